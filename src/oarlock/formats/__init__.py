@@ -1,0 +1,1 @@
+"""Paddle's files, read into and written from arrays and graphs."""
