@@ -1,7 +1,8 @@
 """Tensors stored back to back, as in a `.pdiparams` file.
 
-A record is little-endian: u32 version, u64 count of LoD levels (each a u64 byte count and that many bytes), u32 version,
-i32 length of the description, the description (a protobuf message: 1 dtype, 2 dims), and the elements in C order.
+A record is little-endian: u32 version, u64 count of LoD levels (each a u64 byte count and that many bytes),
+u32 version, i32 length of the description, the description (a protobuf message: 1 dtype, 2 dims), and the elements in
+C order.
 """
 
 from __future__ import annotations

@@ -1,0 +1,92 @@
+"""Turns a `.pdmodel`'s control flow, whose blocks overwrite outer variables, into `if` and `while` with results."""
+
+from __future__ import annotations
+
+from oarlock.formats.program import Block, Operator
+
+_CONDITIONAL = ("conditional_block", "conditional_block_infer")
+
+
+def structured(operators: list[Operator], outer: set[str]) -> list[Operator]:
+    """Rewrite `operators`, which start with the keys `outer` set."""
+    defined = set(outer)
+    pending = operators[::-1]
+    done = []
+    while pending:
+        operator = pending.pop()
+        if operator.kind in _CONDITIONAL:
+            operator = _as_if(operator, pending, defined)
+        elif operator.kind == "while":
+            operator = _as_while(operator, pending, defined)
+        elif operator.kind == "write_to_array":  # it changes the array that it names as its output
+            operator.inputs["Array"] = operator.outputs.get("Out", [])
+        done.append(operator)
+        defined.update(operator.writes())
+    return done
+
+
+def _only(operator: Operator, slot: str) -> str:
+    keys = operator.inputs.get(slot, [])
+    if len(keys) != 1:
+        raise ValueError(f"{operator.kind!r} needs one {slot}, and has {len(keys)}")
+    return keys[0]
+
+
+def _body(operator: Operator, defined: set[str]) -> Block:
+    if len(operator.blocks) != 1:
+        raise ValueError(f"{operator.kind!r} needs one block, and has {len(operator.blocks)}")
+    return Block(structured(operator.blocks[0].operators, defined))
+
+
+def _written(*blocks: Block) -> list[str]:
+    return list(dict.fromkeys(key for block in blocks for operator in block.operators for key in operator.writes()))
+
+
+def _take(pending: list[Operator], kinds: tuple[str, ...], slot: str, keys: list[str]) -> Operator | None:
+    """Remove and return the next operator if it is of one of `kinds` and reads `keys` at `slot`."""
+    if pending and pending[-1].kind in kinds and pending[-1].inputs.get(slot) == keys:
+        return pending.pop()
+    return None
+
+
+def _as_if(first: Operator, pending: list[Operator], defined: set[str]) -> Operator:
+    """Join a block, the block on its negated condition, and the `select_input`s that choose among their results."""
+    condition = _only(first, "Cond")
+    then, otherwise = _body(first, defined), Block([])
+    if negation := _take(pending, ("logical_not",), "X", [condition]):
+        if second := _take(pending, _CONDITIONAL, "Cond", negation.writes()):
+            otherwise = _body(second, defined)
+        pending.append(negation)
+
+    in_both = set(_written(then)) & set(_written(otherwise))
+    choices = {key: (key, key) for key in _written(then, otherwise) if key in defined or key in in_both}
+    masks = [step.writes() for step in pending if step.kind == "cast" and step.inputs.get("X") == [condition]]
+    branch_only = set(_written(then, otherwise)) - set(choices)
+    moved = set()
+    for step in pending[::-1]:
+        reads = step.reads()
+        if step.kind in ("cast", "assign") and len(reads) == 1 and reads[0] in branch_only:
+            # The exporter gives the two values one dtype after the blocks, though only one of them exists.
+            (then if reads[0] in _written(then) else otherwise).operators.append(step)
+            branch_only.update(step.writes())
+            moved.add(id(step))
+        elif step.kind == "select_input" and step.inputs.get("Mask") in masks and branch_only.intersection(reads):
+            if len(step.inputs.get("X", [])) != 2 or len(step.writes()) != 1:
+                raise ValueError("'select_input' must choose one of two values")
+            for_else, for_then = step.inputs["X"]
+            choices[step.writes()[0]] = for_then, for_else
+            moved.add(id(step))
+    pending[:] = [step for step in pending if id(step) not in moved]
+    then.results = [key for key, _ in choices.values()]
+    otherwise.results = [key for _, key in choices.values()]
+    return Operator("if", {"0": [condition]}, {"0": list(choices)}, blocks=[then, otherwise])
+
+
+def _as_while(operator: Operator, pending: list[Operator], defined: set[str]) -> Operator:
+    """Carry what the body overwrites, and what it sets for the operators after the loop."""
+    condition = _only(operator, "Condition")
+    body = _body(operator, defined)
+    read_later = {key for step in Block(pending).walk() for key in step.reads()}
+    carried = [key for key in _written(body) if key in defined or key in read_later]
+    body.arguments, body.results = carried, [condition, *carried]
+    return Operator("while", {"0": [condition], "1": carried}, {"0": carried}, blocks=[body])
