@@ -1,0 +1,149 @@
+"""Compiles generators to machine code, once for each set of parameters, and loads it into this process."""
+
+from __future__ import annotations
+
+import functools
+import json
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec
+
+from oarlock import system
+from oarlock.backends.cpu import isa
+from oarlock.backends.cpu.codegen import cache
+from oarlock.backends.cpu.codegen.builder import Builder
+
+Parameters = ParamSpec("Parameters")
+
+
+class Kernel(NamedTuple):
+    """Loaded machine code, which stays for the life of the process."""
+
+    name: str
+    address: int
+    signature: tuple[tuple[str, str], ...]
+
+
+@dataclass
+class Statistics:
+    """What this process has done to get its kernels."""
+
+    compiled: int = 0
+    loaded_from_disk: int = 0
+    seconds: float = 0.0
+
+
+statistics = Statistics()
+_lock = threading.RLock()
+# A child must not inherit LLVM in the middle of another thread's compilation.
+system.around_fork(before=_lock.acquire, in_parent=_lock.release, in_child=_lock.release)
+
+
+class kernel(Generic[Parameters]):
+    """Decorates `generate(k, *parameters)`. Calling the result with the parameters gives the compiled `Kernel`.
+
+    The parameters and the instruction set must decide the code, and their `repr` must tell them apart: use numbers,
+    strings, None and (named) tuples of those.
+    """
+
+    def __init__(self, generate: Callable[Concatenate[Builder, Parameters], None]) -> None:
+        self._generate = generate
+        self._loaded: dict[Any, Kernel] = {}
+        self.__doc__ = generate.__doc__
+
+    def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Kernel:
+        level = isa.current()
+        key = (level.name, args, *kwargs.items())
+        found = self._loaded.get(key)
+        if found is None:
+            with _lock:
+                found = self._loaded.get(key) or self._loaded.setdefault(key, self._obtain(level, args, kwargs))
+        return found
+
+    def assembly(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> str:
+        """The machine code as text, for reading."""
+        level = isa.current()
+        with _lock:
+            return str(_machine(level).emit_assembly(_optimized(self._built(level, args, kwargs))))
+
+    def _built(self, level: isa.Isa, args: Any, kwargs: Any) -> Builder:
+        k = Builder(level)
+        self._generate(k, *args, **kwargs)
+        return k
+
+    def _obtain(self, level: isa.Isa, args: Any, kwargs: Any) -> Kernel:
+        started = time.perf_counter()
+        generator = self._generate
+        sources = (cache.source_digest(generator.__module__), cache.source_digest(__name__))
+        key = repr((generator.__module__, generator.__qualname__, args, kwargs, level, sources, _target()))
+        lasting = all(sources) and "<locals>" not in key and " at 0x" not in key
+        payload = cache.read(key) if lasting else None
+        if payload is None:
+            k = self._built(level, args, kwargs)
+            payload = json.dumps(k.signature).encode() + b"\n" + _machine(level).emit_object(_optimized(k))
+            statistics.compiled += 1
+            if lasting:
+                cache.write(key, payload)
+        else:
+            statistics.loaded_from_disk += 1
+        signature, _, image = payload.partition(b"\n")
+        loaded = Kernel(generator.__name__, _link(image), tuple(map(tuple, json.loads(signature))))
+        statistics.seconds += time.perf_counter() - started
+        return loaded
+
+
+@functools.cache
+def _llvm() -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm
+
+
+@functools.cache
+def _target() -> tuple[Any, ...]:
+    llvm = _llvm()
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.llvm_version_info, isa.caches()
+
+
+@functools.cache
+def _machine(level: isa.Isa) -> Any:
+    target = _llvm().Target.from_triple(_target()[0])
+    features = ",".join("+" + feature for feature in level.features)
+    return target.create_target_machine(features=features, opt=2, reloc="pic", codemodel="small", jit=True)
+
+
+def _optimized(k: Builder) -> Any:
+    """Generators vectorise and unroll for themselves, so a few clean-up passes are enough."""
+    llvm, machine = _llvm(), _machine(k.isa)
+    width = 8 * k.isa.vector_bytes
+    attributes = f'"min-legal-vector-width"="{width}" "prefer-vector-width"="{width}"'
+    module = llvm.parse_assembly(k.text(attributes))
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_new_gvn_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    return module
+
+
+@functools.cache
+def _linker() -> Any:
+    return _llvm().create_lljit_compiler(use_jit_link=True)
+
+
+_libraries: list[Any] = []
+
+
+def _link(image: bytes) -> int:
+    builder = _llvm().JITLibraryBuilder().add_object_img(image).add_current_process().export_symbol("entry")
+    library = builder.link(_linker(), f"kernel{len(_libraries)}")
+    library.detach()  # workers may still be spinning in generated code when the interpreter exits
+    _libraries.append(library)
+    return int(library["entry"])

@@ -1,0 +1,127 @@
+"""Elementary functions on scalars and vectors.
+
+The float32 ones are inline, within a few units in the last place, and right for NaN and the infinities; their
+coefficients are minimax fits. For float64, each lane calls the C library.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+
+from oarlock.backends.cpu.codegen.values import Value, f32, i32
+
+_LN2_HIGH = 0.693359375  # few bits, so that its multiples are exact
+_LN2_LOW = math.log(2) - _LN2_HIGH
+_ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in the low bits
+
+# (exp(x) - 1 - x) / x² for |x| <= log(2) / 2
+_EXP = (0.499999934, 0.166665205, 0.0416683899, 0.0083687356, 0.00138145595)
+# (log(1 + x) - x) / x² for sqrt(1/2) <= 1 + x <= sqrt(2)
+_LOG = (-0.499999891, 0.333333081, -0.250015248, 0.200030289, -0.166110849, 0.141631576, -0.132090831, 0.130070479,
+        -0.0782536175)  # fmt: skip
+# f(x) / x as a ratio of polynomials in x², and the x beyond which f(x) rounds to one
+_TANH = (
+    (1.0, 0.13379701, 0.0034940143, 2.05831491e-05, 1.3318623e-08),
+    (1.0, 0.467130162, 0.0258709963, 0.000328305969, 7.76183288e-07),
+    9.0,
+)
+_ERF = (
+    (1.12837915, 0.190404358, 0.0527484065, 0.00376551673, 0.000284878907, 2.05008294e-06),
+    (1.0, 0.502074211, 0.114108206, 0.0149690163, 0.00116250832, 3.80914702e-05),
+    3.9,
+)
+
+
+def library(name: str, *operands: Value) -> Value:
+    """A function of the C library, named as for float64, on each lane."""
+    k = operands[0].k
+    operands = tuple(k.unify(*operands))
+    type = operands[0].type
+    name += "f" if type.bits == 32 else ""
+    result = k.variable(operands[0])
+    with k.loop(type.lanes) as lane:
+        result.set(result.with_lane(lane, k.call(name, type.scalar, *(x.lane(lane).typed for x in operands))))
+    return result.get()
+
+
+def _float32(inline: Callable[[Value], Value]) -> Callable[[Value], Value]:
+    @functools.wraps(inline)
+    def function(x: Value) -> Value:
+        return inline(x) if x.type.scalar == f32 else library(inline.__name__, x)
+
+    return function
+
+
+def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
+    """The constant term comes first."""
+    result = x.k.value(coefficients[-1], x.type)
+    for coefficient in reversed(coefficients[:-1]):
+        result = x.k.fma(result, x, coefficient)
+    return result
+
+
+@_float32
+def exp(x: Value) -> Value:
+    k = x.k
+    x = k.clamp(x, -104.0, 89.0)
+    shifted = k.fma(x, 1 / math.log(2), _ROUNDER)
+    power = shifted - _ROUNDER
+    rest = k.fma(power, -_LN2_LOW, k.fma(power, -_LN2_HIGH, x))
+    mantissa = polynomial(rest, (1.0, 1.0, *_EXP))
+    if k.isa.name == "avx512" and x.type.lanes == 16:
+        arguments = (mantissa.typed, power.typed, mantissa.typed, "i16 -1", "i32 4")
+        return k.call("llvm.x86.avx512.mask.scalef.ps.512", x.type, *arguments)
+    # Two factors, since one cannot reach the subnormal numbers or infinity.
+    exponent = shifted.view(i32) - k.value(_ROUNDER).view(i32)
+    half = exponent >> 1
+    return mantissa * ((half + 127) << 23).view(f32) * ((exponent - half + 127) << 23).view(f32)
+
+
+@_float32
+def expm1(x: Value) -> Value:
+    small = x.k.fma(x * x, polynomial(x, _EXP), x)
+    return x.k.select(abs(x) < math.log(2) / 2, small, exp(x) - 1.0)
+
+
+@_float32
+def log(x: Value) -> Value:
+    k = x.k
+    subnormal = x < 2.0**-126
+    lowest = k.value(math.sqrt(0.5)).view(i32)
+    bits = k.select(subnormal, x * 2.0**23, x).view(i32) - lowest
+    power = (bits >> 23).to(f32) - k.select(subnormal, 23.0, 0.0)
+    rest = ((bits & 0x7FFFFF) + lowest).view(f32) - 1.0
+    result = k.fma(power, _LN2_HIGH, k.fma(rest * rest, polynomial(rest, _LOG), power * _LN2_LOW) + rest)
+    special = k.select(x == 0.0, -math.inf, k.select(x < 0.0, math.nan, x))
+    return k.select((x > 0.0) & (x < math.inf), result, special)
+
+
+@_float32
+def log1p(x: Value) -> Value:
+    total = x + 1.0
+    corrected = log(total) * (x / (total - 1.0))  # undoes the rounding of the sum
+    return x.k.select((total == 1.0) | (x == math.inf), x, corrected)
+
+
+def _saturating(x: Value, numerator: Sequence[float], denominator: Sequence[float], limit: float) -> Value:
+    k = x.k
+    square = x * x
+    ratio = k.clamp(x * polynomial(square, numerator) / polynomial(square, denominator), -1.0, 1.0)
+    return k.select(abs(x) >= limit, k.intrinsic("copysign", k.value(1.0, x.type), x), ratio)
+
+
+@_float32
+def tanh(x: Value) -> Value:
+    return _saturating(x, *_TANH)
+
+
+@_float32
+def erf(x: Value) -> Value:
+    return _saturating(x, *_ERF)
+
+
+def sigmoid(x: Value) -> Value:
+    decay = exp(-abs(x))
+    return x.k.select(x < 0.0, decay, 1.0) / (1.0 + decay)
