@@ -1,11 +1,17 @@
 """Every call that depends on the operating system."""
 
+import contextlib
 import ctypes
+import io
 import mmap
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import socket
 
 
 def usable_cores() -> int:
@@ -74,3 +80,95 @@ def guarded_bytes(nbytes: int, *, at_end: bool) -> memoryview:
             raise OSError("could not protect a guard page")
     start = page + (inner - nbytes if at_end else 0)
     return memoryview(region)[start : start + nbytes]
+
+
+def create_unnamed_file(folder: str) -> int | None:
+    """Open a file in `folder` that has no name until `name_file` gives it one, or return None where there are none."""
+    if not hasattr(os, "O_TMPFILE") or not os.path.isdir("/proc/self/fd"):
+        return None
+    try:
+        return os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    except OSError:
+        return None
+
+
+def name_file(descriptor: int, path: str) -> None:
+    """Give a name to a file from `create_unnamed_file`."""
+    descriptors = os.open("/proc/self/fd", os.O_RDONLY)
+    try:
+        os.link(str(descriptor), path, src_dir_fd=descriptors, follow_symlinks=True)
+    finally:
+        os.close(descriptors)
+
+
+def copy_permissions(source: os.stat_result, descriptor: int) -> None:
+    """Give an open file the group, owner and mode of `source`, as far as this user and file system may."""
+    for owner, group in ((-1, source.st_gid), (source.st_uid, -1)):
+        with contextlib.suppress(OSError):
+            os.fchown(descriptor, owner, group)
+    with contextlib.suppress(OSError):
+        os.fchmod(descriptor, source.st_mode & 0o7777)
+
+
+def sync_folder(folder: str) -> None:
+    """Make the renames in `folder` survive a power cut, on file systems that can."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def create_shared_memory() -> io.FileIO:
+    """Return an empty file to map. It has no name, so it ends with its last user and takes no room in /dev/shm."""
+    if hasattr(os, "memfd_create"):
+        return io.FileIO(os.memfd_create("oarlock-batch"), "r+")
+    import tempfile
+
+    return tempfile.TemporaryFile(buffering=0)
+
+
+def map_pages_now(mapping: mmap.mmap, start: int, stop: int) -> None:
+    """Fault in a range of shared memory with one call instead of one trap a page, where the system can."""
+    if sys.platform == "linux":
+        populate_read = 22  # MADV_POPULATE_READ, since Linux 5.14
+        start -= start % mmap.PAGESIZE
+        with contextlib.suppress(OSError):
+            mapping.madvise(populate_read, start, stop - start)
+
+
+def send_with_descriptor(channel: "socket.socket", data: memoryview, descriptor: int) -> int:
+    """Send a copy of an open descriptor with the start of `data`, and return the number of bytes sent."""
+    import socket
+
+    return socket.send_fds(channel, [data], [descriptor])
+
+
+def receive_with_descriptor(channel: "socket.socket", size: int) -> tuple[bytes, int | None]:
+    """Receive up to `size` bytes and the descriptor that was sent with them, if any."""
+    import socket
+
+    data, descriptors, _, _ = socket.recv_fds(channel, size, 1)
+    return data, descriptors[0] if descriptors else None
+
+
+def die_when_closed(descriptor: int) -> None:
+    """End this process once the other end of a silent pipe closes, even if it is stuck in native code."""
+    import fcntl
+    import select
+    import signal
+    import threading
+
+    watch = select.poll()
+    watch.register(descriptor, select.POLLIN)
+
+    def wait_and_exit() -> None:
+        watch.poll()
+        os._exit(1)
+
+    if hasattr(fcntl, "F_SETSIG"):  # the kernel sends the signal, so it needs no turn of the interpreter
+        fcntl.fcntl(descriptor, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_ASYNC)
+    threading.Thread(target=wait_and_exit, daemon=True).start()
