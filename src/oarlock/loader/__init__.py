@@ -1,0 +1,1 @@
+"""Batches from datasets: collation, worker processes and the shared memory between them."""

@@ -1,0 +1,156 @@
+"""`paddle.save` and `paddle.load`."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from typing import IO, Any
+
+from paddle.base.framework import EagerParamBase
+
+from oarlock.eager.tensor import Tensor
+from oarlock.formats.atomic import replacing
+from oarlock.formats.checkpoint_background import background
+from oarlock.formats.checkpoint_reader import read_checkpoint
+from oarlock.formats.checkpoint_safetensors import write_safetensors
+from oarlock.formats.checkpoint_writer import write_checkpoint
+from oarlock.formats.tensor_records import write_record
+
+__all__ = ["EagerParamBase", "async_save", "clear_async_save_task_queue", "load", "save"]
+
+Target = str | os.PathLike[str] | IO[bytes]
+
+_SAVE_OPTIONS = ("use_binary_format", "safetensors", "pickle_protocol")
+_LOAD_OPTIONS = ("return_numpy", "keep_name_table", "safetensors", "allow", "model_filename", "params_filename")
+
+
+def save(obj: Any, path: Target, protocol: int = 4, **configs: Any) -> None:
+    """Write a tensor, a state dict or a nest of them to a path or a binary file object.
+
+    A path is replaced in one step, so a save that fails or is killed leaves the old file whole.
+    `use_binary_format=True` writes one tensor as a raw record, and `safetensors=True` a flat dict as safetensors.
+    """
+    protocol = _checked_save("paddle.save", protocol, configs)
+    with _writing(_checked_target(path, "write")) as file:
+        _write(obj, file, protocol, configs)
+
+
+def async_save(obj: Any, path: Target, protocol: int = 4, sync_other_task: bool = False, **configs: Any) -> None:
+    """Like `save`, but only copy `obj` now and leave the disk to a background thread.
+
+    Saves finish in order, and before the program ends. One that fails raises from the next `async_save` or
+    `clear_async_save_task_queue`. `sync_other_task=True` waits for the earlier ones first.
+    """
+    protocol = _checked_save("paddle.async_save", protocol, configs)
+    target = _checked_target(path, "write")
+    if sync_other_task:
+        background.wait()
+    if isinstance(target, str):
+        snapshot = io.BytesIO()
+        _write(obj, snapshot, protocol, configs)
+        background.write(target, snapshot.getbuffer())
+    else:
+        _write(obj, target, protocol, configs)
+    background.raise_failure()
+
+
+def clear_async_save_task_queue() -> None:
+    """Wait until every `async_save` is on the disk, and raise the error of one that failed."""
+    background.wait()
+    background.raise_failure()
+
+
+def load(path: Target, **configs: Any) -> Any:
+    """Read what `save` wrote, or the weights of the export whose prefix is `path`.
+
+    `return_numpy=True` gives arrays for tensors, and `keep_name_table=True` keeps a state dict's table of names.
+    A file can't run code: `allow` lists any other classes that it may build, as objects or dotted names.
+    """
+    _check_options("paddle.load", configs, _LOAD_OPTIONS)
+    source = _checked_target(path, "read")
+    as_arrays, allow = bool(configs.get("return_numpy")), configs.get("allow") or ()
+    if isinstance(allow, str) or callable(allow):
+        allow = [allow]
+
+    def read(file: IO[bytes], label: str) -> Any:
+        file = file if file.seekable() else io.BytesIO(file.read())
+        return read_checkpoint(
+            file, label, as_arrays=as_arrays, keep_names=bool(configs.get("keep_name_table")), allow=allow
+        )
+
+    if not isinstance(source, str):
+        return read(source, str(getattr(source, "name", "the buffer")))
+    background.wait(source)
+    if os.path.isdir(source) or not os.path.exists(source):
+        from paddle.framework.io_exports import exported_weights
+
+        return exported_weights(source, configs.get("model_filename"), configs.get("params_filename"), as_arrays)
+    with open(source, "rb") as file:
+        return read(file, source)
+
+
+def _check_options(function: str, configs: dict[str, Any], known: tuple[str, ...]) -> None:
+    for name in configs:
+        if name not in known:
+            raise ValueError(f"{function} has no option {name!r}; it has {', '.join(known)}")
+
+
+def _checked_save(function: str, protocol: Any, configs: dict[str, Any]) -> int:
+    _check_options(function, configs, _SAVE_OPTIONS)
+    if configs.get("pickle_protocol") is not None:
+        warnings.warn("pickle_protocol is the old name of protocol", stacklevel=3)
+        protocol = configs["pickle_protocol"]
+    if not isinstance(protocol, int) or protocol not in (2, 3, 4):
+        raise ValueError(f"protocol must be 2, 3 or 4, not {protocol!r}")
+    if not isinstance(configs.get("use_binary_format", False), bool):
+        raise TypeError(f"use_binary_format must be True or False, not {configs['use_binary_format']!r}")
+    return protocol
+
+
+def _checked_target(path: Any, method: str) -> str | IO[bytes]:
+    if isinstance(path, (str, os.PathLike)):
+        path = os.fsdecode(path)
+        if method == "write" and not os.path.basename(path):
+            raise ValueError(f"the path {path!r} has no file name")
+    elif not hasattr(path, method) or isinstance(path, io.TextIOBase):
+        raise ValueError(f"path must be a path or a binary file object such as BytesIO, not a {type(path).__name__}")
+    return path
+
+
+@contextlib.contextmanager
+def _writing(target: str | IO[bytes]) -> Iterator[IO[bytes]]:
+    if isinstance(target, str):
+        background.wait(target)  # or an older content would land on top of this one
+        with replacing(target) as file:
+            yield file
+    elif isinstance(target, io.RawIOBase):  # its `write` may take only a part
+        buffered = io.BufferedWriter(target)
+        try:
+            yield buffered
+        finally:
+            buffered.detach()
+    else:
+        yield target
+
+
+def _write(obj: Any, file: IO[bytes], protocol: int, configs: dict[str, Any]) -> None:
+    if configs.get("use_binary_format"):
+        if not isinstance(obj, Tensor):
+            raise NotImplementedError(f"use_binary_format=True saves one tensor, not a {type(obj).__name__}")
+        write_record(file, obj.array())
+    elif configs.get("safetensors"):
+        write_safetensors(file, obj)
+    else:
+        write_checkpoint(file, obj, protocol, _refuse_layer)
+
+
+def _refuse_layer(item: Any) -> None:
+    layers = sys.modules.get("paddle.nn")  # without it there are no layers
+    if layers is not None and isinstance(item, layers.Layer):
+        raise ValueError(
+            f"a Layer ({type(item).__name__}) can't be saved: save its state_dict(), or use paddle.jit.save"
+        )

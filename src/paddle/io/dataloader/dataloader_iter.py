@@ -1,0 +1,87 @@
+"""One epoch of a DataLoader."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+from oarlock.loader.source import Source, read_here
+from paddle.io.dataloader.dataset import IterableDataset
+
+if TYPE_CHECKING:
+    from paddle.io.reader import DataLoader
+
+
+class _DataLoaderIterBase:
+    """Yields the batches of one epoch. Dropping it releases the workers."""
+
+    def __init__(self, loader: DataLoader) -> None:
+        self._loader = loader
+        self._lock = threading.Lock()
+        self._failure: str | None = None
+        self._dataset = loader.dataset
+        self._batch_sampler = self._index_sampler = loader.batch_sampler
+        streamed = isinstance(loader.dataset, IterableDataset)
+        if loader.batch_sampler is None:
+            self._index_sampler = loader._unbatched_sampler
+        source = Source(loader.dataset, streamed, loader.auto_collate_batch, loader.drop_last, loader.collate_fn)
+        requests = iter(self._index_sampler)
+        if loader.auto_collate_batch and not streamed:  # a sampler may yield generators, or reuse one list
+            requests = (list(indices) for indices in requests)
+        if loader.num_workers:
+            self._batches = _read_in_workers(loader, source, requests)
+            next(self._batches)  # starts them
+        else:
+            self._batches = read_here(source, requests)
+
+    def __iter__(self) -> _DataLoaderIterBase:
+        return self
+
+    def __len__(self) -> int:
+        return len(self._index_sampler)
+
+    def __next__(self) -> Any:
+        with self._lock:
+            if self._failure is not None:
+                raise RuntimeError(f"this epoch has already failed with {self._failure}; start a new one")
+            try:
+                batch = next(self._batches)
+            except StopIteration:
+                raise
+            except BaseException as error:
+                self._failure = type(error).__name__
+                raise
+        feed_list = self._loader.feed_list
+        return batch if self._loader.return_list or feed_list is None else [_feed(feed_list, batch)]
+
+    next = __next__
+
+
+def _feed(feed_list: list[Any], batch: Any) -> dict[str, Any]:
+    fields = list(batch.values()) if isinstance(batch, dict) else batch if isinstance(batch, list) else [batch]
+    if len(fields) != len(feed_list):
+        raise ValueError(f"feed_list has {len(feed_list)} variables, but a batch has {len(fields)} fields")
+    return {variable.name: field for variable, field in zip(feed_list, fields)}
+
+
+def _read_in_workers(loader: DataLoader, source: Source, requests: Iterator[Any]) -> Generator[Any, None, None]:
+    from oarlock.loader.crew import Crew  # it loads multiprocessing
+    from oarlock.loader.worker import Job
+
+    # An epoch that overlaps another of the same loader gets a crew of its own.
+    crew, loader._idle_crew = loader._idle_crew, None
+    if crew is None or crew.owner != os.getpid():
+        crew = Crew()
+    try:
+        yield from crew.epoch(
+            Job(source, loader.num_workers, loader.worker_init_fn),
+            requests,
+            prefetch=loader.prefetch_factor,
+            timeout=loader.timeout,
+            shared=loader.use_shared_memory,
+            persistent=loader._persistent_workers,
+        )
+    finally:
+        loader._idle_crew = crew
