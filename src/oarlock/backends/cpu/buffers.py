@@ -26,6 +26,10 @@ class Block:
         self.replaces: tuple[Block, ...] = ()  # blocks that its first step may overwrite element for element
 
 
+# Memory that does not exist: in the elementwise kernels, each element reads as its own index.
+_POSITIONS = Block(slot=-1)
+
+
 class Buffer(NamedTuple):
     """A strided view of a block. Strides count elements and may be zero or negative; the offset counts bytes."""
 
@@ -60,6 +64,10 @@ class Buffer(NamedTuple):
         return self.block.array is not None
 
     @property
+    def is_virtual(self) -> bool:
+        return self.block is _POSITIONS
+
+    @property
     def order(self) -> Dims:
         """The axes from outermost to innermost in memory."""
         return memory_order(self.dims, [self])
@@ -72,6 +80,13 @@ class Buffer(NamedTuple):
                 return 0 in self.dims
             expected *= self.dims[axis]
         return True
+
+    def matches(self, other: Buffer) -> bool:
+        """Whether each element has the same index, counted from the first, in both."""
+        if self.dims != other.dims:
+            return False
+        pairs = zip(self.dims, self.strides, other.strides)
+        return self.strides == other.strides or all([dim == 1 or mine == theirs for dim, mine, theirs in pairs])
 
     def view(self, dims: Sequence[int], strides: Sequence[int], start: int = 0) -> Buffer:
         """Any view of the same memory, beginning `start` elements further on."""
@@ -140,6 +155,11 @@ def describe(array: np.ndarray, block: Block) -> Buffer:
     return Buffer(block, array.shape, tuple([stride // itemsize for stride in array.strides]), array.dtype)
 
 
+def positions(dims: Dims) -> Buffer:
+    """The row-major index of each element, as a uint32 that takes no memory."""
+    return Buffer(_POSITIONS, dims, dense_strides(dims), np.dtype(np.uint32))
+
+
 def dense_strides(dims: Sequence[int], order: Sequence[int] | None = None) -> Dims:
     """The strides of an array whose axes lie in `order`, outermost first."""
     strides, stride = [0] * len(dims), 1
@@ -155,11 +175,19 @@ def channels_last(ndim: int) -> Dims:
 
 
 def memory_order(dims: Dims, buffers: Sequence[Buffer]) -> Dims:
-    """The order of axes for a result computed from `buffers`, which all have `dims`: that of the first fullest one."""
+    """The order of axes for a result computed from `buffers`, which all have `dims`: that of the fullest one.
+
+    Among equals channels-last wins, since convolutions are sure to want it again, and then the first.
+    """
     long = [axis for axis, dim in enumerate(dims) if dim != 1]
     order = list(range(len(dims)))
     if len(long) > 1 and buffers:
-        strides = min(buffers, key=lambda buffer: [buffer.strides[axis] for axis in long].count(0)).strides
+
+        def rank(buffer: Buffer) -> tuple[bool, int, bool]:
+            repeats = [buffer.strides[axis] for axis in long].count(0)
+            return buffer.is_virtual, repeats, len(dims) < 4 or dims[1] == 1 or buffer.strides[1] != 1
+
+        strides = (min(buffers, key=rank) if len(buffers) > 1 else buffers[0]).strides
         moving = [axis for axis in long if strides[axis]]
         for place, axis in zip(moving, sorted(moving, key=lambda axis: -abs(strides[axis]))):
             order[place] = axis

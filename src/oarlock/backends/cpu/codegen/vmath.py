@@ -10,10 +10,12 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 
-from oarlock.backends.cpu.codegen.values import Value, f32, i32
+from oarlock.backends.cpu.codegen.values import Value, f32, f64, i32, i64
 
 _LN2_HIGH = 0.693359375  # few bits, so that its multiples are exact
 _LN2_LOW = math.log(2) - _LN2_HIGH
+_PI_HIGH = round(math.pi * 2**28) / 2**28
+_PI_LOW = math.pi - _PI_HIGH + math.sin(math.pi)  # the sine is what `math.pi` falls short by
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in the low bits
 
 # (exp(x) - 1 - x) / x² for |x| <= log(2) / 2
@@ -21,6 +23,8 @@ _EXP = (0.499999934, 0.166665205, 0.0416683899, 0.0083687356, 0.00138145595)
 # (log(1 + x) - x) / x² for sqrt(1/2) <= 1 + x <= sqrt(2)
 _LOG = (-0.499999891, 0.333333081, -0.250015248, 0.200030289, -0.166110849, 0.141631576, -0.132090831, 0.130070479,
         -0.0782536175)  # fmt: skip
+# (sin(x) - x) / x³ in x², for |x| <= pi / 2
+_SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(1, 7))
 # f(x) / x as a ratio of polynomials in x², and the x beyond which f(x) rounds to one
 _TANH = (
     (1.0, 0.13379701, 0.0034940143, 2.05831491e-05, 1.3318623e-08),
@@ -85,15 +89,25 @@ def expm1(x: Value) -> Value:
     return x.k.select(abs(x) < math.log(2) / 2, small, exp(x) - 1.0)
 
 
-@_float32
-def log(x: Value) -> Value:
+def _split_logarithm(x: Value) -> tuple[Value, Value]:
+    """For a positive finite `x`: the nearest power of two, and the logarithm of the factor that remains."""
     k = x.k
     subnormal = x < 2.0**-126
     lowest = k.value(math.sqrt(0.5)).view(i32)
     bits = k.select(subnormal, x * 2.0**23, x).view(i32) - lowest
     power = (bits >> 23).to(f32) - k.select(subnormal, 23.0, 0.0)
     rest = ((bits & 0x7FFFFF) + lowest).view(f32) - 1.0
-    result = k.fma(power, _LN2_HIGH, k.fma(rest * rest, polynomial(rest, _LOG), power * _LN2_LOW) + rest)
+    return power, k.fma(rest * rest, polynomial(rest, _LOG), rest)
+
+
+@_float32
+def log(x: Value) -> Value:
+    power, rest = _split_logarithm(x)
+    return _logarithm_edges(x, x.k.fma(power, _LN2_HIGH, x.k.fma(power, _LN2_LOW, rest)))
+
+
+def _logarithm_edges(x: Value, result: Value) -> Value:
+    k = x.k
     special = k.select(x == 0.0, -math.inf, k.select(x < 0.0, math.nan, x))
     return k.select((x > 0.0) & (x < math.inf), result, special)
 
@@ -125,3 +139,40 @@ def erf(x: Value) -> Value:
 def sigmoid(x: Value) -> Value:
     decay = exp(-abs(x))
     return x.k.select(x < 0.0, decay, 1.0) / (1.0 + decay)
+
+
+@_float32
+def log2(x: Value) -> Value:
+    power, rest = _split_logarithm(x)
+    return _logarithm_edges(x, x.k.fma(rest, 1 / math.log(2), power))
+
+
+@_float32
+def log10(x: Value) -> Value:
+    power, rest = _split_logarithm(x)
+    # In float64, so that powers of ten give whole numbers.
+    return _logarithm_edges(x, (power.to(f64) * math.log10(2) + rest.to(f64) * math.log10(math.e)).to(f32))
+
+
+def _wave(x: Value, name: str, half_turns: float) -> Value:
+    """`sin(x + half_turns * pi)`. The argument is reduced in float64, which is exact enough up to a million."""
+    k, wide = x.k, x.to(f64)
+    shifted = k.fma(wide, 1 / math.pi, half_turns) + 1.5 * 2**52
+    turns = shifted - 1.5 * 2**52 - half_turns
+    rest = k.fma(turns, -_PI_LOW, k.fma(turns, -_PI_HIGH, wide)).to(f32)
+    square = rest * rest
+    sine = k.fma(rest * square, polynomial(square, _SIN), rest)
+    result = k.variable((sine.view(i32) ^ shifted.view(i64).to(i32) << 31).view(f32))
+    with k.when(k.any(huge := abs(x) > 1e6)):
+        result.set(k.select(huge, library(name, x), result))
+    return result.get()
+
+
+@_float32
+def sin(x: Value) -> Value:
+    return _wave(x, "sin", 0.0)
+
+
+@_float32
+def cos(x: Value) -> Value:
+    return _wave(x, "cos", 0.5)

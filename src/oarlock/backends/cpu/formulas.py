@@ -1,0 +1,87 @@
+"""Turns elementwise nodes into programs. A primitive that has no code of its own is spelled out by its formula."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from oarlock.backends.cpu.codegen.programs import Operation, Program, supports
+from oarlock.backends.cpu.codegen.values import type_of
+from oarlock.dtypes import DType
+from oarlock.eager.primitive import Primitive
+from oarlock.graph.builder import trace
+from oarlock.graph.ir import Graph, Node, Value
+from oarlock.spec import Spec
+
+
+def is_expressible(node: Node) -> bool:
+    """Whether `node` is elementwise and a program can compute it."""
+    return node.primitive.elementwise and _spelling(*_signature(node)) is not None
+
+
+def _signature(node: Node) -> tuple[Any, ...]:
+    types = tuple([value.spec.dtype for value in (*node.inputs, *node.outputs)])
+    return node.primitive, types, *node.attrs.items()
+
+
+@functools.lru_cache(maxsize=4096)
+def _spelling(primitive: Primitive, dtypes: tuple[DType, ...], *attrs: tuple[str, Any]) -> Graph | bool | None:
+    """True for an operation that has code, else its formula on scalars, or None if neither serves."""
+    types = [element for dtype in dtypes if (element := type_of(dtype.numpy))]
+    if len(types) < len(dtypes):
+        return None
+    if supports(primitive.name, types[:-1]):
+        return True
+    formula = primitive.decompose
+    if formula is None:
+        return None
+    graph = trace(lambda *xs: formula(*xs, **dict(attrs)), [Spec((), dtype) for dtype in dtypes[:-1]])
+    return graph if all(map(is_expressible, graph.nodes)) else None
+
+
+def program_of(
+    nodes: Sequence[Node], outputs: Sequence[Value], first: Sequence[Value] = ()
+) -> tuple[Program, list[Value]]:
+    """The program that computes `outputs`, and the values that it takes, which begin with `first`.
+
+    Numbers that come from attributes or from the graph are inputs, so that changing them compiles nothing.
+    """
+    inputs = {value: number for number, value in enumerate(first)}
+    operations: dict[Operation, int] = {}  # numbered -1, -2, ... until the inputs have been counted
+
+    def emit(operation: Operation) -> int:
+        return operations.setdefault(operation, ~len(operations))
+
+    def spell(nodes: Sequence[Node], outputs: Sequence[Value], known: dict[Value, int], literal: bool) -> list[int]:
+        def number(value: Value) -> int:
+            if value in known:
+                return known[value]
+            if literal and value.constant is not None:
+                return emit(Operation("constant", (), _type(value), repr(value.constant.item() * 1)))
+            return inputs.setdefault(value, len(inputs))
+
+        for node in nodes:
+            operands, out = [number(value) for value in node.inputs], node.outputs[0]
+            spelling = _spelling(*_signature(node)) if node.primitive.elementwise else None
+            if isinstance(spelling, Graph):
+                fixed = (literal or nodes is top) and not any(isinstance(attr, float) for attr in node.attrs.values())
+                known[out] = spell(spelling.nodes, spelling.outputs, dict(zip(spelling.inputs, operands)), fixed)[0]
+            elif spelling is None or node.primitive.name == "copy":  # the former is a view of a single element
+                known[out] = operands[0]
+            else:
+                known[out] = emit(Operation(node.primitive.name, tuple(operands), _type(out)))
+        return [number(value) for value in outputs]
+
+    top = nodes
+    results = spell(nodes, outputs, {}, False)
+
+    def final(numbers: Sequence[int]) -> tuple[int, ...]:
+        return tuple([number if number >= 0 else len(inputs) + ~number for number in numbers])
+
+    listed = tuple([Operation(name, final(operands), type, text) for name, operands, type, text in operations])
+    return Program(tuple(map(_type, inputs)), listed, final(results)), list(inputs)
+
+
+def _type(value: Value) -> Any:
+    return type_of(value.spec.dtype.numpy)

@@ -1,0 +1,1 @@
+"""Kernels, each with the lowering that launches it. `registry` imports them all."""

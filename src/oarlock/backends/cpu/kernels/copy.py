@@ -1,0 +1,92 @@
+"""Copies between any two layouts. Those that change the innermost axis transpose tiles in registers."""
+
+from __future__ import annotations
+
+from math import prod
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer, collapse
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.nests import locate, nest_table
+from oarlock.backends.cpu.codegen.programs import Program
+from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
+from oarlock.backends.cpu.kernels.elementwise import run_program
+from oarlock.backends.cpu.schedule import Schedule
+
+_BLOCK = 64  # a task's unit is a square of this side, which stays in the first cache
+
+
+def _transpose_edge(k: Builder, source: Pointer, target: Pointer, rows: Value, columns: Value) -> None:
+    source_stride, target_stride = k.integers("source_stride target_stride")
+    lanes = k.lanes_of(source.element)
+    if not k.isa.masks:
+        with k.loop(columns) as column, k.loop(rows) as row:
+            target[column * target_stride + row] = source[row * source_stride + column]
+        return
+    column_mask, row_mask = k.mask(columns, lanes), k.mask(rows, lanes)
+    tile = k.transpose([source.load(k.min(row, rows - 1) * source_stride, column_mask) for row in range(lanes)])
+    for column, vector in enumerate(tile):
+        with k.when(column < columns):
+            target.store(column * target_stride, vector, row_mask)
+
+
+@kernel
+def transpose(k: Builder, element: Type) -> None:
+    """`target[column, row] = source[row, column]` for each matrix of a nest."""
+    lanes = k.lanes_of(element)
+    rows, columns, source_stride, target_stride = k.integers("rows columns source_stride target_stride")
+    row_blocks, column_blocks = k.ceil_div(rows, _BLOCK), k.ceil_div(columns, _BLOCK)
+    with k.loop(*k.share(k.integer("matrices") * row_blocks * column_blocks)) as unit:
+        matrix, block = divmod(unit, row_blocks * column_blocks)
+        first_column, first_row = (index * _BLOCK for index in divmod(block, row_blocks))
+        source_offset, target_offset = locate(k.table("nest"), matrix, 2)
+        with (
+            k.loop(first_column, k.min(first_column + _BLOCK, columns), lanes) as column,
+            k.loop(first_row, k.min(first_row + _BLOCK, rows), lanes) as row,
+        ):
+            source = k.pointer("source", element) + (source_offset + row * source_stride + column)
+            target = k.pointer("target", element) + (target_offset + column * target_stride + row)
+            for whole in k.branches((row + lanes <= rows) & (column + lanes <= columns)):
+                if whole:
+                    for at, vector in enumerate(k.transpose([source.load(at * source_stride) for at in range(lanes)])):
+                        target.store(at * target_stride, vector)
+                else:
+                    _transpose_edge(k, source, target, k.min(rows - row, lanes), k.min(columns - column, lanes))
+
+
+def as_bits(buffer: Buffer) -> Buffer:
+    """The same memory as unsigned integers, so that one kernel moves every type of a size."""
+    if buffer.dtype.itemsize <= 8:
+        return buffer._replace(dtype=np.dtype(f"u{buffer.dtype.itemsize}"))
+    strides = (*[2 * stride for stride in buffer.strides], 1)
+    return Buffer(buffer.block, (*buffer.dims, 2), strides, np.dtype(np.uint64), buffer.offset)
+
+
+def copy(plan: Schedule, source: Buffer, target: Buffer, label: str = "copy") -> None:
+    """Add the step that fills `target` from `source`, which broadcasts to it and has its dtype."""
+    source, target = as_bits(source.broadcast(target.dims)), as_bits(target)
+    element = target.element
+    lengths, strides = collapse(target.dims, [source.strides, target.strides], target.order)
+    if 0 in lengths or element.bits < 32 or 1 not in strides[0][:-1] or strides[1][-1] != 1 or strides[0][-1] in (0, 1):
+        run_program(plan, Program((element,), (), (0,)), [source], [target], label)
+        return
+    across = strides[0].index(1)
+    rows, source_stride, columns, target_stride = lengths[-1], strides[0][-1], lengths[across], strides[1][across]
+    for own in (lengths, *strides):
+        del own[-1], own[across]
+    blocks = prod(lengths) * -(-rows // _BLOCK) * -(-columns // _BLOCK)
+    plan.launch(
+        transpose(element),
+        plan.tasks(target.size, blocks),
+        label=f"{label} (transposing)",
+        source=source,
+        target=target,
+        rows=rows,
+        columns=columns,
+        source_stride=source_stride,
+        target_stride=target_stride,
+        matrices=prod(lengths),
+        nest=nest_table(lengths, strides),
+    )

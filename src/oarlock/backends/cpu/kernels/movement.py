@@ -1,0 +1,152 @@
+"""Views, and the primitives that move elements: copy, concat, update_slice, gather and scatter."""
+
+from __future__ import annotations
+
+from math import prod
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer, Dims, dense_strides, memory_order
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.values import Type, i64, type_of
+from oarlock.backends.cpu.kernels.copy import as_bits
+from oarlock.backends.cpu.lowering import Context, lowering
+
+
+@lowering("detach")
+def lower_detach(plan: Context, x: Buffer) -> Buffer:
+    return x
+
+
+@lowering("reshape")
+def lower_reshape(plan: Context, x: Buffer, *, dims: Dims) -> Buffer:
+    return x.reshaped(dims) or plan.arrange(x).view(dims, dense_strides(dims))
+
+
+@lowering("transpose")
+def lower_transpose(plan: Context, x: Buffer, *, order: Dims) -> Buffer:
+    return x.transposed(order)
+
+
+@lowering("slice")
+def lower_slice(plan: Context, x: Buffer, *, starts: Dims, sizes: Dims, steps: Dims) -> Buffer:
+    start = 0 if 0 in sizes else sum([at * stride for at, stride in zip(starts, x.strides)])
+    return x.view(sizes, [stride * step for stride, step in zip(x.strides, steps)], start)
+
+
+@lowering("broadcast_to")
+def lower_broadcast_to(plan: Context, x: Buffer, *, dims: Dims) -> Buffer:
+    return x.broadcast(dims)
+
+
+def _overwritable_copy(plan: Context, x: Buffer, order: Dims | None) -> Buffer:
+    """A copy that costs nothing if `x` is not needed afterwards."""
+    out = plan.empty(x.dims, x.dtype, order)
+    plan.may_overwrite(out, x)
+    return plan.copy(x, out)
+
+
+@lowering("copy")
+def lower_copy(plan: Context, x: Buffer) -> Buffer:
+    return _overwritable_copy(plan, x, x.order)
+
+
+@lowering("concat")
+def lower_concat(plan: Context, *parts: Buffer, axis: int) -> Buffer:
+    dims = list(parts[0].dims)
+    dims[axis] = sum([part.dims[axis] for part in parts])
+    model = max(parts, key=lambda part: part.nbytes)
+    out, start = plan.empty(dims, model.dtype, model.order), 0
+    for part in parts:
+        plan.copy(part, out.sliced(axis, start, part.dims[axis]), "concat")
+        start += part.dims[axis]
+    return out
+
+
+@lowering("update_slice")
+def lower_update_slice(plan: Context, x: Buffer, update: Buffer, *, starts: Dims, steps: Dims) -> Buffer:
+    out = _overwritable_copy(plan, x, x.order if any(x.strides) else memory_order(update.dims, [update]))
+    plan.copy(update, lower_slice(plan, out, starts=starts, sizes=update.dims, steps=steps), "update_slice")
+    return out
+
+
+@kernel
+def gather(k: Builder, element: Type, single: bool) -> None:
+    """`out[outer, n, :] = x[outer, index[n], :]`, with each index clamped. `single` rows hold one element."""
+    x, out = k.pointers("x out", element)
+    size, count, width = k.integers("size count width")
+    first, last = k.share(k.integer("outer") * count)
+    with k.loop(first // count, k.ceil_div(last, count)) as outer:
+        with k.loop(k.max(first - outer * count, 0), k.min(last - outer * count, count)) as n:
+            source, target = outer * size + k.clamp(k.pointer("index", i64)[n], 0, size - 1), outer * count + n
+            if single:
+                out[target] = x[source]
+            else:
+                for column, mask in k.vectors(width, lanes=k.lanes_of(element)):
+                    out.store(target * width + column, x.load(source * width + column, mask), mask)
+
+
+@kernel
+def scatter(k: Builder, element: Type, single: bool, add: bool) -> None:
+    """The reverse of `gather`. A task owns some rows of `out` and passes over all indices, so repeats keep order."""
+    updates, out = k.pointers("updates out", element)
+    size, count, width = k.integers("size count width")
+    first, last = k.share(k.integer("outer") * size)
+    lanes = 1 if single else k.lanes_of(element)
+    with k.loop(first // size, k.ceil_div(last, size)) as outer, k.loop(count) as n:
+        source, target = outer * count + n, outer * size + k.clamp(k.pointer("index", i64)[n], 0, size - 1)
+        with k.when((first <= target) & (target < last)):
+            for column, mask in [(k.value(0), None)] if single else k.vectors(width, lanes=lanes):
+                value = updates.load(source * width + column, mask, lanes=lanes)
+                if add:
+                    value += out.load(target * width + column, mask, lanes=lanes)
+                out.store(target * width + column, value, mask)
+
+
+def _extents(x: Buffer, index: Buffer, axis: int) -> dict[str, int]:
+    return {"outer": prod(x.dims[:axis]), "size": x.dims[axis], "count": index.size, "width": prod(x.dims[axis + 1 :])}
+
+
+@lowering("gather")
+def lower_gather(plan: Context, x: Buffer, index: Buffer, *, axis: int) -> Buffer | None:
+    if not x.size or not index.size or x.dtype.itemsize > 8:
+        return None
+    if not x.is_dense() and 16 * index.size < x.dims[axis] and not x.is_constant:
+        return None  # NumPy reads the few slices where they are
+    out = plan.empty((*x.dims[:axis], *index.dims, *x.dims[axis + 1 :]), x.dtype)
+    extents = _extents(x, index, axis)
+    rows = extents["outer"] * index.size
+    plan.launch(
+        gather(as_bits(x).element, extents["width"] == 1),
+        plan.tasks(4 * rows + out.nbytes // 16, rows),
+        label="gather",
+        flops=0,
+        traffic=2 * out.nbytes,
+        x=plan.arrange(x),
+        index=plan.arrange(index),
+        out=out,
+        **extents,
+    )
+    return out
+
+
+@lowering("scatter")
+def lower_scatter(plan: Context, x: Buffer, index: Buffer, updates: Buffer, *, axis: int, add: bool) -> Buffer | None:
+    if not x.size or not index.size or type_of(x.dtype) is None or (add and x.dtype == np.bool_):
+        return None
+    index, updates = plan.arrange(index), plan.arrange(updates)
+    out, extents = _overwritable_copy(plan, x, None), _extents(x, index, axis)
+    limit = extents["outer"] if extents["width"] < 16 else max(extents["outer"], plan.threads)
+    plan.launch(
+        scatter((out if add else as_bits(out)).element, extents["width"] == 1, add),
+        plan.tasks(updates.nbytes // 8, limit),
+        label="scatter",
+        flops=0,
+        traffic=3 * updates.nbytes,
+        index=index,
+        updates=updates,
+        out=out,
+        **extents,
+    )
+    return out

@@ -1,0 +1,8 @@
+"""Importing this registers every lowering."""
+
+# ruff: noqa: F401
+from oarlock.backends.cpu.kernels import (
+    fused,
+    movement,
+    optimizers,
+)

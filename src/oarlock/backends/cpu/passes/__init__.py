@@ -1,0 +1,12 @@
+"""The CPU backend's graph passes, in the order in which they run."""
+
+from collections.abc import Callable
+
+from oarlock.backends.cpu.passes.expand import expand
+from oarlock.backends.cpu.passes.fuse import fuse
+from oarlock.graph.ir import Graph
+
+PASSES: list[Callable[[Graph], Graph]] = [
+    expand,
+    fuse,  # last, since its nodes hide what is inside them
+]

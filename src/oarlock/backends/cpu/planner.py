@@ -1,0 +1,110 @@
+"""Lowers an optimized graph, node by node, to a plan."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock import dtypes
+from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.kernels import registry  # noqa: F401
+from oarlock.backends.cpu.lowering import LOWERINGS, Context
+from oarlock.backends.cpu.passes import PASSES
+from oarlock.backends.cpu.passes.expand import prefers_decomposition
+from oarlock.backends.cpu.passes.fuse import cpu_map
+from oarlock.backends.cpu.plan import Plan
+from oarlock.backends.host import node_launcher
+from oarlock.eager.primitive import PRIMITIVES
+from oarlock.graph.builder import decomposition
+from oarlock.graph.ir import Graph, Node, Value
+from oarlock.spec import Spec
+
+
+def optimize(graph: Graph) -> Graph:
+    for apply in PASSES:
+        graph = apply(graph)
+    return graph
+
+
+def make_plan(graph: Graph, arrays: Sequence[np.ndarray]) -> Plan:
+    planner = Planner()
+    inputs = [planner.input(array) for array in arrays]
+    outputs = planner.lower_graph(graph, inputs)
+    return planner.finish(planner.deliver(outputs, {number: inputs[at] for number, at in graph.writes.items()}))
+
+
+class Planner(Context):
+    def lower(self, name: str, /, *inputs: Buffer, **attrs: Any) -> Any:
+        values = [Value(Spec(buffer.dims, dtypes.from_numpy(buffer.dtype))) for buffer in inputs]
+        node = Node.calling(PRIMITIVES[name], values, attrs)
+        outputs = self._lower_inner(Graph(values, [node], node.outputs), inputs)
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+    def _lower_inner(self, graph: Graph, inputs: Sequence[Buffer]) -> list[Buffer]:
+        """A graph in the middle of a lowering, whose own tail it must leave alone."""
+        offer = self.offered_tail, self.offered_result_is_needed, self.tail_outputs
+        outputs = self.lower_graph(optimize(graph), inputs)
+        self.offered_tail, self.offered_result_is_needed, self.tail_outputs = offer
+        return outputs
+
+    def lower_graph(self, graph: Graph, inputs: Sequence[Buffer]) -> list[Buffer]:
+        buffers = dict(zip(graph.inputs, inputs, strict=True))
+
+        def look_up(values: Sequence[Value]) -> list[Buffer]:
+            return [buffers.get(value) or self.constant(value.constant) for value in values]  # type: ignore[arg-type]
+
+        absorbed = None
+        for node, following in zip(graph.nodes, [*graph.nodes[1:], None]):
+            if node is absorbed:
+                continue
+            self.offered_tail = self.tail_outputs = None
+            if following is not None and following.primitive is cpu_map and following.attrs["is_tail"]:
+                self.offered_tail = following.attrs["program"], look_up(following.inputs[1:])
+                self.offered_result_is_needed = following.attrs["shares"]
+            first_step = len(self.steps)
+            buffers.update(zip(node.outputs, self._lower_node(node, look_up(node.inputs)), strict=True))
+            if following is not None and self.tail_outputs is not None:
+                absorbed = following
+                buffers.update(zip(following.outputs, self.tail_outputs))
+                if len(self.steps) > first_step:
+                    last = self.steps[-1]
+                    self.steps[-1] = last._replace(label=f"{last.label} +{following.attrs['label']}")
+        return look_up(graph.outputs)
+
+    def _lower_node(self, node: Node, inputs: list[Buffer]) -> Sequence[Buffer]:
+        for lower in LOWERINGS.get(node.primitive.name, ()):
+            result = lower(self, *inputs, **node.attrs)
+            if result is not None:
+                return (result,) if isinstance(result, Buffer) else result  # type: ignore[no-any-return]
+        if prefers_decomposition(node):
+            return self._lower_inner(decomposition(node), inputs)
+        outputs = []
+        for value in node.outputs:
+            dims = value.spec.dims
+            model = next((buffer for buffer in inputs if buffer.ndim == len(dims)), None)
+            outputs.append(self.empty(dims, value.spec.dtype.numpy, model.order if model else None))
+        self.host(node.primitive.name, node_launcher(node), inputs, outputs)
+        return outputs
+
+    def deliver(self, outputs: list[Buffer], writes: Mapping[int, Buffer]) -> list[Buffer]:
+        """The outputs in memory that their receiver may keep, with those in `writes` moved into their inputs."""
+        written = {target.block for target in writes.values()}
+        outputs = [
+            self.copy(buffer, self.empty_like(buffer))
+            if buffer != writes.get(number) and (buffer.is_constant or buffer.block in written)
+            else buffer
+            for number, buffer in enumerate(outputs)
+        ]
+        holders = Counter([buffer.block for buffer in outputs])
+        left = [
+            (outputs[number], target)
+            for number, target in writes.items()
+            if outputs[number] != target
+            and not (holders[outputs[number].block] == 1 and self.try_in_place(outputs[number], target))
+        ]
+        for result, target in left:
+            self.copy(result, target, "write")
+        return [writes.get(number, buffer) for number, buffer in enumerate(outputs)]
