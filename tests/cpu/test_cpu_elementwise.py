@@ -33,7 +33,9 @@ def test_any_strides_and_broadcasting(level):
 def test_functions_are_within_a_few_ulps(level):
     x = np.arange(0, 2**32, 100003, dtype=np.uint64).astype(np.uint32).view(np.float32)
     x = np.concatenate([x, np.float32(SPECIAL), np.linspace(-20, 20, 20001, dtype=np.float32)])
-    exact = {name: getattr(np, name) for name in "exp expm1 log log1p log2 log10 sin cos tanh".split()}
+    exact = {
+        name: getattr(np, name) for name in ["exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tanh"]
+    }
     exact |= {"erf": np.vectorize(math.erf), "sigmoid": lambda x: 1 / (1 + np.exp(-x))}
     results = compiled(lambda x: [getattr(ops, name)(x) for name in exact], x)(x)
     with np.errstate(all="ignore"):
@@ -54,14 +56,42 @@ def test_logarithms_of_powers_are_whole():
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_exact_float_operations_on_special_values(level, dtype):
     binary = [ops.add, ops.multiply, ops.divide, ops.maximum, ops.minimum, ops.remainder, *COMPARISONS]
-    unary = "negative absolute sign floor ceil trunc rint sqrt isnan isinf isfinite relu".split()
+    unary = [
+        "negative",
+        "absolute",
+        "sign",
+        "floor",
+        "ceil",
+        "trunc",
+        "rint",
+        "sqrt",
+        "isnan",
+        "isinf",
+        "isfinite",
+        "relu",
+    ]
     x, y = pairs(SPECIAL, dtype)
     check(lambda x, y: [f(x, y) for f in binary] + [getattr(ops, name)(x) for name in unary], x, y, tolerance=0)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_library_functions(dtype):
-    names = "tan asin acos atan sinh cosh asinh acosh atanh exp log erf sigmoid rsqrt".split()
+    names = [
+        "tan",
+        "asin",
+        "acos",
+        "atan",
+        "sinh",
+        "cosh",
+        "asinh",
+        "acosh",
+        "atanh",
+        "exp",
+        "log",
+        "erf",
+        "sigmoid",
+        "rsqrt",
+    ]
     x, y = pairs(SPECIAL[:-3], dtype)
     binary = [ops.power, ops.atan2, ops.floor_divide]
     check(lambda x, y: [f(x, y) for f in binary] + [getattr(ops, name)(x) for name in names], x, y)

@@ -34,11 +34,8 @@ def always_compiling() -> Iterator[None]:
 
 
 def _is_tiny(graph: Graph) -> bool:
-    for node in graph.nodes:
-        for value in (*node.inputs, *node.outputs):
-            if prod(value.spec.dims) >= _smallest_compiled:
-                return False
-    return True
+    values = (value for node in graph.nodes for value in (*node.inputs, *node.outputs))
+    return _smallest_compiled > 0 and all(prod(value.spec.dims) < _smallest_compiled for value in values)
 
 
 class _Optimized(Graph):
@@ -63,7 +60,7 @@ class CpuBackend(HostBackend):
     def plan(self, graph: Graph, arrays: Sequence[Any]) -> Launcher:
         if not isinstance(graph, _Optimized):
             return super().plan(graph, arrays)
-        if any([stride % array.itemsize for array in arrays for stride in array.strides]):
+        if any(stride % array.itemsize for array in arrays for stride in array.strides):
             return super().plan(graph.source, arrays)
         from oarlock.backends.cpu.planner import make_plan
 

@@ -86,7 +86,7 @@ class Buffer(NamedTuple):
         if self.dims != other.dims:
             return False
         pairs = zip(self.dims, self.strides, other.strides)
-        return self.strides == other.strides or all([dim == 1 or mine == theirs for dim, mine, theirs in pairs])
+        return self.strides == other.strides or all(dim == 1 or mine == theirs for dim, mine, theirs in pairs)
 
     def view(self, dims: Sequence[int], strides: Sequence[int], start: int = 0) -> Buffer:
         """Any view of the same memory, beginning `start` elements further on."""
@@ -204,7 +204,7 @@ def collapse(
         dim = dims[axis]
         if dim == 1:
             continue
-        if axes and all([own[axes[-1]] == own[axis] * dim for own in strides]):
+        if axes and all(own[axes[-1]] == own[axis] * dim for own in strides):
             lengths[-1] *= dim
             axes[-1] = axis
         else:

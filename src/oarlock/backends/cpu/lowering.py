@@ -80,7 +80,7 @@ class Context(Schedule):
 
         From constants it is computed now, and kept for all plans. Otherwise its steps join this plan, once.
         """
-        if not sources or not all([source.is_constant for source in sources]):
+        if not sources or not all(source.is_constant for source in sources):
             key = (key, *sources)
             if key not in self._derived:
                 self._derived[key] = build(self)

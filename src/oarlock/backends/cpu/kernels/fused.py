@@ -42,7 +42,7 @@ def lower_map(
         run_program(plan, program, spread, outputs, label)
         return outputs
 
-    if all([buffer.is_constant for buffer in inputs]) and prod(dims) <= max([x.size for x in inputs], default=0):
+    if all(buffer.is_constant for buffer in inputs) and prod(dims) <= max([x.size for x in inputs], default=0):
         largest = sorted(inputs, key=lambda buffer: -buffer.size)
         return plan.derived((program, *[largest.index(buffer) for buffer in inputs]), largest, build)
     return build(plan)

@@ -78,7 +78,8 @@ def gather(k: Builder, element: Type, single: bool) -> None:
     size, count, width = k.integers("size count width")
     first, last = k.share(k.integer("outer") * count)
     with k.loop(first // count, k.ceil_div(last, count)) as outer:
-        with k.loop(k.max(first - outer * count, 0), k.min(last - outer * count, count)) as n:
+        start, stop = k.max(first - outer * count, 0), k.min(last - outer * count, count)
+        with k.loop(start, stop) as n:
             source, target = outer * size + k.clamp(k.pointer("index", i64)[n], 0, size - 1), outer * count + n
             if single:
                 out[target] = x[source]

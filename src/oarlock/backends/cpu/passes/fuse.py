@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from oarlock.backends.cpu.codegen.values import type_of
 from oarlock.backends.cpu.formulas import is_expressible, program_of
@@ -31,6 +32,16 @@ class _Group:
     nodes: list[Node] = field(default_factory=list)  # last first
     outputs: list[Value] = field(default_factory=list)
     anchor: Node | None = None
+    shares: bool = False
+
+
+class _Use(NamedTuple):
+    position: float
+    group: _Group | None
+
+
+def _when(use: _Use) -> float:
+    return use.position
 
 
 def _is_reduction(node: Node) -> bool:
@@ -40,54 +51,70 @@ def _is_reduction(node: Node) -> bool:
     return type_of(spec.dtype.numpy) is not None and 0 not in spec.dims
 
 
-def fuse(graph: Graph) -> Graph:
-    """Goes backwards. A node moves down to its first reader, if that is a group over the same elements."""
-    readers: dict[Value, list[tuple[int, _Group | None]]] = {
-        value: [(len(graph.nodes), None)] for value in graph.outputs
-    }
-    placed: list[Node | _Group] = []
-    shares: set[_Group] = set()
-    for position in reversed(range(len(graph.nodes))):
-        node = graph.nodes[position]
-        uses = [use for value in node.outputs for use in readers.get(value, ())]
-        first = min(uses, key=lambda use: use[0])[1] if uses else None
-        if first is not None and first.dims != node.outputs[0].spec.dims:
-            first = None
-        shared = any(reader is not first for _, reader in uses)
-        group = None
+class _Fusion:
+    """Goes backwards through a graph, and moves each node down to a group if nothing reads its outputs sooner."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.placed: list[Node | _Group] = []  # last first
+        self.readers: dict[Value, list[_Use]] = {value: [_Use(len(graph.nodes), None)] for value in graph.outputs}
+        for position, node in reversed(list(enumerate(graph.nodes))):
+            use = self._place(node, position)
+            for value in node.inputs if use else ():
+                self.readers.setdefault(value, []).append(use)  # type: ignore[arg-type]
+
+    def _place(self, node: Node, position: int) -> _Use | None:
+        uses = [use for value in node.outputs for use in self.readers.get(value, ())]
         if is_expressible(node):
-            if not uses:
-                continue
-            # A value that is stored anyway is better made elsewhere, perhaps in a tail, than inside a reduction.
-            joins = first is not None and len(first.nodes) < _MAX_NODES and not (first.reduction and shared)
-            group = first if joins and first is not None else _Group(position, node.outputs[0].spec.dims)
-            group.nodes.append(node)
-            if shared or not joins:
-                group.outputs.append(node.outputs[0])
-            placed += [] if joins else [group]
-        elif _is_reduction(node):
-            group = _Group(position, node.inputs[0].spec.dims, node)
-            placed.append(group)
-        elif node.primitive.name in TAKES_TAIL and first is not None and _can_follow(node, first, readers):
-            first.anchor, position = node, first.position - 0.5  # type: ignore[assignment]
-            shares.update([first] if any(reader is not first for _, reader in readers[node.outputs[0]]) else [])
+            return self._place_elementwise(node, position, uses) if uses else None
+        if _is_reduction(node):
+            self.placed.append(group := _Group(position, node.inputs[0].spec.dims, node))
+            return _Use(position, group)
+        tail = min(uses, key=_when).group if uses and node.primitive.name in TAKES_TAIL else None
+        if tail is not None and self._can_follow(node, tail):
+            tail.anchor, tail.shares = node, any(use.group is not tail for use in self.readers[node.outputs[0]])
+            return _Use(tail.position - 0.5, None)
+        self.placed.append(node)
+        return _Use(position, None)
+
+    def _place_elementwise(self, node: Node, position: int, uses: list[_Use]) -> _Use:
+        out, first = node.outputs[0], min(uses, key=_when)
+        dims = out.spec.dims
+        # Failing its first reader, it may join a group that makes a pass over one of its inputs anyway.
+        siblings = [
+            use.group
+            for value in node.inputs
+            if value.spec.dims == dims
+            for use in self.readers.get(value, ())
+            if use.position < first.position
+        ]
+        for group in (first.group, *siblings):
+            if group is not None and group.dims == dims and len(group.nodes) < _MAX_NODES:
+                is_stored = any(use.group is not group for use in uses)
+                # What is stored anyway is better made elsewhere, perhaps in a tail, than inside a reduction.
+                if not (is_stored and group.reduction):
+                    break
         else:
-            placed.append(node)
-        for value in node.inputs:
-            readers.setdefault(value, []).append((group.position if group else position, group))
+            group, is_stored = _Group(position, dims), True
+            self.placed.append(group)
+        group.nodes.append(node)
+        group.outputs += [out] if is_stored else []
+        return _Use(group.position, group)
+
+    def _can_follow(self, node: Node, group: _Group) -> bool:
+        """Whether `group` reads the node's first output and no other, and is free to be its tail."""
+        reads = [any(use.group is group for use in self.readers.get(value, ())) for value in node.outputs]
+        is_free = group.anchor is None and group.reduction is None
+        return is_free and group.dims == node.outputs[0].spec.dims and reads[0] and not any(reads[1:])
+
+
+def fuse(graph: Graph) -> Graph:
     nodes: list[Node] = []
-    for entry in reversed(placed):
-        nodes += [entry] if isinstance(entry, Node) else _nodes_of(entry, entry in shares)
+    for entry in reversed(_Fusion(graph).placed):
+        nodes += [entry] if isinstance(entry, Node) else _nodes_of(entry)
     return Graph(graph.inputs, nodes, graph.outputs, graph.writes)
 
 
-def _can_follow(node: Node, group: _Group, readers: dict[Value, list[tuple[int, _Group | None]]]) -> bool:
-    """Whether `group` reads the node's first output and no other, and is free to be its tail."""
-    reads = [any(reader is group for _, reader in readers.get(value, ())) for value in node.outputs]
-    return group.anchor is None and group.reduction is None and reads[0] and not any(reads[1:])
-
-
-def _nodes_of(group: _Group, shares: bool) -> list[Node]:
+def _nodes_of(group: _Group) -> list[Node]:
     members, reduction, anchor = group.nodes[::-1], group.reduction, group.anchor
     names = [node.primitive.name for node in (*members, reduction) if node]
     if names == ["copy"]:
@@ -98,5 +125,5 @@ def _nodes_of(group: _Group, shares: bool) -> list[Node]:
     attrs = {"program": program, "dims": group.dims, "label": "+".join(dict.fromkeys(names))}
     if reduction:
         return [Node(cpu_reduce, inputs, {**attrs, **reduction.attrs, "name": names[-1]}, reduction.outputs)]
-    fused = Node(cpu_map, inputs, {**attrs, "is_tail": anchor is not None, "shares": shares}, group.outputs)
+    fused = Node(cpu_map, inputs, {**attrs, "is_tail": anchor is not None, "shares": group.shares}, group.outputs)
     return [anchor, fused] if anchor else [fused]
