@@ -13,10 +13,12 @@ def flattened(x):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_transposes_around_a_tile(level, dtype):
     rng = np.random.default_rng(0)
-    sizes = [2, level.lanes - 1, level.lanes, level.lanes + 1, 64, 131]
+    sizes = [2, 3, level.lanes - 1, level.lanes, level.lanes + 1, 131]
     for rows in sizes:
         for columns in sizes:
             check(flattened, floats(rng, 2, rows, columns, dtype=dtype).transpose(0, 2, 1), tolerance=0)
+    for dims in [(3, 2100), (2100, 3)]:
+        check(flattened, floats(rng, *dims, dtype=dtype).T, tolerance=0)
 
 
 @pytest.mark.parametrize("dtype", [bool, np.float16, np.int32, np.complex128])

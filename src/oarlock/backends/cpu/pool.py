@@ -28,7 +28,10 @@ _BUSY, _FINISHED = _ROW + 8, _ROW
 _FIRST_THREAD = 2 * _ROW
 _RANGE, _FUNCTION, _WORDS, _BASES, _ASLEEP, _LOCK, _INDEX = range(7)
 
-_PAUSES_PER_YIELD = 128
+_PAUSES_PER_YIELD = 256
+_CALLER_PATIENCE = (
+    1 << 14
+)  # on a busy machine a yield costs a whole time slice, and the last task is usually near its end
 _PAUSES_BEFORE_SLEEP = 1 << 15  # about a millisecond: longer than Python takes between two eager operators
 
 # Where CPython and NumPy keep what the driver reads. Their C macros fix these places.
@@ -65,12 +68,12 @@ def _has_tasks(span: Value) -> Value:
     return (span & 0xFFFFFFFF) < (span >> 32)
 
 
-def _pause(k: Builder, pool: Pointer, spins: Value) -> None:
+def _pause(k: Builder, pool: Pointer, spins: Value, first_yield: int) -> None:
     if "sse2" in k.isa.features:
         k.call("llvm.x86.sse2.pause", None)
     elif "neon" in k.isa.features:
         k.call("llvm.aarch64.isb", None, k.value(15, i32).typed)
-    with k.when(spins % _PAUSES_PER_YIELD == 0):
+    with k.when((spins >= first_yield) & (spins % _PAUSES_PER_YIELD == 0)):
         _invoke(pool[_YIELD])
 
 
@@ -110,7 +113,7 @@ def worker(k: Builder) -> None:
             _work(k, pool, index)
             spins.set(0)
         spins += 1
-        _pause(k, pool, spins)
+        _pause(k, pool, spins, _PAUSES_PER_YIELD)
         with k.when(spins >= _PAUSES_BEFORE_SLEEP):
             _update("xchg", row + _ASLEEP, 1)
             must_wait = k.variable(True)
@@ -150,7 +153,7 @@ def _run_shared(k: Builder, pool: Pointer, function: Value, words: Pointer, base
     spins = k.variable(0)
     with k.loop_while(lambda: _read(pool + _FINISHED) != target):
         spins += 1
-        _pause(k, pool, spins)
+        _pause(k, pool, spins, _CALLER_PATIENCE)
 
 
 @kernel

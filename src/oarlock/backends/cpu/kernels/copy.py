@@ -16,6 +16,7 @@ from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.schedule import Schedule
 
 _BLOCK = 64  # a task's unit is a square of this side, which stays in the first cache
+_RUN = 1024  # and this many pixels, where there are too few channels for a square
 
 
 def _transpose_edge(k: Builder, source: Pointer, target: Pointer, rows: Value, columns: Value) -> None:
@@ -56,6 +57,31 @@ def transpose(k: Builder, element: Type) -> None:
                     _transpose_edge(k, source, target, k.min(rows - row, lanes), k.min(columns - column, lanes))
 
 
+@kernel
+def interleave(k: Builder, element: Type, count: int, apart: bool) -> None:
+    """Weaves `count` planes into one run of pixels, or takes such a run `apart`."""
+    lanes, pixels, plane = k.lanes_of(element), k.integer("pixels"), k.integer("plane")
+    runs = k.ceil_div(pixels, _RUN)
+    with k.loop(*k.share(k.integer("matrices") * runs)) as unit:
+        matrix, run = divmod(unit, runs)
+        source_offset, target_offset = locate(k.table("nest"), matrix, 2)
+        source, target = k.pointer("source", element) + source_offset, k.pointer("target", element) + target_offset
+        stop = k.min(run * _RUN + _RUN, pixels)
+        whole = stop & -lanes
+        with k.loop(run * _RUN, whole, lanes) as pixel:
+            woven = [pixel * count + n * lanes for n in range(count)]
+            planes = [pixel + n * plane for n in range(count)]
+            vectors = [source.load(offset) for offset in (woven if apart else planes)]
+            low, high = (k.shuffle(vectors[n % count], vectors[(n + 1) % count], range(2 * lanes)) for n in (0, 2))
+            for n, offset in enumerate(planes if apart else woven):
+                places = range(n * lanes, (n + 1) * lanes)
+                chosen = range(n, count * lanes, count) if apart else [p % count * lanes + p // count for p in places]
+                target.store(offset, k.shuffle(low, high, chosen))
+        with k.loop(whole, stop) as pixel, k.loop(count) as channel:
+            offsets = pixel * count + channel, pixel + channel * plane
+            target[offsets[apart]] = source[offsets[not apart]]
+
+
 def as_bits(buffer: Buffer) -> Buffer:
     """The same memory as unsigned integers, so that one kernel moves every type of a size."""
     if buffer.dtype.itemsize <= 8:
@@ -76,17 +102,21 @@ def copy(plan: Schedule, source: Buffer, target: Buffer, label: str = "copy") ->
     rows, source_stride, columns, target_stride = lengths[-1], strides[0][-1], lengths[across], strides[1][across]
     for own in (lengths, *strides):
         del own[-1], own[across]
-    blocks = prod(lengths) * -(-rows // _BLOCK) * -(-columns // _BLOCK)
+    apart = columns <= 4 and source_stride == columns
+    if apart or (rows <= 4 and target_stride == rows):
+        count, pixels, plane = (columns, rows, target_stride) if apart else (rows, columns, source_stride)
+        code, units = interleave(element, count, apart), -(-pixels // _RUN)
+        arguments = {"pixels": pixels, "plane": plane}
+    else:
+        code, units = transpose(element), -(-rows // _BLOCK) * -(-columns // _BLOCK)
+        arguments = {"rows": rows, "columns": columns, "source_stride": source_stride, "target_stride": target_stride}
     plan.launch(
-        transpose(element),
-        plan.tasks(target.size, blocks),
+        code,
+        plan.tasks(target.size // 2, units * prod(lengths)),
         label=f"{label} (transposing)",
         source=source,
         target=target,
-        rows=rows,
-        columns=columns,
-        source_stride=source_stride,
-        target_stride=target_stride,
         matrices=prod(lengths),
         nest=nest_table(lengths, strides),
+        **arguments,
     )
