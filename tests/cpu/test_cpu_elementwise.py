@@ -145,3 +145,23 @@ def test_random_numbers_match_the_reference_in_any_layout(level):
         launch = check("dropout", x, key, dims=dims, rate=0.3, scale=1.5, tolerance=0)
         assert launch(x, key)[0].strides == x.strides
     assert len(compiled("dropout", x, key, dims=x.shape, rate=0.3, scale=1.5).steps) == 1
+
+
+@pytest.mark.parametrize("dtype", [dtypes.float16, dtypes.bfloat16], ids=str)
+def test_narrow_floats_convert_exactly(level, dtype):
+    every = np.arange(2**16, dtype=np.uint16).view(dtype.numpy)
+    with np.errstate(all="ignore"):
+        wide = every.astype(np.float32)
+        np.testing.assert_array_equal(compiled("cast", every, dtype=dtypes.float32)(every)[0], wide)
+        ties = wide[:-1] / 2 + wide[1:] / 2
+        x = np.concatenate([wide, ties, np.nextafter(ties, 0), ties * 1.00001, np.float32([65519, 65520, 1e9])])
+        rounded = compiled("cast", x, dtype=dtype)(x)[0]
+        np.testing.assert_array_equal(rounded.astype(np.float32), x.astype(dtype.numpy).astype(np.float32))
+
+
+def test_narrow_floats_round_after_each_operation():
+    rng = np.random.default_rng(6)
+    x, y = floats(rng, 5, 19, dtype=np.float16), floats(rng, 5, 19, dtype=np.float16)
+    launch = check(lambda x, y: ops.where(x > y, ops.relu(x * y + 0.1), y), x, y, tolerance=0)
+    assert len(launch.steps) == 1
+    check(lambda x: ops.reduce_mean(x, 0), x, tolerance=1e-3)

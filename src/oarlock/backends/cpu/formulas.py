@@ -6,8 +6,8 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock.backends.cpu.codegen.programs import Operation, Program, supports
-from oarlock.backends.cpu.codegen.values import type_of
+from oarlock.backends.cpu.codegen.programs import STORED_TYPES, Operation, Program, supports
+from oarlock.backends.cpu.codegen.values import Type
 from oarlock.dtypes import DType
 from oarlock.eager.primitive import Primitive
 from oarlock.graph.builder import trace
@@ -28,10 +28,10 @@ def _signature(node: Node) -> tuple[Any, ...]:
 @functools.lru_cache(maxsize=4096)
 def _spelling(primitive: Primitive, dtypes: tuple[DType, ...], *attrs: tuple[str, Any]) -> Graph | bool | None:
     """True for an operation that has code, else its formula on scalars, or None if neither serves."""
-    types = [element for dtype in dtypes if (element := type_of(dtype.numpy))]
+    types = [element for dtype in dtypes if (element := STORED_TYPES.get(dtype.label))]
     if len(types) < len(dtypes):
         return None
-    if supports(primitive.name, types[:-1]):
+    if supports(primitive.name, types[:-1], types[-1]):
         return True
     formula = primitive.decompose
     if formula is None:
@@ -57,7 +57,7 @@ def program_of(
         def number(value: Value) -> int:
             if value in known:
                 return known[value]
-            if literal and value.constant is not None:
+            if literal and value.constant is not None and not value.spec.dtype.is_narrow:
                 return emit(Operation("constant", (), _type(value), repr(value.constant.item() * 1)))
             return inputs.setdefault(value, len(inputs))
 
@@ -83,5 +83,5 @@ def program_of(
     return Program(tuple(map(_type, inputs)), listed, final(results)), list(inputs)
 
 
-def _type(value: Value) -> Any:
-    return type_of(value.spec.dtype.numpy)
+def _type(value: Value) -> Type:
+    return STORED_TYPES[value.spec.dtype.label]

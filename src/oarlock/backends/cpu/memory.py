@@ -45,7 +45,7 @@ class _Shelf:
             block = self.free.pop()
         except IndexError:
             _make_room(self.nbytes)
-            block = (ctypes.c_char * self.nbytes).from_buffer(aligned_bytes(self.nbytes))
+            block = (ctypes.c_char * self.nbytes).from_buffer(aligned_bytes(self.nbytes).data)
         array = np.ndarray(dims, dtype, block, 0, strides)
         lease = _Lease(array, _give_back)
         lease.block, lease.shelf = block, self
@@ -112,7 +112,7 @@ def allocator(
     if guard_side or nbytes > _LARGEST_POOLED:
         return lambda: np.ndarray(dims, dtype, aligned_bytes(nbytes), 0, strides)
     if nbytes < _SMALLEST_POOLED:
-        return partial(np.ndarray, dims, dtype, None, 0, strides)
+        return partial(np.ndarray, dims, dtype, None, 0, strides)  # type: ignore[arg-type]
     step = 1 << (nbytes.bit_length() - 4)  # eight sizes to each doubling
     size = -(-nbytes // step) * step
     shelf = _shelves.get(size) or _shelves.setdefault(size, _Shelf(size))

@@ -10,10 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oarlock import dtypes
 from oarlock.backends.cpu.codegen import vmath
 from oarlock.backends.cpu.codegen.builder import Builder
-from oarlock.backends.cpu.codegen.values import Type, Value, boolean, f32, u32
+from oarlock.backends.cpu.codegen.narrow import NARROW_TYPES, narrow, widen
+from oarlock.backends.cpu.codegen.values import TYPES, Type, Value, boolean, f32, u32
 from oarlock.backends.cpu.isa import Isa
+
+# The types that programs can read and write, by name.
+STORED_TYPES = {**TYPES, **NARROW_TYPES}
+_DTYPES = {type: dtypes.named(name).numpy for name, type in STORED_TYPES.items()}
 
 
 class Operation(NamedTuple):
@@ -37,7 +43,7 @@ class Program(NamedTuple):
 
     @property
     def output_dtypes(self) -> list[np.dtype]:
-        return [np.dtype(f"{type.kind}{type.itemsize}") for type in self.output_types]
+        return [_DTYPES[type] for type in self.output_types]
 
     @property
     def cycles(self) -> int:
@@ -68,15 +74,22 @@ def perform(k: Builder, operation: Operation, operands: Sequence[Value], lanes: 
         number = float(operation.text) if operation.type.kind == "f" else int(operation.text)
         return k.full(number, operation.type, lanes)
     if operation.name == "cast":
-        return operands[0].to(operation.type)
+        value = widen(operands[0]) if _is_narrow(operands[0].type) else operands[0]
+        return narrow(value.to(f32), operation.type) if _is_narrow(operation.type) else value.to(operation.type)
     return _OPERATIONS[operation.name](*operands)
 
 
-def supports(name: str, operands: Sequence[Type]) -> bool:
+def _is_narrow(type: Type) -> bool:
+    return type.scalar in NARROW_TYPES.values()
+
+
+def supports(name: str, operands: Sequence[Type], result: Type) -> bool:
     """Whether there is code for the primitive `name` on these types."""
-    if name == "power":
-        return operands[0].kind == "f"
-    return name in _OPERATIONS or name == "cast"
+    if name == "cast":  # by way of float32, a wider type would be rounded twice
+        return not _is_narrow(result) or operands[0] == f32 or operands[0].bits <= 16
+    if any(map(_is_narrow, operands)):
+        return name in ("copy", "where")
+    return name in _OPERATIONS and (name != "power" or result.kind == "f")
 
 
 def _divide_integers(x: Value, y: Value) -> tuple[Value, Value]:

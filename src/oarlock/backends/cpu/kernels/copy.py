@@ -28,9 +28,9 @@ def _transpose_edge(k: Builder, source: Pointer, target: Pointer, rows: Value, c
         return
     column_mask, row_mask = k.mask(columns, lanes), k.mask(rows, lanes)
     tile = k.transpose([source.load(k.min(row, rows - 1) * source_stride, column_mask) for row in range(lanes)])
-    for column, vector in enumerate(tile):
-        with k.when(column < columns):
-            target.store(column * target_stride, vector, row_mask)
+    for at, vector in enumerate(tile):
+        with k.when(at < columns):
+            target.store(at * target_stride, vector, row_mask)
 
 
 @kernel

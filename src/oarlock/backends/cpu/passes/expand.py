@@ -8,12 +8,18 @@ import numpy as np
 
 from oarlock import dtypes
 from oarlock.backends.cpu.formulas import is_expressible
+from oarlock.backends.cpu.kernels.reduce import REDUCTIONS
 from oarlock.backends.cpu.lowering import LOWERINGS
 from oarlock.dims import Dims
 from oarlock.eager.primitive import Primitive
-from oarlock.graph.builder import decomposition
-from oarlock.graph.ir import Graph, Node, Value
+from oarlock.eager.tensor import Tensor, as_sequence
+from oarlock.graph.builder import decomposition, trace
+from oarlock.graph.ir import Graph, Node, Value, aliases_input
+from oarlock.ops.elementwise import cast
 from oarlock.spec import Spec
+
+_HALVES = (dtypes.float16, dtypes.bfloat16)
+_MOVES = ("concat", "update_slice", "gather")
 
 # A float32 draw is an elementwise function of the key and of each element's position, which takes no memory.
 positions = Primitive("cpu_positions", infer=lambda *, dims: Spec(dims, dtypes.uint32))
@@ -35,10 +41,33 @@ def prefers_decomposition(node: Node) -> bool:
     return node.primitive.reference is None or is_float32
 
 
+def _widened(node: Node) -> Graph:
+    """The node on float32, as its reference would compute it."""
+
+    def call(*inputs: Tensor) -> list[Tensor]:
+        wide = [cast(x, dtypes.float32) if x.dtype in _HALVES else x for x in inputs]
+        results = as_sequence(node.primitive(*wide, **node.attrs))
+        return [cast(result, value.spec.dtype) for result, value in zip(results, node.outputs)]
+
+    return trace(call, [value.spec for value in node.inputs])
+
+
+def _computes_on_halves(node: Node) -> bool:
+    primitive = node.primitive
+    if not any(value.spec.dtype in _HALVES for value in node.inputs) or primitive.exact_types or aliases_input(node):
+        return False
+    if primitive.elementwise:
+        return primitive.reference is not None and primitive.name != "cast" and not is_expressible(node)
+    return (primitive.name in LOWERINGS or primitive.name in REDUCTIONS) and primitive.name not in _MOVES
+
+
 def _expansion(node: Node) -> Graph | None:
+    if _computes_on_halves(node):
+        return _widened(node)
     if node.primitive.name == "random_uniform" and node.attrs["dtype"] is dtypes.float32:
         return _draw(node.attrs["dims"])
-    if node.primitive.name in LOWERINGS or is_expressible(node) or not prefers_decomposition(node):
+    name = node.primitive.name
+    if name in LOWERINGS or name in REDUCTIONS or is_expressible(node) or not prefers_decomposition(node):
         return None
     return decomposition(node)
 
