@@ -1,1 +1,24 @@
 """PaddlePaddle's API on the Oarlock engine."""
+
+import importlib as _importlib
+import importlib.util as _importlib_util
+from typing import Any as _Any
+
+from paddle.tensor import *
+
+__version__ = "3.3.1"
+
+# Names that live in a sub-package, which is loaded when one of them is first used.
+_HOMES = {
+    "framework.io": "save load async_save clear_async_save_task_queue",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> _Any:
+    if name in _HOME_OF:
+        globals()[name] = getattr(_importlib.import_module(f"paddle.{_HOME_OF[name]}"), name)
+        return globals()[name]
+    if name.isidentifier() and not name.startswith("__") and _importlib_util.find_spec(f"paddle.{name}") is not None:
+        return _importlib.import_module(f"paddle.{name}")
+    raise AttributeError(f"Oarlock does not provide paddle.{name}")

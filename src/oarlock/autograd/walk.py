@@ -1,0 +1,267 @@
+"""Walks the tape from outputs to inputs. Rules are ordinary calls, so the walk can be recorded or differentiated."""
+
+from __future__ import annotations
+
+import heapq
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from oarlock import ops
+from oarlock.eager import tape
+from oarlock.eager.state import Filter, grad_mode, outside_lazy_trace, routed, state
+from oarlock.eager.tape import Edge, Grads, Hook, Leaf, Node
+from oarlock.eager.tensor import Tensor, as_sequence
+from oarlock.spec import Spec, same_dims
+
+# Filters that see the operators of every backward pass. Those of the forward pass, such as mixed precision, are off.
+backward_filters: list[Filter] = []
+
+
+class _Walk:
+    """One pass. With `targets` it visits only what leads to them, and otherwise it adds to the leaves' gradients."""
+
+    def __init__(self, targets: Sequence[Edge] | None, blocked: Sequence[Edge], retain: bool, create: bool) -> None:
+        self.targets, self.blocked = targets, blocked
+        self.retain, self.create = retain, create
+        self.grads: dict[Node, list[Tensor | None]] = {}
+        self.waiting: dict[Node, int] = {}  # the number of edges into each node that have yet to be followed
+        self.found: dict[Edge, Tensor] = {}
+        self.claimed: set[Any] = set()  # memory that a user can reach, which a leaf's gradient must not share
+
+    def _discover(self, roots: Sequence[Node]) -> list[Node]:
+        """The nodes below `roots`, each after all those that it leads to."""
+        watched: dict[Node, set[int]] = {}
+        for node, output in (*(self.targets or ()), *self.blocked):
+            watched.setdefault(node, set()).add(output)
+        order: list[Node] = []
+        seen: set[Node] = set()
+        stack: list[tuple[Node, bool]] = [(root, False) for root in roots]
+        while stack:
+            node, finished = stack.pop()
+            if finished:
+                order.append(node)
+            elif node not in seen:
+                seen.add(node)
+                if node.opaque:
+                    node.expand(
+                        None if self.create else {*watched.get(node, ()), *(node.hooks or ()), *(node.keepers or ())}
+                    )
+                stack.append((node, True))
+                stack += [(edge[0], False) for edge in node.edges if edge is not None]
+        return order
+
+    def run(self, starts: Sequence[tuple[Edge, Tensor]]) -> None:
+        order = self._discover([edge[0] for edge, _ in starts])
+        wanted = None if self.targets is None else {node.locate(output) for node, output in self.targets}
+        blocked = {node.locate(output) for node, output in self.blocked}
+        waiting, ends = self.waiting, {node for node, _ in wanted or ()}
+        for node in order:
+            below = [edge[0] for edge in node.edges if edge is not None and edge[0] in waiting]
+            if wanted is None or below or node in ends:
+                waiting[node] = 0
+                for each in below:
+                    waiting[each] += 1
+        for edge, seed in starts:
+            self.claimed.add(seed.storage)
+            self._add(edge, seed)
+        ready = [(-node.sequence, at, node) for at, node in enumerate(waiting) if not waiting[node]]
+        heapq.heapify(ready)
+        arrivals = len(waiting)
+        while ready:
+            node = heapq.heappop(ready)[2]
+            if node in self.grads:
+                self._visit(node, wanted, blocked)
+            for edge in node.edges:
+                if edge is not None and (each := edge[0]) in waiting:
+                    waiting[each] -= 1
+                    if not waiting[each]:
+                        arrivals += 1
+                        heapq.heappush(ready, (-each.sequence, arrivals, each))
+
+    def _add(self, edge: Edge, grad: Tensor) -> None:
+        node, output = edge
+        spec = node.specs[output]
+        if grad.spec != spec:
+            grad = _fitted(grad, spec)
+        grads = self.grads.get(node)
+        if grads is None:
+            grads = self.grads[node] = [None] * len(node.specs)
+        earlier = grads[output]
+        grads[output] = grad if earlier is None else ops.add(earlier, grad)
+
+    def _visit(self, node: Node, wanted: set[Edge] | None, blocked: set[Edge]) -> None:
+        grads = self.grads.pop(node)
+        if node.hooks or node.keepers or wanted is not None:
+            for output, grad in enumerate(grads):
+                if grad is not None:
+                    grads[output] = None if (node, output) in blocked else self._observe(node, output, grad, wanted)
+        waiting = self.waiting
+        needs = tuple([edge is not None and edge[0] in waiting for edge in node.edges])
+        if True in needs and (not blocked or any(grad is not None for grad in grads)):
+            results = node.backward(grads, needs)
+            del grads
+            if not self.retain:
+                node.release()
+            for edge, needed, result in zip(node.edges, needs, results):
+                if needed and result is not None:
+                    self._add(edge, result)  # type: ignore[arg-type]
+
+    def _observe(self, node: Node, output: int, grad: Tensor, wanted: set[Edge] | None) -> Tensor:
+        for hook in list(node.hooks.get(output, ())) if node.hooks else ():
+            grad = self._owned(grad)
+            replacement = hook(grad)
+            if replacement is not None:
+                if not isinstance(replacement, Tensor) or not same_dims(replacement.dims, grad.dims):
+                    raise ValueError(f"a hook must return None or a tensor like the {grad.spec} gradient that it gets")
+                grad = ops.cast(replacement, grad.dtype)
+                self.claimed.add(grad.storage)
+        if wanted is not None:
+            if (node, output) in wanted:
+                self.found[node, output] = self._owned(grad)
+        elif node.keepers and output in node.keepers and (keeper := node.keepers[output]()) is not None:
+            if keeper.tracked:
+                self._accumulate(keeper, grad)
+            for listener in node.listeners if isinstance(node, Leaf) else ():
+                listener()
+        return grad
+
+    def _accumulate(self, tensor: Tensor, grad: Tensor) -> None:
+        earlier = tensor.accumulated
+        if earlier is None:
+            tensor.accumulated = self._owned(grad)
+        elif self.create or earlier.tracked or grad.buffer is None:
+            tensor.accumulated = ops.add(earlier, grad)
+        else:
+            ops.write(earlier, ops.add(earlier, grad))
+
+    def _owned(self, grad: Tensor) -> Tensor:
+        """The gradient in memory that a user may keep and change."""
+        buffer = grad.buffer
+        if buffer is None or grad.storage in self.claimed or not _fills_its_memory(grad):
+            grad = ops.copy(grad)
+        elif grad.origin is not None:
+            edge, grad = grad.edge, grad.twin()
+            grad.tracked, grad.edge = edge is not None, edge
+        self.claimed.add(grad.storage)
+        return grad
+
+
+def _fills_its_memory(grad: Tensor) -> bool:
+    """Whether a gradient is neither broadcast nor a part of something larger."""
+    whole = grad if grad.origin is None else grad.origin.root
+    return grad.buffer.flags.writeable and whole.buffer is not None and whole.buffer.size == grad.buffer.size
+
+
+def _fitted(grad: Tensor, spec: Spec) -> Tensor:
+    if grad.dtype.is_complex and not spec.dtype.is_complex:
+        grad = ops.cast(grad, spec.dtype)
+    return ops.cast(ops.sum_to(grad, spec.dims), spec.dtype)
+
+
+def _walk(
+    outputs: Sequence[Tensor],
+    seeds: Grads,
+    targets: Sequence[Tensor] | None,
+    blocked: Sequence[Tensor],
+    retain: bool,
+    create: bool,
+) -> list[Tensor | None]:
+    with outside_lazy_trace("gradients were asked for"), routed(state.recorder, tuple(backward_filters)):
+        starts = []
+        for output, seed in zip(outputs, seeds, strict=True):
+            if seed is not None and not same_dims(seed.dims, output.dims):
+                raise ValueError(f"a {seed.spec} gradient does not fit a {output.spec} output")
+            if output.tracked:
+                starts.append(
+                    (tape.edge_of(output), ops.filled(output.dims, 1, output.dtype) if seed is None else seed)
+                )
+        edges = tape.edges_of(targets or ())
+        wanted = None if targets is None else [edge for edge in edges if edge is not None]
+        walk = _Walk(wanted, [edge for edge in tape.edges_of(blocked) if edge is not None], retain, create)
+        with grad_mode(create):
+            walk.run(starts)
+        return [None if edge is None else walk.found.get(edge[0].locate(edge[1])) for edge in edges]
+
+
+def backward(outputs: Sequence[Tensor], seeds: Grads, *, retain: bool = False, create: bool = False) -> None:
+    """Adds to the gradient of every leaf that `outputs` depend on. A seed of None is all ones."""
+    _walk(outputs, seeds, None, (), retain, create)
+
+
+def gradients(
+    outputs: Sequence[Tensor],
+    seeds: Grads,
+    targets: Sequence[Tensor],
+    *,
+    retain: bool = False,
+    create: bool = False,
+    blocked: Sequence[Tensor] = (),
+) -> list[Tensor | None]:
+    """The gradient of each target, or None if none reaches it. Nothing flows through the `blocked` tensors.
+
+    With `create` the results are on the tape themselves.
+    """
+    return _walk(outputs, seeds, targets, blocked, retain, create)
+
+
+class _Through(Node):
+    """Sets an input apart from what made it, so that its gradient is only that of the uses that follow."""
+
+    def backward(self, grads: Grads, needs: tuple[bool, ...]) -> Grads:
+        return grads
+
+
+def pull_back(function: Callable[..., Any], inputs: Sequence[Tensor], grads: Grads, needs: Sequence[bool]) -> Grads:
+    """Runs `function` again, and turns the gradients of its outputs into those of the inputs that need one."""
+    create = state.grad_enabled
+    stand_ins = []
+    for tensor, needed in zip(inputs, needs):
+        if needed:
+            stand_in, node = tensor.twin(), _Through()
+            node.edges = tape.edges_of([tensor]) if create else ()
+            node.attach([stand_in])
+        stand_ins.append(stand_in if needed else tensor)
+    with grad_mode(True):
+        outputs = as_sequence(function(*stand_ins))
+    pairs = [(out, grad) for out, grad in zip(outputs, grads) if grad is not None]
+    targets = [tensor for tensor, needed in zip(stand_ins, needs) if needed]
+    found = iter(
+        gradients([out for out, _ in pairs], [grad for _, grad in pairs], targets, retain=create, create=create)
+    )
+    return [next(found) if needed else None for needed in needs]
+
+
+tape.PrimitiveNode.pull_back = pull_back
+
+
+def _observed_edge(tensor: Tensor, reason: str) -> Edge:
+    if tensor.recorder is not None:
+        tensor.recorder.flush(reason)
+    node, output = tape.edge_of(tensor)
+    return node.locate(output)
+
+
+def add_hook(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
+    """Calls `hook` with a tracked tensor's gradient, which it may replace. Gives a function that removes it again."""
+    node, output = _observed_edge(tensor, "a gradient hook was registered")
+    node.hooks = node.hooks or {}
+    hooks = node.hooks.setdefault(output, [])
+
+    def entry(grad: Tensor) -> Tensor | None:  # its own object, since one hook may be added twice
+        return hook(grad)
+
+    def remove() -> bool:
+        present = entry in hooks
+        if present:
+            hooks.remove(entry)
+        return present
+
+    hooks.append(entry)
+    return remove
+
+
+def keep_gradient(tensor: Tensor) -> None:
+    """Makes a tracked tensor that is no leaf accumulate its gradient as leaves do."""
+    node, output = _observed_edge(tensor, "a gradient was retained")
+    node.keepers = {**(node.keepers or {}), output: weakref.ref(tensor)}

@@ -1,0 +1,1 @@
+"""Where primitives and graphs are computed."""

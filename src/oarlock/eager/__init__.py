@@ -1,0 +1,1 @@
+"""Tensors, primitives, their dispatch and the tape."""

@@ -1,0 +1,154 @@
+"""Primitives: the operators that everything else is made of, and how an eager call of one runs."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from oarlock import devices
+from oarlock.dims import Dims, all_known
+from oarlock.eager import tape, views
+from oarlock.eager.state import Attrs, state
+from oarlock.eager.tensor import Tensor, new_tensor
+from oarlock.spec import MAX_RANK, Spec, require
+
+PRIMITIVES: dict[str, Primitive] = {}
+
+_MAX_LAUNCHERS = 8192
+_launchers: dict[tuple[Any, ...], tuple[Callable[..., Any], Any]] = {}
+
+
+class Primitive:
+    """An operator with all its rules. Inputs are tensors; attributes are hashable keywords, and may hold `Dim`s.
+
+    `infer(*specs, **attrs)` gives the output's `Spec`, or a tuple of them, and refuses bad input. Its parameters name
+    the inputs. Trailing inputs may default to None, or be variadic. A size that depends on data is `dims.unknown()`.
+
+    `reference(*arrays, **attrs)` is the result in NumPy, and `decompose(*tensors, **attrs)` the same in simpler
+    primitives. One of the two is enough. float16 and bfloat16 reach the reference as float32.
+
+    `vjp` is one rule that returns a gradient for each input, or a tuple with a rule (or None) for each. A rule's
+    parameters say what the tape saves for it: `grad` (of the first output) or `grads`, an input's or an output's name,
+    `<input>_spec` for a spec alone, `needs` for the inputs that want a gradient, and attributes. A gradient may be
+    left broadcast, or in another dtype. Without a `vjp` the decomposition is differentiated.
+    """
+
+    infer: Callable[..., Any]
+    reference: Callable[..., Any] | None = None
+    decompose: Callable[..., Any] | None = None
+    vjp: Any = None
+
+    outputs: tuple[str, ...] = ("out",)  # their names, for gradient rules
+    auxiliary = False  # only the first output carries a gradient
+    differentiable = True
+    first_order = False  # the vjp can't be differentiated again, so higher orders use the decomposition
+    elementwise = False  # each output element comes from the inputs' elements at that place, after broadcasting
+    exact_types = False  # the reference gets narrow floats as they are
+    stateful = False  # has an effect, or a new result on each call: never merged, folded or dropped
+    checks_values = False  # may raise because of the data, so a lazy trace runs it at once where it can
+    interpreted = False  # `decompose` reads data, so it runs in Python between compiled graphs, on the ordinary tape
+
+    # A view shares its input's memory. `restride(dims, strides, **attrs)` gives its strides, or None if it must be a
+    # copy, and `write_back(parent, view, **attrs)` gives the parent as it is after a write to the view.
+    restride: Callable[..., Dims | None] | None = None
+    write_back: Callable[..., Tensor] | None = None
+
+    def __init__(self, name: str, **rules: Any) -> None:
+        if name in PRIMITIVES:
+            raise ValueError(f"the primitive {name} is defined twice")
+        self.name = name
+        self.__dict__.update(rules)
+        self.recipes: dict[tuple[bool, ...], tape.Recipe] = {}
+        PRIMITIVES[name] = self
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _named, (self.name,)
+
+    @functools.cached_property
+    def input_slots(self) -> dict[str, int | slice]:
+        """Where each named input is among the inputs."""
+        return {
+            parameter.name: slice(at, None) if parameter.kind is parameter.VAR_POSITIONAL else at
+            for at, parameter in enumerate(inspect.signature(self.infer).parameters.values())
+            if parameter.kind not in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD)
+        }
+
+    def __call__(self, *inputs: Any, **attrs: Any) -> Any:
+        route = state.route
+        return self.run(inputs, attrs) if route is None else route(self, inputs, attrs)
+
+    def output_specs(self, specs: Sequence[Spec], attrs: Attrs) -> Any:
+        """The shape rule, with the operator and its inputs named in any error."""
+        try:
+            result = self.infer(*specs, **attrs)
+            require(not isinstance(result, Spec) or len(result.dims) <= MAX_RANK, f"at most {MAX_RANK} axes fit")
+        except (ValueError, TypeError, IndexError) as error:
+            given = ", ".join([*map(repr, specs), *(f"{name}={value!r}" for name, value in attrs.items())])
+            error.args = (f"{self.name}: {error} (given {given})",)
+            raise
+        return result
+
+    def run(self, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+        """Computes now. The checks and the choice of kernel are cached for these shapes and strides."""
+        key: list[Any] = [self, *attrs.items()]
+        arrays = []
+        tracked = False
+        for tensor in inputs:
+            array = tensor.buffer
+            if array is None or tensor.storage.writer is not None:
+                array = tensor.array()
+            arrays.append(array)
+            key += (tensor.spec, array.strides, array.__class__)
+            if tensor.tracked:
+                tracked = True
+        entry = _launchers.get(whole := tuple(key))
+        if entry is None:
+            if self.interpreted:
+                return self.decompose(*inputs, **attrs)  # type: ignore[misc]
+            entry = self._prepare(whole, inputs, arrays, attrs)
+        launch, specs = entry
+        results = launch(*arrays)
+        if specs.__class__ is Spec:
+            out = new_tensor(results[0], specs)
+            if self.restride is not None:
+                views.link(out, inputs[0], self, attrs)
+            if tracked and state.grad_enabled:
+                tape.record(self, inputs, attrs, (out,))
+            return out
+        outs = tuple(new_tensor(array, Spec(array.shape, spec.dtype)) for array, spec in zip(results, specs))
+        if tracked and state.grad_enabled:
+            tape.record(self, inputs, attrs, outs)
+        return outs[0] if specs.__class__ is list else outs
+
+    def _prepare(self, key: tuple[Any, ...], inputs: Sequence[Tensor], arrays: list[Any], attrs: Attrs) -> Any:
+        specs = self.output_specs([tensor.spec for tensor in inputs], attrs)
+        if isinstance(specs, Spec) and not all_known(*specs.dims):
+            specs = [specs]  # one output, whose shape only the result tells
+        if len(_launchers) >= _MAX_LAUNCHERS:
+            forget_launchers()
+        entry = _launchers[key] = devices.backend_for(arrays).launcher(self, arrays, attrs), specs
+        return entry
+
+
+def forget_launchers() -> None:
+    """Makes eager calls choose their kernels again, after a setting has changed."""
+    _launchers.clear()
+
+
+def _named(name: str) -> Primitive:
+    return PRIMITIVES[name]
+
+
+def rules_of(definition: type) -> dict[str, Any]:
+    rules = {name: rule for name, rule in vars(definition).items() if not name.startswith("__")}
+    return {"__doc__": definition.__doc__, **rules}
+
+
+def primitive(definition: type) -> Any:
+    """Turns a class that holds the rules into the primitive of that name. One that a function wraps starts with _."""
+    return Primitive(definition.__name__.removeprefix("_"), **rules_of(definition))

@@ -1,0 +1,90 @@
+"""How operators run on this thread: with or without the tape, at once or into a recording."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from oarlock.eager.primitive import Primitive
+    from oarlock.eager.tensor import Tensor
+
+Attrs = dict[str, Any]
+Route = Callable[["Primitive", tuple["Tensor", ...], Attrs], Any]
+# A filter sees each call first, and passes it on through the route that it gets as `proceed`.
+Filter = Callable[[Route, "Primitive", tuple["Tensor", ...], Attrs], Any]
+
+
+class Recorder(Protocol):
+    """Takes operators in the place of running them: a graph builder, or a lazy trace."""
+
+    def apply(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any: ...
+
+    def constant(self, tensor: Tensor) -> Tensor:
+        """The stand-in for a new tensor whose data nobody else can reach."""
+
+    def write(self, target: Tensor, value: Tensor) -> None:
+        """Notes that `target`, which is no view, holds `value` from here on."""
+
+    def flush(self, reason: str) -> bool:
+        """Runs what has been recorded, and says whether this recorder is one that can."""
+
+
+class State(threading.local):
+    grad_enabled = True
+    recorder: Recorder | None = None
+    filters: tuple[Filter, ...] = ()
+    route: Route | None = None  # the two above composed, and None on the plain eager path
+
+    def reroute(self, recorder: Recorder | None, filters: tuple[Filter, ...]) -> None:
+        self.recorder, self.filters = recorder, filters
+        route = recorder.apply if recorder is not None else _run if filters else None
+        for outer in filters:
+            route = functools.partial(outer, route)  # type: ignore[arg-type]
+        self.route = route
+
+
+def _run(primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+    return primitive.run(inputs, attrs)
+
+
+state = State()
+
+
+@contextmanager
+def grad_mode(enabled: bool) -> Iterator[None]:
+    before, state.grad_enabled = state.grad_enabled, enabled
+    try:
+        yield
+    finally:
+        state.grad_enabled = before
+
+
+@contextmanager
+def routed(recorder: Recorder | None, filters: tuple[Filter, ...] = ()) -> Iterator[None]:
+    """Sends operators through `filters`, the last one first, and then to `recorder`, or runs them if it is None."""
+    before = state.recorder, state.filters
+    state.reroute(recorder, filters)
+    try:
+        yield
+    finally:
+        state.reroute(*before)
+
+
+def recording(recorder: Recorder | None) -> Any:
+    """Changes the recorder and keeps the filters."""
+    return routed(recorder, state.filters)
+
+
+def filtered(extra: Filter) -> Any:
+    """Puts one more filter in front."""
+    return routed(state.recorder, (*state.filters, extra))
+
+
+def outside_lazy_trace(reason: str) -> Any:
+    """For work that needs real tensors: runs a pending lazy trace and pauses it. A graph builder stays on."""
+    recorder = state.recorder
+    return recording(None if recorder is None or recorder.flush(reason) else recorder)

@@ -1,0 +1,104 @@
+"""Python numbers, arrays and symbolic sizes as tensors."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock import dtypes
+from oarlock.dims import Dim, Dims, Expr, all_known
+from oarlock.dtypes import DType
+from oarlock.eager.primitive import primitive
+from oarlock.eager.state import state
+from oarlock.eager.tensor import Tensor
+from oarlock.graph.builder import size_in
+from oarlock.spec import Spec, require, require_kind
+
+
+def constant(array: np.ndarray) -> Tensor:
+    """A tensor that takes `array` for its own. A graph holds it as a constant, so nobody else may change it."""
+    tensor = Tensor.wrap(array)
+    recorder = state.recorder
+    return tensor if recorder is None else recorder.constant(tensor)
+
+
+def _new_scalar(value: Any, dtype: DType) -> Tensor:
+    with np.errstate(all="ignore"):
+        array = np.array(value).astype(dtype.numpy)
+    array.flags.writeable = False
+    return Tensor.wrap(array)
+
+
+_kept_scalar = functools.lru_cache(maxsize=1024, typed=True)(_new_scalar)
+
+
+def scalar(value: Any, dtype: DType) -> Tensor:
+    """A number or a symbolic size as a 0-d operand. It may be shared, so it must not be handed to a user."""
+    if value.__class__ is Expr:
+        from oarlock.ops.elementwise import cast
+        from oarlock.ops.shapes import reshape
+
+        return cast(reshape(sizes((value,)), ()), dtype)
+    # The two zeros are equal as keys.
+    negative_zero = not value and math.copysign(1, value.real) < 0
+    tensor = _new_scalar(value, dtype) if negative_zero else _kept_scalar(value, dtype)
+    recorder = state.recorder
+    return tensor if recorder is None else recorder.constant(tensor)
+
+
+@primitive
+class _sizes:
+    """Symbolic sizes as int64 elements."""
+
+    differentiable = False
+
+    def infer(*, dims: Dims) -> Spec:
+        return Spec((len(dims),), dtypes.int64)
+
+    def reference(*, dims: Dims) -> np.ndarray:
+        return np.array(dims, np.int64)
+
+
+@primitive
+class read_size:
+    """Gives `symbol` the value of the one element of `x`. A graph's runner does this itself."""
+
+    differentiable = False
+
+    def infer(x: Spec, *, symbol: Expr) -> tuple[()]:
+        require(not all_known(x.size) or x.size == 1, "a size must be one integer")
+        require_kind(x, "iu")
+        return ()
+
+
+def sizes(dims: Sequence[Dim]) -> Tensor:
+    """A 1-D int64 tensor of sizes, which may be symbolic."""
+    if all_known(*dims):
+        return constant(np.array(dims, np.int64))
+    return _sizes(dims=tuple(dims))
+
+
+def as_dim(size: Any) -> Dim:
+    """An integer, a symbolic size or a tensor of one integer, as a size."""
+    if isinstance(size, Tensor):
+        require_kind(size.spec, "iu")
+        return size_in(size)
+    return size if isinstance(size, Expr) else size.__index__() if hasattr(size, "__index__") else _refuse(size)
+
+
+def _refuse(size: Any) -> Dim:
+    raise TypeError(f"a size must be an integer, not the {type(size).__name__} {size!r}")
+
+
+def as_dims(shape: Any) -> Dims:
+    """A 1-D integer tensor, or a sequence of what `as_dim` takes, as sizes."""
+    if not isinstance(shape, Tensor):
+        return tuple([size if size.__class__ is int else as_dim(size) for size in shape])
+    from oarlock.ops.shapes import narrow, reshape
+
+    flat = reshape(shape, (-1,))
+    return tuple(as_dim(narrow(flat, 0, at, 1)) for at in range(flat.dims[0]))

@@ -1,0 +1,107 @@
+"""Reading and writing by index, along one axis."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from oarlock import dims as sym
+from oarlock import dtypes
+from oarlock.dims import Dim
+from oarlock.eager.primitive import primitive
+from oarlock.eager.tensor import Tensor
+from oarlock.ops.elementwise import equal, where
+from oarlock.ops.shapes import filled, iota, reshape
+from oarlock.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
+
+
+class IndexOutOfRangeError(IndexError, ValueError):
+    """Paddle raises one base or the other, depending on the operator."""
+
+
+@primitive
+class wrap_index:
+    """Checks indices into `size` elements on behalf of `user`, and gives them as int64, counted from the start.
+
+    `gather` and `scatter` take only indices that are known to be in range, such as these.
+    """
+
+    differentiable = False
+    checks_values = True
+
+    def infer(index: Spec, *, size: Dim, user: str, negative: bool) -> Spec:
+        return Spec(require_kind(index, "iu").dims, dtypes.int64)
+
+    def reference(index: np.ndarray, *, size: int, user: str, negative: bool) -> np.ndarray:
+        low, index = -size if negative else 0, index.astype(np.int64)
+        if index.size and not low <= index.min() <= index.max() < size:
+            wrong = index[(index < low) | (index >= size)].flat[0]
+            raise IndexOutOfRangeError(f"{user}: index {wrong} is outside the range [{low}, {size})")
+        return np.where(index < 0, index + size, index) if negative else index
+
+
+def _gathered(x: Spec, index: Spec, axis: int) -> Spec:
+    require(0 <= axis < x.ndim, "there is no such axis")
+    require(index.dtype is dtypes.int64, "indices must be int64")
+    return Spec(replaced(x.dims, axis, *index.dims), x.dtype)
+
+
+@primitive
+class gather:
+    """The slices of `x` along `axis` that `index` names; the axes of `index` take the place of that axis."""
+
+    vjp = (
+        lambda grad, index, x_spec, axis: scatter(filled(x_spec.dims, 0, grad.dtype), index, grad, axis=axis, add=True),
+        None,
+    )
+
+    def infer(x: Spec, index: Spec, *, axis: int) -> Spec:
+        return _gathered(x, index, axis)
+
+    def reference(x: np.ndarray, index: np.ndarray, *, axis: int) -> np.ndarray:
+        return np.take(x, index, axis)
+
+
+def _scatter_base_rule(grad: Tensor, index: Tensor, updates_spec: Spec, axis: int, add: bool) -> Tensor:
+    return grad if add else scatter(grad, index, filled(updates_spec.dims, 0, grad.dtype), axis=axis, add=False)
+
+
+def _scatter_updates_rule(grad: Tensor, index: Tensor, axis: int, add: bool) -> Tensor:
+    taken = gather(grad, index, axis=axis)
+    if add:
+        return taken
+    order = reshape(iota(index.spec.size, dtypes.int64), index.dims)
+    last = scatter(filled((grad.dims[axis],), 0, dtypes.int64), index, order, axis=0, add=False)
+    survives = equal(gather(last, index, axis=0), order)
+    return where(reshape(survives, index.dims + (1,) * (grad.ndim - axis - 1)), taken, 0)
+
+
+@primitive
+class scatter:
+    """`x` with `updates` added to, or put in the place of, what `gather` would read. Of repeats, the last is put."""
+
+    vjp = (_scatter_base_rule, None, _scatter_updates_rule)
+
+    def infer(x: Spec, index: Spec, updates: Spec, *, axis: int, add: bool) -> Spec:
+        require(same_dims(updates.dims, _gathered(x, index, axis).dims), "the updates do not fit the indices")
+        return Spec(x.dims, same_dtype(x, updates))
+
+    def reference(x: np.ndarray, index: np.ndarray, updates: np.ndarray, *, axis: int, add: bool) -> np.ndarray:
+        out, places = x.copy(), (*[slice(None)] * axis, index)
+        if add:
+            np.add.at(out, places, updates)
+        else:
+            out[places] = updates
+        return out
+
+
+@primitive
+class nonzero:
+    """A row of coordinates for each element that is not zero."""
+
+    differentiable = False
+
+    def infer(x: Spec) -> Spec:
+        return Spec((sym.unknown(), x.ndim), dtypes.int64)
+
+    def reference(x: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(np.argwhere(x))

@@ -1,0 +1,105 @@
+"""What is known of a tensor without its data, and the checks that shape rules share."""
+
+from __future__ import annotations
+
+import math
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from oarlock.dims import Dims, broadcast, differ
+from oarlock.dtypes import DType
+
+MAX_RANK = 32
+
+
+class Spec(NamedTuple):
+    dims: Dims
+    dtype: DType
+
+    @property
+    def ndim(self) -> int:
+        return len(self.dims)
+
+    @property
+    def size(self) -> Any:
+        return math.prod(self.dims)
+
+    def __repr__(self) -> str:
+        return f"{self.dtype.label}{list(self.dims)}"
+
+
+class UnsupportedTypeError(TypeError, RuntimeError):
+    """An operator has no meaning for an element type. Paddle's users catch either base."""
+
+
+def require(condition: bool, message: str) -> None:
+    """Refuses a shape or an attribute. The primitive adds its name and its inputs to the message."""
+    if not condition:
+        raise ValueError(message)
+
+
+def require_kind(x: Spec, kinds: str) -> Spec:
+    if x.dtype.kind not in kinds:
+        raise UnsupportedTypeError(f"elements of type {x.dtype.label} are not supported")
+    return x
+
+
+def require_float(x: Spec) -> Spec:
+    return require_kind(x, "f")
+
+
+def same_dtype(*specs: Spec | None) -> DType:
+    first, *others = {spec.dtype: None for spec in specs if spec is not None}
+    require(not others, "the inputs must have one element type")
+    return first
+
+
+def same_dims(left: Dims, right: Dims) -> bool:
+    """Whether two shapes can be equal."""
+    return len(left) == len(right) and not any(map(differ, left, right))
+
+
+def broadcast_dims(*shapes: Dims) -> Dims:
+    result = shapes[0]
+    for shape in shapes[1:]:
+        if shape != result:
+            pairs = list(zip_longest(reversed(result), reversed(shape), fillvalue=1))
+            if any(a != 1 and b != 1 and isinstance(a, int) and differ(a, b) for a, b in pairs):
+                raise ValueError(f"shapes {list(result)} and {list(shape)} do not broadcast")
+            result = tuple(broadcast(a, b) for a, b in reversed(pairs))
+    return result
+
+
+def replaced(dims: Dims, axis: int, *sizes: Any) -> Dims:
+    """`dims` with `sizes` in the place of one axis."""
+    return (*dims[:axis], *sizes, *dims[axis + 1 :])
+
+
+def dense_strides(dims: Dims) -> Dims:
+    """Row-major strides, in elements."""
+    strides: list[Any] = [1] * len(dims)
+    for axis in range(len(dims) - 1, 0, -1):
+        strides[axis - 1] = strides[axis] * dims[axis]
+    return tuple(strides)
+
+
+def reshaped_strides(dims: Dims, strides: Dims, new_dims: Dims) -> Dims | None:
+    """Strides that read the same memory as `new_dims`, or None where that takes a copy."""
+    if strides == dense_strides(dims) or 0 in dims:
+        return dense_strides(new_dims)
+    runs: list[tuple[Any, Any]] = []  # (length, stride) of each stretch of evenly spaced elements
+    for size, stride in zip(dims, strides):
+        if size == 1:
+            continue
+        if runs and runs[-1][1] == size * stride:
+            size *= runs.pop()[0]
+        runs.append((size, stride))
+    result: list[Any] = []
+    covered: Any = 1
+    for size in reversed(new_dims):
+        result.append(runs[-1][1] * covered if runs else 1)
+        covered *= size
+        if runs and covered == runs[-1][0]:
+            runs.pop()
+            covered = 1
+    return None if runs else tuple(reversed(result))

@@ -1,0 +1,89 @@
+"""Turns what users pass into what the engine takes, and refuses the rest in the function's name."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from oarlock import dtypes, ops
+from oarlock.dtypes import DType
+from oarlock.eager.tensor import Tensor
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SPELLINGS = {**dtypes.BY_LABEL, "uint16": dtypes.bfloat16, "float": dtypes.float64, "double": dtypes.float64}
+_SPELLINGS |= {"half": dtypes.float16, "int": dtypes.int64, "long": dtypes.int64}
+
+
+class AxisError(ValueError, IndexError):
+    """Paddle raises one base or the other, depending on the function."""
+
+
+def aliases(**names: str) -> Callable[[Function], Function]:
+    """Lets a function take other keywords for its parameters, as in `@aliases(input="x", dim="axis")`."""
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            for alias in names.keys() & kwargs.keys() if kwargs else ():
+                if names[alias] in kwargs:
+                    raise ValueError(f"{function.__name__} got both {names[alias]} and its alias {alias}")
+                kwargs[names[alias]] = kwargs.pop(alias)
+            return function(*args, **kwargs)
+
+        return cast(Function, call)
+
+    return decorate
+
+
+def as_dtype(dtype: Any) -> DType:
+    """An element type from any of its spellings. As in Paddle, NumPy's uint16 means bfloat16."""
+    if isinstance(dtype, DType):
+        return dtype
+    if isinstance(dtype, str):
+        label = dtype.removeprefix("paddle.")
+        return _SPELLINGS.get(label) or as_dtype(np.dtype(label))
+    if dtype is None:
+        raise TypeError("None is not an element type")
+    return _SPELLINGS.get(np.dtype(dtype).name) or dtypes.from_numpy(np.dtype(dtype))
+
+
+def checked_tensor(function: str, x: Any, argument: str = "x") -> Tensor:
+    if not isinstance(x, Tensor):
+        raise ValueError(f"{function}: {argument} must be a Tensor, not a {type(x).__name__}")
+    return x
+
+
+def checked_axis(function: str, axis: Any, ndim: int) -> int:
+    """An axis counted from the front. A 0-d tensor takes 0 and -1."""
+    axis = operator.index(ops.as_dim(axis))
+    rank = ndim or 1
+    if not -rank <= axis < rank:
+        raise AxisError(f"{function}: axis {axis} is outside the range [{-rank}, {rank})")
+    return axis % rank
+
+
+def checked_axes(function: str, axes: Any, ndim: int) -> tuple[int, ...]:
+    """The axes to reduce: all of them for None or an empty list, and none for a 0-d tensor."""
+    if axes is None:
+        return tuple(range(ndim))
+    listed = ops.as_dims(axes) if isinstance(axes, list | tuple | range | Tensor) else (axes,)
+    found = tuple([checked_axis(function, axis, ndim) for axis in listed])
+    if len(set(found)) != len(found):
+        raise ValueError(f"{function}: the axes {list(listed)} name one twice")
+    return (found or tuple(range(ndim))) if ndim else ()
+
+
+def deliver(result: Tensor, out: Tensor | None) -> Tensor:
+    """Honours an `out=` argument."""
+    if out is None:
+        return result
+    if out.spec == result.spec:
+        ops.write(out, result)
+    else:
+        ops.rebind(out, result)
+    return out

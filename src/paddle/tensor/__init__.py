@@ -1,0 +1,3 @@
+"""Tensor functions and methods."""
+
+from oarlock.eager.tensor import Tensor
