@@ -10,6 +10,10 @@ __version__ = "3.3.1"
 
 # Names that live in a sub-package, which is loaded when one of them is first used.
 _HOMES = {
+    "autograd": "enable_grad grad is_grad_enabled no_grad set_grad_enabled",
+    "base.param_attr": "ParamAttr",
+    "base.parameters": "LazyGuard create_parameter",
+    "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace",
     "framework.io": "save load async_save clear_async_save_task_queue",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

@@ -1,0 +1,32 @@
+"""Packages whose names are loaded on first use, which keeps `import paddle` quick and free of cycles."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from typing import Any
+
+
+def lazy_names(package: str, homes: dict[str, str]) -> Callable[[str], Any]:
+    """A module's `__getattr__`. `homes` maps a module under `paddle` to its names, each `name` or `alias=name`."""
+    places = {
+        entry.partition("=")[0]: (f"paddle.{home}", entry.rpartition("=")[2])
+        for home, names in homes.items()
+        for entry in names.split()
+    }
+
+    def find(name: str) -> Any:
+        module = sys.modules[package]
+        if name in places:
+            home, original = places[name]
+            value = getattr(importlib.import_module(home), original)
+            setattr(module, name, value)
+            return value
+        may_be_module = hasattr(module, "__path__") and name.isidentifier() and not name.startswith("__")
+        if may_be_module and importlib.util.find_spec(f"{package}.{name}") is not None:
+            return importlib.import_module(f"{package}.{name}")
+        raise AttributeError(f"Oarlock does not provide {package}.{name}")
+
+    return find
