@@ -6,3 +6,4 @@ from oarlock.backends.cpu.kernels import (
     movement,
     optimizers,
 )
+from oarlock.backends.cpu.kernels.products import convolution, matmul

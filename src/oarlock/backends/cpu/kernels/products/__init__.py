@@ -1,0 +1,1 @@
+"""Matrix products, and the convolutions that are made of them."""

@@ -1,0 +1,230 @@
+"""Lowers dense and grouped convolutions, and their gradients, to products that read the image where it lies."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
+from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
+from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped
+from oarlock.backends.cpu.kernels.products.packing import pack
+from oarlock.backends.cpu.kernels.products.tiles import choose_tile
+from oarlock.backends.cpu.lowering import Context, lowering
+
+Pads = tuple[tuple[int, int], ...]
+
+_FEW_CHANNELS = 12  # below this, the taps along the last axis are read as one run
+
+
+class Geometry(NamedTuple):
+    window: Dims
+    strides: Dims
+    pads: Pads
+    dilations: Dims
+
+    def places(self, size: Dims) -> Dims:
+        return tuple(
+            (length + sum(pad) - (taps - 1) * dilation - 1) // stride + 1
+            for length, taps, stride, pad, dilation in zip(size, *self)
+        )
+
+    @property
+    def is_pointwise(self) -> bool:
+        return prod(self.window) == prod(self.strides) == 1 and not any(map(any, self.pads))
+
+    def describe(self, name: str, x: Buffer, columns: int) -> str:
+        window, size = ("x".join(map(str, dims)) for dims in (self.window, (x.dims[0], *x.dims[2:])))
+        return f"{name} {window}{f'/{max(self.strides)}' * (max(self.strides) > 1)} {size} {x.dims[1]}>{columns}"
+
+
+class Phase(NamedTuple):
+    """Outputs that meet the same taps: where the first of them lies, and each tap's number and displacement."""
+
+    start: Dims
+    taps: list[int]
+    displacements: list[Dims]
+
+
+@functools.lru_cache(maxsize=256)
+def _forward_phases(geometry: Geometry) -> list[Phase]:
+    axes = [[tap * dilation - pad[0] for tap in range(taps)] for taps, _, pad, dilation in zip(*geometry)]
+    return [Phase((0,) * len(axes), list(range(prod(geometry.window))), list(itertools.product(*axes)))]
+
+
+@functools.lru_cache(maxsize=256)
+def _transposed_phases(geometry: Geometry) -> list[Phase]:
+    """A transposed convolution is a plain one for each remainder of the output's position by the stride."""
+    (forward,) = _forward_phases(geometry)
+    phases = {start: Phase(start, [], []) for start in itertools.product(*map(range, geometry.strides))}
+    for tap, displacement in enumerate(forward.displacements):
+        quotients, start = zip(*map(divmod, displacement, geometry.strides))
+        phases[start].taps.append(tap)
+        phases[start].displacements.append(tuple([-quotient for quotient in quotients]))
+    return list(phases.values())
+
+
+@functools.cache
+def _zeros(bits: int) -> np.ndarray:
+    return np.zeros(1 << bits)
+
+
+def _grid_arguments(
+    plan: Context, x: Buffer, steps: Dims, phases: list[Phase], out: Buffer, out_steps: Dims, run: int
+) -> dict[str, Any]:
+    """The tables that `readers.Grid` reads."""
+    moves = [stride * x.dtype.itemsize for stride in x.strides[2:]]
+    entries, taps, first_tap = [], [], 0
+    for start, _, displacements in phases:
+        offset = sum([at * stride for at, stride in zip(start, out.strides[2:])])
+        places = [-((at - length) // step) for at, length, step in zip(start, out.dims[2:], out_steps)]
+        entries += [first_tap, len(displacements), offset, out.dims[0], *places]
+        first_tap += len(displacements)
+        for displacement in displacements:
+            taps += [sum([at * move for at, move in zip(displacement, moves)]), *displacement]
+    return {
+        "phases": entries,
+        "taps": taps,
+        "sizes": [x.dims[0], *x.dims[2:]],
+        "steps": [1, *steps],
+        "moves": [x.strides[0] * x.dtype.itemsize, *[step * move for step, move in zip(steps, moves)]],
+        "out_moves": [out.strides[0], *[step * stride for step, stride in zip(out_steps, out.strides[2:])]],
+        "zeros": plan.constant(_zeros(max(run.bit_length(), 10))),
+    }
+
+
+def with_channels_last(plan: Context, x: Buffer) -> Buffer:
+    """`x` with consecutive channels. Its other strides do not matter."""
+    return x if x.strides[1] == 1 or x.dims[1] == 1 else plan.arrange(x, channels_last(x.ndim))
+
+
+def _as_runs(plan: Context, x: Buffer, geometry: Geometry, groups: int) -> tuple[Buffer, Geometry, int]:
+    """The image, the window and the length of what each tap reads. Few channels make a row of the window one tap."""
+    channels, width = x.dims[1], geometry.window[-1]
+    if channels >= _FEW_CHANNELS or groups > 1 or width == 1 or geometry.dilations[-1] > 1:
+        return with_channels_last(plan, x), geometry, channels // groups
+    (before, after), order = geometry.pads[-1], channels_last(x.ndim)
+
+    def pad(plan: Context) -> Buffer:
+        padded = plan.empty((*x.dims[:-1], before + x.dims[-1] + after), x.dtype, order)
+        for start, count in ((0, before), (before + x.dims[-1], after)):
+            if count:
+                plan.fill(padded.sliced(-1, start, count))
+        plan.copy(x, padded.sliced(-1, before, x.dims[-1]), "pad")
+        return padded
+
+    image = plan.derived(("padded", before, after), [x], pad) if before or after else plan.arrange(x, order)
+    merged = geometry._replace(window=(*geometry.window[:-1], 1), pads=(*geometry.pads[:-1], (0, 0)))
+    return image, merged, channels * width
+
+
+def _as_matrix(plan: Context, x: Buffer) -> Buffer:
+    """An image as a row for each pixel."""
+    order, dims = channels_last(x.ndim), (x.size // x.dims[1], x.dims[1])
+    rows = with_channels_last(plan, x).transposed(order).reshaped(dims)
+    return rows or plan.arrange(x, order).view(dims, (dims[1], 1))
+
+
+def filters_of(plan: Context, weight: Buffer, groups: int) -> Buffer:
+    """A weight as (groups, taps, inputs, outputs)."""
+    dims = (groups, weight.dims[0] // groups, weight.dims[1], prod(weight.dims[2:]))
+    filters = weight.reshaped(dims) or plan.arrange(weight).reshaped(dims)
+    assert filters is not None
+    return filters.transposed((0, 3, 2, 1))
+
+
+def _is_for_others(x: Buffer, weight: Dims, groups: int, *more: Dims) -> bool:
+    is_depthwise = groups > 1 and weight[:2] == (groups, 1)
+    return is_depthwise or x.dtype not in FLOATS or any(0 in dims for dims in (x.dims, weight, *more))
+
+
+def _convolve(
+    plan: Context, x: Buffer, filters: Buffer, bias: Buffer | None, size: Dims, geometry: Geometry, transposed: bool
+) -> Buffer:
+    groups, taps, inputs, columns = filters.dims
+    out = plan.empty((x.dims[0], groups * columns, *size), x.dtype, channels_last(x.ndim))
+    label = geometry.describe("conv_transpose" if transposed else "conv", x, out.dims[1])
+    is_narrow = bias is None and columns * 4 <= plan.isa.lanes
+    tail, arguments = (Tail(), {}) if is_narrow else plan.take_tail(out, 1, bias)
+    if geometry.is_pointwise and groups == 1:
+        matrix = filters.view(filters.dims[2:], filters.strides[2:])
+        multiply_into(plan, _as_matrix(plan, x), matrix, out, tail, label, **arguments)
+        return out
+    flops = 2 * taps * (x.size * columns if transposed else out.size * inputs)
+    ones = (1,) * len(size)
+    if transposed:
+        x, run, phases = with_channels_last(plan, x), inputs, _transposed_phases(geometry)
+        steps, out_steps, order = ones, geometry.strides, [tap for phase in phases for tap in phase.taps]
+    else:
+        x, geometry, run = _as_runs(plan, x, geometry, groups)
+        phases, steps, out_steps, order = _forward_phases(geometry), geometry.strides, ones, list(range(taps))
+    tile = choose_tile(plan.isa, out.element, columns)
+    panels = pack(plan, filters, tile, order)
+    rows = out.dims[0] * prod([-(-length // step) for length, step in zip(size, out_steps)])
+    loops = [Loop(len(phases), phase=1), Loop(groups, inputs, panels.strides[0], columns, columns)]
+    most_taps = max([len(phase.taps) for phase in phases])
+    product = Product("Windows", tile, rows, run, columns, most_taps, len(size), inner=loops)
+    grid = _grid_arguments(plan, x, steps, phases, out, out_steps, run)
+    run_product(plan, product, x, Right.packed(panels), out, tail, label, flops, **grid, **arguments)
+    return out
+
+
+@lowering("conv", tail=True)
+def lower_conv(
+    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, groups: int, **attrs: Any
+) -> Buffer | None:
+    if _is_for_others(x, weight.dims, groups):
+        return None
+    geometry = Geometry(weight.dims[2:], **attrs)
+    return _convolve(plan, x, filters_of(plan, weight, groups), bias, geometry.places(x.dims[2:]), geometry, False)
+
+
+@lowering("conv_transpose", tail=True)
+def lower_conv_transpose(
+    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, size: Dims, groups: int, **attrs: Any
+) -> Buffer | None:
+    if _is_for_others(x, weight.dims, groups, size):
+        return None
+    geometry = Geometry(weight.dims[2:], **attrs)
+    return _convolve(plan, x, swapped(filters_of(plan, weight, groups)), bias, size, geometry, True)
+
+
+@lowering("conv_weight_grad")
+def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, **attrs: Any) -> Buffer | None:
+    geometry = Geometry(**attrs)
+    inputs, columns, taps = x.dims[1] // groups, y.dims[1] // groups, prod(geometry.window)
+    dims = (y.dims[1], inputs, *geometry.window)
+    if _is_for_others(x, dims, groups):
+        return None
+    label, out = geometry.describe("conv_weight_grad", x, y.dims[1]), plan.empty(dims, x.dtype)
+    pixels = _as_matrix(plan, y)
+    if geometry.is_pointwise and groups == 1:
+        multiply_into(plan, swapped(pixels), _as_matrix(plan, x), out, Tail(), label)
+        return out
+    x, geometry, run = _as_runs(plan, x, geometry, groups)
+    # Channels outside taps make the last copy a plain transposition, but a run of several taps has them inside.
+    turned = plan.empty((groups, inputs, taps, columns), x.dtype, (0, 1, 2, 3) if run == inputs else (0, 2, 1, 3))
+    tile, depth = choose_tile(plan.isa, out.element, columns), pixels.dims[0]
+    grouped = pixels.view((groups, depth, columns), (columns, pixels.strides[0], 1))
+    right, (group_stride,) = right_operand(plan, grouped, tile, inputs * taps)
+    loops = [Loop(groups, inputs, group_stride, turned.strides[0])]
+    run_product(
+        plan,
+        Product("Taps", tile, run, depth, columns, prod(geometry.window), x.ndim - 2, outer=loops),
+        x,
+        right,
+        turned,
+        Tail(),
+        label,
+        2 * out.size * depth,
+        out_stride=turned.strides[1],
+        out_tap_stride=turned.strides[2] * (run // inputs),
+        **_grid_arguments(plan, x, geometry.strides, _forward_phases(geometry), y, (1,) * (x.ndim - 2), run),
+    )
+    plan.copy(turned, filters_of(plan, out, groups).transposed((0, 2, 1, 3)))
+    return out

@@ -1,0 +1,222 @@
+"""The kernel behind matrix products and direct convolutions, and how its work is cut up for caches and threads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oarlock.backends.cpu import isa
+from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.nests import locate, nest_table
+from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.codegen.values import Pointer, Type
+from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Block
+from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile
+from oarlock.backends.cpu.lowering import Context
+
+T = lambda name, default: int(os.environ.get(name, default))
+_NO_TAIL = Tail()
+
+
+@kernel
+def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail: Tail) -> None:
+    """A unit of work is one block of rows times one panel. Tiles wait in `waiting` between chunks of the depth."""
+    panels, right_step = k.integers("panels right_step")
+    waiting = k.pointer("waiting", tile.element) + k.thread * k.integer("waiting_stride")
+    line = LINE // tile.element.itemsize
+    start, stop = k.share(k.integer("units"))
+    with k.loop(start // panels, k.ceil_div(stop, panels)) as index:
+        block = Block(*locate(k.table("nest"), index, len(Block._fields)))
+        left = READERS[reader](k, tile, block, rank)
+        with k.loop(k.max(start - index * panels, 0), k.min(stop - index * panels, panels)) as panel:
+            column = panel * tile.columns
+            output = Output(k, tile, tail, block.channel + column, k.integer("columns") - column if ragged else None)
+            panel_start = k.pointer("right", tile.element) + (block.right + panel * k.integer("panel_stride"))
+            with left.chunks() as chunk:
+                # While the tiles use this chunk, they take turns to fetch the lines of the next.
+                following = k.select(
+                    chunk.is_last, k.integer("panel_stride") - chunk.start * right_step, chunk.length * right_step
+                )
+                turn = (tile.columns << 16) // k.max(left.stop - left.first, 1)
+                with k.loop(left.first, left.stop) as number:
+                    rows, sums, right = left.rows(number), Sums(k, tile), k.variable(chunk.start * right_step)
+                    count, place = k.min(rows.height, tile.rows), waiting + (number - left.first) * tile.size
+                    ahead = following + ((number - left.first) * turn >> 16 & -line)
+
+                    def offset_of(row: Any) -> Any:
+                        return block.out + column + rows.offset_of(row)
+
+                    def step(elements: list[Pointer]) -> None:
+                        sums.add(elements, panel_start + right)
+                        if T("PB", 1):
+                            (panel_start + right).prefetch(ahead, level=2)
+                        right.set(right + right_step)
+
+                    if T("PO", 1):
+                        with k.when(chunk.is_last), k.loop(count) as row:
+                            output.prefetch(offset_of(row))
+                    with k.when(~chunk.is_first):
+                        sums.read(place)
+                    for height in sums.heights(count):
+                        rows.run(height, step)
+                    for is_last in k.branches(chunk.is_last):
+                        output.store(sums, count, offset_of) if is_last else sums.write(place)
+
+
+@kernel
+def add_parts(k: Builder, element: Type, tail: Tail) -> None:
+    """Sums the results for the parts of a depth, in a fixed order."""
+    source, out = k.pointers("source out", element)
+    rows, columns, parts = k.integers("rows columns parts")
+    with k.loop(*k.share(rows)) as row:
+        for column, mask in k.vectors(columns, lanes=k.lanes_of(element)):
+            offset = row * columns + column
+            total = k.variable(source.load(offset, mask))
+            with k.loop(1, parts) as part:
+                total += source.load(part * rows * columns + offset, mask)
+            out.store(offset, tail.apply(k, total.get(), offset, column, mask), mask)
+
+
+def sum_parts(plan: Context, parts: Buffer, out: Buffer, columns: int, tail: Tail = _NO_TAIL, **more: Buffer) -> None:
+    """Add the step that sums the first axis of `parts` into `out`, both being dense rows of `columns`."""
+    rows = out.size // columns
+    tasks = plan.tasks(parts.size // 4, rows)
+    code = add_parts(out.element, tail)
+    plan.launch(code, tasks, source=parts, out=out, rows=rows, columns=columns, parts=parts.dims[0], **more)
+
+
+class Right(NamedTuple):
+    """A right operand whose columns are consecutive and fill whole panels."""
+
+    buffer: Buffer
+    panel_stride: int
+    step: int
+
+    @classmethod
+    def packed(cls, panels: Buffer) -> Right:
+        return cls(panels, panels.strides[-3], panels.strides[-2])
+
+
+class Loop(NamedTuple):
+    """Repeats a product, with these strides for the fields of `Block`."""
+
+    length: int
+    left: int = 0
+    right: int = 0
+    out: int = 0
+    channel: int = 0
+    part: int = 0
+    number: int = 0
+    phase: int = 0
+
+
+class Product(NamedTuple):
+    """What to multiply. For `Windows` the depth, and for `Taps` the rows, come once for each of the `taps`."""
+
+    reader: str
+    tile: Tile
+    rows: int
+    depth: int
+    columns: int
+    taps: int = 1  # of the phase that has most
+    rank: int = 0
+    outer: Sequence[Loop] = ()  # loops around the blocks of rows
+    inner: Sequence[Loop] = ()  # and within them
+
+
+def _ceil(a: int, b: int) -> int:
+    return -(-a // b)
+
+
+def _even(total: int, most: int) -> int:
+    """The size of the fewest equal pieces of at most `most`."""
+    return _ceil(total, _ceil(total, max(most, 1)))
+
+
+def _depth_parts(plan: Context, product: Product, matrices: int, cycles: int) -> int:
+    """Threads share the depth where the result is small beside it: each then reads only its own part of the operands."""
+    rows = product.rows * product.taps
+    if product.reader == "Windows" or product.depth < 4 * min(rows, product.columns) or matrices >= plan.threads:
+        return 1
+    if product.depth < 2 * max(rows, product.columns):
+        return 1
+    return min(plan.tasks(cycles, product.depth // 256), plan.threads * T("DP", 2))
+
+
+def run_product(
+    plan: Context,
+    product: Product,
+    left: Buffer,
+    right: Right,
+    out: Buffer,
+    tail: Tail,
+    label: str,
+    flops: int,
+    **arguments: Any,
+) -> None:
+    """Add the steps that fill the dense `out`. `arguments` are those of the reader and the tail."""
+    reader, tile, rows, depth, columns, taps = product[:6]
+    caches, itemsize = isa.caches(), out.dtype.itemsize
+    panels, matrices = tile.panels(columns), prod([loop.length for loop in (*product.outer, *product.inner)])
+    cycles = tile.cycles(rows * matrices, depth * taps, columns)
+    part_depth = _ceil(depth, _depth_parts(plan, product, matrices, cycles))
+    parts = _ceil(depth, part_depth)
+    target = out if parts == 1 else plan.empty((parts, out.size), out.dtype)
+
+    longest = T("KC", caches.l2 // 8 // (tile.columns * itemsize))
+    if reader == "Taps" or abs(arguments.get("depth_stride", 1)) > 1:
+        longest = T("KT", 128)  # each step of the depth takes a line of the left operand
+    chunk_depth = _even(part_depth, longest)
+    chunk_taps = _even(taps, longest // depth)
+
+    tiles = _ceil(rows, tile.rows) * (taps if reader == "Taps" else 1)
+    block_rows = T("MC", 256 if columns > rows or reader == "Taps" or parts > 1 else 96)
+    blocks, others = _ceil(tiles * tile.rows, block_rows), matrices * parts * panels
+    tasks = plan.tasks(cycles, tiles * others)
+    while blocks < tiles and blocks * others < 8 * tasks and blocks * others % min(tasks, plan.threads):
+        blocks += 1
+    tasks = plan.tasks(cycles, blocks * others)
+    while blocks * others < 4 * tasks and blocks * others % tasks and tasks > plan.threads:
+        tasks -= plan.threads
+    block_tiles = _ceil(tiles, blocks)
+
+    loops = [*product.outer, Loop(parts, out=out.size, part=1), Loop(blocks, number=1), *product.inner]
+    lengths, *strides = zip(*[loop for loop in loops if loop.length > 1] or [Loop(1)])
+    waiting = plan.thread_scratch(block_tiles * tile.size, out.dtype)
+    if reader != "Matrix":
+        pitch = (chunk_depth if reader == "Taps" else block_tiles * tile.rows) + SPARE_ADDRESSES
+        addresses = plan.thread_scratch((taps + 1) * pitch, np.int64)
+        arguments.update(pitch=pitch, addresses=addresses, addresses_stride=addresses.strides[0])
+    plan.launch(
+        multiply(tile, reader, product.rank, columns % tile.columns != 0, tail if parts == 1 else _NO_TAIL),
+        tasks,
+        label=label,
+        flops=flops,
+        left=left,
+        right=right.buffer,
+        out=target,
+        nest=nest_table(lengths, strides),
+        units=blocks * others,
+        blocks=blocks,
+        panels=panels,
+        rows=rows,
+        depth=depth,
+        columns=columns,
+        part_depth=part_depth,
+        chunk_depth=chunk_depth,
+        chunk_taps=chunk_taps,
+        panel_stride=right.panel_stride,
+        right_step=right.step,
+        waiting=waiting,
+        waiting_stride=waiting.strides[0],
+        **arguments,
+    )
+    if parts > 1:
+        tail_arguments = {name: value for name, value in arguments.items() if name.startswith("tail_")}
+        sum_parts(plan, target, out, columns, tail, **tail_arguments)

@@ -1,0 +1,79 @@
+"""Lowers matrix products."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer, collapse, dense_strides
+from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.kernels.products.gemm import T, Loop, Product, Right, run_product
+from oarlock.backends.cpu.kernels.products.packing import pack
+from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile
+from oarlock.backends.cpu.lowering import Context, lowering
+
+FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
+
+
+def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Right, tuple[int, ...]]:
+    """`y` as it lies, if packing would not repay itself over that many rows, or else packed; and its batch strides."""
+    columns, step = y.dims[-1], y.strides[-2]
+    if y.strides[-1] == 1 and columns % tile.columns == 0:
+        is_compact = step <= tile.columns * (1 if y.is_constant else 2)
+        if is_compact or (rows <= T("DR", 64) and not y.is_constant):
+            return Right(y, tile.columns, step), y.strides[:-2]
+    lead = [dim if stride else 1 for dim, stride in zip(y.dims[:-2], y.strides)]
+    panels = pack(plan, y.view((*lead, 1, *y.dims[-2:]), (*y.strides[:-2], 0, *y.strides[-2:])), tile)
+    return Right.packed(panels), panels.broadcast((*y.dims[:-2], *panels.dims[-3:])).strides[:-3]
+
+
+def multiply_into(
+    plan: Context, x: Buffer, y: Buffer, out: Buffer, tail: Tail, label: str, **tail_arguments: Buffer
+) -> None:
+    """`out` is dense with its columns innermost, and holds the matrices of `x @ y`, whose batch axes are alike."""
+    *batch, rows, depth = x.dims
+    columns = y.dims[-1]
+    lengths, (x_strides, y_strides, out_strides) = collapse(
+        batch, [x.strides[:-2], y.strides[:-2], dense_strides((*batch, rows, columns))[:-2]]
+    )
+    row_stride = x.strides[-2]
+    if lengths and y_strides[-1] == 0 and (rows == 1 or x_strides[-1] == rows * row_stride):
+        row_stride = x_strides[-1] // rows
+        rows *= lengths.pop()
+    tile = choose_tile(plan.isa, out.element, columns)
+    y = y.view((*lengths, depth, columns), (*y_strides[: len(lengths)], *y.strides[-2:]))
+    right, right_strides = right_operand(plan, y, tile, rows)
+    loops = [Loop(*fields) for fields in zip(lengths, x_strides, right_strides, out_strides)]
+    run_product(
+        plan,
+        Product("Matrix", tile, rows, depth, columns, outer=loops),
+        x,
+        right,
+        out,
+        tail,
+        f"{label} {rows}x{depth}x{columns}",
+        2 * out.size * depth,
+        row_stride=row_stride,
+        depth_stride=x.strides[-1],
+        out_stride=columns,
+        **tail_arguments,
+    )
+
+
+def swapped(x: Buffer) -> Buffer:
+    return x.transposed((*range(x.ndim - 2), x.ndim - 1, x.ndim - 2))
+
+
+@lowering("matmul", "linear", tail=True)
+def lower_matmul(plan: Context, x: Buffer, y: Buffer, bias: Buffer | None = None) -> Buffer | None:
+    if x.dtype not in FLOATS or 0 in x.dims or 0 in y.dims:
+        return None
+    batch = x.dims[:-2] if y.ndim == 2 else np.broadcast_shapes(x.dims[:-2], y.dims[:-2])
+    x, y = x.broadcast((*batch, *x.dims[-2:])), y.broadcast((*batch, *y.dims[-2:]))
+    out = plan.empty((*x.dims[:-1], y.dims[-1]), x.dtype)
+    if out.size == y.dims[-1] and y.strides[-1] != 1 and not y.is_constant and bias is None:
+        x, y = swapped(y), swapped(x)  # one row would not repay transposing the matrix
+    # Rows much shorter than a vector leave the tail to a step of its own, which fills its vectors.
+    is_narrow = bias is None and y.dims[-1] * 4 <= plan.isa.lanes
+    tail, arguments = (Tail(), {}) if is_narrow else plan.take_tail(out, -1, bias)
+    multiply_into(plan, x, y, out, tail, "matmul", **arguments)
+    return out

@@ -1,0 +1,156 @@
+"""The register tile that every product is built from: broadcast a few left elements, multiply a few right vectors."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.tail import FULL, Tail
+from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
+from oarlock.backends.cpu.isa import Isa
+
+LINE = 64  # bytes in a cache line
+
+# By the count of registers and whether there is a fused multiply-add: rows, vectors, and the relative time for one
+# multiplication. More than eight rows would leave no general registers for their addresses. Measured on Zen 5.
+_SHAPES = {
+    (32, True): ((6, 4, 1.0), (8, 3, 1.01), (5, 5, 1.03), (8, 2, 1.08), (8, 1, 1.4)),
+    (16, True): ((6, 2, 1.0), (4, 3, 1.02), (8, 1, 1.4)),
+    (16, False): ((4, 2, 1.0), (8, 1, 1.4)),
+}
+_LONGEST_UNROLLED_TAIL = 12  # instructions for a vector; a longer tail goes in a loop, to compile quickly
+
+
+class Tile(NamedTuple):
+    """It depends on the columns alone, so a new batch or image size needs no new kernel and no new packing."""
+
+    element: Type
+    rows: int
+    vectors: int
+    lanes: int
+
+    @property
+    def columns(self) -> int:
+        return self.vectors * self.lanes
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.columns
+
+    def panels(self, columns: int) -> int:
+        return -(-columns // self.columns)
+
+    def cycles(self, rows: int, depth: int, columns: int) -> int:
+        """About how long a core takes for a product."""
+        return rows * (depth + 4) * self.panels(columns) * self.vectors // 2
+
+
+@functools.lru_cache(maxsize=1024)
+def choose_tile(isa: Isa, element: Type, columns: int) -> Tile:
+    lanes = isa.vector_bytes // element.itemsize
+
+    def time(shape: tuple[int, int, float]) -> float:
+        return -(-columns // (shape[1] * lanes)) * shape[1] * shape[2]
+
+    rows, vectors, _ = min(_SHAPES[isa.registers, isa.fma], key=time)
+    return Tile(element, rows, vectors, lanes)
+
+
+def masks_are_free(isa: Isa) -> bool:
+    """AVX2 has masked stores too, but they take dozens of cycles on some processors."""
+    return "avx512f" in isa.features
+
+
+class Sums:
+    """The accumulators of one tile."""
+
+    def __init__(self, k: Builder, tile: Tile) -> None:
+        self.k, self.tile = k, tile
+        self.rows = [[k.variable(k.zeros(tile.element)) for _ in range(tile.vectors)] for _ in range(tile.rows)]
+
+    def heights(self, count: Value) -> Iterator[int]:
+        """Generates its body for a few heights, of which the lowest that covers `count` rows runs."""
+
+        def choose(heights: Sequence[int]) -> Iterator[int]:
+            if len(heights) == 1:
+                yield heights[0]
+                return
+            for taken in self.k.branches(count > heights[1]):
+                yield from heights[:1] if taken else choose(heights[1:])
+
+        return choose(sorted({self.tile.rows, 4, 2}, reverse=True))
+
+    def add(self, left: Sequence[Pointer], right: Pointer) -> None:
+        """One step of the depth, for as many rows as `left` has."""
+        vectors = [right.load(at * self.tile.lanes) for at in range(self.tile.vectors)]
+        for source, row in zip(left, self.rows):
+            factor = source.broadcast()
+            for total, vector in zip(row, vectors):
+                total.set(self.k.fma(factor, vector, total))
+
+    def read(self, source: Pointer) -> None:
+        for row, totals in enumerate(self.rows):
+            for at, total in enumerate(totals):
+                total.set(source.load(row * self.tile.columns + at * self.tile.lanes))
+
+    def write(self, target: Pointer) -> None:
+        for row, totals in enumerate(self.rows):
+            for at, total in enumerate(totals):
+                target.store(row * self.tile.columns + at * self.tile.lanes, total.get())
+
+
+class Output:
+    """Stores one panel's tiles in the argument `out`, through a tail. `width` is None if no panel is cut short."""
+
+    def __init__(self, k: Builder, tile: Tile, tail: Tail, channel: Value, width: Value | None) -> None:
+        self.k, self.tile, self.tail, self.channel, self.width = k, tile, tail, channel, width
+        self.out = k.pointer("out", tile.element)
+        self.starts = range(0, tile.columns, tile.lanes)
+        masked = width is not None and masks_are_free(k.isa)
+        self.masks = [k.mask(width - start, tile.lanes) if masked else None for start in self.starts]  # type: ignore[operator]
+
+    def prefetch(self, offset: Value) -> None:
+        """Ask for the lines that storing a row will touch."""
+        streams = [self.out]
+        for number, kind in enumerate(self.tail.kinds):
+            if kind == FULL and self.tail.program.inputs[number + 1] == self.tile.element:  # type: ignore[union-attr]
+                streams.append(self.k.pointer(f"tail_input{number}", self.tile.element))
+        for stream in streams:
+            for start in range(0, self.tile.columns, LINE // self.tile.element.itemsize):
+                (stream + offset).prefetch(start)
+
+    def store(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
+        """Store the first `count` rows."""
+        k = self.k
+        if self.width is None or masks_are_free(k.isa):
+            self._store_vectors(sums, count, offset_of)
+            return
+        for is_whole in k.branches(self.width >= self.tile.columns):
+            if is_whole:
+                self._store_vectors(sums, count, offset_of)
+                continue
+            sums.write(spilled := k.stack(self.tile.size, self.tile.element))
+            with k.loop(count) as row:
+                offset = offset_of(row)
+                for at, mask in k.vectors(self.width, lanes=self.tile.lanes):
+                    self._put(spilled.load(row * self.tile.columns + at), offset, at, mask)
+
+    def _store_vectors(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
+        k = self.k
+        if self.tail.program is None or self.tail.program.cycles <= _LONGEST_UNROLLED_TAIL:
+            for number, totals in enumerate(sums.rows):
+                with k.when(count > number):
+                    self._put_row([total.get() for total in totals], offset_of(number))
+        else:
+            sums.write(spilled := k.stack(self.tile.size, self.tile.element))
+            with k.loop(count) as row:
+                self._put_row([spilled.load(row * self.tile.columns + at) for at in self.starts], offset_of(row))
+
+    def _put_row(self, vectors: Sequence[Value], offset: Value) -> None:
+        for vector, at, mask in zip(vectors, self.starts, self.masks):
+            self._put(vector, offset, at, mask)
+
+    def _put(self, vector: Value, offset: Value, at: Value | int, mask: Value | None) -> None:
+        self.out.store(offset + at, self.tail.apply(self.k, vector, offset + at, self.channel + at, mask), mask)
