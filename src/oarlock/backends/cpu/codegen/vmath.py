@@ -68,8 +68,12 @@ def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
 
 @_float32
 def exp(x: Value) -> Value:
+    return exp_in_range(x.k.clamp(x, -104.0, 89.0))
+
+
+def exp_in_range(x: Value) -> Value:
+    """For a float32 from -104 to 89, or NaN."""
     k = x.k
-    x = k.clamp(x, -104.0, 89.0)
     shifted = k.fma(x, 1 / math.log(2), _ROUNDER)
     power = shifted - _ROUNDER
     rest = k.fma(power, -_LN2_LOW, k.fma(power, -_LN2_HIGH, x))

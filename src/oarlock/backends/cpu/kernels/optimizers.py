@@ -13,7 +13,6 @@ from oarlock.backends.cpu.codegen.programs import Program, perform
 from oarlock.backends.cpu.codegen.values import Value
 from oarlock.backends.cpu.formulas import is_expressible, program_of
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.eager.primitive import PRIMITIVES
 from oarlock.graph.builder import trace
 from oarlock.graph.ir import Graph, aliases_input, needed_nodes
 from oarlock.spec import Spec
@@ -52,10 +51,10 @@ def _extend(k: Builder, program: Program, values: dict[int, Value], lanes: int) 
             values[number] = perform(k, operation, [values[operand] for operand in operation.operands], lanes)
 
 
-def _formula(name: str, rate: Buffer, group: Sequence[Buffer], attrs: dict[str, Any]) -> Graph | None:
+def _formula(step: Any, rate: Buffer, group: Sequence[Buffer], attrs: dict[str, Any]) -> Graph | None:
     """One group's update, if it is elementwise."""
     specs = [Spec(buffer.dims, dtypes.from_numpy(buffer.dtype)) for buffer in (rate, *group)]
-    graph = trace(lambda *xs: PRIMITIVES[name].decompose(*xs, **attrs), specs)  # type: ignore[misc]
+    graph = trace(lambda *xs: step.decompose(*xs, **attrs), specs)
     fits = all(is_expressible(node) or (aliases_input(node) and node.inputs[0].spec.size == 1) for node in graph.nodes)
     return graph if fits else None
 
@@ -84,30 +83,25 @@ def _launch(plan: Context, name: str, graph: Graph, wanted: list[int], calls: li
     return results
 
 
-def _register(name: str, width: int) -> None:
-    @lowering(name)
-    def lower(plan: Context, rate: Buffer, *members: Buffer, **attrs: Any) -> tuple[Buffer, ...] | None:
-        kinds: dict[Any, list[int]] = {}  # groups whose members agree in type, and in which hold one element
-        for start in range(0, len(members), width):
-            group = members[start : start + width]
-            if any(member.size != 1 and member.dims != group[0].dims for member in group):
-                return None
-            kinds.setdefault(tuple([(member.dtype, member.size == 1) for member in group]), []).append(start)
-        formulas = [_formula(name, rate, members[starts[0] : starts[0] + width], attrs) for starts in kinds.values()]
-        if None in formulas:
+@lowering("cpu_update")
+def lower_update(plan: Context, rate: Buffer, *members: Buffer, step: Any, **attrs: Any) -> tuple[Buffer, ...] | None:
+    width = step.group_size
+    kinds: dict[Any, list[int]] = {}  # groups whose members agree in type, and in which hold one element
+    for start in range(0, len(members), width):
+        group = members[start : start + width]
+        if any(member.size != 1 and member.dims != group[0].dims for member in group):
             return None
-        outputs = {}
-        for (kind, starts), graph in zip(kinds.items(), formulas):
-            assert graph is not None
-            calls = [[rate, *members[start : start + width]] for start in starts]
-            # Counters change in a second step, once every task has read them.
-            for single in (False, True):
-                wanted = [number for number in range(width - 1) if kind[number][1] == single]
-                for start, results in zip(starts, _launch(plan, name, graph, wanted, calls) if wanted else ()):
-                    outputs.update({start + number: result for number, result in zip(wanted, results)})
-        return tuple([outputs[place] for place in sorted(outputs)])
-
-
-_register("sgd_step", 2)
-_register("momentum_step", 3)
-_register("adam_step", 6)
+        kinds.setdefault(tuple([(member.dtype, member.size == 1) for member in group]), []).append(start)
+    formulas = [_formula(step, rate, members[starts[0] : starts[0] + width], attrs) for starts in kinds.values()]
+    if None in formulas:
+        return None
+    outputs = {}
+    for (kind, starts), graph in zip(kinds.items(), formulas):
+        assert graph is not None
+        calls = [[rate, *members[start : start + width]] for start in starts]
+        # Counters change in a second step, once every task has read them.
+        for single in (False, True):
+            wanted = [number for number in range(width - 1) if kind[number][1] == single]
+            for start, results in zip(starts, _launch(plan, step.name, graph, wanted, calls) if wanted else ()):
+                outputs.update({start + number: result for number, result in zip(wanted, results)})
+    return tuple([outputs[place] for place in sorted(outputs)])

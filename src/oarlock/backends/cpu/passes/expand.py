@@ -19,11 +19,17 @@ from oarlock.ops.elementwise import cast
 from oarlock.spec import Spec
 
 _HALVES = (dtypes.float16, dtypes.bfloat16)
-_MOVES = ("concat", "update_slice", "gather")
+_TAKE_HALVES = ("concat", "update_slice", "gather", "cpu_update")
 
 # A float32 draw is an elementwise function of the key and of each element's position, which takes no memory.
 positions = Primitive("cpu_positions", infer=lambda *, dims: Spec(dims, dtypes.uint32))
 uniform_at = Primitive("uniform_at", infer=lambda key, place: Spec(place.dims, dtypes.float32), elementwise=True)
+# Any optimizer's step, so that one lowering serves them all.
+update = Primitive(
+    "cpu_update",
+    infer=lambda *specs, step, **attrs: step.infer(*specs, **attrs),
+    decompose=lambda *inputs, step, **attrs: step.decompose(*inputs, **attrs),
+)
 
 
 def _draw(dims: Dims) -> Graph:
@@ -58,10 +64,14 @@ def _computes_on_halves(node: Node) -> bool:
         return False
     if primitive.elementwise:
         return primitive.reference is not None and primitive.name != "cast" and not is_expressible(node)
-    return (primitive.name in LOWERINGS or primitive.name in REDUCTIONS) and primitive.name not in _MOVES
+    return (primitive.name in LOWERINGS or primitive.name in REDUCTIONS) and primitive.name not in _TAKE_HALVES
 
 
 def _expansion(node: Node) -> Graph | None:
+    if hasattr(node.primitive, "group_size"):
+        inputs = [Value(value.spec) for value in node.inputs]
+        general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
+        return Graph(inputs, [general], general.outputs)
     if _computes_on_halves(node):
         return _widened(node)
     if node.primitive.name == "random_uniform" and node.attrs["dtype"] is dtypes.float32:
