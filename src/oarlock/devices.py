@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 @functools.cache
 def cpu_backend() -> Backend:
-    from oarlock.backends.host import HostBackend
+    from oarlock.backends.cpu.backend import CpuBackend
 
-    return HostBackend()
+    return CpuBackend()
 
 
 def backend_for(arrays: Sequence[Any]) -> Backend:

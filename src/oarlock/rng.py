@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _MASK = 2**64 - 1
 
@@ -30,6 +32,16 @@ class Generator:
     def restore(self, snapshot: tuple[int, int]) -> None:
         self._lock = threading.Lock()  # a new one, since a forked worker reseeds while the old one may be held
         self._seed, self._drawn = snapshot
+
+    @contextmanager
+    def rewound(self, snapshot: tuple[int, int]) -> Iterator[None]:
+        """Repeats earlier draws, and then goes on as if it had not."""
+        now = self.snapshot()
+        self.restore(snapshot)
+        try:
+            yield
+        finally:
+            self.restore(now)
 
     def next_seed(self) -> int:
         """A new 63-bit key."""

@@ -236,8 +236,7 @@ tape.PrimitiveNode.pull_back = pull_back
 
 
 def _observed_edge(tensor: Tensor, reason: str) -> Edge:
-    if tensor.recorder is not None:
-        tensor.recorder.flush(reason)
+    tensor.settle(reason)
     node, output = tape.edge_of(tensor)
     return node.locate(output)
 

@@ -12,7 +12,7 @@ from oarlock.backends.interface import Backend, Launcher, single_call
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs
 from oarlock.graph.builder import decomposition
-from oarlock.graph.ir import Graph, Node, Value, aliases_input
+from oarlock.graph.ir import Graph, Node, Value, aliases_input, memory_root
 
 # Overflow and NaN are results, not warnings. NumPy 2 keeps that setting in a context variable, and entering a
 # prepared context costs a tenth of what `errstate` does.
@@ -74,6 +74,7 @@ def _interpreter(graph: Graph) -> Launcher:
     ]
     results = [slot(value) for value in graph.outputs]
     writes = list(graph.writes.items())
+    borrowed = {at for at, value in enumerate(graph.outputs) if memory_root(value) in graph.inputs} if writes else ()
 
     def run(*arrays: Any) -> list[Any]:
         values = [*arrays, *initial]
@@ -83,6 +84,12 @@ def _interpreter(graph: Graph) -> Launcher:
             for done in dead:
                 values[done] = None
         outputs = [values[result] for result in results]
+        if writes:  # a result may still be a view of an input that is about to change
+            written = [arrays[target] for _, target in writes]
+            outputs = [
+                x.copy() if at in borrowed and any(np.may_share_memory(x, y) for y in written) else x
+                for at, x in enumerate(outputs)
+            ]
         for output, target in writes:
             arrays[target][...] = outputs[output]
             outputs[output] = arrays[target]

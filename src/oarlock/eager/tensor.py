@@ -85,12 +85,17 @@ class Tensor:
 
     def array(self) -> np.ndarray:
         """The data, not copied. Runs a lazy trace that still owes it."""
-        owing = self.recorder or self.storage.writer
-        if owing is not None:
-            owing.flush("a value was read")
+        if self.buffer is None or self.storage.writer is not None:
+            self.settle("a value was read")
             if self.buffer is None:
                 raise NoDataError(f"this {self.spec} tensor stands for a value in a graph, and has no data to read")
         return self.buffer
+
+    def settle(self, reason: str) -> None:
+        """Runs a lazy trace that owes this tensor its data, or a write."""
+        owing = self.recorder or self.storage.writer
+        if owing is not None:
+            owing.flush(reason)
 
     def twin(self) -> Tensor:
         """Another tensor for the same data or promise, which no gradient reaches."""

@@ -184,10 +184,10 @@ def decomposition(node: Node) -> Graph:
 
 def with_fresh_outputs(graph: Graph) -> Graph:
     """Copies each output that might share memory with an input, a constant or another output, or repeat elements."""
-    nodes, outputs, taken = list(graph.nodes), [], set()
+    nodes, outputs, taken = list(graph.nodes), [], set(graph.inputs)
     for value in graph.outputs:
         root = memory_root(value)
-        if root.producer is None or root in graph.inputs or root in taken or _is_partial_view(value):
+        if root.producer is None or root in taken or _is_partial_view(value):
             nodes.append(Node.calling(PRIMITIVES["copy"], [value], {}))
             value = root = nodes[-1].outputs[0]
         taken.add(root)
@@ -203,9 +203,10 @@ def _is_partial_view(value: Value) -> bool:
     return False
 
 
-def bind_symbols(values: Sequence[Value], tensors: Sequence[Tensor], bindings: dict[Symbol, Dim]) -> None:
-    for value, tensor in zip(values, tensors):
-        for declared, actual in zip(value.spec.dims, tensor.dims):
+def bind_symbols(values: Sequence[Value], shapes: Sequence[dims.Dims], bindings: dict[Symbol, Dim]) -> None:
+    """Gives each symbol that is a whole size of one of `values` the size that it has in `shapes`."""
+    for value, shape in zip(values, shapes):
+        for declared, actual in zip(value.spec.dims, shape):
             if not isinstance(declared, int) and (symbol := dims.as_symbol(declared)) is not None:
                 bindings.setdefault(symbol, actual)
 
@@ -217,7 +218,7 @@ class Replay:
         self.graph = graph
         self.tensors = dict(zip(graph.inputs, inputs, strict=True))
         self.bindings = dict(bindings or {})
-        bind_symbols(graph.inputs, inputs, self.bindings)
+        bind_symbols(graph.inputs, [tensor.dims for tensor in inputs], self.bindings)
 
     def tensor(self, value: Value) -> Tensor:
         if value not in self.tensors:
@@ -243,7 +244,7 @@ class Replay:
         outputs = as_sequence(self.call(node))
         self.tensors.update(zip(node.outputs, outputs))
         if node.binds:
-            bind_symbols(node.outputs, outputs, self.bindings)
+            bind_symbols(node.outputs, [tensor.dims for tensor in outputs], self.bindings)
 
     def run(self) -> list[Tensor]:
         """The graph's outputs. Its `writes` are left to the caller."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,16 @@ class Node:
     def __repr__(self) -> str:
         return f"Node({self.primitive.name})"
 
+    @property
+    def regions(self) -> dict[str, Graph]:
+        return {name: region for name, region in self.attrs.items() if isinstance(region, Graph)}
+
+    @property
+    def has_effect(self) -> bool:
+        if self.primitive.interpreted and not self.primitive.stateful:
+            return any(node.has_effect for region in self.regions.values() for node in region.nodes)
+        return self.primitive.stateful
+
     def used_symbols(self) -> set[Symbol]:
         return set(symbols_in(tuple(self.attrs.values()))).difference(self.binds)
 
@@ -65,6 +76,7 @@ class Graph:
     nodes: Sequence[Node]
     outputs: Sequence[Value]
     writes: Mapping[int, int] = field(default_factory=dict)
+    runner: Any = field(default=None, init=False)  # a region's, with all that it has compiled
 
     def users(self) -> dict[Value, list[Node | None]]:
         """The nodes that read each value, with None for a use as an output."""
@@ -95,7 +107,7 @@ class Graph:
 
         yield f"graph({declare(self.inputs)}):"
         for node in self.nodes:
-            regions = {key: region for key, region in node.attrs.items() if isinstance(region, Graph)}
+            regions = node.regions
             attrs = [f"{key}={value!r}" for key, value in node.attrs.items() if key not in regions]
             yield f"  {declare(node.outputs)} = {node.primitive.name}({', '.join([*map(name, node.inputs), *attrs])})"
             for key, region in regions.items():
@@ -114,8 +126,7 @@ def needed_nodes(
     symbols: set[Symbol] = set()
     kept = []
     for node in reversed(nodes):
-        has_effect = effects and node.primitive.stateful and node.primitive.name != "next_key"
-        if has_effect or not wanted.isdisjoint(node.outputs) or not symbols.isdisjoint(node.binds):
+        if (effects and node.has_effect) or not wanted.isdisjoint(node.outputs) or not symbols.isdisjoint(node.binds):
             kept.append(node)
             wanted.update(value for value in node.inputs if value not in given)
             symbols |= node.used_symbols()

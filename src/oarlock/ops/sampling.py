@@ -34,6 +34,20 @@ class next_key:
         return np.array(rng.default_generator.next_seed(), np.int64)
 
 
+@primitive
+class generator_state:
+    """Where the default generator stands, so that work that is done again can draw the same numbers."""
+
+    differentiable = False
+    stateful = True
+
+    def infer() -> Spec:
+        return Spec((2,), dtypes.uint64)
+
+    def reference() -> np.ndarray:
+        return np.array([part % 2**64 for part in rng.default_generator.snapshot()], np.uint64)
+
+
 def _scramble(bits: np.ndarray) -> np.ndarray:
     """A bijection of uint32 in which each input bit flips half of the output bits."""
     bits = (bits ^ bits >> np.uint32(16)) * np.uint32(0x7FEB352D)

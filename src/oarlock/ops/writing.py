@@ -10,7 +10,6 @@ from oarlock.eager import tape, views
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs, grad_mode, outside_lazy_trace, routed, state
 from oarlock.eager.tensor import Tensor, as_sequence
-from oarlock.graph.ir import Value
 from oarlock.ops.elementwise import copy, overwrite
 from oarlock.ops.shapes import detach
 from oarlock.spec import same_dims
@@ -41,7 +40,16 @@ def write(target: Tensor, value: Tensor) -> None:
         else:
             _replace_root(target, value if on_tape else detach(value), on_tape)
         for view in others:
-            _refresh(view, on_tape)
+            refresh_view(view, on_tape)
+
+
+def record_write(target: Tensor, value: Tensor) -> None:
+    """Repeats, in the current recording, a write that was checked when a graph or a region recorded it."""
+    assert state.recorder is not None
+    with routed(state.recorder):
+        _replace_root(target, value, on_tape=True)
+        for view in views.live_views(_root(target)):
+            refresh_view(view, on_tape=True)
 
 
 def _copy_into(target: Tensor, value: Tensor) -> None:
@@ -74,7 +82,7 @@ def _take_edge(target: Tensor, value: Tensor) -> None:
     target.edge = tape.edge_of(value) if value.tracked else None
 
 
-def _refresh(view: Tensor, on_tape: bool) -> None:
+def refresh_view(view: Tensor, on_tape: bool) -> None:
     origin = view.origin
     assert origin is not None
     if view.buffer is None:
@@ -102,20 +110,18 @@ def set_tracked(tensor: Tensor, tracked: bool) -> None:
     """Lets gradients flow to a tensor, or stops them from here on."""
     if tracked == tensor.tracked:
         return
-    recorder = tensor.recorder
-    if recorder is not None and not tracked:
-        with routed(recorder):
+    if tracked or tensor.views or tensor.buffer is not None:
+        tensor.settle("stop_gradient was changed")
+    if tensor.recorder is not None and not tracked:
+        with routed(tensor.recorder):
             tensor.ssa = detach(tensor).ssa
-    elif recorder is not None and not isinstance(tensor.ssa, Value):
-        recorder.flush("a new tensor was made to need a gradient")
     tensor.tracked = tracked
 
 
 def rebind(tensor: Tensor, source: Tensor) -> None:
     """Makes `tensor` stand for the data of `source`, of any shape and type. Its old memory and views are let go."""
     for each in (tensor, source):
-        if each.buffer is None or each.storage.writer is not None:
-            (each.recorder or each.storage.writer).flush("a tensor was given other memory")  # type: ignore[union-attr]
+        each.settle("a tensor was given other memory")
     if tensor.buffer is not None and source.buffer is None and source.recorder is not None:
         source.recorder.write(tensor, source)  # a tensor from outside a graph keeps its data until the graph runs
         return

@@ -1,0 +1,1 @@
+"""`to_static`: turning Python functions into graphs."""

@@ -1,0 +1,197 @@
+"""Runs a graph of known sizes as one native call, which the tape sees as one node."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from oarlock import devices, ops
+from oarlock.backends.interface import Launcher
+from oarlock.eager import tape
+from oarlock.eager.state import grad_mode, routed, state
+from oarlock.eager.tape import Edge, Grads
+from oarlock.eager.tensor import Tensor, new_tensor
+from oarlock.graph.builder import replay, with_fresh_outputs
+from oarlock.graph.gradient import Backward, Differentiated
+from oarlock.graph.ir import Graph, needed_nodes
+from oarlock.graph.passes.simplify import simplify
+
+_MAX_LAYOUTS = 16
+
+
+class Executable:
+    """A graph with its plans, one for each layout of the inputs. Each output is memory of its own."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = with_fresh_outputs(simplify(graph))
+        self.specs = [value.spec for value in graph.outputs]
+        self._optimized: dict[Any, Graph] = {}
+        self._plans: dict[Any, Launcher] = {}
+
+    def __call__(self, arrays: Sequence[Any]) -> list[Tensor]:
+        backend = devices.backend_for(arrays)
+        key = (backend, *[array.strides for array in arrays])
+        plan = self._plans.get(key)
+        if plan is None:
+            if backend not in self._optimized:
+                self._optimized[backend] = backend.optimize(self.graph)
+            if len(self._plans) >= _MAX_LAYOUTS:
+                self._plans.clear()
+            plan = self._plans[key] = backend.plan(self._optimized[backend], arrays)
+        return [new_tensor(array, spec) for array, spec in zip(plan(*arrays), self.specs)]
+
+
+class _Variant:
+    """A graph made ready for one choice of the inputs that need gradients."""
+
+    def __init__(self, graph: Graph, needs: tuple[bool, ...], silent: tuple[int, ...]) -> None:
+        self.graph = graph
+        self.gradient = Differentiated(graph, needs, silent) if True in needs else None
+        if self.gradient is not None and True not in self.gradient.carries:
+            self.gradient = None
+        self.forward = Executable(graph if self.gradient is None else self.gradient.forward)
+        self._backwards: dict[tuple[bool, ...], tuple[Backward, Executable]] = {}
+
+    def backward(self, present: tuple[bool, ...]) -> tuple[Backward, Executable]:
+        if present not in self._backwards:
+            assert self.gradient is not None
+            backward = self.gradient.backward(present)
+            self._backwards[present] = backward, Executable(backward.graph)
+        return self._backwards[present]
+
+    @functools.cached_property
+    def differentiable_part(self) -> tuple[Graph, list[int]]:
+        """The graph of the outputs that carry gradients, and the numbers of the inputs that it takes."""
+        assert self.gradient is not None
+        graph = self.graph
+        outputs = [value for value, carries in zip(graph.outputs, self.gradient.carries) if carries]
+        nodes = needed_nodes(graph.nodes, outputs)
+        read = {*outputs, *(value for node in nodes for value in node.inputs)}
+        used = [at for at, value in enumerate(graph.inputs) if value in read]
+        return Graph([graph.inputs[at] for at in used], nodes, outputs), used
+
+    @functools.cached_property
+    def overwritten_sources(self) -> set[int]:
+        """The inputs of that part which the graph writes, and whose old elements a second run would need."""
+        return set(self.differentiable_part[1]).intersection(self.graph.writes.values())
+
+    @functools.cached_property
+    def inner_outputs(self) -> set[int]:
+        """The outputs that others are computed from, so that a part of their gradient arises inside."""
+        users = self.graph.users()
+        return {at for at, value in enumerate(self.graph.outputs) if len(users[value]) > 1}
+
+
+class _CompiledNode(tape.Node):
+    name = "a compiled graph"
+    opaque = True
+
+    def __init__(self, variant: _Variant, edges: list[Edge | None], saved: list[tape.Saved]) -> None:
+        self.variant, self.edges = variant, edges
+        self.saved: list[tape.Saved] | None = saved  # the inputs, the outputs and the residuals
+
+    def release(self) -> None:
+        self.saved = None
+
+    def backward(self, grads: Grads, needs: tuple[bool, ...]) -> Grads:
+        if not self.opaque:
+            return grads
+        if self.saved is None:
+            raise tape.released_error(self.name)
+        backward, executable = self.variant.backward(tuple([grad is not None for grad in grads]))
+        inputs = [tape.restore(self.saved[at], None, self.name) for at in backward.saved]
+        inputs += [grad for grad in grads if grad is not None]
+        found = replay(backward.graph, inputs) if state.recorder else executable([x.array() for x in inputs])
+        results: list[Tensor | None] = [None] * len(needs)
+        for at, grad in zip(backward.reached, found):
+            results[at] = grad
+        return results
+
+    def expand(self, watched: set[int] | None) -> None:
+        """Runs the graph again, step by step on the tape, and from then on only passes gradients on to those steps."""
+        if self.saved is None or (watched is not None and self.variant.inner_outputs.isdisjoint(watched)):
+            return
+        (graph, used), gradient = self.variant.differentiable_part, self.variant.gradient
+        assert gradient is not None
+        inputs = [tape.restore(self.saved[at], self.edges[at], self.name) for at in used]
+        with routed(None), grad_mode(True):
+            edges = iter(tape.edges_of(replay(graph, inputs)))
+        self.edges = [next(edges) if carries else None for carries in gradient.carries]
+        self.opaque, self.saved = False, None
+        for observers in ("hooks", "keepers"):
+            for output, observer in (getattr(self, observers) or {}).items():
+                node, number = self.locate(output)
+                setattr(node, observers, {**(getattr(node, observers) or {}), number: observer})
+            setattr(self, observers, None)
+
+    def locate(self, output: int) -> Edge:
+        return (None if self.opaque else self.edges[output]) or (self, output)
+
+
+def _with_keys_as_inputs(graph: Graph) -> tuple[Graph, int]:
+    draws = [node for node in graph.nodes if node.primitive is ops.next_key]
+    nodes = [node for node in graph.nodes if node.primitive is not ops.next_key]
+    return Graph([*graph.inputs, *(node.outputs[0] for node in draws)], nodes, graph.outputs, graph.writes), len(draws)
+
+
+class Compiled:
+    """A graph with no regions and no unknown sizes, as a function of tensors that hold data."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self._draws = _with_keys_as_inputs(graph)
+        self._variants: dict[Any, _Variant] = {}
+
+    def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        """The outputs. The graph's writes are made, and reach the tape as an eager write would."""
+        if self._draws:
+            inputs = [*inputs, *(ops.next_key.run((), {}) for _ in range(self._draws))]
+        arrays = [tensor.array() for tensor in inputs]
+        needs = tuple([tensor.tracked for tensor in inputs]) if state.grad_enabled else ()
+        writes = self.graph.writes
+        silent = tuple([at for at, target in writes.items() if is_tracked_leaf(inputs[target])])
+        in_place = not writes or _are_writable_alone(inputs, list(writes.values()))
+        variant = self._variants.get(key := (needs, silent, in_place))
+        if variant is None:
+            graph = self.graph if in_place else Graph(self.graph.inputs, self.graph.nodes, self.graph.outputs)
+            variant = self._variants[key] = _Variant(graph, needs, silent)
+        if variant.gradient is not None:
+            saved = [tape.save(tensor) for tensor in inputs]
+            for at in variant.overwritten_sources:
+                saved[at] = tape.save(ops.copy.run((inputs[at].twin(),), {}))
+        results = variant.forward(arrays)
+        outputs = results[: len(self.graph.outputs)]
+        if in_place:
+            for at, target in writes.items():
+                outputs[at].storage = inputs[target].storage
+                outputs[at].storage.version += 1
+        if variant.gradient is not None:
+            node = _CompiledNode(variant, tape.edges_of(inputs), saved + [tape.save(tensor) for tensor in results])
+            node.attach(outputs)
+            for out, carries in zip(outputs, variant.gradient.carries):
+                if not carries:
+                    out.tracked, out.edge = False, None
+        for at, target in writes.items():
+            finish_write(inputs[target], outputs[at])
+        return outputs
+
+
+def is_tracked_leaf(tensor: Tensor) -> bool:
+    return tensor.tracked and tape.is_leaf(tensor)
+
+
+def _are_writable_alone(inputs: Sequence[Tensor], targets: Sequence[int]) -> bool:
+    written = {inputs[at].storage for at in targets}
+    sharers = sum(tensor.storage in written for tensor in inputs)
+    return sharers == len(targets) == len(written) and all(inputs[at].buffer.flags.writeable for at in targets)
+
+
+def finish_write(target: Tensor, value: Tensor) -> None:
+    """Makes a write that a graph recorded. The checks were made then, and the data may be in place already."""
+    if value.spec != target.spec:
+        ops.rebind(target, value)
+    elif value.storage is not target.storage:
+        with routed(None), grad_mode(False):
+            ops.write(target, value)
+    if value.tracked and not is_tracked_leaf(target):
+        target.tracked, target.edge = True, tape.edge_of(value)

@@ -1,0 +1,3 @@
+"""Static Programs."""
+
+from paddle.static.input_spec import InputSpec
