@@ -2,8 +2,14 @@
 
 # ruff: noqa: F401
 from oarlock.backends.cpu.kernels import (
+    attention,
+    batch_norm,
+    depthwise,
     fused,
+    layer_norm,
     movement,
     optimizers,
+    pooling,
+    softmax,
 )
 from oarlock.backends.cpu.kernels.products import convolution, matmul

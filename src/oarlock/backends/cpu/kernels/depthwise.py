@@ -1,0 +1,289 @@
+"""Convolution in which each channel has a filter of its own, and its gradients. Vectors run along the channels.
+
+A tile is a few neighbouring outputs of one row, for which each input is loaded once. Kernels are specialised on the
+last axis alone: a table lists the input rows that each output row meets.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64, u64
+from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, sources_and_taps
+from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.ops.windows import output_size
+
+_TILE = 8  # outputs; enough to hide the latency of two FMA pipes
+_BAND = 4  # output rows that are made together, while the inputs that they share are in the nearest cache
+_WIDEST = 64  # the window is unrolled along the last axis
+_LONGEST_UNROLLED_TAIL = 16
+
+
+class Slide(NamedTuple):
+    """How the window moves along the last axis."""
+
+    window: int
+    stride: int
+    dilation: int
+    transposed: bool = False
+
+    @property
+    def tile(self) -> int:
+        return _TILE - _TILE % self.stride if self.transposed else _TILE
+
+    def meetings(self, tile: int) -> dict[int, list[tuple[int, int]]]:
+        """For each input column, in order, the pairs of a tap and an output of the tile that meet in it."""
+        found: dict[int, list[tuple[int, int]]] = {}
+        for tap in range(self.window):
+            for place in range(tile):
+                if not self.transposed:
+                    found.setdefault(place * self.stride + tap * self.dilation, []).append((tap, place))
+                elif (place - tap * self.dilation) % self.stride == 0:
+                    found.setdefault((place - tap * self.dilation) // self.stride, []).append((tap, place))
+        return dict(sorted(found.items()))
+
+
+def _within(index: Value, count: Value, known: bool = False) -> AbstractContextManager[None]:
+    return nullcontext() if known else index.k.when(index.to(u64) < count.to(u64))
+
+
+def _bands(k: Builder) -> Iterator[tuple[Value, Value, Value, Value]]:
+    """This task's work, each piece as an image, its first and last output rows, and the number of a tile."""
+    images, rows, band, tiles = k.integers("images rows band tiles")
+    bands = k.ceil_div(rows, band)
+    with k.loop(*k.share(images * bands * tiles)) as piece:
+        outer, tile = divmod(piece, tiles)
+        image, number = divmod(outer, bands)
+        yield image, number * band, k.min(number * band + band, rows), tile
+
+
+def _blocks(k: Builder, lanes: int) -> Iterator[tuple[Value, Value]]:
+    """Each vector of channels: its first, and where its filters start in packed form."""
+    channels, taps = k.integers("channels taps")
+    with k.loop(0, channels, lanes) as start:
+        yield k.min(start, channels - lanes), start * taps
+
+
+def _met_rows(k: Builder, image: Pointer, row: Value) -> Iterator[tuple[Pointer, Value]]:
+    """The input rows that an output row meets, each with its row of the window."""
+    entry = k.pointer("reach", i64) + row * k.integer("reach_width")
+    row_size = k.integer("width") * k.integer("channels")
+    with k.loop(entry[0]) as number:
+        yield image + entry[2 * number + 1] * row_size, entry[2 * number + 2]
+
+
+@kernel
+def depthwise(k: Builder, slide: Slide, lanes: int, tail: Tail) -> None:
+    x, filters = k.pointers("x filters")
+    channels, height, width, rows, columns = k.integers("channels height width rows columns")
+    meetings = slide.meetings(slide.tile)
+    holds_filter = slide.window + slide.tile + 2 <= k.isa.registers
+    advance = slide.tile // slide.stride if slide.transposed else slide.tile * slide.stride
+    for image, first_row, last_row, tile in _bands(k):
+        first, start = tile * slide.tile - k.integer("early"), tile * advance + k.integer("origin")
+        is_inside = (start + min(meetings) >= 0) & (start + max(meetings) < width)
+        corner = x + (image * height * width + start) * channels
+        for channel, block in _blocks(k, lanes):
+            with k.loop(first_row, last_row) as row:
+                totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.tile)]
+                for inside in k.branches(is_inside):
+                    for source, window_row in _met_rows(k, corner + channel, row):
+                        line = filters + block + window_row * (slide.window * lanes)
+                        held = [line.load(tap * lanes, lanes=lanes) for tap in range(slide.window * holds_filter)]
+                        for column, pairs in meetings.items():
+                            with _within(start + column, width, inside):
+                                seen = source.load(column * channels, lanes=lanes)
+                                for tap, place in pairs:
+                                    weight = held[tap] if held else line.load(tap * lanes, lanes=lanes)
+                                    totals[place].set(k.fma(seen, weight, totals[place]))
+                offset = ((image * rows + row) * columns + first) * channels + channel
+                _store_tile(k, totals, tail, offset, channel, first)
+
+
+def _store_tile(k: Builder, totals: Sequence[Value], tail: Tail, offset: Value, channel: Value, first: Value) -> None:
+    channels, columns = k.integers("channels columns")
+    lanes = totals[0].type.lanes
+
+    def store(place: Value | int, total: Value) -> None:
+        at = offset + place * channels
+        k.pointer("out").store(at, tail.apply(k, total, at, channel))
+
+    if tail.program is None or tail.program.cycles <= _LONGEST_UNROLLED_TAIL:
+        for place, total in enumerate(totals):
+            with _within(first + place, columns):
+                store(place, total)
+        return
+    spilled = k.stack(len(totals) * lanes)
+    for place, total in enumerate(totals):
+        spilled.store(place * lanes, total)
+    with k.loop(k.max(-first, 0), k.min(columns - first, len(totals))) as index:
+        store(index, spilled.load(index * lanes, lanes=lanes))
+
+
+@kernel
+def depthwise_weight_grad(k: Builder, slide: Slide, lanes: int) -> None:
+    """Each task sums its own part, in the form of packed filters."""
+    x, y = k.pointers("x y")
+    channels, height, width, rows, columns, size = k.integers("channels height width rows columns size")
+    partial = k.pointer("partials") + k.task * size
+    with k.loop(0, size, lanes) as at:
+        partial.store(at, k.zeros(f32, lanes))
+
+    def add_tile(count: int, image: Value, first: Value, first_row: Value, last_row: Value) -> None:
+        meetings = slide.meetings(count)
+        start = first * slide.stride + k.integer("origin")
+        is_inside = (start >= 0) & (start + max(meetings) < width)
+        corner = x + (image * height * width + start) * channels
+        for inside in k.branches(is_inside) if count == _TILE else [False]:
+            for channel, block in _blocks(k, lanes):
+                with k.loop(first_row, last_row) as row:
+                    here = y + ((image * rows + row) * columns + first) * channels + channel
+                    grads = [here.load(place * channels, lanes=lanes) for place in range(count)]
+                    for source, window_row in _met_rows(k, corner + channel, row):
+                        totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.window)]
+                        for column, pairs in meetings.items():
+                            with _within(start + column, width, inside):
+                                seen = source.load(column * channels, lanes=lanes)
+                                for tap, place in pairs:
+                                    totals[tap].set(k.fma(seen, grads[place], totals[tap]))
+                        line = partial + block + window_row * (slide.window * lanes)
+                        for tap, total in enumerate(totals):
+                            line.store(tap * lanes, line.load(tap * lanes, lanes=lanes) + total)
+
+    for image, first_row, last_row, tile in _bands(k):
+        first = k.variable(tile * _TILE)
+        end = k.min(first + _TILE, columns)
+        for count in (_TILE, 3, 1):
+            with k.loop(first.get(), end - (count - 1), count) as place:
+                add_tile(count, image, place, first_row, last_row)
+                first.set(place + count)
+
+
+def _packed_vectors(k: Builder, lanes: int) -> Iterator[tuple[Value, Pointer, Value]]:
+    """This task's vectors of packed filters: the offset of each, and where its lanes lie in the plain weight."""
+    channels, taps = k.integers("channels taps")
+    offsets = k.iota(i32, lanes) * taps.to(i32)
+    with k.loop(*k.share(channels, lanes), lanes) as start, k.loop(taps) as tap:
+        yield start * taps + tap * lanes, k.pointer("weight") + k.min(start, channels - lanes) * taps + tap, offsets
+
+
+@kernel
+def pack_filters(k: Builder, lanes: int) -> None:
+    for at, weight, offsets in _packed_vectors(k, lanes):
+        k.pointer("filters").store(at, weight.gather(offsets))
+
+
+@kernel
+def sum_filters(k: Builder, lanes: int) -> None:
+    for at, weight, offsets in _packed_vectors(k, lanes):
+        total = k.variable(k.zeros(f32, lanes))
+        with k.loop(k.integer("parts")) as part:
+            total += k.pointer("partials").load(part * k.integer("size") + at, lanes=lanes)
+        weight.scatter(offsets, total.get())
+
+
+def _is_depthwise(x: Buffer, other: Buffer, out_channels: int, window: Dims, groups: int) -> bool:
+    fits = x.dtype == np.float32 and x.size > 0 and other.size > 0 and window[-1] <= _WIDEST
+    return fits and 1 < groups == x.dims[1] == out_channels
+
+
+def _layout(plan: Context, x: Buffer, out: Buffer, axes: tuple[Axis, ...], slide: Slide) -> tuple[int, dict[str, Any]]:
+    """The count of tasks, and the arguments that say how the rows of `x` and `out` meet."""
+    images, channels, columns, rows = *out.dims[:2], out.dims[-1], prod(out.dims[2:-1])
+    origin, early = divmod(axes[-1].before, slide.stride) if slide.transposed else (-axes[-1].before, 0)
+    tiles, taps = -(-(columns + early) // slide.tile), prod([axis.window for axis in axes])
+    flops = 2 * taps * (x.size if slide.transposed else out.size)
+    band = _BAND if images * rows * tiles >= 8 * _BAND * plan.threads else 1
+    reach = sources_and_taps(axes[:-1], slide.transposed)
+    tasks = plan.tasks((flops // 3 + 2 * (x.size + out.size)) // plan.isa.lanes, images * -(-rows // band) * tiles)
+    return tasks, {
+        "x": plan.arrange(x, channels_last(x.ndim)), "images": images, "channels": channels,
+        "height": prod(x.dims[2:-1]), "width": x.dims[-1], "rows": rows, "columns": columns,
+        "band": band, "tiles": tiles, "taps": taps, "origin": origin, "early": early,
+        "reach": plan.constant(reach), "reach_width": reach.shape[1], "flops": flops,
+    }  # fmt: skip
+
+
+def _packed_size(channels: int, taps: int, lanes: int) -> int:
+    return -(-channels // lanes) * lanes * taps
+
+
+def _packed(plan: Context, weight: Buffer, lanes: int) -> Buffer:
+    channels, taps = weight.dims[0], prod(weight.dims[1:])
+
+    def pack(plan: Context) -> Buffer:
+        filters = plan.empty((_packed_size(channels, taps, lanes),))
+        arguments: dict[str, Any] = {"weight": plan.arrange(weight), "channels": channels, "taps": taps}
+        plan.launch(pack_filters(lanes), plan.tasks(2 * weight.size, channels // lanes), filters=filters, **arguments)
+        return filters
+
+    return plan.derived(("depthwise", lanes), [weight], pack)
+
+
+def _convolve(
+    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None, size: Dims, axes: tuple[Axis, ...], transposed: bool
+) -> Buffer:
+    slide = Slide(axes[-1].window, axes[-1].stride, axes[-1].dilation, transposed)
+    lanes = channel_lanes(plan.isa.lanes, x.dims[1])
+    filters = _packed(plan, weight, lanes)
+    out = plan.empty((*x.dims[:2], *size), x.dtype, channels_last(x.ndim))
+    tasks, arguments = _layout(plan, x, out, axes, slide)
+    tail, extra = plan.take_tail(out, 1, bias)
+    label = _label("depthwise_transpose" if transposed else "depthwise", axes)
+    plan.launch(depthwise(slide, lanes, tail), tasks, label=label, filters=filters, out=out, **arguments, **extra)
+    return out
+
+
+def _label(name: str, axes: tuple[Axis, ...]) -> str:
+    return f"{name} {'x'.join([str(axis.window) for axis in axes])}/{axes[-1].stride}"
+
+
+@lowering("conv", tail=True, first=True)
+def lower_conv(
+    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, groups: int, **geometry: Any
+) -> Buffer | None:
+    window = weight.dims[2:]
+    if not _is_depthwise(x, weight, weight.dims[0], window, groups):
+        return None
+    size = output_size(x.dims[2:], window, **geometry)
+    return _convolve(plan, x, weight, bias, size, axes_of(x.dims[2:], size, window, **geometry), False)
+
+
+@lowering("conv_transpose", tail=True, first=True)
+def lower_conv_transpose(
+    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, size: Dims, groups: int, **geometry: Any
+) -> Buffer | None:
+    window = weight.dims[2:]
+    fits = geometry["strides"][-1] <= _TILE and 0 not in size
+    if not (fits and _is_depthwise(x, weight, weight.dims[1] * groups, window, groups)):
+        return None
+    return _convolve(plan, x, weight, bias, size, axes_of(size, x.dims[2:], window, **geometry), True)
+
+
+@lowering("conv_weight_grad", first=True)
+def lower_weight_grad(
+    plan: Context, x: Buffer, y: Buffer, *, window: Dims, groups: int, **geometry: Any
+) -> Buffer | None:
+    if not _is_depthwise(x, y, y.dims[1], window, groups):
+        return None
+    axes = axes_of(x.dims[2:], y.dims[2:], window, **geometry)
+    slide, lanes = Slide(window[-1], axes[-1].stride, axes[-1].dilation), channel_lanes(plan.isa.lanes, groups)
+    y = plan.arrange(y, channels_last(y.ndim))
+    tasks, arguments = _layout(plan, x, y, axes, slide)
+    size = _packed_size(groups, prod(window), lanes)
+    partials, weight = plan.empty((tasks, size)), plan.empty((groups, 1, *window))
+    sums: dict[str, Any] = {"partials": partials, "size": size}
+    label = _label("depthwise_weight_grad", axes)
+    plan.launch(depthwise_weight_grad(slide, lanes), tasks, label=label, y=y, **sums, **arguments)
+    finishers = plan.tasks(3 * size, groups // lanes)
+    plan.launch(sum_filters(lanes), finishers, weight=weight, parts=tasks, channels=groups, taps=prod(window), **sums)
+    return weight

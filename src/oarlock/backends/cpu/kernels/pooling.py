@@ -1,0 +1,207 @@
+"""Kernels in which each output pixel combines a few input pixels, with vectors along the channels.
+
+Two tables from `reaches.listed` say which: one for the last axis (columns), and one for all other axes of space
+(rows). So any rank, border and window is served, and a loop is unrolled where its count is small and known.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64
+from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, listed, reach, sources_and_taps
+from oarlock.backends.cpu.kernels.rows import is_work
+from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.ops.windows import output_size
+
+_MOST_UNROLLED = 4
+
+
+class Counts(NamedTuple):
+    """How many rows and columns each output meets, or None where its entry in the table must say."""
+
+    rows: int | None
+    columns: int | None
+
+
+def _sources(entry: Pointer, count: int | None, stride: Value) -> Iterator[tuple[Value, Value]]:
+    """The offset and the weight of each source in one entry of a table."""
+    k = entry.k
+    if count is None:
+        with k.loop(entry[0]) as slot:
+            yield entry[2 * slot + 1] * stride, entry[2 * slot + 2].to(i32).view(f32)
+    for number in range(count or 0):
+        yield entry[2 * number + 1] * stride, entry[2 * number + 2].to(i32).view(f32)
+
+
+class _Pixel:
+    """One output pixel. What is unrolled is worked out here, once for all its channels."""
+
+    def __init__(self, k: Builder, counts: Counts, line: Value, row: Value, column: Value, image_start: Value) -> None:
+        channels, width, columns = k.integers("channels width columns")
+        self.offset, self._start = (line * columns + column) * channels, image_start
+        entries = [
+            k.pointer(f"{name}_table", i64) + at * k.integer(f"{name}_width")
+            for name, at in (("row", row), ("column", column))
+        ]
+        self._walks = list(zip(entries, counts, (width * channels, channels)))
+        self._unrolled = [list(_sources(*walk)) if walk[1] else None for walk in self._walks]
+
+    def sources(self) -> Iterator[tuple[Value, Value]]:
+        """The offset and the weight of each input pixel, in row-major order."""
+        for row, row_weight in self._unrolled[0] or _sources(*self._walks[0]):
+            for column, weight in self._unrolled[1] or _sources(*self._walks[1]):
+                yield self._start + row + column, row_weight * weight
+
+
+def _pixels(k: Builder, counts: Counts) -> Iterator[_Pixel]:
+    images, rows, columns, image_size, granule = k.integers("images rows columns image_size granule")
+    start, stop = k.share(images * rows * columns, granule)
+    with k.loop(start // columns, k.ceil_div(stop, columns)) as line:
+        image, row = divmod(line, rows)
+        with k.loop(k.max(start - line * columns, 0), k.min(stop - line * columns, columns)) as column:
+            yield _Pixel(k, counts, line, row, column, image * image_size)
+
+
+@kernel
+def combine_pixels(k: Builder, is_max: bool, counts: Counts, lanes: int, tail: Tail) -> None:
+    """The largest of the sources, or their weighted sum."""
+    x, out, channels = *k.pointers("x out"), k.integer("channels")
+    for pixel in _pixels(k, counts):
+        with k.loop(0, channels, lanes) as start:
+            channel = k.min(start, channels - lanes)
+            total = k.variable(k.full(-math.inf if is_max else -0.0, f32, lanes))
+            for source, weight in pixel.sources():
+                seen = (x + channel).load(source, lanes=lanes)
+                total.set(k.maximum(total, seen) if is_max else k.fma(seen, weight, total))
+            out.store(pixel.offset + channel, tail.apply(k, total.get(), pixel.offset + channel, channel))
+
+
+@kernel
+def max_pool_grad(k: Builder, counts: Counts, is_partition: bool) -> None:
+    """Adds to `out`, unless each input is in exactly one window."""
+    x, y, out = k.pointers("x y out")
+    for pixel in _pixels(k, counts):
+        for channel, mask in k.vectors(k.integer("channels")):
+            best, winner, number = k.variable(k.full(-math.inf)), k.variable(k.zeros(i32)), k.variable(k.zeros(i32))
+            for source, _ in pixel.sources():
+                seen = (x + channel).load(source, mask)
+                wins = ~(seen <= best) & (best == best)
+                best.set(k.select(wins, seen, best))
+                winner.set(k.select(wins, number, winner))
+                number += 1
+            grad = y.load(pixel.offset + channel, mask)
+            number.set(0)
+            for source, _ in pixel.sources():
+                part = k.select(winner == number, grad, 0.0)
+                (out + channel).store(source, part if is_partition else (out + channel).load(source, mask) + part, mask)
+                number += 1
+
+
+class Table(NamedTuple):
+    """`count` is the number of sources, if all entries have the same few."""
+
+    entries: np.ndarray
+    count: int | None
+
+
+def weighted_table(valid: np.ndarray, sources: np.ndarray, weights: Any) -> Table:
+    entries = listed(valid, sources, np.asarray(weights, np.float32).view(np.int32))
+    count = entries.shape[1] // 2
+    return Table(entries, count if count <= _MOST_UNROLLED and entries[:, 0].min() == count else None)
+
+
+def _arguments(plan: Context, x: Buffer, places: Dims, rows: Table, columns: Table) -> tuple[int, dict[str, Any]]:
+    """The cycles that a pass takes, and what `_pixels` reads."""
+    channels, pixels = x.dims[1], x.dims[0] * prod(places)
+    taps = (rows.entries.shape[1] // 2) * (columns.entries.shape[1] // 2)
+    return pixels * (2 + -(-channels // plan.isa.lanes)) * (taps + 3), {
+        "x": plan.arrange(x, channels_last(x.ndim)), "images": x.dims[0], "channels": channels, "width": x.dims[-1],
+        "image_size": x.size // x.dims[0], "rows": prod(places[:-1]), "columns": places[-1], "granule": 1,
+        "row_table": plan.constant(rows.entries), "row_width": rows.entries.shape[1],
+        "column_table": plan.constant(columns.entries), "column_width": columns.entries.shape[1],
+        "flops": pixels * channels * taps,
+    }  # fmt: skip
+
+
+def combine(plan: Context, label: str, x: Buffer, places: Dims, rows: Table, columns: Table) -> Buffer:
+    """The image whose space is `places`, made from `x` as the tables say."""
+    cycles, arguments = _arguments(plan, x, places, rows, columns)
+    out = plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim))
+    tail, extra = plan.take_tail(out, 1)
+    lanes = channel_lanes(plan.isa.lanes, x.dims[1])
+    compiled = combine_pixels(label == "max_pool", Counts(rows.count, columns.count), lanes, tail)
+    plan.launch(compiled, plan.tasks(cycles, out.size // x.dims[1]), label=label, out=out, **arguments, **extra)
+    return out
+
+
+@functools.lru_cache(maxsize=256)
+def _sum_table(axes: tuple[Axis, ...], transposed: bool, scale: float) -> Table:
+    sources, valid = reach(axes, transposed)
+    return weighted_table(valid, sources, scale)
+
+
+def _max_tables(axes: tuple[Axis, ...]) -> list[Table] | None:
+    """Repeating a source changes no maximum, so a window at the border is unrolled like any other."""
+    both = [sources_and_taps(axes[:-1]), sources_and_taps(axes[-1:])]
+    if not all(entries[:, 0].all() for entries in both):
+        return None  # a window that sees only padding
+    return [Table(entries, count if (count := entries.shape[1] // 2) <= _MOST_UNROLLED else None) for entries in both]
+
+
+@lowering("max_pool", tail=True)
+def lower_max_pool(plan: Context, x: Buffer, **geometry: Any) -> Buffer | None:
+    places = output_size(x.dims[2:], **geometry)
+    tables = _max_tables(axes_of(x.dims[2:], places, **geometry)) if is_work(x) else None
+    return combine(plan, "max_pool", x, places, *tables) if tables else None
+
+
+def _is_partition(axes: Sequence[Axis]) -> bool:
+    return all(a == Axis(a.places * a.window, a.places, a.window, a.window, 0, 1) for a in axes)
+
+
+@lowering("max_pool_grad")
+def lower_max_pool_grad(plan: Context, y: Buffer, x: Buffer, **geometry: Any) -> Buffer | None:
+    axes = axes_of(x.dims[2:], y.dims[2:], **geometry)
+    tables = _max_tables(axes) if is_work(x) else None
+    if not tables:
+        return None
+    cycles, arguments = _arguments(plan, x, y.dims[2:], *tables)
+    y, out = plan.arrange(y, channels_last(y.ndim)), plan.empty(x.dims, order=channels_last(x.ndim))
+    is_partition = _is_partition(axes)
+    if not is_partition:
+        plan.fill(out)
+    if any((axis.window - 1) * axis.dilation >= axis.stride for axis in axes):
+        arguments["granule"] = prod(y.dims[2:])  # windows overlap, so a task takes whole images
+    tasks = plan.tasks(2 * cycles, y.size // y.dims[1] // arguments["granule"])
+    plan.launch(
+        max_pool_grad(Counts(*[table.count for table in tables]), is_partition), tasks, y=y, out=out, **arguments
+    )
+    return out
+
+
+@lowering("sum_pool", tail=True)
+def lower_sum_pool(plan: Context, x: Buffer, *, scale: float, **geometry: Any) -> Buffer | None:
+    if not is_work(x):
+        return None
+    places = output_size(x.dims[2:], **geometry)
+    axes = axes_of(x.dims[2:], places, **geometry)
+    return combine(plan, "sum_pool", x, places, _sum_table(axes[:-1], False, scale), _sum_table(axes[-1:], False, 1))
+
+
+@lowering("sum_pool_grad", tail=True)
+def lower_sum_pool_grad(plan: Context, y: Buffer, *, size: Dims, scale: float, **geometry: Any) -> Buffer | None:
+    if not is_work(y) or 0 in size:
+        return None
+    axes = axes_of(size, y.dims[2:], **geometry)
+    return combine(plan, "sum_pool_grad", y, size, _sum_table(axes[:-1], True, scale), _sum_table(axes[-1:], True, 1))

@@ -1,0 +1,73 @@
+"""Which inputs each output of a sliding window reaches, as tables that spare kernels all borders and ranks."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Dims
+
+
+class Axis(NamedTuple):
+    """A window that takes `places` places along `length` elements, starting `before` the first."""
+
+    length: int
+    places: int
+    window: int
+    stride: int
+    before: int
+    dilation: int
+
+
+def axes_of(
+    size: Dims, places: Dims, window: Dims, strides: Dims, pads: Sequence[Dims], dilations: Dims
+) -> tuple[Axis, ...]:
+    return tuple(map(Axis, size, places, window, strides, [before for before, _ in pads], dilations))
+
+
+class Reach(NamedTuple):
+    """Arrays with a row for each output and a column for each tap. Taps that are not `valid` lie in the padding."""
+
+    sources: np.ndarray
+    valid: np.ndarray
+
+
+def reach(axes: Sequence[Axis], transposed: bool = False) -> Reach:
+    """For several axes, with their outputs, taps and sources each counted in row-major order."""
+    sources, valid = np.zeros((1, 1), np.int64), np.ones((1, 1), bool)
+    for axis in axes:
+        offsets = np.arange(axis.window) * axis.dilation - axis.before
+        if transposed:
+            own, rest = np.divmod(np.arange(axis.length)[:, None] - offsets, axis.stride)
+        else:
+            own, rest = np.arange(axis.places)[:, None] * axis.stride + offsets, 0
+        count = axis.places if transposed else axis.length
+        inside = (rest == 0) & (own >= 0) & (own < count)
+        dims = (len(sources) * len(own), sources.shape[1] * axis.window)
+        sources = (sources[:, None, :, None] * count + own[:, None]).reshape(dims)
+        valid = (valid[:, None, :, None] & inside[:, None]).reshape(dims)
+    return Reach(sources, valid)
+
+
+def listed(valid: np.ndarray, *fields: np.ndarray) -> np.ndarray:
+    """A row for each output: the count of valid taps, then the fields of each. The last is repeated to fill the row."""
+    counts = valid.sum(1, keepdims=True)
+    slots = np.minimum(np.arange(max(counts.max(), 1)), np.maximum(counts - 1, 0))
+    rows = np.arange(len(valid))[:, None]
+    taps = np.argsort(~valid, axis=1, kind="stable")[rows, slots]
+    entries = np.stack([np.broadcast_to(field, valid.shape)[rows, taps] for field in fields], 2)
+    return np.concatenate([counts, entries.reshape(len(valid), -1)], 1, dtype=np.int64)
+
+
+@functools.lru_cache(maxsize=512)
+def sources_and_taps(axes: tuple[Axis, ...], transposed: bool = False) -> np.ndarray:
+    sources, valid = reach(axes, transposed)
+    return listed(valid, sources, np.arange(valid.shape[1]))
+
+
+def channel_lanes(lanes: int, channels: int) -> int:
+    """The widest vector within the channels. The last one of a pixel overlaps the one before, so none needs a mask."""
+    return min(lanes, 1 << (channels.bit_length() - 1))
