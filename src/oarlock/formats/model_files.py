@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,12 @@ from oarlock.formats.tensor_records import read_records
 
 _BOMS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 _RECORD_START = bytes(16)
+_PROGRAM_SUFFIXES = (".json", ".pdmodel")
+_OLD_NAMES = (("__model__", "__params__"), ("__model__.json", "__params__"), ("model", "params"))
+
+
+class MissingModelError(FileNotFoundError, ValueError, RuntimeError):
+    """A model's file is not there. Paddle raises one of the last two, depending on the function."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,59 @@ class Source:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Source:
-        return cls(os.fspath(path), Path(path).read_bytes())
+        name = os.fspath(path)
+        if not os.path.isfile(name):
+            raise MissingModelError(
+                f"The model file {name} {'is a folder' if os.path.isdir(name) else 'does not exist'}"
+            )
+        return cls(name, Path(name).read_bytes())
+
+
+@dataclass(frozen=True)
+class ExportFiles:
+    """The paths of a program and its weights. The oldest exports have a folder with a file for each weight."""
+
+    program: str
+    weights: str
+
+    @classmethod
+    def with_prefix(cls, prefix: str) -> ExportFiles:
+        for suffix in _PROGRAM_SUFFIXES:
+            if os.path.isfile(prefix + suffix):
+                return cls(prefix + suffix, prefix + ".pdiparams")
+        raise MissingModelError(f"There is no model at {prefix}: neither {prefix}.json nor {prefix}.pdmodel exists")
+
+    @classmethod
+    def find(cls, place: str) -> ExportFiles:
+        """The model whose files start with `place`, or else the one in that folder."""
+        if not os.path.isdir(place) or any(os.path.isfile(place + suffix) for suffix in _PROGRAM_SUFFIXES):
+            return cls.with_prefix(place)
+        names = sorted(os.listdir(place))
+        stems = [name.removesuffix(".pdiparams") for name in names if name.endswith(".pdiparams")]
+        stems = stems or [name.removesuffix(".pdmodel") for name in names if name.endswith(".pdmodel")]
+        if len(stems) == 1:
+            return cls.with_prefix(os.path.join(place, stems[0]))
+        for program, weights in _OLD_NAMES:
+            if program in names:
+                return cls(os.path.join(place, program), os.path.join(place, weights if weights in names else ""))
+        found = f"several models ({', '.join(stems)}); name one" if stems else "no exported model"
+        raise MissingModelError(f"The folder {place} holds {found}")
+
+    def read_weights(self, program: Program) -> dict[str, np.ndarray]:
+        if not program.weights and not os.path.isfile(self.weights):
+            return {}
+        if not self.weights:
+            raise MissingModelError(f"{self.program} has weights, and no file for them is named")
+        if not os.path.isdir(self.weights):
+            return read_weights(Source.read(self.weights), program, self.program)
+        files = {path.name: path for path in Path(self.weights).iterdir()}  # a name in a model is never made a path
+        weights = {}
+        for key in program.weights:
+            name = program.variables[key].name
+            if name not in files:
+                raise MissingModelError(f"The folder {self.weights} has no file for the weight {name!r}")
+            weights |= read_weights(Source.read(files[name]), replace(program, weights=[key]), self.program)
+        return weights
 
 
 def read_program(source: Source) -> Program:
@@ -66,19 +124,6 @@ def read_weights(source: Source, program: Program, program_name: str) -> dict[st
     except ValueError as error:
         raise ModelFileError(f"Can't read the weights {source.name}: {error}") from None
     return dict(zip(program.weights, arrays))
-
-
-def read_weight_folder(folder: str | os.PathLike[str], program: Program, program_name: str) -> dict[str, np.ndarray]:
-    """Return the weights of an old export, which keeps each in a file named after it."""
-    files = {entry.name: entry for entry in Path(folder).iterdir()}  # a name from the model is never made a path
-    weights = {}
-    for key in program.weights:
-        name = program.variables[key].name
-        if name not in files:
-            raise ModelFileError(f"Can't read the weights in {os.fspath(folder)}: there is no file for {name!r}")
-        alone = Program(program.body, program.variables, program.output_names, [key], program.legacy)
-        weights |= read_weights(Source.read(files[name]), alone, program_name)
-    return weights
 
 
 def _check_weight(declared: Variable, array: np.ndarray, program_name: str) -> None:

@@ -32,7 +32,9 @@ DTYPE_OF_ELEMENT: dict[str, np.dtype] = {
 }
 _NON_FINITE = {"INF": np.inf, "-INF": -np.inf, "NaN": np.nan}
 _TENSOR_TYPES = ("0.t_dtensor", "1.t_dense_tensor_array")
-_KIND_IN_FILE = {"0.split": "unpack", "0.combine": "pack"}  # `1.split` cuts a tensor
+_KIND_IN_FILE = {"0.split": "unpack", "0.combine": "pack", "0.slice": "slice_list"}  # apart from those on tensors
+# A kind that ends in `_` writes its first result into its first operand, but for these.
+_OVERWRITTEN_OPERAND = {"assign_out_": "1", "batch_norm_": None, "sync_batch_norm_": None, "rnn_": None}
 
 
 def read_pir(data: bytes) -> Program:
@@ -79,6 +81,7 @@ class _Reader:
         self.inputs: list[str] = []
         self.outputs: list[tuple[int, tuple[str, str]]] = []
         self.weights: dict[str, str] = {}  # name to key
+        self.aliases: dict[str, str] = {}  # the result of a write in place goes by the key of what it overwrote
 
     def program(self, node: dict) -> Program:
         (body,) = self.blocks(node, depth=0, count=1)
@@ -129,7 +132,7 @@ class _Reader:
     def operator(self, entry: dict, depth: int) -> Operator:
         kind = _KIND_IN_FILE.get(entry["#"]) or entry["#"].partition(".")[2] or entry["#"]
         numbers = [_field(operand, "%", int) for operand in _field(entry, "I", list)]
-        operands = [[str(number)] if number else [] for number in numbers]
+        operands = [[self.aliases.get(str(number), str(number))] if number else [] for number in numbers]
         results = [[self.declare(result, "%")] for result in _field(entry, "O", list)]
         attrs = {_field(item, "N", str): _attribute(_field(item, "AT", dict)) for item in _field(entry, "A", list)}
         blocks = []
@@ -137,8 +140,13 @@ class _Reader:
             blocks = self.blocks(entry, depth + 1, count=2 if kind == "if" else 1)
             operands = [_field(operands, 0, list), [key for keys in operands[1:] for key in keys]]
         if kind in ("if", "while", "unpack"):
-            results = [[key for (key,) in results]]
-        return Operator(kind, _by_position(operands), _by_position(results), attrs, blocks)
+            results = [[self.declare(result, "%") for result in entry["O"] if result["%"]]]
+        operator = Operator(kind.removesuffix("_"), _by_position(operands), _by_position(results), attrs, blocks)
+        if kind.endswith("_") and (slot := _OVERWRITTEN_OPERAND.get(kind, "0")):
+            target = _field(_field(operator.inputs, slot, list), 0, str)
+            self.aliases[_field(operator.writes(), 0, str)] = target
+            operator.outputs["0"] = [target]
+        return operator
 
     def declare(self, node: Any, id_field: str) -> str:
         key = str(_field(node, id_field, int))

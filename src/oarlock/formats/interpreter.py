@@ -1,0 +1,137 @@
+"""Carries out a program's operators by calling the engine's: on data, or into the graph that is being built."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from oarlock import dtypes, ops
+from oarlock.dims import UnknownSizeError
+from oarlock.eager.tensor import NoDataError, Tensor
+from oarlock.formats.operators import LEGACY, PIR
+from oarlock.formats.operators.arguments import known_array
+from oarlock.formats.operators.table import read
+from oarlock.formats.program import Block, Operator, Program
+from oarlock.graph import control
+
+Values = dict[str, Any]  # by key: a tensor, a list of them, or None
+
+NEEDS_DATA = (NoDataError, UnknownSizeError)  # what an operator raises if it can run, but not go into a graph
+# What operators raise when a file gives them arguments that make no sense.
+FAULTS = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, MemoryError, NotImplementedError)
+_STRUCTURAL = frozenset(["if", "while", "pack", "unpack"])
+
+
+class OperatorError(ValueError):
+    """One of a model's operators can't be carried out. The message names it."""
+
+
+def unsupported_kinds(program: Program) -> list[str]:
+    table = LEGACY if program.legacy else PIR
+    return sorted({operator.kind for operator in program.body.walk()} - table.keys() - _STRUCTURAL)
+
+
+class Interpreter:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.table = LEGACY if program.legacy else PIR
+
+    def run(self, block: Block, arguments: Sequence[Any], values: Values) -> list[Any]:
+        """Carry out a block, which reads and writes `values`, and return its results."""
+        if len(arguments) != len(block.arguments):
+            raise ValueError(f"a block takes {len(block.arguments)} values, and is given {len(arguments)}")
+        values.update(zip(block.arguments, arguments))
+        for operator in block.operators:
+            self.step(operator, values)
+        return [read(values, key) for key in block.results]
+
+    def step(self, operator: Operator, values: Values) -> None:
+        """Carry out one operator. If it raises one of `NEEDS_DATA`, `values` are as they were."""
+        try:
+            if operator.kind in _STRUCTURAL:
+                results = getattr(self, f"_{operator.kind}")(operator, values)
+                values.update(zip(operator.writes(), results, strict=True))
+            else:
+                self.table[operator.kind].apply(operator, values, self.program.variables)
+        except (*NEEDS_DATA, OperatorError):
+            raise
+        except FAULTS as error:
+            place = f" (which makes {keys[0]!r})" if (keys := operator.writes()) else ""
+            raise OperatorError(f"its operator {operator.kind}{place} fails: {error}") from error
+
+    def _pack(self, operator: Operator, values: Values) -> list[Any]:
+        return [[read(values, key) for key in operator.reads()]]
+
+    def _unpack(self, operator: Operator, values: Values) -> list[Any]:
+        return list(read(values, operator.reads()[0]))
+
+    def _if(self, operator: Operator, values: Values) -> list[Any]:
+        then, otherwise = operator.blocks
+        condition = _as_condition(read(values, operator.reads()[0]))
+        if (known := known_array(condition)) is not None:
+            return self._on_copy(values, lambda inner: self.run(then if known else otherwise, (), inner))
+        changed = _overwritten(operator, values)
+
+        def branch(block: Block) -> list[Tensor]:
+            inner = dict(values)
+            return _tensors([*self.run(block, (), inner), *(inner[key] for key in changed)])
+
+        results = _as_region(control.cond, condition, lambda: branch(then), lambda: branch(otherwise))
+        return _split_off(results, changed, values)
+
+    def _while(self, operator: Operator, values: Values) -> list[Any]:
+        (body,) = operator.blocks
+        condition = _as_condition(read(values, operator.reads()[0]))
+        # A `.pdmodel` may carry a variable that only the body sets.
+        carried = [values.get(key) for key in operator.inputs["1"]]
+        if condition.buffer is not None or condition.recorder.flush("a model's loop began"):  # type: ignore[union-attr]
+            while _as_condition(condition).array():
+                condition, *carried = self.run(body, carried, values)
+            return carried
+        changed = _overwritten(operator, values)
+
+        def turn(_: Tensor, *state: Tensor) -> list[Tensor]:
+            inner = values | dict(zip(changed, state[len(carried) :]))
+            again, *results = self.run(body, state[: len(carried)], inner)
+            return _tensors([_as_condition(again), *results, *(inner[key] for key in changed)])
+
+        start = _tensors([condition, *carried, *(values[key] for key in changed)])
+        results = _as_region(control.while_loop, lambda again, *_: again, turn, start)
+        return _split_off(results[1:], changed, values)
+
+    @staticmethod
+    def _on_copy(values: Values, work: Any) -> list[Any]:
+        inner = dict(values)
+        results = work(inner)
+        values.update(inner)
+        return results
+
+
+def _as_condition(x: Tensor) -> Tensor:
+    return x if x.spec == ((), dtypes.bool_) else ops.cast(ops.reshape(x, ()), dtypes.bool_)
+
+
+def _overwritten(operator: Operator, values: Values) -> list[str]:
+    """The outer values that the operator's blocks change, beside its results."""
+    written = (key for block in operator.blocks for inner in block.walk() for key in inner.writes())
+    return [key for key in dict.fromkeys(written) if key in values and key not in operator.writes()]
+
+
+def _split_off(results: Sequence[Any], changed: list[str], values: Values) -> list[Any]:
+    own = len(results) - len(changed)
+    values.update(zip(changed, results[own:]))
+    return list(results[:own])
+
+
+def _tensors(results: list[Any]) -> list[Tensor]:
+    if not all(isinstance(result, Tensor) for result in results):
+        raise NoDataError("the length of a tensor array depends on the data")
+    return results
+
+
+def _as_region(construct: Any, *arguments: Any) -> list[Tensor]:
+    """Files let a value change its rank and dtype, and a branch be nonsense where it is not taken. A graph does not."""
+    try:
+        return list(construct(*arguments))
+    except FAULTS as error:
+        raise NoDataError(f"a branch or a loop of the model does not fit in a graph: {error}") from error

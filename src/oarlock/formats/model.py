@@ -1,0 +1,188 @@
+"""An exported model, ready to run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from oarlock import dims as sym
+from oarlock import dtypes, ops
+from oarlock.eager.state import state
+from oarlock.eager.tensor import Tensor
+from oarlock.formats.interpreter import FAULTS, NEEDS_DATA, Interpreter, OperatorError, Values, unsupported_kinds
+from oarlock.formats.model_files import Source, read_program
+from oarlock.formats.operators.table import read
+from oarlock.formats.program import Block, ModelFileError, Operator, Program, Variable
+from oarlock.graph.builder import Builder, building
+from oarlock.graph.runner import Runner
+from oarlock.spec import Spec
+
+MAX_VARIANTS = 4  # graphs kept for inputs that differ from the declared shapes
+
+Freed = frozenset[tuple[int, int]]  # the (input, axis) pairs at which a declared size does not hold
+
+
+class UnsupportedOperatorError(ModelFileError, NotImplementedError):
+    """A model uses operators that have no implementation here."""
+
+
+def supported_program(source: Source) -> Program:
+    """Parse a program, and name all its operators that are missing here at once."""
+    program = read_program(source)
+    if kinds := unsupported_kinds(program):
+        raise UnsupportedOperatorError(
+            f"The program {source.name} uses operators that Oarlock does not support: {', '.join(kinds)}"
+        )
+    return program
+
+
+class Model:
+    """A program with its weights. Several threads may call it at once.
+
+    `frozen` weights become constants of the graph, which the compiler folds and packs. Otherwise they are its inputs:
+    they may be changed between calls, and gradients reach them.
+    """
+
+    def __init__(self, name: str, program: Program, weights: Mapping[str, Tensor], *, frozen: bool) -> None:
+        self.name, self.program, self.weights = name, program, dict(weights)
+        self._specs = {key: weight.spec for key, weight in weights.items()}
+        self.inputs = program.inputs
+        self.interpreter = Interpreter(program)
+        self.live_weights = [] if frozen else list(weights)
+        self._variants: dict[Freed, _Compiled] = {}
+        try:
+            self._variants[frozenset()] = self._compile(frozenset())
+        except OperatorError as error:
+            raise ModelFileError(f"Can't use the program {name}: {error}") from error
+
+    def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        """Run on one tensor for each input. Inside a graph that is being built, the operators join that graph."""
+        if len(inputs) != len(self.inputs):
+            names = ", ".join(variable.name for variable in self.inputs)
+            raise ValueError(f"{self.name} takes {len(self.inputs)} inputs ({names}), and was given {len(inputs)}")
+        inputs = [checked_input(variable, x) for variable, x in zip(self.inputs, inputs)]
+        try:
+            if isinstance(state.recorder, Builder):
+                return _as_outputs(self.interpreter.run(self.program.body, inputs, dict(self.weights)))
+            return self._variant(inputs).run(inputs)
+        except (ValueError, IndexError) as error:
+            given = ", ".join(f"{v.name!r} of shape {list(x.dims)}" for v, x in zip(self.inputs, inputs))
+            declared = ", ".join(str(list(variable.shape)) for variable in self.inputs)
+            error.args = (f"{self.name} can't run on {given} (it declares {declared}): {error}",)
+            raise
+
+    def holds(self, weights: Mapping[str, Tensor]) -> bool:
+        """Whether these are the very weights that the model was made with, in the same shapes and dtypes."""
+        return all(x is self.weights[key] and x.spec == self._specs[key] for key, x in weights.items())
+
+    def forget_plans(self) -> None:
+        """Let go of the memory that was laid out for the input shapes seen so far."""
+        for variant in list(self._variants.values()):
+            variant.runner = Runner(variant.runner.graph)
+
+    def _variant(self, inputs: Sequence[Tensor]) -> _Compiled:
+        """Declared sizes are not binding: many exports declare one image size, and are run on all others."""
+        freed = frozenset(
+            (at, axis)
+            for at, (variable, x) in enumerate(zip(self.inputs, inputs))
+            for axis, (declared, size) in enumerate(zip(variable.shape, x.dims))
+            if declared != size and declared >= 0
+        )
+        variant = self._variants.get(freed)
+        if variant is None:
+            variant = self._compile(freed)
+            self._variants = dict(list(self._variants.items())[1 - MAX_VARIANTS :]) | {freed: variant}
+        return variant
+
+    def _compile(self, freed: Freed) -> _Compiled:
+        specs = [
+            Spec(
+                tuple(sym.unknown() if n < 0 or (at, axis) in freed else n for axis, n in enumerate(variable.shape)),
+                dtypes.from_numpy(variable.dtype),
+            )
+            for at, variable in enumerate(self.inputs)
+        ]
+        return _Compiled(self, specs)
+
+
+def checked_input(variable: Variable, x: Tensor) -> Tensor:
+    dtype = dtypes.from_numpy(variable.dtype)
+    if (x.dtype, dtype) == (dtypes.int32, dtypes.int64):  # token ids are often either
+        x = ops.cast(x, dtype)
+    if x.dtype is not dtype:
+        raise ValueError(f"the input {variable.name!r} must hold {dtype.label}, not {x.dtype.label}")
+    if x.ndim != len(variable.shape):
+        if x.ndim > 1 or x.spec.size != 1 or variable.shape not in ((), (1,)):
+            raise ValueError(
+                f"the input {variable.name!r} must have {len(variable.shape)} axes, as in {list(variable.shape)}, "
+                f"and its shape is {list(x.dims)}"
+            )
+        x = ops.reshape(x, variable.shape)
+    return x
+
+
+class _Compiled:
+    """A graph of the operators up to the first that needs data in Python. Any others run one at a time after it."""
+
+    def __init__(self, model: Model, specs: Sequence[Spec]) -> None:
+        self.model = model
+        body = model.program.body
+        with building(Builder()) as builder:
+            values: Values = {key: builder.input(spec) for key, spec in zip(body.arguments, specs)}
+            for key, weight in model.weights.items():
+                live = key in model.live_weights
+                values[key] = builder.input(weight.spec, tracked=True) if live else builder.constant(weight)
+            untouched = {key: values[key] for key in model.weights}
+            self.rest = self._trace(body.operators, values)
+            needed = _reads(self.rest) | set(body.results)
+            # Weights that only the remaining operators read are not copied out of the graph on each run.
+            self.direct = {key: model.weights[key] for key in untouched if values[key] is untouched[key]}
+            self.direct = {key: weight for key, weight in self.direct.items() if key not in body.results}
+            self.handed_over = {key: values[key] for key in sorted(needed & values.keys() - self.direct.keys())}
+            self.runner = Runner(builder.finish(list(_leaves(self.handed_over.values()))))
+
+    def _trace(self, operators: list[Operator], values: Values) -> list[Operator]:
+        for at, operator in enumerate(operators):
+            try:
+                self.model.interpreter.step(operator, values)
+            except NEEDS_DATA:
+                return operators[at:]
+        try:
+            _as_outputs([read(values, key) for key in self.model.program.body.results])
+        except FAULTS as error:
+            raise OperatorError(str(error)) from error
+        return []
+
+    def run(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        model = self.model
+        results = iter(self.runner([*inputs, *(model.weights[key] for key in model.live_weights)]))
+        values = {key: _refilled(value, results) for key, value in self.handed_over.items()}
+        rest = Block(self.rest, [], model.program.body.results)
+        return _as_outputs(model.interpreter.run(rest, (), values | self.direct if self.rest else values))
+
+
+def _reads(operators: list[Operator]) -> set[str]:
+    keys = set()
+    for operator in Block(operators).walk():
+        keys.update(operator.reads(), *[block.results for block in operator.blocks])
+    return keys
+
+
+def _leaves(values: Iterable[Any]) -> Iterable[Tensor]:
+    for value in values:
+        if isinstance(value, list):
+            yield from _leaves(value)
+        elif value is not None:
+            yield value
+
+
+def _refilled(template: Any, tensors: Any) -> Any:
+    if isinstance(template, list):
+        return type(template)(_refilled(part, tensors) for part in template)
+    return None if template is None else next(tensors)
+
+
+def _as_outputs(results: list[Any]) -> list[Tensor]:
+    if not all(isinstance(result, Tensor) for result in results):
+        raise ValueError("one of its outputs is not a tensor")
+    return results

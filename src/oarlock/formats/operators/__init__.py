@@ -1,0 +1,16 @@
+"""What each operator of a model file means in engine operators, a file for each family."""
+
+from oarlock.formats.operators import (
+    arithmetic,
+    creation,
+    detection,
+    layers,
+    norms,
+    plumbing,
+    quantization,
+    reductions,
+    shapes,
+    slicing,
+    windows,
+)
+from oarlock.formats.operators.table import LEGACY, PIR

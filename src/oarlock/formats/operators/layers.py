@@ -1,0 +1,202 @@
+"""Products, activations, dropout and embeddings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from oarlock import ops
+from oarlock.eager.tensor import Tensor
+from oarlock.formats.operators.arguments import channels_first, checked_axis, flattened, number
+from oarlock.formats.operators.arithmetic import unary
+from oarlock.formats.operators.shapes import as_matrix
+from oarlock.formats.operators.table import operator
+from oarlock.ops import activations
+from oarlock.ops.windows import per_channel
+from oarlock.spec import replaced
+
+unary("relu", ops.relu)
+unary("relu6", lambda x: ops.hardtanh(x, low=0.0, high=6.0))
+unary("hardswish", ops.hardswish, "hard_swish")
+unary("silu swish", ops.silu)
+unary("mish", activations.mish)
+unary("softsign", activations.softsign)
+unary("logsigmoid", activations.log_sigmoid)
+unary("tanh_shrink", activations.tanhshrink)
+
+
+@operator("elu", "elu")
+def elu(x: Tensor, *, alpha: float = 1.0) -> Tensor:
+    return activations.elu(x, scale=1.0, alpha=float(alpha), rate=1.0)
+
+
+@operator("celu", "celu")
+def celu(x: Tensor, *, alpha: float = 1.0) -> Tensor:
+    return activations.elu(x, scale=1.0, alpha=float(alpha), rate=1 / alpha)
+
+
+@operator("selu", "selu")
+def selu(x: Tensor, *, scale: float = 1.0507009873554805, alpha: float = 1.6732632423543772) -> Tensor:
+    return activations.elu(x, scale=float(scale), alpha=float(scale * alpha), rate=1.0)
+
+
+@operator("softplus", "softplus")
+def softplus(x: Tensor, *, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
+    return activations.softplus(x, beta=float(beta), threshold=float(threshold))
+
+
+@operator("hardshrink", "hard_shrink")
+def hardshrink(x: Tensor, *, threshold: float = 0.5) -> Tensor:
+    return activations.hardshrink(x, threshold=float(threshold))
+
+
+@operator("softshrink", "softshrink(X, threshold=lambda)")
+def softshrink(x: Tensor, *, threshold: float = 0.5) -> Tensor:
+    return activations.softshrink(x, threshold=float(threshold))
+
+
+@operator("thresholded_relu", "thresholded_relu")
+def thresholded_relu(x: Tensor, *, threshold: float = 1.0, value: float = 0.0) -> Tensor:
+    return activations.thresholded_relu(x, threshold=float(threshold), value=float(value))
+
+
+@operator("rrelu", "rrelu")
+def rrelu(x: Tensor, *, lower: float = 1 / 8, upper: float = 1 / 3, is_test: bool = False) -> Tensor:
+    if is_test:
+        return leaky_relu(x, negative_slope=(lower + upper) / 2)
+    return activations.prelu(x, ops.cast(lower + ops.uniform(x.dims, x.dtype) * (upper - lower), x.dtype))
+
+
+@operator("prelu", "prelu(X, Alpha)")
+def prelu(x: Tensor, alpha: Tensor, *, mode: str = "all", data_format: str = "NCHW") -> Tensor:
+    if mode == "channel":
+        return channels_first(lambda x: activations.prelu(x, per_channel(flattened(alpha), x.ndim)), x, data_format)
+    return activations.prelu(x, ops.reshape(alpha, () if mode == "all" else x.dims[1:]))
+
+
+@operator("maxout", "maxout")
+def maxout(x: Tensor, *, groups: int, axis: int = 1) -> Tensor:
+    axis = checked_axis(axis, x.ndim)
+    return ops.reduce_max(ops.reshape(x, replaced(x.dims, axis, x.dims[axis] // groups, groups)), axis + 1)
+
+
+@operator("hardsigmoid", "hard_sigmoid")
+def hardsigmoid(x: Tensor, *, slope: float = 0.2, offset: float = 0.5) -> Tensor:
+    return ops.hardsigmoid(x, slope=float(slope), offset=float(offset))
+
+
+@operator("hardtanh", "brelu")
+def hardtanh(x: Tensor, *, t_min: float = 0.0, t_max: float = 24.0) -> Tensor:
+    return ops.hardtanh(x, low=float(t_min), high=float(t_max))
+
+
+@operator("leaky_relu", "leaky_relu(X, negative_slope=alpha)")
+def leaky_relu(x: Tensor, *, negative_slope: float = 0.02) -> Tensor:
+    return ops.leaky_relu(x, slope=float(negative_slope))
+
+
+@operator("gelu", "gelu")
+def gelu(x: Tensor, *, approximate: bool = False) -> Tensor:
+    return ops.gelu(x, approximate=bool(approximate))
+
+
+@operator("swiglu")
+def swiglu(x: Tensor, y: Tensor | None = None) -> Tensor:
+    if y is None:
+        half = x.dims[-1] // 2
+        x, y = (ops.narrow(x, x.ndim - 1, start, half) for start in (0, half))
+    return ops.silu(x) * y
+
+
+def _along_an_axis(kind: str, function: Any) -> None:
+    @operator(kind, kind)
+    def apply(x: Tensor, *, axis: int = -1) -> Tensor:
+        if not x.ndim:
+            return ops.reshape(function(ops.reshape(x, (1,)), axis=0), ())
+        return function(x, axis=checked_axis(axis, x.ndim))
+
+
+_along_an_axis("softmax", ops.softmax)
+_along_an_axis("log_softmax", ops.log_softmax)
+
+
+@operator("dropout", "dropout(X, Seed, dropout_prob, mode=dropout_implementation)")
+def dropout(
+    x: Tensor, seed: Any = None, p: Any = 0.5, *, is_test: bool = False, mode: str = "downgrade_in_infer"
+) -> Tensor:
+    rate, scales_up = float(number(p)), mode == "upscale_in_train"
+    if is_test or not rate:
+        return x if scales_up else x * (1 - rate)
+    scale = 1 / (1 - rate) if scales_up and rate < 1 else 1.0
+    return ops.dropout(x, ops.next_key(), dims=x.dims, rate=rate, scale=scale)
+
+
+@operator(
+    "matmul bmm mv",
+    "matmul_v2 bmm(X, Y, transpose_x=trans_x, transpose_y=trans_y)",
+    "matmul(X, Y, transpose_x=transpose_X, transpose_y=transpose_Y)",
+    "mv(X, Vec)",
+)
+def matmul(x: Tensor, y: Tensor, *, transpose_x: bool = False, transpose_y: bool = False, alpha: float = 1.0) -> Tensor:
+    left = ops.unsqueeze(x, 0) if x.ndim == 1 else ops.swap_last(x) if transpose_x else x
+    right = ops.unsqueeze(y, 1) if y.ndim == 1 else ops.swap_last(y) if transpose_y else y
+    out = ops.matmul(left, right)
+    out = ops.squeeze(out, out.ndim - 2) if x.ndim == 1 else out
+    out = ops.squeeze(out, out.ndim - 1) if y.ndim == 1 else out
+    return out if alpha == 1 else out * alpha
+
+
+@operator("linear_v2")
+def linear(x: Tensor, weight: Tensor, bias: Tensor, *, transpose_weight: bool = False) -> Tensor:
+    return matmul(x, weight, transpose_y=transpose_weight) + bias
+
+
+@operator("matmul_with_flatten", "mul(X, Y)")
+def flat_product(x: Tensor, y: Tensor, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1) -> Tensor:
+    out = ops.matmul(as_matrix(x, axis=x_num_col_dims), as_matrix(y, axis=y_num_col_dims))
+    return ops.reshape(out, (*x.dims[:x_num_col_dims], *y.dims[y_num_col_dims:]))
+
+
+@operator("fc", "fc(Input, W, Bias)")
+def fully_connected(
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    *,
+    in_num_col_dims: int = 1,
+    activation_type: str = "",
+    padding_weights: bool = False,
+) -> Tensor:
+    if padding_weights:
+        weight = ops.slice(weight, starts=(0, 0), sizes=tuple(size - 4 for size in weight.dims), steps=(1, 1))
+    out = flat_product(x, weight, x_num_col_dims=in_num_col_dims)
+    out = out if bias is None else out + ops.reshape(bias, (-1,))
+    if activation_type not in ("", "relu"):
+        raise NotImplementedError(f"the activation {activation_type!r} is not supported")
+    return ops.relu(out) if activation_type else out
+
+
+@operator("dot", "dot(X, Y)")
+def dot(x: Tensor, y: Tensor) -> Tensor:
+    return ops.reduce_sum(x * y, x.ndim - 1)
+
+
+@operator("addmm", "addmm(Input, X, Y, beta=Beta, alpha=Alpha)")
+def addmm(base: Tensor, x: Tensor, y: Tensor, *, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
+    return base * beta + matmul(x, y, alpha=alpha)
+
+
+@operator("bilinear", "bilinear_tensor_product(X, Y, Weight, Bias)")
+def bilinear(x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    out = ops.swap_last(ops.reduce_sum(ops.matmul(x, weight) * y, 2))
+    return out if bias is None else out + bias
+
+
+@operator("embedding", "lookup_table_v2(Ids, W)")
+def embedding(ids: Tensor, weight: Tensor, *, padding_idx: int = -1) -> Tensor:
+    rows = ops.gather(weight, ops.wrap_index(ids, size=weight.dims[0], user="embedding", negative=False), axis=0)
+    return rows if padding_idx == -1 else ops.where(ops.unsqueeze(ids, ids.ndim) == padding_idx, 0, rows)
+
+
+@operator("", "lookup_table(Ids, W)")
+def lookup_table(ids: Tensor, weight: Tensor, *, padding_idx: int = -1) -> Tensor:
+    return embedding(ops.squeeze(ids, ids.ndim - 1), weight, padding_idx=padding_idx)

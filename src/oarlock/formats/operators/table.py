@@ -1,0 +1,114 @@
+"""The table from a file's operators to the functions that carry them out with engine operators.
+
+A function's positional parameters are the operands of a `.json` operator, and its keyword-only ones the attributes,
+with the defaults of a `.pdmodel`. A positional parameter beyond the operands is an attribute too, since the versions
+disagree on which is which. `declared` is given the first result as the file declares it.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from oarlock.formats.program import Operator, Variable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_SPELLING = re.compile(r"(?P<kinds>[\w ]+)(?:\((?P<inputs>.*)\) *(?P<outputs>.*))?")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`sources` says, for a `.pdmodel`, where each parameter may be; `outputs` where each result goes."""
+
+    function: Callable[..., Any]
+    spelling: re.Match[str] | None = None
+
+    @functools.cached_property
+    def parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.function).parameters.values())
+
+    @functools.cached_property
+    def sources(self) -> dict[str, list[str]]:
+        names = [parameter.name for parameter in self.parameters]
+        if self.spelling is None:
+            operands = [parameter.kind != parameter.KEYWORD_ONLY for parameter in self.parameters]
+            return {name: [str(at), name] if operands[at] else [name] for at, name in enumerate(names)}
+        sources = {name: [name] for name in names}
+        inputs = "X" if self.spelling["inputs"] is None else self.spelling["inputs"]
+        for at, part in enumerate(filter(None, inputs.split(", "))):
+            name, _, places = part.rpartition("=")
+            sources[name or names[at]] = places.split("|")
+        return sources
+
+    @functools.cached_property
+    def outputs(self) -> list[str] | None:
+        return None if self.spelling is None else (self.spelling["outputs"] or "Out").split()
+
+    def apply(self, operator: Operator, values: dict[str, Any], variables: Mapping[str, Variable]) -> None:
+        """Carry out `operator`, reading its inputs from `values` and adding its results to them."""
+        slots = self.outputs or list(operator.outputs)
+        arguments = {}
+        for name, places in self.sources.items():
+            if name == "declared":
+                arguments[name] = variables.get(next(iter(operator.outputs.get(slots[0].rstrip("*"), [])), ""))
+            elif (value := _find(operator, places, values)) is not None:
+                arguments[name] = value
+        for parameter in self.parameters:
+            if parameter.default is parameter.empty and parameter.name not in arguments:
+                raise ValueError(f"its {parameter.name} is missing")
+        results = self.function(**arguments)
+        for slot, result in zip(slots, results if isinstance(results, tuple) else (results,)):
+            keys = operator.outputs.get(slot.rstrip("*"), [])
+            if not slot.endswith("*"):
+                values.update(dict.fromkeys(keys, result))
+            elif keys and len(keys) != len(result):
+                raise ValueError(f"it has {len(result)} results, and the file names {len(keys)}")
+            else:
+                values.update(zip(keys, result))
+
+
+def read(values: Mapping[str, Any], key: str) -> Any:
+    if key not in values:
+        raise ValueError(f"the value {key!r} is used, but nothing has set it")
+    return values[key]
+
+
+def _find(operator: Operator, places: list[str], values: Mapping[str, Any]) -> Any:
+    for place in places:
+        if keys := operator.inputs.get(place.rstrip("*")):
+            found = [read(values, key) for key in keys]
+            return found if place.endswith("*") or len(found) > 1 else found[0]
+        if place in operator.attrs:
+            return operator.attrs[place]
+    return None
+
+
+PIR: dict[str, Entry] = {}
+LEGACY: dict[str, Entry] = {}
+
+
+def operator(pir: str, *legacy: str) -> Callable[[F], F]:
+    """Register a function for the `.json` kinds in `pir`, and for the `.pdmodel` kinds in each of `legacy`.
+
+    Those are spelled `kind other_kind(First, Second|second, keyword=other_name) Result Results*`: for each parameter
+    the slots and attributes to try in turn, then the slot of each result. `*` marks a list. A bare kind is `(X) Out`.
+    """
+
+    def register(function: F) -> F:
+        entries = [(PIR, pir, Entry(function))]
+        for text in legacy:
+            spelling = _SPELLING.fullmatch(text)
+            assert spelling is not None, text
+            entries.append((LEGACY, spelling["kinds"], Entry(function, spelling)))
+        for table, kinds, entry in entries:
+            for kind in kinds.split():
+                assert kind not in table, kind
+                table[kind] = entry
+        return function
+
+    return register

@@ -1,0 +1,185 @@
+"""The predictor, and the handles through which it takes inputs and gives outputs."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock import system
+from oarlock.backends.cpu.threads import set_num_threads
+from oarlock.eager.state import grad_mode, outside_lazy_trace, routed
+from oarlock.eager.tensor import Tensor as EngineTensor
+from oarlock.formats.model import Model, checked_input, supported_program
+from oarlock.formats.model_files import ExportFiles, Source, read_weights
+from oarlock.formats.program import Variable
+from paddle.inference.config import Config
+from paddle.inference.kinds import DataType
+
+
+class NameNotFoundError(ValueError, RuntimeError):
+    """A model has no input or output of that name. Paddle's users catch a RuntimeError."""
+
+
+class Tensor:
+    """One input or output of a predictor. It keeps its data from run to run."""
+
+    def __init__(self, name: str, declared: Variable | None, is_input: bool) -> None:
+        self._name, self._declared, self._is_input = name, declared, is_input
+        self._data: EngineTensor | None = None
+        self._shape = [0]
+
+    def _hold(self, data: EngineTensor) -> None:
+        if self._is_input and self._declared is not None:
+            checked_input(self._declared, data)
+        self._data, self._shape = data, list(data.dims)
+
+    def reshape(self, shape: Sequence[int], /) -> None:
+        """Announce the next input's shape. That is optional, since `copy_from_cpu` takes the array's own."""
+        self._shape = [operator.index(size) for size in shape]
+
+    def copy_from_cpu(self, data: np.ndarray) -> None:
+        """Set the input to a copy of `data`."""
+        if not isinstance(data, np.ndarray):
+            raise TypeError(f"the input {self._name!r} must be a NumPy array, not a {type(data).__name__}")
+        try:
+            tensor = EngineTensor.wrap(np.array(data, data.dtype.newbyteorder("="), order="C"))
+        except TypeError as error:
+            raise TypeError(f"the input {self._name!r} can't be used: {error}") from None
+        self._hold(tensor)
+
+    def share_external_data(self, data: EngineTensor) -> None:
+        """Set the input to a tensor, whose memory is read at each run and is not copied."""
+        if not isinstance(data, EngineTensor):
+            raise TypeError(f"the input {self._name!r} must be a paddle.Tensor, not a {type(data).__name__}")
+        self._hold(data)
+
+    def copy_to_cpu(self) -> np.ndarray:
+        """Return a copy of the data."""
+        if self._data is None:
+            advice = "call copy_from_cpu first" if self._is_input else "call run first"
+            raise RuntimeError(f"{self._name!r} holds no data yet; {advice}")
+        return np.array(self._data.array(), order="C")
+
+    def shape(self) -> list[int]:
+        return list(self._shape)
+
+    def type(self) -> DataType:
+        known = self._declared if self._data is None else self._data
+        dtype = np.dtype(np.float32) if known is None else known.dtype
+        return DataType[dtype.name.upper()]
+
+    def lod(self) -> list[list[int]]:
+        """Tensors have no sequence levels here."""
+        return []
+
+    def set_lod(self, lod: Sequence[Sequence[int]], /) -> None:
+        if len(lod):
+            raise NotImplementedError("inputs with sequence levels (LoD) are not supported; pad the batch")
+
+
+def _open_model(config: Config) -> Model:
+    if config._buffers is not None:
+        name, program = "the model in memory", supported_program(Source("in memory", config._buffers[0]))
+        arrays = read_weights(Source("in memory", config._buffers[1]), program, "the program")
+    else:
+        if config.prog_file():
+            files = ExportFiles(config.prog_file(), config.params_file())
+        elif config.model_dir():
+            files = ExportFiles.find(config.model_dir())
+        else:
+            raise ValueError("the Config names no model; give it the paths of the program and the weights")
+        name, program = files.program, supported_program(Source.read(files.program))
+        arrays = files.read_weights(program)
+    return Model(name, program, {key: EngineTensor.wrap(array) for key, array in arrays.items()}, frozen=True)
+
+
+class Predictor:
+    """Runs an exported model. Give each thread its own `clone`."""
+
+    def __init__(self, config: Config, /) -> None:
+        if not isinstance(config, Config):
+            raise TypeError(f"a predictor needs a Config, not a {type(config).__name__}")
+        if threads := config._settings["threads"]:
+            set_num_threads(min(threads, system.usable_cores()))
+        self._use(_open_model(config))
+
+    def _use(self, model: Model) -> None:
+        program = model.program
+        self._model = model
+        self._inputs = {variable.name: Tensor(variable.name, variable, True) for variable in model.inputs}
+        self._outputs = {
+            name: Tensor(name, program.variables.get(key), False)
+            for name, key in zip(program.output_names, program.body.results)
+        }
+
+    def clone(self) -> Predictor:
+        """Return a predictor with inputs and outputs of its own, which shares the weights and the compiled model."""
+        other = object.__new__(type(self))
+        other._use(self._model)
+        return other
+
+    def get_input_names(self) -> list[str]:
+        return list(self._inputs)
+
+    def get_output_names(self) -> list[str]:
+        return list(self._model.program.output_names)
+
+    def get_input_handle(self, name: str, /) -> Tensor:
+        return self._handle(self._inputs, name, "input")
+
+    def get_output_handle(self, name: str, /) -> Tensor:
+        return self._handle(self._outputs, name, "output")
+
+    def _handle(self, handles: dict[str, Tensor], name: str, what: str) -> Tensor:
+        if name not in handles:
+            raise NameNotFoundError(f"{self._model.name} has no {what} {name!r}; its {what}s are {list(handles)}")
+        return handles[name]
+
+    def run(self, inputs: Sequence[EngineTensor] | None = None) -> Any:
+        """Run on what the input handles hold. Given a tensor for each input, run on those and return the outputs."""
+        if inputs is not None:
+            if len(inputs) != len(self._inputs) or isinstance(inputs, EngineTensor | np.ndarray):
+                raise ValueError(f"run needs a list with one tensor for each of the inputs {list(self._inputs)}")
+            for handle, tensor in zip(self._inputs.values(), inputs):
+                (handle.copy_from_cpu if isinstance(tensor, np.ndarray) else handle.share_external_data)(tensor)
+        if missing := [name for name, handle in self._inputs.items() if handle._data is None]:
+            raise ValueError(f"the inputs {missing} of {self._model.name} have no data; call copy_from_cpu first")
+        for handle in self._outputs.values():
+            handle._data = None  # so that a run that fails leaves no stale result
+        with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False):
+            outputs = self._model([handle._data for handle in self._inputs.values()])  # type: ignore[misc]
+        for name, output in zip(self._model.program.output_names, outputs):
+            self._outputs[name]._hold(output)
+        return None if inputs is None else outputs
+
+    def try_shrink_memory(self) -> None:
+        """Let go of the plans and the memory kept for the input shapes seen so far."""
+        self._model.forget_plans()
+
+    def clear_intermediate_tensor(self) -> None:
+        """Nothing is left to clear: a run keeps only its outputs."""
+
+
+def create_predictor(config: Config, /) -> Predictor:
+    """Open the model that `config` names."""
+    return Predictor(config)
+
+
+class PredictorPool:
+    """`size` predictors that share one model, for as many threads."""
+
+    def __init__(self, config: Config, size: int = 1, /) -> None:
+        if size < 1:
+            raise ValueError(f"a pool needs at least one predictor, not {size}")
+        first = Predictor(config)
+        self._predictors = [first, *(first.clone() for _ in range(size - 1))]
+
+    def retrieve(self, index: int, /) -> Predictor:
+        if not 0 <= index < len(self._predictors):
+            raise ValueError(f"the pool has {len(self._predictors)} predictors, and none at {index}")
+        return self._predictors[index]
+
+    retrive = retrieve  # as Paddle 2 spells it
