@@ -14,7 +14,9 @@ from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
 from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped
 from oarlock.backends.cpu.kernels.products.packing import pack
+from oarlock.backends.cpu.kernels.products.readers import zeros
 from oarlock.backends.cpu.kernels.products.tiles import choose_tile
+from oarlock.backends.cpu.kernels.products.winograd import Method, choose_method, run_winograd, run_winograd_weight_grad
 from oarlock.backends.cpu.lowering import Context, lowering
 
 Pads = tuple[tuple[int, int], ...]
@@ -69,11 +71,6 @@ def _transposed_phases(geometry: Geometry) -> list[Phase]:
     return list(phases.values())
 
 
-@functools.cache
-def _zeros(bits: int) -> np.ndarray:
-    return np.zeros(1 << bits)
-
-
 def _grid_arguments(
     plan: Context, x: Buffer, steps: Dims, phases: list[Phase], out: Buffer, out_steps: Dims, run: int
 ) -> dict[str, Any]:
@@ -94,7 +91,7 @@ def _grid_arguments(
         "steps": [1, *steps],
         "moves": [x.strides[0] * x.dtype.itemsize, *[step * move for step, move in zip(steps, moves)]],
         "out_moves": [out.strides[0], *[step * stride for step, stride in zip(out_steps, out.strides[2:])]],
-        "zeros": plan.constant(_zeros(max(run.bit_length(), 10))),
+        "zeros": plan.constant(zeros(run)),
     }
 
 
@@ -143,6 +140,11 @@ def _is_for_others(x: Buffer, weight: Dims, groups: int, *more: Dims) -> bool:
     return is_depthwise or x.dtype not in FLOATS or any(0 in dims for dims in (x.dims, weight, *more))
 
 
+def _winograd_method(plan: Context, x: Buffer, out: Dims, geometry: Geometry, groups: int) -> Method | None:
+    fits = (geometry.window, geometry.strides, geometry.dilations) == ((3, 3), (1, 1), (1, 1))
+    return choose_method(plan, x.dims[1], out) if fits and groups == 1 and x.dtype == np.float32 else None
+
+
 def _convolve(
     plan: Context, x: Buffer, filters: Buffer, bias: Buffer | None, size: Dims, geometry: Geometry, transposed: bool
 ) -> Buffer:
@@ -156,6 +158,11 @@ def _convolve(
         multiply_into(plan, _as_matrix(plan, x), matrix, out, tail, label, **arguments)
         return out
     flops = 2 * taps * (x.size * columns if transposed else out.size * inputs)
+    if method := _winograd_method(plan, x, out.dims, geometry, groups):
+        pads = tuple([2 - before if transposed else before for before, _ in geometry.pads])
+        x, label = with_channels_last(plan, x), f"{label} (Winograd {method.forms.side})"
+        run_winograd(plan, method, x, filters, pads, transposed, out, tail, label=label, flops=flops, **arguments)
+        return out
     ones = (1,) * len(size)
     if transposed:
         x, run, phases = with_channels_last(plan, x), inputs, _transposed_phases(geometry)
@@ -202,6 +209,12 @@ def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, 
     if _is_for_others(x, dims, groups):
         return None
     label, out = geometry.describe("conv_weight_grad", x, y.dims[1]), plan.empty(dims, x.dtype)
+    if method := _winograd_method(plan, x, y.dims, geometry, groups):
+        pads, label = tuple([before for before, _ in geometry.pads]), f"{label} (Winograd {method.forms.side})"
+        x, y = with_channels_last(plan, x), with_channels_last(plan, y)
+        turned = run_winograd_weight_grad(plan, method, x, y, pads, label=label, flops=2 * y.size * inputs * taps)
+        plan.copy(turned, filters_of(plan, out, groups).transposed((0, 2, 1, 3)))
+        return out
     pixels = _as_matrix(plan, y)
     if geometry.is_pointwise and groups == 1:
         multiply_into(plan, swapped(pixels), _as_matrix(plan, x), out, Tail(), label)

@@ -130,13 +130,13 @@ class Product(NamedTuple):
     inner: Sequence[Loop] = ()  # and within them
 
 
-def _ceil(a: int, b: int) -> int:
+def ceil(a: int, b: int) -> int:
     return -(-a // b)
 
 
-def _even(total: int, most: int) -> int:
+def even_piece(total: int, most: int) -> int:
     """The size of the fewest equal pieces of at most `most`."""
-    return _ceil(total, _ceil(total, max(most, 1)))
+    return ceil(total, ceil(total, max(most, 1)))
 
 
 def _depth_parts(plan: Context, product: Product, matrices: int, cycles: int) -> int:
@@ -165,26 +165,26 @@ def run_product(
     caches, itemsize = isa.caches(), out.dtype.itemsize
     panels, matrices = tile.panels(columns), prod([loop.length for loop in (*product.outer, *product.inner)])
     cycles = tile.cycles(rows * matrices, depth * taps, columns)
-    part_depth = _ceil(depth, _depth_parts(plan, product, matrices, cycles))
-    parts = _ceil(depth, part_depth)
+    part_depth = ceil(depth, _depth_parts(plan, product, matrices, cycles))
+    parts = ceil(depth, part_depth)
     target = out if parts == 1 else plan.empty((parts, out.size), out.dtype)
 
     longest = T("KC", caches.l2 // 8 // (tile.columns * itemsize))
     if reader == "Taps" or abs(arguments.get("depth_stride", 1)) > 1:
         longest = T("KT", 128)  # each step of the depth takes a line of the left operand
-    chunk_depth = _even(part_depth, longest)
-    chunk_taps = _even(taps, longest // depth)
+    chunk_depth = even_piece(part_depth, longest)
+    chunk_taps = even_piece(taps, longest // depth)
 
-    tiles = _ceil(rows, tile.rows) * (taps if reader == "Taps" else 1)
+    tiles = ceil(rows, tile.rows) * (taps if reader == "Taps" else 1)
     block_rows = T("MC", 256 if columns > rows or reader == "Taps" or parts > 1 else 96)
-    blocks, others = _ceil(tiles * tile.rows, block_rows), matrices * parts * panels
+    blocks, others = ceil(tiles * tile.rows, block_rows), matrices * parts * panels
     tasks = plan.tasks(cycles, tiles * others)
     while blocks < tiles and blocks * others < 8 * tasks and blocks * others % min(tasks, plan.threads):
         blocks += 1
     tasks = plan.tasks(cycles, blocks * others)
     while blocks * others < 4 * tasks and blocks * others % tasks and tasks > plan.threads:
         tasks -= plan.threads
-    block_tiles = _ceil(tiles, blocks)
+    block_tiles = ceil(tiles, blocks)
 
     loops = [*product.outer, Loop(parts, out=out.size, part=1), Loop(blocks, number=1), *product.inner]
     lengths, *strides = zip(*[loop for loop in loops if loop.length > 1] or [Loop(1)])

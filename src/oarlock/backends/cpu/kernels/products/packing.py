@@ -18,7 +18,7 @@ _STRIP = 16  # steps of the depth in a unit of work
 
 @kernel
 def pack_panels(k: Builder, element: Type, transposing: bool) -> None:
-    """Tap `t` at depth `d` goes to row `rows[t] + d` of each panel. Missing columns become zeros."""
+    """Tap `t` at depth `d` goes to row `rows[t] + d * row_step` of each panel. Missing columns become zeros."""
     lanes = k.lanes_of(element)
     depth, taps, columns, width, padded = k.integers("depth taps columns width padded")
     depth_stride, tap_stride, column_stride = k.integers("depth_stride tap_stride column_stride")
@@ -36,7 +36,7 @@ def pack_panels(k: Builder, element: Type, transposing: bool) -> None:
                 for whole in k.branches(column + lanes <= columns):
                     with k.loop(taps) as tap, k.loop(first, stop) as at:
                         vector = source.load(at * depth_stride + tap * tap_stride, None if whole else present)
-                        target.store((rows[tap] + at) * width, vector)
+                        target.store((rows[tap] + at * k.integer("row_step")) * width, vector)
             else:
                 _transpose_strip(k, source, target, first, stop, columns - column)
 
@@ -60,16 +60,17 @@ def _transpose_strip(k: Builder, source: Pointer, target: Pointer, first: Value,
             for lane, turned in enumerate(k.transpose([vector.get() for vector in loaded])):
                 square.store(lane * lanes, turned)
             with k.loop(k.min(left, lanes)) as row:
-                target.store((k.table("rows")[tap] + at) * width, k.select(present, square.load(row * lanes), 0))
+                place = k.table("rows")[tap] + at * k.integer("row_step")
+                target.store(place * width, k.select(present, square.load(row * lanes), 0))
                 wraps = tap + 1 == taps
                 at += wraps.to(at.type)
                 tap.set(k.select(wraps, 0, tap + 1))
 
 
-def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,)) -> Buffer:
+def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,), taps_inside: bool = False) -> Buffer:
     """From (*matrices, taps, depth, columns) make (*matrices, panels, taps * depth, tile's columns).
 
-    `order` lists the taps as they are wanted.
+    `order` lists the taps as they are wanted. Each tap has its whole depth together, unless `taps_inside`.
     """
 
     def build(plan: Context) -> Buffer:
@@ -81,7 +82,7 @@ def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,)) 
         target = plan.empty((*lead, tile.panels(columns), taps * depth, tile.columns), right.dtype)
         rows = [0] * taps
         for place, tap in enumerate(order):
-            rows[tap] = place * depth
+            rows[tap] = place if taps_inside else place * depth
         plan.launch(
             pack_panels(tile.element, columns > 1 and column_stride != 1),
             plan.tasks(target.size // 4, prod(lead) * -(-depth // _STRIP)),
@@ -91,6 +92,7 @@ def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,)) 
             matrices=prod(lead),
             nest=nest_table(*collapse(lead, [source.strides[:-3]])),
             rows=rows,
+            row_step=taps if taps_inside else 1,
             depth=depth,
             taps=taps,
             columns=columns,
@@ -102,4 +104,4 @@ def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,)) 
         )
         return target
 
-    return plan.derived(("panels", tile.columns, tuple(order)), [right], build)
+    return plan.derived(("panels", tile.columns, tuple(order), taps_inside), [right], build)

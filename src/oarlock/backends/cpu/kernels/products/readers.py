@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
+
+import numpy as np
 
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.values import Pointer, Value, i64, u64
@@ -84,6 +87,16 @@ def opaque(pointer: Pointer) -> Pointer:
     """The same address, which LLVM keeps in a register of its own and does not derive from its neighbours'."""
     k = pointer.k
     return Pointer(k, pointer.element, k.emit(i64, f'call ptr asm "", "=r,0"(ptr {pointer.ref}) memory(none)').ref)
+
+
+@functools.cache
+def _zeros(bits: int) -> np.ndarray:
+    return np.zeros(1 << bits)
+
+
+def zeros(count: int) -> np.ndarray:
+    """At least `count` zeros of either float type, for kernels to read in place of padding."""
+    return _zeros(max(count.bit_length(), 10))
 
 
 class Grid:

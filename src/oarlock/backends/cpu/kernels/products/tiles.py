@@ -95,8 +95,8 @@ class Sums:
             for at, total in enumerate(totals):
                 total.set(source.load(row * self.tile.columns + at * self.tile.lanes))
 
-    def write(self, target: Pointer) -> None:
-        for row, totals in enumerate(self.rows):
+    def write(self, target: Pointer, height: int | None = None) -> None:
+        for row, totals in enumerate(self.rows[:height]):
             for at, total in enumerate(totals):
                 target.store(row * self.tile.columns + at * self.tile.lanes, total.get())
 

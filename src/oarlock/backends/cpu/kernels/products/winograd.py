@@ -1,0 +1,326 @@
+"""Dense 3x3 convolutions of stride one, and their gradients, with a quarter to a half of the multiplications.
+
+A task transforms a block of squares into its own cache, multiplies there, and transforms back into the tail.
+Outputs of one square share their sums, so a NaN or infinity among its inputs can make all of them NaN.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from oarlock.backends.cpu import isa
+from oarlock.backends.cpu.buffers import Buffer, Dims
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.codegen.values import Pointer, Value, Variable, f32, u8
+from oarlock.backends.cpu.kernels.products.gemm import T, ceil, even_piece, sum_parts
+from oarlock.backends.cpu.kernels.products.packing import pack
+from oarlock.backends.cpu.kernels.products.readers import opaque, zeros
+from oarlock.backends.cpu.kernels.products.tiles import Sums, Tile, choose_tile
+from oarlock.backends.cpu.kernels.products.winograd_transforms import (
+    WINDOW,
+    Corner,
+    Image,
+    Transforms,
+    along_both,
+    channel_vectors,
+    squares,
+    store_points,
+)
+from oarlock.backends.cpu.lowering import Context
+
+_TAPS = WINDOW**2
+_STAGGER = 16  # elements between the matrices of two points, which would otherwise fall in the same cache sets
+
+
+def _scratch(k: Builder, name: str) -> Pointer:
+    return k.pointer(name) + k.thread * k.integer(f"{name}_stride")
+
+
+def _multiply(
+    tile: Tile,
+    left: Pointer,
+    strides: tuple[Value | int, Value | int],
+    right: Pointer,
+    target: Pointer,
+    rows: Value,
+    depth: Value,
+    adds: Value,
+    upcoming: tuple[Pointer, Variable, Value] | None = None,
+) -> None:
+    """One point's product. `upcoming` is memory to fetch meanwhile, how far that has got, and the bytes for each step."""
+    k = left.k
+    with k.loop(0, rows, tile.rows) as first:
+        sums, place = Sums(k, tile), target + first * tile.columns
+        with k.when(adds):
+            sums.read(place)
+        for height in sums.heights(rows - first):
+            starts = [opaque(left + k.min(first + row, rows - 1) * strides[0]) for row in range(height)]
+            with k.loop(depth) as at:
+                sums.add([start + at * strides[1] for start in starts], right + at * tile.columns)
+                if upcoming and T("PW", 1):
+                    upcoming[0].cast(u8).prefetch(upcoming[1], level=2)
+                    upcoming[1].set(upcoming[1] + upcoming[2])
+            sums.write(place, height)
+
+
+def _transform_filters(
+    forms: Transforms, width: Value | int, source: Pointer, count: Value, target: Pointer, pitch: Value
+) -> None:
+    k = source.k
+    with k.loop(count) as channel, k.loop(0, width, k.lanes) as at:
+        taps = source + (channel * _TAPS * width + at)
+        points = along_both(lambda line: forms.scale(forms.evaluate(line)), WINDOW, lambda tap: taps.load(tap * width))
+        store_points(target + (channel * width + at), pitch, points)
+
+
+@kernel
+def winograd_filters(k: Builder, forms: Transforms) -> None:
+    """From panels of (channels, taps, width) to panels of (points, channels, width)."""
+    channels, width = k.integers("channels width")
+    with k.loop(*k.share(k.integer("panels") * channels)) as unit:
+        panel, channel = divmod(unit, channels)
+        target = k.pointer("target") + (panel * forms.points * channels + channel) * width
+        _transform_filters(
+            forms, width, k.pointer("source") + unit * _TAPS * width, k.value(1), target, channels * width
+        )
+
+
+def _store_square(
+    forms: Transforms, sums: Pointer, corner: Corner, channel: Value, mask: Value | None, tail: Tail
+) -> None:
+    k, side, span = sums.k, forms.side, forms.span
+    height, width, columns, pitch = k.integers("height width columns sums_pitch")
+    halfway = k.stack(side * span * k.lanes)
+    for column in range(span):
+        start = opaque(sums + column * pitch)
+        for row, value in enumerate(forms.collect([start.load(n * span * pitch) for n in range(span)], side)):
+            halfway.store((row * span + column) * k.lanes, value)
+    with k.loop(k.min(height - corner.row, side)) as row:
+        start = ((corner.image * height + corner.row + row) * width + corner.column) * columns + channel
+        line = forms.collect([halfway.load((row * span + n) * k.lanes) for n in range(span)], side)
+        for column, value in enumerate(line):
+            with k.when(corner.column + column < width):
+                offset = start + column * columns
+                k.pointer("out").store(offset, tail.apply(k, value, offset, channel, mask), mask)
+
+
+@kernel
+def winograd(k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tuple[bool, bool], tail: Tail) -> None:
+    """A unit is a block of squares times a panel. Filters that are not `ready` are transformed chunk by chunk."""
+    total, blocks, panels, channels, chunk = k.integers("squares blocks panels channels chunk")
+    inputs_pitch, sums_pitch, row_stride = k.integers("inputs_pitch sums_pitch row_stride")
+    inputs, sums = _scratch(k, "inputs"), _scratch(k, "sums")
+    x, stored_taps = Image(k, "x", forms.span, forms.spread, ragged[0]), forms.points if ready else _TAPS
+    start, stop = k.share(blocks * panels)
+    with k.loop(start // panels, k.ceil_div(stop, panels)) as block:
+        first, end = (k.min(k.ceil_div(total, 2) * at // blocks * 2, total) for at in (block, block + 1))
+        count = end - first
+        with squares(k, forms.side, first, count) as (number, corner):
+            x.transform_square(corner, 0, channels, inputs + number * row_stride, inputs_pitch)
+        pace = stored_taps * tile.columns * 4 // (forms.points * k.ceil_div(k.max(count, 1), tile.rows))
+        with k.loop(k.max(start - block * panels, 0), k.min(stop - block * panels, panels)) as panel:
+            with k.loop(0, channels, chunk) as done:
+                depth = k.min(chunk, channels - done)
+                filters = k.pointer("filters") + (panel * channels + done) * (stored_taps * tile.columns)
+                if ready:
+                    right, pitch = filters, channels * tile.columns
+                    upcoming = filters + pitch, k.variable(0), pace
+                else:
+                    right, pitch = _scratch(k, "transformed"), chunk * tile.columns + _STAGGER
+                    upcoming = filters + depth * (_TAPS * tile.columns), k.variable(0), pace
+                    _transform_filters(forms, tile.columns, filters, depth, right, pitch)
+                with k.loop(forms.points) as point:
+                    left, target = inputs + (point * inputs_pitch + done), sums + point * sums_pitch
+                    _multiply(
+                        tile, left, (row_stride, 1), right + point * pitch, target, count, depth, done > 0, upcoming
+                    )
+            column = panel * tile.columns
+            with squares(k, forms.side, first, count) as (number, corner):
+                for at, mask in channel_vectors(k, k.min(k.integer("columns") - column, tile.columns), ragged[1]):
+                    _store_square(forms, sums + (number * tile.columns + at), corner, column + at, mask, tail)
+
+
+@kernel
+def winograd_weight_grad(k: Builder, tile: Tile, forms: Transforms, ragged: tuple[bool, bool]) -> None:
+    """A unit sums one part of the squares for a band of channels and a panel, into (parts, channels, taps, columns)."""
+    total, parts, block, panels, channels, band, columns = k.integers(
+        "squares parts block panels channels band columns"
+    )
+    inputs_pitch, grads_pitch, sums_pitch = k.integers("inputs_pitch grads_pitch sums_pitch")
+    inputs, grads, sums = (_scratch(k, name) for name in ("inputs", "grads", "sums"))
+    x, y = Image(k, "x", forms.span, forms.spread, ragged[0]), Image(k, "y", forms.side, forms.evaluate, ragged[1])
+    bands = k.ceil_div(channels, band)
+    with k.loop(*k.share(parts * bands * panels)) as unit:
+        rest, panel = divmod(unit, panels)
+        part, channel, column = rest // bands, rest % bands * band, panel * tile.columns
+        rows, width = k.min(channels - channel, band), k.min(columns - column, tile.columns)
+        start, stop = (total * at // parts for at in (part, part + 1))
+        with k.when(width <= tile.columns - k.lanes), k.loop(0, forms.points * grads_pitch, k.lanes) as at:
+            grads.store(at, k.zeros())  # columns past the last could hold denormals, which are slow
+        with k.loop(start, stop, block) as first:
+            count = k.min(stop - first, block)
+            with squares(k, forms.side, first, count) as (number, corner):
+                x.transform_square(corner, channel, rows, inputs + number * band, inputs_pitch)
+                y.transform_square(corner, column, width, grads + number * tile.columns, grads_pitch)
+            with k.loop(forms.points) as point:
+                left, right = inputs + point * inputs_pitch, grads + point * grads_pitch
+                _multiply(tile, left, (1, band), right, sums + point * sums_pitch, rows, count, first > start)
+        with k.loop(rows) as row:
+            out = k.pointer("out") + ((part * channels + channel + row) * _TAPS * columns + column)
+            for at, mask in channel_vectors(k, width, ragged[1]):
+                points = sums + (row * tile.columns + at)
+                taps = along_both(
+                    lambda line: forms.collect(forms.scale(line), WINDOW),
+                    forms.span,
+                    lambda point: points.load(point * sums_pitch),  # noqa: B023
+                )
+                for tap, value in enumerate(taps):
+                    out.store(tap * columns + at, value, mask)
+
+
+class Method(NamedTuple):
+    forms: Transforms
+    tile: Tile
+    squares: int
+    cycles: int
+
+
+def choose_method(plan: Context, channels: int, out: Dims) -> Method | None:
+    """The size of square that suits a convolution with that output, or None if the direct one is about as quick."""
+    batch, columns, height, width = out
+    tile = choose_tile(plan.isa, f32, columns)
+    vectors, input_vectors = tile.panels(columns) * tile.vectors, ceil(channels, tile.lanes)
+
+    def method(forms: Transforms) -> Method:
+        count = batch * ceil(height, forms.side) * ceil(width, forms.side)
+        transforms = 4 * count * (input_vectors + vectors) + 3 * channels * vectors // 2
+        return Method(forms, tile, count, forms.points * (tile.cycles(count, channels, columns) + transforms))
+
+    best = min(method(Transforms(2)), method(Transforms(4)), key=lambda method: method.cycles)
+    if T("M", -1) >= 0:
+        return method(Transforms(T("M", 0))) if T("M", 0) else None
+    direct = tile.cycles(batch * height * width, _TAPS * channels, columns)
+    return best if direct > _FEWEST_CYCLES and best.cycles < 0.8 * direct else None
+
+
+_FEWEST_CYCLES = 100_000  # smaller convolutions keep the direct sum's exactness
+
+
+def _layout(x: Buffer, pads: Dims) -> list[int]:
+    return [*x.dims[2:], *pads, *[x.strides[axis] * x.dtype.itemsize for axis in (0, 2, 3)]]
+
+
+def _matrices(plan: Context, name: str, points: int, size: int) -> dict[str, Any]:
+    """The arguments for a thread's scratch with a matrix for each point."""
+    scratch = plan.thread_scratch(points * (size + _STAGGER))
+    return {name: scratch, f"{name}_stride": scratch.strides[0], f"{name}_pitch": size + _STAGGER}
+
+
+def _transformed_filters(plan: Context, panels: Buffer, forms: Transforms) -> Buffer:
+    def build(plan: Context) -> Buffer:
+        count, channels, width = panels.dims[-3], panels.dims[-2] // _TAPS, panels.dims[-1]
+        target = plan.empty((count, forms.points, channels, width))
+        tasks = plan.tasks(target.size // 4, count * channels)
+        plan.launch(
+            winograd_filters(forms), tasks, source=panels, target=target, panels=count, channels=channels, width=width
+        )
+        return target
+
+    return plan.derived(("winograd", forms), [panels], build)
+
+
+def run_winograd(
+    plan: Context,
+    method: Method,
+    x: Buffer,
+    filters: Buffer,
+    pads: Dims,
+    flipped: bool,
+    out: Buffer,
+    tail: Tail,
+    **more: Any,
+) -> None:
+    """`filters` are (1, taps, inputs, outputs), and `pads` come before the first row and column."""
+    forms, tile, count, cycles = method
+    channels, columns, l2 = x.dims[1], out.dims[1], isa.caches().l2
+    panels, row_stride = tile.panels(columns), ceil(channels, tile.lanes) * tile.lanes
+    filter_bytes, square_bytes = (
+        4 * forms.points * n for n in (channels * panels * tile.columns, row_stride + tile.columns)
+    )
+    most = T("TB", 0) or max(2 * tile.rows, min(48, l2 // (4 if filter_bytes <= l2 // 2 else 2) // square_bytes))
+    blocks = ceil(count, most)
+    threads = min(plan.tasks(cycles), plan.threads)
+    while blocks * panels % threads and blocks * panels < 8 * threads and count // (blocks + 1) >= tile.rows:
+        blocks += 1
+    ready = bool(T("RD", int(blocks > 2 or filter_bytes <= l2 // 2)))
+    packed = pack(plan, filters, tile, range(_TAPS)[:: -1 if flipped else 1], taps_inside=True)
+    chunk = channels if ready else even_piece(channels, T("CH", 32))
+    rows = ceil(ceil(ceil(count, 2), blocks) * 2, tile.rows) * tile.rows
+    tasks = plan.tasks(cycles, blocks * panels)
+    plan.launch(
+        winograd(tile, forms, ready, (channels % tile.lanes > 0, columns % tile.lanes > 0), tail),
+        tasks
+        if blocks >= tasks
+        else max(blocks - blocks % threads, min(tasks, threads)),  # tasks that share a block each transform it
+        x=x,
+        x_layout=_layout(x, pads),
+        zeros=plan.constant(zeros(channels)),
+        filters=_transformed_filters(plan, packed, forms) if ready else packed,
+        out=out,
+        height=out.dims[2],
+        width=out.dims[3],
+        squares=count,
+        blocks=blocks,
+        panels=panels,
+        channels=channels,
+        columns=columns,
+        chunk=chunk,
+        row_stride=row_stride,
+        **_matrices(plan, "inputs", forms.points, rows * row_stride),
+        **_matrices(plan, "sums", forms.points, rows * tile.columns),
+        **_matrices(plan, "transformed", forms.points, chunk * tile.columns),
+        **more,
+    )
+
+
+def run_winograd_weight_grad(plan: Context, method: Method, x: Buffer, y: Buffer, pads: Dims, **more: Any) -> Buffer:
+    """Returns the gradient as (1, inputs, taps, outputs)."""
+    forms, tile, count, cycles = method
+    channels, columns = x.dims[1], y.dims[1]
+    band = ceil(even_piece(channels, T("BD", 64)), tile.lanes) * tile.lanes
+    pieces = ceil(channels, band) * tile.panels(columns)
+    threads = min(plan.tasks(cycles), plan.threads)
+    parts = 1
+    while pieces * parts % threads and pieces * parts < 8 * threads and count // (parts + 1) >= 16:
+        parts += 1
+    block = even_piece(ceil(count, parts), T("TW", 32))
+    out = plan.empty((1, channels, _TAPS, columns))
+    target = plan.empty((parts, out.size)) if parts > 1 else out
+    plan.launch(
+        winograd_weight_grad(tile, forms, (channels % tile.lanes > 0, columns % tile.lanes > 0)),
+        plan.tasks(cycles, pieces * parts),
+        x=x,
+        x_layout=_layout(x, pads),
+        y=y,
+        y_layout=_layout(y, (0, 0)),
+        zeros=plan.constant(zeros(max(band, tile.columns))),
+        out=target,
+        height=y.dims[2],
+        width=y.dims[3],
+        squares=count,
+        parts=parts,
+        block=block,
+        panels=tile.panels(columns),
+        channels=channels,
+        band=band,
+        columns=columns,
+        **_matrices(plan, "inputs", forms.points, block * band),
+        **_matrices(plan, "grads", forms.points, block * tile.columns),
+        **_matrices(plan, "sums", forms.points, ceil(band, tile.rows) * tile.rows * tile.columns),
+        **more,
+    )
+    if parts > 1:
+        sum_parts(plan, target, out, columns)
+    return out

@@ -1,0 +1,58 @@
+"""Winograd's convolutions against the references."""
+
+import numpy as np
+import pytest
+from cpu_harness import channels_last, check, compiled, floats
+from test_cpu_products import check_convolutions
+
+from oarlock import ops
+from oarlock.backends.host import evaluate
+
+SAME = {"strides": (1, 1), "pads": ((1, 1), (1, 1)), "dilations": (1, 1), "groups": 1}
+
+
+def sides(plan):
+    return [step.label.partition("Winograd ")[2][0] for step in plan.steps if "Winograd" in step.label]
+
+
+def test_any_size_and_padding(level):
+    rng = np.random.default_rng(1)
+    for _ in range(5):
+        size, pads = tuple(rng.integers(14, 23, 2).tolist()), tuple(map(tuple, rng.integers(0, 4, (2, 2)).tolist()))
+        assert all(map(sides, check_convolutions(rng, 3, 37, 43, size, (3, 3), pads=pads)))
+
+
+@pytest.mark.parametrize(
+    ("batch", "inputs", "outputs", "size", "side"),
+    [(2, 32, 32, (32, 32), "4"), (1, 130, 192, (7, 8), "4"), (70, 64, 64, (2, 2), "2"), (3, 96, 130, (9, 21), "4")],
+)
+def test_blocks_panels_and_chunks(batch, inputs, outputs, size, side):
+    for plan in check_convolutions(np.random.default_rng(2), batch, inputs, outputs, size, (3, 3)):
+        assert sides(plan) == [side]
+
+
+def test_tail():
+    rng = np.random.default_rng(3)
+
+    def block(x, weight, bias):
+        out = ops.conv(x, weight, bias, **SAME)
+        return out, ops.tanh(out * 0.01) + x
+
+    plan = check(block, channels_last(floats(rng, 3, 40, 18, 19)), floats(rng, 40, 40, 3, 3), floats(rng, 40))
+    assert sides(plan) and "tanh" in plan.steps[-1].label
+
+
+@pytest.mark.parametrize("poison", [np.nan, np.inf])
+def test_poison_reaches_its_own_outputs_and_at_most_three_pixels_further(poison):
+    rng = np.random.default_rng(4)
+    weight = floats(rng, 32, 32, 3, 3)
+    for row, column in [(0, 0), (7, 8), (9, 14), (23, 12)]:
+        x = floats(rng, 2, 32, 24, 24)
+        x[1, 5, row, column] = poison
+        plan = compiled("conv", x, weight, **SAME)
+        (out,), (expected,) = plan(x, weight), evaluate(ops.conv, [x, weight], SAME)
+        assert sides(plan)
+        assert not np.isfinite(out[~np.isfinite(expected)]).any()
+        clean = np.ones(out.shape, bool)
+        clean[1, :, max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5] = False
+        np.testing.assert_allclose(out[clean], expected[clean], atol=1e-3)
