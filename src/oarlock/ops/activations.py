@@ -8,7 +8,7 @@ from typing import Any
 
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.elementwise import fused, fused_rule, maximum, minimum, where
-from oarlock.ops.functions import erf, exp, sigmoid, tanh
+from oarlock.ops.functions import absolute, erf, exp, expm1, log1p, sigmoid, tanh
 from oarlock.spec import require_float
 
 
@@ -82,3 +82,83 @@ def _gelu_rule(grad: Tensor, x: Tensor, *, approximate: bool) -> Tensor:
 @activation(_gelu_rule)
 def gelu(x: Tensor, *, approximate: bool) -> Tensor:
     return x * _normal_cdf(x, approximate)
+
+
+def _below_zero(x: Tensor) -> Tensor:
+    return where(x > 0, 0, x)
+
+
+@activation(
+    lambda grad, x, *, scale, alpha, rate: grad * where(x > 0, scale, alpha * rate * exp(_below_zero(x) * rate))
+)
+def elu(x: Tensor, *, scale: float, alpha: float, rate: float) -> Tensor:
+    """`scale * x` above zero and `alpha * expm1(rate * x)` below, which covers ELU, SELU and CELU."""
+    return where(x > 0, x * scale, alpha * expm1(_below_zero(x) * rate))
+
+
+def soft_ramp(x: Tensor) -> Tensor:
+    """log(1 + exp(x)), with no overflow."""
+    return where(x < 0, 0, x) + log1p(exp(where(x < 0, x, -x)))
+
+
+@activation(lambda grad, x, *, beta, threshold: where(x * beta > threshold, grad, grad * sigmoid(x * beta)))
+def softplus(x: Tensor, *, beta: float, threshold: float) -> Tensor:
+    return where(x * beta > threshold, x, soft_ramp(x * beta) / beta)
+
+
+@activation(lambda grad, x: grad * sigmoid(-x))
+def log_sigmoid(x: Tensor) -> Tensor:
+    return -soft_ramp(-x)
+
+
+def _mish_gate(x: Tensor) -> Tensor:
+    """tanh(softplus(x)) from one exponential."""
+    growth = exp(minimum(x, 20))
+    product = growth * (growth + 2)
+    return product / (product + 2)
+
+
+def _mish_rule(grad: Tensor, x: Tensor) -> Tensor:
+    x = _clamped(x, -750, 20)  # the slope is flat beyond
+    gate = _mish_gate(x)
+    return grad * (gate + x * (1 - gate * gate) * sigmoid(x))
+
+
+@activation(_mish_rule)
+def mish(x: Tensor) -> Tensor:
+    return x * _mish_gate(x)
+
+
+@activation(lambda grad, x: grad / (1 + absolute(x)) / (1 + absolute(x)))
+def softsign(x: Tensor) -> Tensor:
+    return x / (1 + absolute(x))
+
+
+@activation(lambda grad, x: grad * tanh(x) * tanh(x))
+def tanhshrink(x: Tensor) -> Tensor:
+    return x - tanh(x)
+
+
+@activation(lambda grad, x, *, threshold: where(absolute(x) <= threshold, 0, grad))
+def hardshrink(x: Tensor, *, threshold: float) -> Tensor:
+    return where(absolute(x) <= threshold, 0, x)
+
+
+@activation(lambda grad, x, *, threshold: where(absolute(x) <= threshold, 0, grad))
+def softshrink(x: Tensor, *, threshold: float) -> Tensor:
+    return x - _clamped(x, -threshold, threshold)
+
+
+@activation(lambda grad, x, *, threshold, value: where(x <= threshold, 0, grad))
+def thresholded_relu(x: Tensor, *, threshold: float, value: float) -> Tensor:
+    return where(x <= threshold, value, x)
+
+
+prelu = fused(
+    lambda x, slope: where(x > 0, x, x * slope),
+    "prelu",
+    vjp=(
+        fused_rule("prelu_grad", lambda grad, x, slope: where(x > 0, grad, grad * slope)),
+        fused_rule("prelu_slope_grad", lambda grad, x: grad * _below_zero(x)),
+    ),
+)

@@ -1,0 +1,103 @@
+"""Scaled dot-product attention."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from oarlock import dtypes, ops
+from oarlock.dims import Dim, differ
+from oarlock.eager.tensor import Tensor
+from paddle._arguments import checked_tensor
+from paddle.nn.functional.dropouts import dropout
+
+__all__ = ["scaled_dot_product_attention"]
+
+
+def swap_heads(x: Tensor) -> Tensor:
+    """A view with the axes of heads and of length exchanged."""
+    return ops.transpose(x, (0, 2, 1, 3))
+
+
+def attend(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, scale: float, rate: float, with_weights: bool
+) -> tuple[Tensor, Any]:
+    """Attention over (batch, heads, length, width) with an additive mask, and its weights if they are asked for."""
+    masks = () if mask is None else (ops.cast(mask, query.dtype),)
+    if not rate and not with_weights:
+        return ops.attention(query, key, value, *masks, scale=scale)[0], None
+    scores = sum(masks, ops.matmul(query * scale, ops.swap_last(key)))
+    weights = dropout(ops.softmax(scores, axis=3), rate)
+    return ops.matmul(weights, value), weights
+
+
+def causal_mask(queries: Dim, keys: Dim, shift: Dim = 0) -> Tensor:
+    """True where a key lies at most `shift` places after the query."""
+    return ops.iota(keys, dtypes.int64) <= ops.unsqueeze(ops.iota(queries, dtypes.int64) + shift, 1)
+
+
+def _repeated_heads(x: Tensor, heads: Dim) -> Tensor:
+    batch, own, *rest = x.dims
+    if not differ(own, heads):
+        return x
+    if own == 0 or heads % own:
+        raise ValueError(f"attention: {own} heads of keys or values do not divide the query's {heads}")
+    return ops.reshape(ops.broadcast_to(ops.unsqueeze(x, 2), (batch, own, heads // own, *rest)), (batch, heads, *rest))
+
+
+def attend_by_length(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    visible: Tensor | None,
+    bias: Tensor | None,
+    scale: float | None,
+    rate: float,
+    with_weights: bool = False,
+) -> tuple[Tensor, Any]:
+    """`attend` over (batch, length, heads, width). Keys may have fewer heads. A blind query gives zeros."""
+    if any(checked_tensor("attention", x, "each input").ndim != 4 for x in (query, key, value)):
+        raise ValueError(f"attention needs (batch, length, heads, width), not {query.spec}, {key.spec}, {value.spec}")
+    query = swap_heads(query)
+    key, value = [_repeated_heads(swap_heads(x), query.dims[1]) for x in (key, value)]
+    if visible is not None:
+        bias = ops.where(visible, ops.scalar(0, query.dtype) if bias is None else bias, -math.inf)
+    blind = None
+    if bias is not None and bias.ndim:
+        blind = ops.reduce_all(bias == -math.inf, bias.ndim - 1, True)
+        bias = ops.where(blind, 0, bias)
+    scale = float(query.dims[3] or 1) ** -0.5 if scale is None else float(scale)
+    out, weights = attend(query, key, value, bias, scale, rate, with_weights)
+    if blind is not None:
+        out, weights = ops.where(blind, 0, out), ops.where(blind, 0, weights) if with_weights else None
+    return swap_heads(out), weights
+
+
+def scaled_dot_product_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    training: bool = True,
+    backend: str | None = None,
+    scale: float | None = None,
+    enable_gqa: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Attention over ([batch,] length, heads, width). A boolean mask says what is seen, and another is added."""
+    if checked_tensor("scaled_dot_product_attention", query, "query").ndim == 3:
+        query, key, value = [ops.unsqueeze(x, 0) for x in (query, key, value)]
+        options = (attn_mask, dropout_p, is_causal, training, backend, scale, enable_gqa)
+        return ops.squeeze(scaled_dot_product_attention(query, key, value, *options), 0)
+    if not enable_gqa and differ(query.dims[-2], key.dims[-2]):
+        raise ValueError(f"without enable_gqa, the query {query.spec} and the key {key.spec} need as many heads")
+    if attn_mask is not None and attn_mask.ndim == 3:
+        attn_mask = ops.unsqueeze(attn_mask, 1)
+    is_boolean = attn_mask is not None and attn_mask.dtype is dtypes.bool_
+    visible, bias = (attn_mask, None) if is_boolean else (None, attn_mask)
+    if is_causal:
+        earlier = causal_mask(query.dims[1], key.dims[1])
+        visible = earlier if visible is None else visible & earlier
+    return attend_by_length(query, key, value, visible, bias, scale, dropout_p if training else 0.0)[0]
