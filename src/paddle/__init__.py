@@ -11,6 +11,7 @@ __version__ = "3.3.1"
 # Names that live in a sub-package, which is loaded when one of them is first used.
 _HOMES = {
     "autograd": "enable_grad grad is_grad_enabled no_grad set_grad_enabled",
+    "base.modes": "in_dynamic_mode",
     "base.param_attr": "ParamAttr",
     "base.parameters": "LazyGuard create_parameter",
     "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace",

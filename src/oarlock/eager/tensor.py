@@ -52,6 +52,7 @@ class Tensor:
     tracked = False  # whether gradients flow to this tensor
     edge: Edge | None = None  # where they go; a leaf gets one on first use
     accumulated: Tensor | None = None  # the gradient
+    cleared = False  # a gradient of None reads as zeros
 
     origin: Origin | None = None
     views: list[weakref.ref[Tensor]] | None = None

@@ -9,11 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from oarlock.eager.primitive import Primitive
+from oarlock import dtypes
+from oarlock.eager.primitive import Primitive, primitive
 from oarlock.eager.tensor import Tensor
-from oarlock.ops.elementwise import cast
-from oarlock.ops.functions import sqrt
-from oarlock.ops.shapes import reshape
+from oarlock.ops.elementwise import cast, isfinite, maximum, where
+from oarlock.ops.functions import absolute, sign, sqrt
+from oarlock.ops.reductions import reduce_all, reduce_sum
+from oarlock.ops.shapes import iota, reshape, stack
 from oarlock.ops.writing import apply_in_place
 from oarlock.spec import Spec, require, require_float, same_dims
 
@@ -36,12 +38,12 @@ def optimizer_step(formula: Callable[..., Sequence[Tensor]]) -> Callable[..., No
     def decompose(rate: Tensor, *members: Tensor, **attrs: Any) -> tuple[Tensor, ...]:
         outputs = []
         for group in in_groups(members):
-            dtype = group[0].dtype if not group[0].dtype.is_narrow else rate.dtype
-            results = formula(*[cast(x, dtype) for x in (rate, *group)], **attrs)
+            dtype = dtypes.widened(group[0].dtype)
+            results = formula(*[cast(x, dtype) if x.dtype.is_float else x for x in (rate, *group)], **attrs)
             outputs += [cast(new, old.dtype) for new, old in zip(results, group)]
         return tuple(outputs)
 
-    step = Primitive(formula.__name__, infer=infer, decompose=decompose, differentiable=False)
+    step = Primitive(formula.__name__, infer=infer, decompose=decompose, differentiable=False, group_size=width)
 
     def apply(rate: Tensor, groups: Sequence[Sequence[Tensor]], **attrs: Any) -> None:
         members = [member for group in groups for member in group]
@@ -71,6 +73,26 @@ def momentum_step(
     return parameter - rate * (grad + velocity * momentum if nesterov else velocity), velocity
 
 
+def _moments(first: Tensor, second: Tensor, grad: Tensor, beta1: float, beta2: float) -> tuple[Tensor, Tensor]:
+    return beta1 * first + (1 - beta1) * grad, beta2 * second + (1 - beta2) * grad * grad
+
+
+def _adam_move(
+    rate: Tensor,
+    parameter: Tensor,
+    first: Tensor,
+    second: Tensor,
+    powers: Sequence[Tensor],
+    epsilon: float,
+    decay: float,
+) -> Tensor:
+    correction = sqrt(1 - reshape(powers[1], ()))
+    size = rate * correction / (1 - reshape(powers[0], ()))
+    if decay:
+        parameter = parameter * (1 - rate * decay)
+    return parameter - size * first / (sqrt(second) + epsilon * correction)
+
+
 @optimizer_step
 def adam_step(
     rate: Tensor,
@@ -88,12 +110,256 @@ def adam_step(
     decay: float,
 ) -> tuple[Tensor, ...]:
     """The powers hold one element each: the betas to the power of this step's number. `decay` is AdamW's."""
+    first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
+    parameter = _adam_move(rate, parameter, first, second, (first_power, second_power), epsilon, decay)
+    return parameter, first, second, first_power * beta1, second_power * beta2
+
+
+@optimizer_step
+def amsgrad_step(
+    rate: Tensor,
+    parameter: Tensor,
+    first: Tensor,
+    second: Tensor,
+    peak: Tensor,
+    first_power: Tensor,
+    second_power: Tensor,
+    grad: Tensor,
+    *,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    l2: float,
+    decay: float,
+) -> tuple[Tensor, ...]:
+    """Adam, divided by the largest second moment so far."""
+    first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
+    peak = maximum(peak, second)
+    parameter = _adam_move(rate, parameter, first, peak, (first_power, second_power), epsilon, decay)
+    return parameter, first, second, peak, first_power * beta1, second_power * beta2
+
+
+@optimizer_step
+def adamax_step(
+    rate: Tensor,
+    parameter: Tensor,
+    first: Tensor,
+    peak: Tensor,
+    first_power: Tensor,
+    grad: Tensor,
+    *,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    l2: float,
+) -> tuple[Tensor, ...]:
     grad = _decayed(grad, parameter, l2)
     first = beta1 * first + (1 - beta1) * grad
-    second = beta2 * second + (1 - beta2) * grad * grad
-    correction = sqrt(1 - reshape(second_power, ()))
-    size = rate * correction / (1 - reshape(first_power, ()))
-    if decay:
-        parameter = parameter * (1 - rate * decay)
-    parameter = parameter - size * first / (sqrt(second) + epsilon * correction)
-    return parameter, first, second, first_power * beta1, second_power * beta2
+    peak = maximum(absolute(grad), beta2 * peak + epsilon)
+    return parameter - rate / (1 - reshape(first_power, ())) * first / peak, first, peak, first_power * beta1
+
+
+@optimizer_step
+def nadam_step(
+    rate: Tensor,
+    parameter: Tensor,
+    schedule: Tensor,
+    second_power: Tensor,
+    product: Tensor,
+    first: Tensor,
+    second: Tensor,
+    grad: Tensor,
+    *,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    momentum_decay: float,
+    l2: float,
+) -> tuple[Tensor, ...]:
+    """`schedule` is 0.96 to the power of the steps taken, and `product` that of their momenta."""
+    grad = _decayed(grad, parameter, l2)
+    first, second = _moments(first, second, grad, beta1, beta2)
+    schedule, second_power = schedule * 0.96, second_power * beta2
+    remaining = 0.5 * schedule**momentum_decay
+    now, after = beta1 * (1 - remaining), beta1 * (1 - remaining * 0.96**momentum_decay)
+    product = product * now
+    ahead = after * first / (1 - product * after) + (1 - now) * grad / (1 - product)
+    parameter = parameter - rate * ahead / (sqrt(second / (1 - second_power)) + epsilon)
+    return parameter, schedule, second_power, product, first, second
+
+
+@optimizer_step
+def radam_step(
+    rate: Tensor,
+    parameter: Tensor,
+    first_power: Tensor,
+    second_power: Tensor,
+    lag: Tensor,
+    first: Tensor,
+    second: Tensor,
+    grad: Tensor,
+    *,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    l2: float,
+) -> tuple[Tensor, ...]:
+    """After t steps `lag` is `t * beta2**t / (1 - beta2**t)`."""
+    first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
+    earlier, first_power, second_power = second_power, first_power * beta1, second_power * beta2
+    lag = (lag * beta2 * (1 - earlier) + second_power) / (1 - second_power)
+    limit = 2 / (1 - beta2) - 1
+    length = limit - 2 * lag
+    rectifier = sqrt((length - 4) * (length - 2) * limit / ((limit - 4) * (limit - 2) * length))
+    factor = where(length > 5, rectifier * sqrt(1 - second_power) / (sqrt(second) + epsilon), 1)
+    return parameter - rate * first / (1 - first_power) * factor, first_power, second_power, lag, first, second
+
+
+@optimizer_step
+def lamb_step(
+    rate: Tensor,
+    parameter: Tensor,
+    first: Tensor,
+    second: Tensor,
+    first_power: Tensor,
+    second_power: Tensor,
+    grad: Tensor,
+    *,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    l2: float,
+    decay: float,
+    adapt: bool,
+) -> tuple[Tensor, ...]:
+    first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
+    spread = sqrt(second / (1 - reshape(second_power, ()))) + epsilon
+    move = first / (1 - reshape(first_power, ())) / spread + decay * parameter
+    if adapt:
+        own, step = sqrt(reduce_sum(parameter * parameter)), sqrt(reduce_sum(move * move))
+        rate = rate * where((own > 0) & (step > 0), own / step, 1)
+    return parameter - rate * move, first, second, first_power * beta1, second_power * beta2
+
+
+@optimizer_step
+def adagrad_step(
+    rate: Tensor, parameter: Tensor, squares: Tensor, grad: Tensor, *, epsilon: float, l2: float
+) -> tuple[Tensor, ...]:
+    grad = _decayed(grad, parameter, l2)
+    squares = squares + grad * grad
+    return parameter - rate * grad / (sqrt(squares) + epsilon), squares
+
+
+@optimizer_step
+def adadelta_step(
+    rate: Tensor,
+    parameter: Tensor,
+    squares: Tensor,
+    moves: Tensor,
+    grad: Tensor,
+    *,
+    rho: float,
+    epsilon: float,
+    l2: float,
+) -> tuple[Tensor, ...]:
+    grad = _decayed(grad, parameter, l2)
+    squares = rho * squares + (1 - rho) * grad * grad
+    move = sqrt((moves + epsilon) / (squares + epsilon)) * grad
+    return parameter - rate * move, squares, rho * moves + (1 - rho) * move * move
+
+
+@optimizer_step
+def rmsprop_step(
+    rate: Tensor,
+    parameter: Tensor,
+    velocity: Tensor,
+    squares: Tensor,
+    mean: Tensor,
+    grad: Tensor,
+    *,
+    rho: float,
+    epsilon: float,
+    momentum: float,
+    centered: bool,
+    l2: float,
+) -> tuple[Tensor, ...]:
+    grad = _decayed(grad, parameter, l2)
+    new_mean, squares = _moments(mean, squares, grad, rho, rho)
+    variance = squares - new_mean * new_mean if centered else squares
+    velocity = momentum * velocity + rate * grad / sqrt(variance + epsilon)
+    return parameter - velocity, velocity, squares, new_mean if centered else mean * 1
+
+
+@optimizer_step
+def rprop_step(
+    rate: Tensor,
+    parameter: Tensor,
+    previous: Tensor,
+    sizes: Tensor,
+    grad: Tensor,
+    *,
+    limits: tuple[float, float],
+    etas: tuple[float, float],
+    l2: float,
+) -> tuple[Tensor, ...]:
+    """Each element has a step size of its own, so `rate` plays no part."""
+    grad = _decayed(grad, parameter, l2)
+    agreement = grad * previous
+    sizes = where(agreement > 0, sizes * etas[1], where(agreement < 0, sizes * etas[0], sizes))
+    sizes = where(sizes < limits[0], limits[0], where(sizes > limits[1], limits[1], sizes))
+    grad = where(agreement < 0, 0, grad)
+    return parameter - sign(grad) * sizes, grad, sizes
+
+
+@optimizer_step
+def asgd_step(
+    rate: Tensor, parameter: Tensor, total: Tensor, recent: Tensor, count: Tensor, grad: Tensor, *, l2: float
+) -> tuple[Tensor, ...]:
+    """`recent` is a ring of the last gradients, and `total` their sum."""
+    grad, length, taken = _decayed(grad, parameter, l2), recent.dims[0], reshape(count, ())
+    oldest = reshape(iota(length, count.dtype) == taken % length, (length, *[1] * grad.ndim))
+    total = total - reduce_sum(where(oldest, recent, 0), 0) + grad
+    held = cast(where(taken < length, taken + 1, length), total.dtype)
+    return parameter - rate * total / held, total, where(oldest, grad, recent), count + 1
+
+
+@primitive
+class global_norm:
+    """The Euclidean norm of all the tensors' elements together."""
+
+    differentiable = False
+
+    def infer(*xs: Spec) -> Spec:
+        return Spec((), dtypes.float64 if any(x.dtype is dtypes.float64 for x in xs) else dtypes.float32)
+
+    def decompose(*xs: Tensor) -> Tensor:
+        dtype = global_norm.infer(*[x.spec for x in xs]).dtype
+        wide = [cast(x, dtype) for x in xs]
+        return sqrt(reduce_sum(stack([reduce_sum(x * x) for x in wide], 0)))
+
+
+@primitive
+class scale_all:
+    """Each tensor times the 0-d `factor`."""
+
+    differentiable = False
+
+    def infer(factor: Spec, *xs: Spec) -> tuple[Spec, ...]:
+        return tuple(require_float(x) for x in xs)
+
+    def decompose(factor: Tensor, *xs: Tensor) -> tuple[Tensor, ...]:
+        wide = [cast(x, dtypes.widened(x.dtype)) for x in xs]
+        return tuple(cast(w * cast(factor, w.dtype), x.dtype) for w, x in zip(wide, xs))
+
+
+@primitive
+class all_finite:
+    """Whether no tensor holds a NaN or an infinity."""
+
+    differentiable = False
+
+    def infer(*xs: Spec) -> Spec:
+        return Spec((), dtypes.bool_)
+
+    def decompose(*xs: Tensor) -> Tensor:
+        return reduce_all(stack([reduce_all(isfinite(x)) for x in xs], 0))
