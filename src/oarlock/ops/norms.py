@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
 from oarlock import dtypes
-from oarlock.eager.primitive import Primitive, primitive
+from oarlock.eager.primitive import PRIMITIVES, Primitive, primitive
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.elementwise import cast
 from oarlock.ops.functions import rsqrt
@@ -14,6 +15,8 @@ from oarlock.ops.reductions import reduce_mean, reduce_sum, reduced_dims
 from oarlock.ops.shapes import reshape
 from oarlock.ops.windows import per_channel
 from oarlock.spec import Spec, require, require_float, same_dims
+
+Settings = tuple[tuple[str, Any], ...]
 
 
 def _wide(x: Tensor) -> Tensor:
@@ -92,3 +95,42 @@ class batch_norm_inference:
     def decompose(x: Tensor, scale: Tensor, bias: Tensor, mean: Tensor, variance: Tensor, *, epsilon: float) -> Tensor:
         factor = scale * rsqrt(variance + epsilon)
         return cast(_wide(x) * per_channel(factor, x.ndim) + per_channel(bias - mean * factor, x.ndim), x.dtype)
+
+
+def activation_grad(grad: Tensor, x: Tensor, activation: Primitive, settings: Settings) -> Tensor:
+    """The gradient of an activation's input `x`, from that of its output."""
+    rule, given = activation.vjp[0], {"grad": grad, "x": x, **dict(settings)}
+    given["out"] = activation(x, **dict(settings))
+    return rule(**{name: given[name] for name in inspect.signature(rule).parameters})
+
+
+@primitive
+class activated_batch_norm:
+    """Batch norm and then an `activation` with the attributes `settings`. Its gradient computes the norm again."""
+
+    outputs = batch_norm.outputs
+    auxiliary = first_order = True
+
+    def infer(x: Spec, scale: Spec, bias: Spec, *, epsilon: float, **_: Any) -> tuple[Spec, ...]:
+        return batch_norm.infer(x, scale, bias, epsilon=epsilon)
+
+    def decompose(
+        x: Tensor, scale: Tensor, bias: Tensor, *, activation: Any, settings: Settings, epsilon: float
+    ) -> Any:
+        out, *statistics = batch_norm(x, scale, bias, epsilon=epsilon)
+        return activation(out, **dict(settings)), *statistics
+
+    def vjp(grad: Tensor, x: Tensor, scale: Tensor, bias: Tensor, mean: Tensor, variance: Tensor, **attrs: Any) -> Any:
+        return activated_batch_norm_grad(grad, x, scale, bias, mean, variance, **attrs)
+
+
+@primitive
+class activated_batch_norm_grad:
+    def infer(y: Spec, x: Spec, scale: Spec, bias: Spec, *statistics: Spec, epsilon: float, **_: Any) -> Any:
+        return PRIMITIVES["batch_norm_grad"].infer(y, x, scale, *statistics, epsilon=epsilon)
+
+    def decompose(
+        y: Tensor, x: Tensor, scale: Tensor, bias: Tensor, *statistics: Tensor, epsilon: float, **gate: Any
+    ) -> Any:
+        y = activation_grad(y, batch_norm_inference(x, scale, bias, *statistics, epsilon=epsilon), **gate)
+        return PRIMITIVES["batch_norm_grad"](y, x, scale, *statistics, epsilon=epsilon)

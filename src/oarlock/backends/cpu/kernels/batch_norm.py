@@ -6,18 +6,26 @@ Sums are taken in float32 over a few rows at a time, and gathered in float64: by
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer, channels_last
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.programs import Program, evaluate
 from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, f64
+from oarlock.backends.cpu.formulas import is_expressible, program_of
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.eager.primitive import Primitive
+from oarlock.graph.builder import trace
+from oarlock.graph.ir import needed_nodes
+from oarlock.ops.norms import Settings, activation_grad
+from oarlock.spec import Spec
 
 _CHUNK = 32  # rows that are summed in float32
 _UNROLLED = 4
@@ -101,13 +109,18 @@ def _spread(k: Builder, variance: Value) -> Value:
     return 1.0 / k.sqrt(variance + k.real("epsilon"))
 
 
+def _twice_shifted(x: Pointer, shift: Value, mask: Mask, offset: Value) -> tuple[Value, Value]:
+    shifted = x.load(offset, mask) - shift
+    return shifted, shifted
+
+
 @kernel
 def sum_moments(k: Builder) -> None:
     """Moments about the first row. A chunk is summed about its own first row, so that little cancels in float32."""
     x, channels = k.pointer("x"), k.integer("channels")
     for first, last, at, mask in _chunks(k):
         shift = _finite(x.load(first * channels + at, mask))
-        total, squares = _sum_chunk(k, first, last, at, lambda offset: (d := x.load(offset, mask) - shift, d), "x")
+        total, squares = _sum_chunk(k, first, last, at, partial(_twice_shifted, x, shift, mask), "x")
         distance = shift.to(f64) - _finite(x.load(at, mask)).to(f64)
         moved = k.fma(distance, (last - first).to(f64), total)
         _keep(k, at, (moved, k.fma(distance, total + moved, squares)))
@@ -225,7 +238,7 @@ def lower(plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, epsilon: flo
     return out, mean, variance
 
 
-def lower_gated_grad(
+def _gradients(
     plan: Context, y: Buffer, x: Buffer, gate: Program | None, epsilon: float, **vectors: Buffer
 ) -> tuple[Buffer, ...]:
     """The gradients of `x`, the scale and the bias. A `gate` also needs `bias`, and its own `number0` and so on."""
@@ -244,6 +257,27 @@ def lower_gated_grad(
 def lower_grad(
     plan: Context, y: Buffer, x: Buffer, scale: Buffer, mean: Buffer, variance: Buffer, *, epsilon: float
 ) -> tuple[Buffer, ...] | None:
-    return (
-        lower_gated_grad(plan, y, x, None, epsilon, scale=scale, mean=mean, variance=variance) if is_work(x) else None
-    )
+    return _gradients(plan, y, x, None, epsilon, scale=scale, mean=mean, variance=variance) if is_work(x) else None
+
+
+@lru_cache(maxsize=64)
+def _gate(activation: Primitive, settings: Settings) -> tuple[Program, list[Any]] | None:
+    """The program of an activation's gradient, and the numbers that it takes after its two inputs."""
+    graph = trace(lambda y, x: activation_grad(y, x, activation, settings), [Spec((), dtypes.float32)] * 2)
+    nodes = needed_nodes(graph.nodes, graph.outputs)
+    if not all(map(is_expressible, nodes)):
+        return None
+    program, inputs = program_of(nodes, graph.outputs, graph.inputs)
+    return program, [value.constant for value in inputs[2:]]
+
+
+@lowering("activated_batch_norm_grad", tail=True)
+def lower_activated_grad(
+    plan: Context, y: Buffer, x: Buffer, *inputs: Buffer, epsilon: float, activation: Primitive, settings: Settings
+) -> tuple[Buffer, ...] | None:
+    gate = _gate(activation, settings)
+    if gate is None or not is_work(x):
+        return None
+    vectors = dict(zip(("scale", "bias", "mean", "variance"), inputs))
+    vectors.update({f"number{at}": plan.constant(number) for at, number in enumerate(gate[1])})
+    return _gradients(plan, y, x, gate[0], epsilon, **vectors)

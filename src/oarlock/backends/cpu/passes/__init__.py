@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from oarlock.backends.cpu.passes.centred import drop_centred_sums
 from oarlock.backends.cpu.passes.expand import expand
 from oarlock.backends.cpu.passes.fuse import fuse
 from oarlock.graph.ir import Graph
 
 PASSES: list[Callable[[Graph], Graph]] = [
+    drop_centred_sums,
     expand,
     fuse,  # last, since its nodes hide what is inside them
 ]

@@ -1,0 +1,32 @@
+"""Drops sums that are known to be zero."""
+
+from __future__ import annotations
+
+from oarlock import ops
+from oarlock.graph.ir import Graph, Node, Value
+
+_CENTRED = ("batch_norm_grad", "activated_batch_norm_grad")
+
+
+def _sums_each_channel(node: Node, scale: Value) -> bool:
+    return node.outputs[0].spec == scale.spec and node.attrs["axes"] == (0, *range(2, node.inputs[0].spec.ndim))
+
+
+def drop_centred_sums(graph: Graph) -> Graph:
+    """Batch norm ignores a shift of a channel, so the gradient of the bias of the layer before it is zero.
+
+    Summing would take a pass over memory, and give only rounding errors.
+    """
+    grads = {node.outputs[0]: node for node in graph.nodes if node.primitive.name in _CENTRED}
+    if not grads:
+        return graph
+    nodes = []
+    for node in graph.nodes:
+        source = grads.get(node.inputs[0]) if node.primitive.name == "reduce_sum" else None
+        if source is None or not _sums_each_channel(node, source.inputs[2]):
+            nodes.append(node)
+            continue
+        # Zero, or NaN in the channels in which the sum would be.
+        zero = Node.calling(ops.subtract, [source.outputs[1]] * 2, {})
+        nodes += [zero, Node(ops.multiply, [zero.outputs[0], source.inputs[2]], {}, node.outputs)]
+    return Graph(graph.inputs, nodes, graph.outputs, graph.writes)
