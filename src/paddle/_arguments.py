@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -21,6 +21,10 @@ _SPELLINGS |= {"half": dtypes.float16, "int": dtypes.int64, "long": dtypes.int64
 
 class AxisError(ValueError, IndexError):
     """Paddle raises one base or the other, depending on the function."""
+
+
+class ArgumentError(ValueError, TypeError, AssertionError):
+    """Paddle refuses a bad argument with any of these bases, depending on the function."""
 
 
 def aliases(**names: str) -> Callable[[Function], Function]:
@@ -52,15 +56,22 @@ def as_dtype(dtype: Any) -> DType:
     return _SPELLINGS.get(np.dtype(dtype).name) or dtypes.from_numpy(np.dtype(dtype))
 
 
+def checked_choice(function: str, argument: str, value: Any, choices: Collection[Any]) -> Any:
+    if value not in choices:
+        raise ArgumentError(f"{function}: {argument} must be one of {list(choices)}, not {value!r}")
+    return value
+
+
 def checked_tensor(function: str, x: Any, argument: str = "x") -> Tensor:
     if not isinstance(x, Tensor):
-        raise ValueError(f"{function}: {argument} must be a Tensor, not a {type(x).__name__}")
+        raise ArgumentError(f"{function}: {argument} must be a Tensor, not a {type(x).__name__}")
     return x
 
 
 def checked_axis(function: str, axis: Any, ndim: int) -> int:
     """An axis counted from the front. A 0-d tensor takes 0 and -1."""
-    axis = operator.index(ops.as_dim(axis))
+    if axis.__class__ is not int:
+        axis = operator.index(ops.as_dim(axis))
     rank = ndim or 1
     if not -rank <= axis < rank:
         raise AxisError(f"{function}: axis {axis} is outside the range [{-rank}, {rank})")
@@ -71,7 +82,7 @@ def checked_axes(function: str, axes: Any, ndim: int) -> tuple[int, ...]:
     """The axes to reduce: all of them for None or an empty list, and none for a 0-d tensor."""
     if axes is None:
         return tuple(range(ndim))
-    listed = ops.as_dims(axes) if isinstance(axes, list | tuple | range | Tensor) else (axes,)
+    listed = ops.as_dims(axes) if isinstance(axes, list | tuple | range | Tensor | np.ndarray) else (axes,)
     found = tuple([checked_axis(function, axis, ndim) for axis in listed])
     if len(set(found)) != len(found):
         raise ValueError(f"{function}: the axes {list(listed)} name one twice")

@@ -10,10 +10,11 @@ import numpy as np
 from oarlock import dtypes
 from oarlock.dims import Expr
 from oarlock.dtypes import DType
+from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import elementwise as ew
 from oarlock.ops.constants import constant, scalar
-from oarlock.ops.functions import power
+from oarlock.ops.functions import power, sqrt
 
 _KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
 _NUMBER_KINDS = {bool: "b", int: "i", Expr: "i", float: "f", complex: "c"}
@@ -38,26 +39,36 @@ def promoted_with_number(dtype: DType, kind: str) -> DType:
     return promoted(dtype, {"i": dtypes.int64, "f": dtypes.float32, "c": dtypes.complex64}[kind])
 
 
-def promote(x: Any, y: Any) -> tuple[Tensor, Tensor]:
-    """Two operands as tensors of one type. One of them may be a number or an array."""
+def _meeting_type(x: Tensor, y: Tensor, strict: bool) -> DType:
+    left, right = x.dtype, y.dtype
+    if (x.ndim == 0) != (y.ndim == 0) and _KIND_ORDER[left.kind] == _KIND_ORDER[right.kind]:
+        return left if x.ndim else right  # a 0-d tensor counts as a number
+    mixes = (left.is_float and right.is_float) or left.is_complex or right.is_complex or not (x.ndim and y.ndim)
+    if strict and not mixes:
+        raise TypeError(f"a {x.spec} and a {y.spec} tensor do not mix; cast one of them to the other's type")
+    return promoted(left, right)
+
+
+def promote(x: Any, y: Any, strict: bool = False) -> tuple[Tensor, Tensor]:
+    """Two operands as tensors of one type. One of them may be a number or an array.
+
+    With `strict`, as in Paddle, an integer or boolean tensor mixes only with its own type, complex types and scalars.
+    """
     if not isinstance(x, Tensor):
         return promote(y, x)[::-1] if isinstance(y, Tensor) else _refuse(x)
     dtype = x.spec[1]
     if isinstance(y, Tensor):
         if y.spec[1] is dtype:
             return x, y
-        if (x.ndim == 0) != (y.ndim == 0) and _KIND_ORDER[dtype.kind] == _KIND_ORDER[y.dtype.kind]:
-            dtype = dtype if x.ndim else y.dtype  # a 0-d tensor counts as a number
-        else:
-            dtype = promoted(dtype, y.dtype)
+        dtype = _meeting_type(x, y, strict)
         return ew.cast(x, dtype), ew.cast(y, dtype)
     if isinstance(y, np.generic):
         y = y.item()
     kind = _NUMBER_KINDS.get(y.__class__)
     if kind is None:
-        return (
-            promote(x, constant(np.array(y))) if isinstance(y, np.ndarray | list | tuple | int | float) else _refuse(y)
-        )
+        if isinstance(y, int | float):  # a subclass, such as an enum
+            return promote(x, int(y) if isinstance(y, int) else float(y))
+        return promote(x, constant(np.array(y))) if isinstance(y, np.ndarray) else _refuse(y)
     if kind != dtype.kind:
         dtype = promoted_with_number(dtype, kind)
         x = ew.cast(x, dtype)
@@ -75,18 +86,58 @@ def true_divide(x: Tensor, y: Tensor) -> Tensor:
     return ew.divide(x, y)
 
 
-def _install(name: str, function: Callable[[Tensor, Tensor], Tensor], reflected: bool = True) -> None:
-    setattr(Tensor, f"__{name}__", lambda x, y: function(*promote(x, y)))
-    if reflected:
-        setattr(Tensor, f"__r{name}__", lambda y, x: function(*promote(x, y)))
+_OPERANDS = (Tensor, int, float, complex, Expr, np.generic, np.ndarray)
 
 
-_ARITHMETIC = {"add": ew.add, "sub": ew.subtract, "mul": ew.multiply, "truediv": true_divide, "pow": power}
-_ARITHMETIC |= {"floordiv": ew.floor_divide, "mod": ew.remainder}
-_ARITHMETIC |= {"and": ew.bitwise_and, "or": ew.bitwise_or, "xor": ew.bitwise_xor}
+def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) -> Callable[[Tensor, Any], Any]:
+    direct = ew.divide if function is true_divide else function
+
+    def mixed(x: Tensor, y: Any) -> Any:
+        if not isinstance(y, _OPERANDS):
+            return NotImplemented
+        if arithmetic and x.dtype.is_narrow and isinstance(y, int | float):  # the number may not fit the narrow type
+            return ew.cast(method(ew.cast(x, dtypes.float32), y), x.dtype)
+        x, y = promote(x, y, True)
+        return function(y, x) if reflected else function(x, y)
+
+    def method(x: Tensor, y: Any) -> Any:
+        dtype = x.spec[1]
+        if dtype is not dtypes.float32:
+            return mixed(x, y)
+        if y.__class__ is float or y.__class__ is int:
+            y = scalar(y, dtype)
+        elif not isinstance(y, Tensor) or y.spec[1] is not dtype:
+            return mixed(x, y)
+        inputs, route = (y, x) if reflected else (x, y), state.route
+        return direct.run(inputs, {}) if route is None else route(direct, inputs, {})
+
+    return method
+
+
+_any_power = _operator(power)
+
+
+def _power(x: Tensor, y: Any) -> Tensor:
+    """The commonest exponents need no logarithm."""
+    if isinstance(y, int | float) and x.dtype.is_float:
+        if y == 2:
+            return ew.multiply(x, x)
+        if y == 3 and not x.dtype.is_narrow:
+            return ew.multiply(ew.multiply(x, x), x)
+        if y == 0.5:
+            return sqrt(x)
+    return _any_power(x, y)
+
+
+_ARITHMETIC = {"add": ew.add, "sub": ew.subtract, "mul": ew.multiply, "truediv": true_divide}
+_REFLECTED = _ARITHMETIC | {"pow": power, "floordiv": ew.floor_divide, "mod": ew.remainder}
+_REFLECTED |= {"and": ew.bitwise_and, "or": ew.bitwise_or, "xor": ew.bitwise_xor}
 _COMPARISONS = {"eq": ew.equal, "ne": ew.not_equal, "lt": ew.less, "le": ew.less_equal}
 _COMPARISONS |= {"gt": ew.greater, "ge": ew.greater_equal}
-for _name, _function in (_ARITHMETIC | _COMPARISONS).items():
-    _install(_name, _function, reflected=_name in _ARITHMETIC)
+for _name, _function in (_REFLECTED | _COMPARISONS).items():
+    setattr(Tensor, f"__{_name}__", _operator(_function, False, _name in _ARITHMETIC))
+    if _name in _REFLECTED:
+        setattr(Tensor, f"__r{_name}__", _operator(_function, True, _name in _ARITHMETIC))
+Tensor.__pow__ = _power  # type: ignore[assignment,method-assign]
 Tensor.__neg__ = lambda x: ew.negative(x)  # type: ignore[assignment,method-assign]
 Tensor.__invert__ = lambda x: ew.bitwise_not(x)  # type: ignore[assignment,method-assign]

@@ -72,8 +72,10 @@ def _mean_rule(grad: Tensor, x_spec: Spec, axes: Axes) -> Tensor:
 
 
 def _extreme_rule(grad: Tensor, x: Tensor, out: Tensor, axes: Axes) -> Tensor:
-    """Each element that ties gets the whole gradient."""
-    return where(equal(x, _with_axes_kept(out, x.dims, axes)) | isnan(x), _with_axes_kept(grad, x.dims, axes), 0)
+    """Elements that tie share the gradient equally."""
+    chosen = equal(x, _with_axes_kept(out, x.dims, axes)) | isnan(x)
+    ties = reduce_sum(cast(chosen, dtypes.widened(x.dtype)), axes, True)
+    return where(chosen, cast(_with_axes_kept(grad, x.dims, axes) / ties, x.dtype), 0)
 
 
 def _product_rule(grad: Tensor, x: Tensor, axes: Axes) -> Tensor:

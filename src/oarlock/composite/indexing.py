@@ -1,0 +1,287 @@
+"""Reading and writing by index: Python's subscripts, and the gathers and scatters of several axes."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock import dims as sym
+from oarlock import dtypes, ops
+from oarlock.dims import Dim, Dims, Expr
+from oarlock.eager.tensor import Tensor
+from oarlock.ops.gathering import IndexOutOfRangeError
+from oarlock.ops.shapes import inverse_order
+from oarlock.spec import broadcast_dims, replaced, same_dims
+
+Picks = dict[int, Tensor]  # by axis: int64 indices that are in range and broadcast together
+
+
+class BadIndexError(IndexError, ValueError, TypeError):
+    """A subscript of the wrong kind or shape. NumPy raises the first base, and Paddle the others."""
+
+
+def checked(index: Tensor, size: Dim, user: str, negative: bool = True) -> Tensor:
+    """`index` as int64 counted from the start, once it is known to be in range."""
+    return ops.wrap_index(index, size=size, user=user, negative=negative)
+
+
+def index_select(x: Tensor, index: Tensor, axis: int, user: str = "index_select") -> Tensor:
+    """The slices along `axis` that `index` names."""
+    return ops.gather(x, checked(index, x.dims[axis], user), axis=axis)
+
+
+def select(x: Tensor, axis: int, at: Dim) -> Tensor:
+    """A view of one slice, without its axis."""
+    return ops.squeeze(ops.narrow(x, axis, at, 1), axis)
+
+
+def positions(dims: Dims, axis: int) -> Tensor:
+    """Each element's own index along `axis`, shaped to broadcast against `dims`."""
+    return ops.reshape(ops.iota(dims[axis], dtypes.int64), replaced((1,) * len(dims), axis, dims[axis]))
+
+
+def _merged(x: Tensor, picks: Picks) -> tuple[Tensor, Tensor, int, list[int]]:
+    """`x` with the picked axes merged into one, the index into that axis, its place, and the order of the old axes.
+
+    As in NumPy, adjacent axes stay where they are, and others go to the front.
+    """
+    axes = sorted(picks)
+    order, at = list(range(x.ndim)), axes[0]
+    if axes[-1] - at >= len(axes):
+        order, at = [*axes, *(axis for axis in order if axis not in picks)], 0
+    try:
+        broadcast_dims(*[index.dims for index in picks.values()])
+    except ValueError as error:
+        raise BadIndexError(f"the indices do not fit together: {error}") from None
+    index = picks[axes[0]]
+    for axis in axes[1:]:
+        index = index * x.dims[axis] + picks[axis]
+    if len(axes) > 1:
+        x = x if order == sorted(order) else ops.transpose(x, order)
+        end = at + len(axes)
+        x = ops.reshape(x, (*x.dims[:at], math.prod(x.dims[at:end]), *x.dims[end:]))
+    return x, index, at, order
+
+
+def pick(x: Tensor, picks: Picks) -> Tensor:
+    """NumPy's advanced indexing."""
+    merged, index, axis, _ = _merged(x, picks)
+    return ops.gather(merged, index, axis=axis)
+
+
+def fitted(value: Tensor, dims: Dims) -> Tensor:
+    """`value` broadcast for an assignment, in which extra leading axes of size one are dropped."""
+    extra = value.ndim - len(dims)
+    if extra > 0 and same_dims(value.dims[:extra], (1,) * extra):
+        value = ops.reshape(value, value.dims[extra:])
+    return ops.broadcast_to(value, dims)
+
+
+def place(x: Tensor, picks: Picks, value: Tensor, add: bool = False) -> Tensor:
+    """`x` with `value` put in the place of, or added to, what `pick` would read."""
+    merged, index, axis, order = _merged(x, picks)
+    out = ops.scatter(merged, index, fitted(value, replaced(merged.dims, axis, *index.dims)), axis=axis, add=add)
+    if len(picks) == 1:
+        return out
+    out = ops.reshape(out, [x.dims[each] for each in order])
+    return out if order == sorted(order) else ops.copy(ops.transpose(out, inverse_order(order)))
+
+
+def _as_item(item: Any) -> Any:
+    """One part of a subscript as None, an ellipsis, a slice, a size, or a tensor of indices or booleans."""
+    if item is None or item is ... or item.__class__ in (int, slice, Expr):
+        return item
+    if isinstance(item, list | tuple) and any(isinstance(part, Tensor | Expr) for part in item):
+        parts = [part if isinstance(part, Tensor) else ops.scalar(part, dtypes.int64) for part in item]
+        item = ops.stack([ops.cast(x, dtypes.int64) if x.dtype.is_integer else x for x in parts], 0)
+    elif isinstance(item, list | tuple | range | np.ndarray | bool | np.bool_):
+        array = np.array(item)
+        item = ops.constant(array.astype(np.int64) if not array.size and array.dtype.kind == "f" else array)
+    if isinstance(item, Tensor):
+        if item.dtype.kind not in "biu":
+            raise BadIndexError(f"an index tensor must hold integers or booleans, not {item.dtype.label}")
+        return ops.as_dim(item) if item.ndim == 0 and item.dtype.is_integer else item
+    if not hasattr(item, "__index__"):
+        raise BadIndexError(f"a {type(item).__name__} cannot index a tensor")
+    return operator.index(item)
+
+
+def _axes_taken(item: Any) -> int:
+    if item is None or item is ...:
+        return 0
+    return item.ndim if isinstance(item, Tensor) and item.dtype is dtypes.bool_ else 1
+
+
+def _bound(bound: Any) -> Any:
+    return bound if bound is None or bound.__class__ is int else ops.as_dim(bound)
+
+
+def _slice_region(item: slice, length: Dim) -> tuple[Dim, Dim, int]:
+    start, stop, step = _bound(item.start), _bound(item.stop), _bound(item.step)
+    if isinstance(length, int) and sym.all_known(start, stop):
+        span = range(*slice(start, stop, step).indices(length))
+        return (span.start, len(span), span.step) if span else (0, 0, 1)
+    step = 1 if step is None else operator.index(step)
+    if step == 0:
+        raise ValueError("a slice's step cannot be zero")
+    return *ops.slice_bounds(start, stop, step, length), step
+
+
+def _basic(x: Tensor, subscript: Any) -> tuple[Tensor, Picks]:
+    """The view that a subscript's integers, slices and Nones give, and its other parts by axis of that view."""
+    items = [_as_item(item) for item in (subscript if isinstance(subscript, tuple) else (subscript,))]
+    spare = x.ndim - sum(map(_axes_taken, items))
+    ellipses = [at for at, item in enumerate(items) if item is ...]
+    if spare < 0 or len(ellipses) > 1:
+        raise BadIndexError(f"a subscript has too many indices, or two ellipses, for a {x.spec} tensor")
+    old = x.dims
+    starts, sizes, steps = [0] * len(old), list(old), [1] * len(old)
+    dims: list[Dim] = []
+    advanced: Picks = {}
+    axis = 0
+    for item in items if ellipses else (*items, ...):
+        taken = spare if item is ... else _axes_taken(item)
+        if item is None:
+            dims.append(1)
+        elif item is ...:
+            dims += old[axis : axis + taken]
+        elif isinstance(item, slice):
+            starts[axis], sizes[axis], steps[axis] = _slice_region(item, old[axis])
+            dims.append(sizes[axis])
+        elif isinstance(item, Tensor):
+            advanced[len(dims)] = item if taken else ops.reshape(item, (1,))
+            dims += old[axis : axis + taken] or (1,)
+        else:
+            if sym.less(item, -old[axis]) or sym.less(old[axis] - 1, item):
+                raise IndexOutOfRangeError(f"index {item} is outside axis {axis} of a {x.spec} tensor")
+            starts[axis], sizes[axis] = sym.if_negative(item, item + old[axis], item), 1
+        axis += taken
+    if tuple(sizes) != old or any(step != 1 for step in steps):
+        x = ops.slice(x, starts=tuple(starts), sizes=tuple(sizes), steps=tuple(steps))
+    return x if x.dims == tuple(dims) else ops.reshape(x, dims), advanced
+
+
+def _require_mask(x: Tensor, axis: int, mask: Tensor) -> None:
+    if not same_dims(mask.dims, x.dims[axis : axis + mask.ndim]):
+        raise BadIndexError(f"a mask of shape {list(mask.dims)} does not fit axis {axis} of a {x.spec} tensor")
+
+
+def _resolved(x: Tensor, advanced: Picks) -> Picks:
+    picks = {}
+    for axis, index in advanced.items():
+        if index.dtype is dtypes.bool_:
+            _require_mask(x, axis, index)
+            found = ops.nonzero(index)
+            picks.update({axis + each: select(found, 1, each) for each in range(index.ndim)})
+        else:
+            picks[axis] = checked(index, x.dims[axis], "indexing")
+    return picks
+
+
+def get_item(x: Tensor, subscript: Any) -> Tensor:
+    """`x[subscript]`, by NumPy's rules, except that plain integers are applied before index arrays."""
+    view, advanced = _basic(x, subscript)
+    if advanced:
+        return pick(view, _resolved(view, advanced))
+    return ops.reshape(x, x.dims) if view is x else view
+
+
+def _assigned(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> Tensor:
+    if not advanced:
+        return view + fitted(value, view.dims) if add else fitted(value, view.dims)
+    (axis, mask), *others = advanced.items()
+    if mask.dtype is dtypes.bool_ and not others and value.spec.size == 1:  # no size depends on the data
+        _require_mask(view, axis, mask)
+        value = ops.reshape(value, ())
+        mask = ops.reshape(mask, mask.dims + (1,) * (view.ndim - axis - mask.ndim))
+        return ops.where(mask, view + value if add else value, view)
+    return place(view, _resolved(view, advanced), value, add)
+
+
+def set_item(x: Tensor, subscript: Any, value: Tensor, add: bool = False) -> None:
+    """`x[subscript] = value`, in place. With `add`, repeated indices accumulate."""
+    view, advanced = _basic(x, subscript)
+    ops.write(view, _assigned(view, advanced, ops.cast(value, x.dtype), add))
+
+
+def index_put(x: Tensor, indices: Sequence[Tensor], value: Tensor, add: bool = False) -> Tensor:
+    """A copy of `x` after `x[indices] = value`, for indices or masks of its leading axes."""
+    indices = [ops.reshape(index, (1,)) if index.ndim == 0 else index for index in indices]
+    return _assigned(*_basic(x, tuple(indices)), ops.cast(value, x.dtype), add)
+
+
+def masked_select(x: Tensor, mask: Tensor) -> Tensor:
+    """The elements where the mask is true, once the two are broadcast."""
+    dims = broadcast_dims(x.dims, mask.dims)
+    x, mask = (ops.reshape(ops.broadcast_to(each, dims), (math.prod(dims),)) for each in (x, mask))
+    return ops.gather(x, select(ops.nonzero(mask), 1, 0), axis=0)
+
+
+def _coordinates(x: Tensor, index: Tensor, user: str) -> tuple[Tensor, Picks]:
+    if index.ndim == 0 or index.dims[-1] > x.ndim:
+        raise ValueError(f"{user}: the last axis of a {index.spec} index cannot address a {x.spec} tensor")
+    if index.dims[-1] == 0:  # each empty coordinate names the whole tensor
+        return ops.unsqueeze(x, 0), {0: ops.filled(index.dims[:-1], 0, dtypes.int64)}
+    return x, {at: checked(select(index, index.ndim - 1, at), x.dims[at], user) for at in range(index.dims[-1])}
+
+
+def gather_nd(x: Tensor, index: Tensor) -> Tensor:
+    """The slices whose leading coordinates are in the last axis of `index`."""
+    return pick(*_coordinates(x, index, "gather_nd"))
+
+
+def scatter_nd(x: Tensor, index: Tensor, updates: Tensor, add: bool = True) -> Tensor:
+    """`x` with `updates` added to, or put in the place of, what `gather_nd` would read."""
+    whole, picks = _coordinates(x, index, "scatter_nd")
+    if not same_dims(updates.dims, wanted := index.dims[:-1] + x.dims[index.dims[-1] :]):
+        raise ValueError(f"scatter_nd: the updates must have the shape {list(wanted)}, not {list(updates.dims)}")
+    return ops.reshape(place(whole, picks, updates, add), x.dims)
+
+
+def along(x: Tensor, index: Tensor, axis: int) -> Picks:
+    """Picks that follow `index`, which is in range, along `axis`, and keep their own place along the other axes."""
+    return {each: index if each == axis else positions(index.dims, each) for each in range(x.ndim)}
+
+
+def _checked_along(x: Tensor, index: Tensor, axis: int, user: str) -> Picks:
+    if index.ndim != x.ndim:
+        raise ValueError(f"{user}: a {index.spec} index needs as many axes as the {x.spec} tensor")
+    for each, (size, length) in enumerate(zip(index.dims, x.dims)):
+        if each != axis and sym.less(length, size):
+            raise IndexOutOfRangeError(f"{user}: a {index.spec} index is too long on axis {each} of {x.spec}")
+    return along(x, checked(index, x.dims[axis], user), axis)
+
+
+def take_along_axis(x: Tensor, index: Tensor, axis: int) -> Tensor:
+    """One element for each of `index`, which is no longer than `x` along the other axes."""
+    return pick(x, _checked_along(x, index, axis, "take_along_axis"))
+
+
+def put_along_axis(
+    x: Tensor, index: Tensor, values: Tensor, axis: int, reduce: str = "assign", include_self: bool = True
+) -> Tensor:
+    """`x` with `values` where `take_along_axis` would read, combined by assign, add, mean, mul, amax or amin."""
+    picks = _checked_along(x, index, axis, "put_along_axis")
+    if reduce == "assign":
+        return place(x, picks, values)
+    if reduce in ("add", "mean"):
+        total = place(x if include_self else place(x, picks, ops.scalar(0, x.dtype)), picks, values, add=True)
+        if reduce == "add":
+            return total
+        counts = place(ops.filled(x.dims, int(include_self), x.dtype), picks, ops.scalar(1, x.dtype), add=True)
+        return (ops.divide if x.dtype.is_inexact else ops.floor_divide)(total, ops.maximum(counts, 1))
+    from oarlock.ops.gathering import scatter_combine
+
+    flat, places, _, _ = _merged(x, picks)
+    places, values = (ops.reshape(fitted(each, index.dims), (index.spec.size,)) for each in (places, values))
+    return ops.reshape(scatter_combine(flat, places, values, how=reduce, include_self=include_self), x.dims)
+
+
+def one_hot(index: Tensor, classes: Dim, dtype: dtypes.DType = dtypes.float32) -> Tensor:
+    """A new last axis, with a one at each index."""
+    index = ops.unsqueeze(checked(index, classes, "one_hot", negative=False), index.ndim)
+    return ops.cast(ops.equal(index, ops.iota(classes, dtypes.int64)), dtype)

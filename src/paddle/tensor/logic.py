@@ -1,0 +1,73 @@
+"""Comparisons, and logic on booleans and bits."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from oarlock import dtypes, ops
+from oarlock.eager.tensor import Tensor
+from oarlock.spec import same_dims
+from paddle._arguments import deliver
+from paddle.tensor._publish import api, named
+from paddle.tensor.math import binary
+
+binary("equal eq", "Which pairs are equal.", ops.equal)
+binary("not_equal ne", "Which pairs differ.", ops.not_equal)
+binary("less_than less lt", "Where `x < y`.", ops.less)
+binary("less_equal le", "Where `x <= y`.", ops.less_equal)
+binary("greater_than greater gt", "Where `x > y`.", ops.greater)
+binary("greater_equal ge", "Where `x >= y`.", ops.greater_equal)
+
+
+def truth(x: Tensor) -> Tensor:
+    return ops.cast(x, dtypes.bool_)
+
+
+def _connective(word: str, function: Callable[[Tensor, Tensor], Tensor]) -> None:
+    def logical(x: Tensor, y: Tensor) -> Tensor:
+        return function(truth(x), truth(y))
+
+    def bitwise(x: Tensor, y: Any, out: Tensor | None = None) -> Tensor:
+        return deliver(function(x, y), out)
+
+    api(out=True)(named(f"logical_{word}", f"The logical {word} of each pair.", logical))
+    api()(named(f"bitwise_{word}", f"The {word} of the bits of each pair.", bitwise))
+
+
+_connective("and", operator.and_)
+_connective("or", operator.or_)
+_connective("xor", operator.xor)
+
+
+@api(out=True)
+def logical_not(x: Tensor) -> Tensor:
+    """Which elements are zero or false."""
+    return ~truth(x)
+
+
+@api("bitwise_invert")
+def bitwise_not(x: Tensor, out: Tensor | None = None) -> Tensor:
+    """Flips every bit."""
+    return deliver(~x, out)
+
+
+@api()
+def isclose(x: Tensor, y: Tensor, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Tensor:
+    """Where `abs(x - y) <= atol + rtol * abs(y)`."""
+    x, y = (ops.cast(each, dtypes.complex128 if each.dtype.is_complex else dtypes.float64) for each in (x, y))
+    close = (x == y) | (ops.isfinite(y) & (ops.absolute(x - y) <= ops.absolute(y) * rtol + atol))
+    return close | (ops.isnan(x) & ops.isnan(y)) if equal_nan else close
+
+
+@api()
+def allclose(x: Tensor, y: Tensor, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Tensor:
+    """Whether `isclose` holds everywhere, as a 0-d tensor."""
+    return ops.reduce_all(isclose(x, y, rtol, atol, equal_nan))
+
+
+@api()
+def equal_all(x: Tensor, y: Tensor) -> Tensor:
+    """Whether the shapes and all the elements are equal, as a 0-d tensor."""
+    return ops.reduce_all(x == y) if same_dims(x.dims, y.dims) else ops.full((), False, dtypes.bool_)

@@ -1,0 +1,206 @@
+"""Arithmetic on two or more tensors, element by element."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from oarlock import dtypes, ops
+from oarlock.composite.ranges import as_scalar
+from oarlock.eager.tensor import Tensor
+from oarlock.ops.elementwise import fused, fused_rule
+from oarlock.spec import same_dims
+from paddle._arguments import checked_choice, checked_tensor
+from paddle.tensor._publish import api, named
+from paddle.tensor.attribute import iinfo
+from paddle.tensor.unary import floated
+
+
+def binary(names: str, doc: str, function: Callable[[Tensor, Tensor], Tensor], floats: bool = False) -> Any:
+    """Publishes a function of two operands of one type. With `floats`, integers are taken as float32."""
+
+    def call(x: Tensor, y: Any) -> Tensor:
+        x, y = (
+            ops.promote(floated(x), floated(y) if isinstance(y, Tensor) else y) if floats else ops.promote(x, y, True)
+        )
+        return function(x, y)
+
+    title, *synonyms = names.split()
+    return api(*synonyms, out=True)(named(title, doc, call))
+
+
+@api(out=True)
+def add(x: Tensor, y: Any, *, alpha: Any = 1) -> Tensor:
+    """`x + alpha * y`."""
+    return x + (y if alpha == 1 else y * alpha)
+
+
+@api("sub", out=True)
+def subtract(x: Tensor, y: Any, *, alpha: Any = 1) -> Tensor:
+    """`x - alpha * y`."""
+    return x - (y if alpha == 1 else y * alpha)
+
+
+@api("mul", out=True)
+def multiply(x: Tensor, y: Any) -> Tensor:
+    """`x * y`."""
+    return x * y
+
+
+@api("div", out=True)
+def divide(x: Tensor, y: Any, *, rounding_mode: str | None = None) -> Tensor:
+    """`x / y`, rounded towards zero for "trunc" and down for "floor"."""
+    if checked_choice("divide", "rounding_mode", rounding_mode, (None, "trunc", "floor")) is None:
+        return x / y
+    x, y = ops.promote(x, y, True)
+    if rounding_mode == "floor":
+        return x // y
+    return ops.trunc(x / y) if x.dtype.is_inexact else ops.absolute(x) // ops.absolute(y) * ops.sign(x) * ops.sign(y)
+
+
+@api(out=True)
+def true_divide(input: Tensor, other: Any) -> Tensor:
+    """`input / other`."""
+    return input / other
+
+
+@api(out=True)
+def pow(x: Tensor, y: Any) -> Tensor:
+    """`x` to the power of `y`."""
+    return x**y
+
+
+def _hypot(x: Tensor, y: Tensor) -> Tensor:
+    """Both sides are scaled by the longer, so that no square overflows."""
+    longer = ops.detach(ops.maximum(ops.absolute(x), ops.absolute(y)))
+    usable = (longer > 0) & ops.isfinite(longer)
+    unit = ops.where(usable, longer, 1)
+    a, b = ops.where(usable, x, 1) / unit, ops.where(usable, y, 1) / unit
+    return ops.where(
+        usable, ops.sqrt(a * a + b * b) * unit, ops.where(ops.isinf(x) | ops.isinf(y), float("inf"), longer)
+    )
+
+
+def _gap(x: Tensor, y: Tensor) -> Tensor:
+    return ops.where(x == y, 0, x - y)  # equal infinities have none
+
+
+_share = fused_rule("logaddexp_grad", lambda grad, x, y: grad * ops.sigmoid(_gap(x, y)))
+_logaddexp = fused(
+    lambda x, y: ops.maximum(x, y) + ops.log1p(ops.exp(-ops.absolute(_gap(x, y)))),
+    "logaddexp",
+    vjp=(_share, lambda grad, x, y: _share(grad=grad, x=y, y=x)),
+)
+
+
+def _copysign(x: Tensor, y: Tensor) -> Tensor:
+    return ops.where(x.signbit() == y.signbit(), x, -x)
+
+
+def _heaviside(x: Tensor, y: Tensor) -> Tensor:
+    return ops.where(x == 0, y, ops.cast(x > 0, x.dtype))
+
+
+binary("floor_divide", "`x / y`, rounded down.", operator.floordiv)
+binary("remainder mod floor_mod", "What `floor_divide` leaves, with the sign of `y`.", operator.mod)
+binary("maximum", "The larger of each pair, or NaN if either is.", ops.maximum)
+binary("minimum", "The smaller of each pair, or NaN if either is.", ops.minimum)
+binary("fmax", "The larger of each pair, ignoring NaN.", lambda x, y: ops.where((x >= y) | ops.isnan(y), x, y))
+binary("fmin", "The smaller of each pair, ignoring NaN.", lambda x, y: ops.where((x <= y) | ops.isnan(y), x, y))
+binary("atan2", "The angle of the point (y, x).", lambda x, y: ops.atan2(*_as_doubles(x, y)))
+binary("hypot", "The length of the hypotenuse.", _hypot, floats=True)
+binary("logaddexp", "`log(exp(x) + exp(y))`, without overflow.", _logaddexp, floats=True)
+binary("copysign", "`x` with the sign of `y`.", _copysign)
+binary("heaviside", "0 where `x` is negative, `y` where it is zero, and 1 where it is positive.", _heaviside)
+
+
+def _as_doubles(*xs: Tensor) -> list[Tensor]:
+    return [x if x.dtype.is_inexact else ops.cast(x, dtypes.float64) for x in xs]
+
+
+@api()
+def ldexp(x: Tensor, y: Tensor) -> Tensor:
+    """`x * 2 ** y`."""
+    dtype = dtypes.float64 if dtypes.float64 in (x.dtype, y.dtype) else dtypes.float32
+    return ops.cast(ops.cast(x, dtypes.float64) * 2.0 ** ops.cast(y, dtypes.float64), dtype)
+
+
+@api()
+def add_n(inputs: Any) -> Tensor:
+    """The sum of tensors of one shape."""
+    first, *others = [inputs] if isinstance(inputs, Tensor) else [checked_tensor("add_n", x) for x in inputs]
+    if not all(same_dims(x.dims, first.dims) for x in others):
+        raise ValueError(f"add_n: the shapes differ (given {[x.spec for x in inputs]})")
+    return functools.reduce(operator.add, others, first) if others else ops.copy(first)
+
+
+@api()
+def scale(
+    x: Tensor, scale: Any = 1.0, bias: Any = 0.0, bias_after_scale: bool = True, act: str | None = None
+) -> Tensor:
+    """`x * scale + bias`, or `(x + bias) * scale`, in the type of `x`; then the activation named `act`."""
+    dtype = dtypes.widened(x.dtype)
+    out, factor = ops.cast(x, dtype), as_scalar(scale, dtype)
+    if not isinstance(bias, Tensor) and bias == 0:
+        out = out * factor
+    else:
+        out = out * factor + as_scalar(bias, dtype) if bias_after_scale else (out + as_scalar(bias, dtype)) * factor
+    out = ops.cast(out, x.dtype)
+    if act is None:
+        return out
+    from paddle.nn import functional
+
+    return getattr(functional, act)(out)
+
+
+@api()
+def increment(x: Tensor, value: float = 1.0) -> Tensor:
+    """Adds `value` to a tensor of one element, in place."""
+    ops.write(x, ops.reshape(ops.add(ops.reshape(x, ()), value), x.dims))
+    return x
+
+
+def _clip_rule(grad: Tensor, x: Tensor, low: Tensor, high: Tensor) -> Tensor:
+    return ops.where((x < low) | (x > high), 0, grad)
+
+
+_clip = fused(
+    lambda x, low, high: ops.minimum(ops.maximum(x, low), high),
+    "clip",
+    vjp=(
+        fused_rule("clip_grad", _clip_rule),
+        lambda grad, x, low, high: ops.where((x < low) & (low <= high), grad, 0),
+        lambda grad, x, low, high: ops.where((x > high) | (low > high), grad, 0),
+    ),
+)
+
+
+@api("clamp", out=True)
+def clip(x: Tensor, min: Any = None, max: Any = None) -> Tensor:
+    """Limits the elements to [min, max]. A bound is a number or a tensor."""
+    if isinstance(min, int | float) and isinstance(max, int | float) and min > max:
+        raise ValueError(f"clip: min {min} is above max {max}")
+    if isinstance(min, float) or isinstance(max, float):
+        x = floated(x)
+    if x.dtype.is_integer:
+        limits = iinfo(x.dtype)
+        lowest, highest = limits.min, limits.max
+    else:
+        lowest, highest = -float("inf"), float("inf")
+
+    def bound(given: Any, otherwise: Any) -> Tensor:
+        if isinstance(given, Tensor) and given.spec.size != 1:
+            return ops.cast(given, x.dtype)
+        if isinstance(given, int):
+            given = sorted((lowest, given, highest))[1]
+        return as_scalar(otherwise if given is None else given, x.dtype)
+
+    return _clip(x, bound(min, lowest), bound(max, highest))
+
+
+@api()
+def lerp(x: Tensor, y: Tensor, weight: Any) -> Tensor:
+    """The point at the fraction `weight` of the way from `x` to `y`."""
+    return x + (y - x) * weight
