@@ -245,3 +245,11 @@ def test_async_save_takes_a_snapshot_keeps_order_and_reports_failure():
         paddle.async_save(weight, "net/inside")
         paddle.clear_async_save_task_queue()
     paddle.clear_async_save_task_queue()
+
+
+def test_shapes_dtypes_and_random_state_need_no_permission():
+    found = loaded(saved({"shape": tensor().shape, "dtype": paddle.bfloat16, "random": paddle.get_rng_state()}))
+    assert found["shape"] == [2, 3] and found["dtype"] is paddle.bfloat16
+    expected = paddle.rand([3]).tolist()
+    paddle.set_rng_state(found["random"])
+    assert paddle.rand([3]).tolist() == expected

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from oarlock import dtypes
 from oarlock.formats.checkpoint_arrays import MARK
 
 ALLOW_VARIABLE = "OARLOCK_LOAD_ALLOW"
@@ -95,11 +96,13 @@ def _refusal(name: str) -> Refused:
 _PLAIN: dict[str, Any] = {
     "collections.OrderedDict": collections.OrderedDict,
     "builtins.tuple": tuple,
+    "builtins.list": list,
     "builtins.set": set,
     "builtins.complex": complex,
     "builtins.bytes": lambda: b"",
     "builtins.eval": _dense_tensor,
     "_codecs.encode": _latin1,
+    "oarlock.dtypes.named": dtypes.named,
 }
 _NUMPY: dict[str, Any] = {
     "numpy.ndarray": PendingArray,

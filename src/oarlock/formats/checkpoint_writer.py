@@ -15,17 +15,19 @@ NAME_TABLE = "StructuredToParameterName@@"
 SLICE_TABLE = "UnpackBigParamInfor@@"
 SLICE_BYTES = 2**30 - 1  # the most that one array of a state dict takes under protocols 2 and 3
 
+Reducer = Callable[[Any], Any]
+
 _RECONSTRUCT = np.empty(0).__reduce__()[:2]
 
 
-def write_checkpoint(file: IO[bytes], content: Any, protocol: int, check: Callable[[Any], None]) -> None:
-    """Pickle `content` with protocol 2, 3 or 4. `check` sees each object that isn't plain data, and may refuse it."""
+def write_checkpoint(file: IO[bytes], content: Any, protocol: int, reduce: Reducer) -> None:
+    """Pickle `content` with protocol 2, 3 or 4. `reduce` is pickle's `reducer_override` for other objects than arrays."""
     if _is_state_dict(content):
         content = _flat_form(content, sliced=protocol < 4)
     if protocol < 4:
-        _Pickler(file, protocol, check).dump(content)
+        _Pickler(file, protocol, reduce).dump(content)
     else:
-        _Pickler(_AsProtocol4(file), 5, check).dump(content)
+        _Pickler(_AsProtocol4(file), 5, reduce).dump(content)
 
 
 def _is_state_dict(content: Any) -> bool:
@@ -85,16 +87,15 @@ class _AsProtocol4:
 
 
 class _Pickler(pickle.Pickler):
-    def __init__(self, file: Any, protocol: int, check: Callable[[Any], None]) -> None:
+    def __init__(self, file: Any, protocol: int, reduce: Reducer) -> None:
         super().__init__(file, protocol)
-        self.lends_buffers, self.check = protocol == 5, check
+        self.lends_buffers, self.reduce = protocol == 5, reduce
 
     def reducer_override(self, item: Any) -> Any:
         if isinstance(item, Tensor):
             return tuple, ((item.name, _array_of(item)),)
         if type(item) is not np.ndarray:
-            self.check(item)
-            return NotImplemented
+            return self.reduce(item)
         array = plain_array(item)
         if not self.lends_buffers or array.dtype.kind not in "biufc" or array.size == 0:
             return array.__reduce__()

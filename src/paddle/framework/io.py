@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from paddle.base.framework import EagerParamBase
+from paddle.tensor.attribute import Size
 
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.atomic import replacing
@@ -145,12 +146,15 @@ def _write(obj: Any, file: IO[bytes], protocol: int, configs: dict[str, Any]) ->
     elif configs.get("safetensors"):
         write_safetensors(file, obj)
     else:
-        write_checkpoint(file, obj, protocol, _refuse_layer)
+        write_checkpoint(file, obj, protocol, _reduce)
 
 
-def _refuse_layer(item: Any) -> None:
+def _reduce(item: Any) -> Any:
+    if isinstance(item, Size):
+        return list, (tuple(item),)
     layers = sys.modules.get("paddle.nn")  # without it there are no layers
     if layers is not None and isinstance(item, layers.Layer):
         raise ValueError(
             f"a Layer ({type(item).__name__}) can't be saved: save its state_dict(), or use paddle.jit.save"
         )
+    return NotImplemented
