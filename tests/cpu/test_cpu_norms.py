@@ -5,6 +5,7 @@ import pytest
 from cpu_harness import channels_last, check, compiled, floats, scrambled
 
 from oarlock import ops
+from oarlock.ops import group_norms  # noqa: F401
 
 WIDTHS = (1, 3, 15, 16, 17, 63, 64, 65, 150)
 
@@ -23,6 +24,21 @@ def test_batch_norm(level):
     for channels, (batch, *space) in zip(WIDTHS, spaces):
         x = floats(rng, batch, channels, *space)
         check_norm(rng, "batch_norm", channels_last(x) if channels % 3 else scrambled(rng, x), 1)
+
+
+def test_group_norm(level):
+    rng = np.random.default_rng(11)
+    for dims, groups in [
+        ((3, 6, 5), 2),
+        ((1, 40, 33, 35), 8),
+        ((5, 17, 2, 3, 4), 17),
+        ((4, 32), 1),
+        ((3, 64, 20, 21), 32),
+    ]:
+        x, y = channels_last(floats(rng, *dims) + 3), scrambled(rng, floats(rng, *dims))
+        x.flat[-1], (scale, bias) = np.nan, floats(rng, 2, dims[1])
+        _, *statistics = check("group_norm", x, scale, bias, groups=groups, epsilon=1e-3)(x, scale, bias)
+        check("group_norm_grad", y, x, scale, *statistics, epsilon=1e-3)
 
 
 def test_layer_norm(level):

@@ -6,6 +6,7 @@ from oarlock.backends.cpu.kernels import (
     batch_norm,
     depthwise,
     fused,
+    group_norm,
     layer_norm,
     movement,
     optimizers,
