@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, NamedTuple
 
@@ -15,8 +15,8 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.tail import Tail
-from oarlock.backends.cpu.codegen.values import Pointer, Type
-from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Block
+from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, u8
+from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Block, Chunk
 from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile
 from oarlock.backends.cpu.lowering import Context
 
@@ -24,12 +24,22 @@ T = lambda name, default: int(os.environ.get(name, default))
 _NO_TAIL = Tail()
 
 
+def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Callable[[Value], Value], Value]:
+    """While tiles use a chunk of a panel, each fetches a share of the next: its start, and its bytes for each step."""
+    width = tile.columns * tile.element.itemsize
+    step, panel_stride = (k.integer(name) * tile.element.itemsize for name in ("right_step", "panel_stride"))
+    following = k.select(chunk.is_last, panel_stride, (chunk.start + chunk.length) * step)
+    share = k.min(k.ceil_div(width, k.max(tiles, 1)), LINE)
+    is_packed = (step == width) & bool(T("EV", 1))  # otherwise each tile takes some of the columns
+    apart = k.select(is_packed, share * chunk.length, share)
+    return lambda number: following + number * apart, k.select(is_packed, share, step)
+
+
 @kernel
 def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail: Tail) -> None:
     """A unit of work is one block of rows times one panel. Tiles wait in `waiting` between chunks of the depth."""
     panels, right_step = k.integers("panels right_step")
     waiting = k.pointer("waiting", tile.element) + k.thread * k.integer("waiting_stride")
-    line = LINE // tile.element.itemsize
     start, stop = k.share(k.integer("units"))
     with k.loop(start // panels, k.ceil_div(stop, panels)) as index:
         block = Block(*locate(k.table("nest"), index, len(Block._fields)))
@@ -39,24 +49,20 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
             output = Output(k, tile, tail, block.channel + column, k.integer("columns") - column if ragged else None)
             panel_start = k.pointer("right", tile.element) + (block.right + panel * k.integer("panel_stride"))
             with left.chunks() as chunk:
-                # While the tiles use this chunk, they take turns to fetch the lines of the next.
-                following = k.select(
-                    chunk.is_last, k.integer("panel_stride") - chunk.start * right_step, chunk.length * right_step
-                )
-                turn = (tile.columns << 16) // k.max(left.stop - left.first, 1)
+                fetch_start, fetch_step = _fetching(k, tile, chunk, left.stop - left.first)
                 with k.loop(left.first, left.stop) as number:
                     rows, sums, right = left.rows(number), Sums(k, tile), k.variable(chunk.start * right_step)
                     count, place = k.min(rows.height, tile.rows), waiting + (number - left.first) * tile.size
-                    ahead = following + ((number - left.first) * turn >> 16 & -line)
+                    fetched = k.variable(fetch_start(number - left.first))
 
                     def offset_of(row: Any) -> Any:
                         return block.out + column + rows.offset_of(row)
 
                     def step(elements: list[Pointer]) -> None:
                         sums.add(elements, panel_start + right)
-                        if T("PB", 1):
-                            (panel_start + right).prefetch(ahead, level=2)
+                        panel_start.cast(u8).prefetch(fetched, level=T("PL", 2))
                         right.set(right + right_step)
+                        fetched.set(fetched + fetch_step)
 
                     if T("PO", 1):
                         with k.when(chunk.is_last), k.loop(count) as row:
@@ -170,13 +176,19 @@ def run_product(
     target = out if parts == 1 else plan.empty((parts, out.size), out.dtype)
 
     longest = T("KC", caches.l2 // 8 // (tile.columns * itemsize))
-    if reader == "Taps" or abs(arguments.get("depth_stride", 1)) > 1:
+    if reader in ("Columns", "Taps"):
         longest = T("KT", 128)  # each step of the depth takes a line of the left operand
     chunk_depth = even_piece(part_depth, longest)
     chunk_taps = even_piece(taps, longest // depth)
 
     tiles = ceil(rows, tile.rows) * (taps if reader == "Taps" else 1)
-    block_rows = T("MC", 256 if columns > rows or reader == "Taps" or parts > 1 else 96)
+    block_rows = (
+        256
+        if columns > rows or reader == "Taps" or parts > 1
+        else T("MC", 96)
+        if depth * taps * columns * itemsize <= caches.l2 // 3
+        else T("MD", 96)
+    )
     blocks, others = ceil(tiles * tile.rows, block_rows), matrices * parts * panels
     tasks = plan.tasks(cycles, tiles * others)
     while blocks < tiles and blocks * others < 8 * tasks and blocks * others % min(tasks, plan.threads):
@@ -189,7 +201,7 @@ def run_product(
     loops = [*product.outer, Loop(parts, out=out.size, part=1), Loop(blocks, number=1), *product.inner]
     lengths, *strides = zip(*[loop for loop in loops if loop.length > 1] or [Loop(1)])
     waiting = plan.thread_scratch(block_tiles * tile.size, out.dtype)
-    if reader != "Matrix":
+    if reader in ("Windows", "Taps"):
         pitch = (chunk_depth if reader == "Taps" else block_tiles * tile.rows) + SPARE_ADDRESSES
         addresses = plan.thread_scratch((taps + 1) * pitch, np.int64)
         arguments.update(pitch=pitch, addresses=addresses, addresses_stride=addresses.strides[0])
@@ -211,6 +223,7 @@ def run_product(
         part_depth=part_depth,
         chunk_depth=chunk_depth,
         chunk_taps=chunk_taps,
+        left_ahead=chunk_depth * arguments.get("depth_stride", 0) * T("PA", 1),
         panel_stride=right.panel_stride,
         right_step=right.step,
         waiting=waiting,

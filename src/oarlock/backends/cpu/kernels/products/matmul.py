@@ -45,7 +45,7 @@ def multiply_into(
     loops = [Loop(*fields) for fields in zip(lengths, x_strides, right_strides, out_strides)]
     run_product(
         plan,
-        Product("Matrix", tile, rows, depth, columns, outer=loops),
+        Product("Matrix" if abs(x.strides[-1]) == 1 else "Columns", tile, rows, depth, columns, outer=loops),
         x,
         right,
         out,

@@ -70,6 +70,9 @@ class Matrix:
             self.chunk = Chunk(start, k.min(step, stop - start), start == first, start + step >= stop)
             yield self.chunk
 
+    def fetch(self, element: Pointer) -> None:
+        """Called with an element of each step of the depth."""
+
     def rows(self, number: Value) -> Rows:
         k, first = self.k, number * self.tile.rows
         rows, row_stride, depth_stride, out_stride = k.integers("rows row_stride depth_stride out_stride")
@@ -79,8 +82,16 @@ class Matrix:
             starts = [opaque(start + k.min(first + row, rows - 1) * row_stride) for row in range(height)]
             with k.loop(self.chunk.length) as at:
                 step([start + at * depth_stride for start in starts])
+                self.fetch(starts[0] + at * depth_stride)
 
         return Rows(rows - first, lambda row: (first + row) * out_stride, run)
+
+
+class Columns(Matrix):
+    """A matrix with a cache line or more between steps of the depth, which processors fail to fetch in time."""
+
+    def fetch(self, element: Pointer) -> None:
+        element.prefetch(self.k.integer("left_ahead"), level=2)
 
 
 def opaque(pointer: Pointer) -> Pointer:
@@ -192,7 +203,7 @@ class Windows(Matrix):
         return Rows(self.count - first, lambda row: grid.offsets[first + row], run)
 
 
-class Taps(Matrix):
+class Taps(Columns):
     """The transpose of `Windows`, for a weight's gradient: `rows` channels for each tap, and the places as depth."""
 
     def count_tiles(self) -> Value:
@@ -217,8 +228,9 @@ class Taps(Matrix):
             with k.loop(self.chunk.length) as at:
                 pixel = k.pointer_at(addresses[at], self.tile.element)
                 step([pixel + channel for channel in channels])
+                self.fetch(pixel + channels[0])
 
         return Rows(rows - first, lambda row: tap * tap_stride + (first + row) * out_stride, run)
 
 
-READERS = {reader.__name__: reader for reader in (Matrix, Windows, Taps)}
+READERS = {reader.__name__: reader for reader in (Matrix, Columns, Windows, Taps)}

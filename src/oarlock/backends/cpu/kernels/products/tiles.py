@@ -11,6 +11,9 @@ from oarlock.backends.cpu.codegen.tail import FULL, Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.isa import Isa
 
+import os
+
+T = lambda name, default: int(os.environ.get(name, default))
 LINE = 64  # bytes in a cache line
 
 # By the count of registers and whether there is a fused multiply-add: rows, vectors, and the relative time for one
@@ -101,6 +104,16 @@ class Sums:
                 target.store(row * self.tile.columns + at * self.tile.lanes, total.get())
 
 
+def streams(k: Builder, element: Type, tail: Tail) -> list[Pointer]:
+    """The argument `out`, and the arrays like it that the tail reads or writes."""
+    names = ["out"]
+    if tail.program is not None:
+        inputs = enumerate(zip(tail.kinds, tail.program.inputs[1:]))
+        names += [f"tail_input{n}" for n, (kind, type) in inputs if kind == FULL and type == element]
+        names += [f"tail_output{n}" for n, type in enumerate(tail.program.output_types[1:]) if type == element]
+    return [k.pointer(name, element) for name in names]
+
+
 class Output:
     """Stores one panel's tiles in the argument `out`, through a tail. `width` is None if no panel is cut short."""
 
@@ -113,11 +126,7 @@ class Output:
 
     def prefetch(self, offset: Value) -> None:
         """Ask for the lines that storing a row will touch."""
-        streams = [self.out]
-        for number, kind in enumerate(self.tail.kinds):
-            if kind == FULL and self.tail.program.inputs[number + 1] == self.tile.element:  # type: ignore[union-attr]
-                streams.append(self.k.pointer(f"tail_input{number}", self.tile.element))
-        for stream in streams:
+        for stream in streams(self.k, self.tile.element, self.tail):
             for start in range(0, self.tile.columns, LINE // self.tile.element.itemsize):
                 (stream + offset).prefetch(start)
 

@@ -17,7 +17,7 @@ from oarlock.backends.cpu.codegen.values import Pointer, Value, Variable, f32, u
 from oarlock.backends.cpu.kernels.products.gemm import T, ceil, even_piece, sum_parts
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import opaque, zeros
-from oarlock.backends.cpu.kernels.products.tiles import Sums, Tile, choose_tile
+from oarlock.backends.cpu.kernels.products.tiles import Sums, Tile, choose_tile, streams
 from oarlock.backends.cpu.kernels.products.winograd_transforms import (
     WINDOW,
     Corner,
@@ -100,6 +100,9 @@ def _store_square(
     with k.loop(k.min(height - corner.row, side)) as row:
         start = ((corner.image * height + corner.row + row) * width + corner.column) * columns + channel
         line = forms.collect([halfway.load((row * span + n) * k.lanes) for n in range(span)], side)
+        for stream in streams(k, f32, tail) if T("WO", 1) else ():
+            for column in range(side):
+                (stream + (start + (column + side * T("WO", 1)) * columns)).prefetch(level=T("WOL", 2))
         for column, value in enumerate(line):
             with k.when(corner.column + column < width):
                 offset = start + column * columns
@@ -109,13 +112,13 @@ def _store_square(
 @kernel
 def winograd(k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tuple[bool, bool], tail: Tail) -> None:
     """A unit is a block of squares times a panel. Filters that are not `ready` are transformed chunk by chunk."""
-    total, blocks, panels, channels, chunk = k.integers("squares blocks panels channels chunk")
+    total, grain, blocks, panels, channels, chunk = k.integers("squares grain blocks panels channels chunk")
     inputs_pitch, sums_pitch, row_stride = k.integers("inputs_pitch sums_pitch row_stride")
     inputs, sums = _scratch(k, "inputs"), _scratch(k, "sums")
-    x, stored_taps = Image(k, "x", forms.span, forms.spread, ragged[0]), forms.points if ready else _TAPS
+    x, stored_taps = Image(k, "x", forms.side, forms.span, forms.spread, ragged[0]), forms.points if ready else _TAPS
     start, stop = k.share(blocks * panels)
     with k.loop(start // panels, k.ceil_div(stop, panels)) as block:
-        first, end = (k.min(k.ceil_div(total, 2) * at // blocks * 2, total) for at in (block, block + 1))
+        first, end = (k.min(k.ceil_div(total, grain) * at // blocks * grain, total) for at in (block, block + 1))
         count = end - first
         with squares(k, forms.side, first, count) as (number, corner):
             x.transform_square(corner, 0, channels, inputs + number * row_stride, inputs_pitch)
@@ -126,7 +129,7 @@ def winograd(k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tup
                 filters = k.pointer("filters") + (panel * channels + done) * (stored_taps * tile.columns)
                 if ready:
                     right, pitch = filters, channels * tile.columns
-                    upcoming = filters + pitch, k.variable(0), pace
+                    upcoming = filters + k.max(pitch, T("PD", 8192)), k.variable(0), pace
                 else:
                     right, pitch = _scratch(k, "transformed"), chunk * tile.columns + _STAGGER
                     upcoming = filters + depth * (_TAPS * tile.columns), k.variable(0), pace
@@ -150,7 +153,10 @@ def winograd_weight_grad(k: Builder, tile: Tile, forms: Transforms, ragged: tupl
     )
     inputs_pitch, grads_pitch, sums_pitch = k.integers("inputs_pitch grads_pitch sums_pitch")
     inputs, grads, sums = (_scratch(k, name) for name in ("inputs", "grads", "sums"))
-    x, y = Image(k, "x", forms.span, forms.spread, ragged[0]), Image(k, "y", forms.side, forms.evaluate, ragged[1])
+    x, y = (
+        Image(k, "x", forms.side, forms.span, forms.spread, ragged[0]),
+        Image(k, "y", forms.side, forms.side, forms.evaluate, ragged[1]),
+    )
     bands = k.ceil_div(channels, band)
     with k.loop(*k.share(parts * bands * panels)) as unit:
         rest, panel = divmod(unit, panels)
@@ -245,19 +251,22 @@ def run_winograd(
     """`filters` are (1, taps, inputs, outputs), and `pads` come before the first row and column."""
     forms, tile, count, cycles = method
     channels, columns, l2 = x.dims[1], out.dims[1], isa.caches().l2
-    panels, row_stride = tile.panels(columns), ceil(channels, tile.lanes) * tile.lanes
-    filter_bytes, square_bytes = (
-        4 * forms.points * n for n in (channels * panels * tile.columns, row_stride + tile.columns)
-    )
-    most = T("TB", 0) or max(2 * tile.rows, min(48, l2 // (4 if filter_bytes <= l2 // 2 else 2) // square_bytes))
-    blocks = ceil(count, most)
-    threads = min(plan.tasks(cycles), plan.threads)
+    row_stride, threads = ceil(channels, tile.lanes) * tile.lanes, min(plan.tasks(cycles), plan.threads)
+    fits = 4 * forms.points * channels * columns <= l2 * 2 // 3
+    most = max(2 * tile.rows, min(48, l2 // (4 if fits else 2) // (4 * forms.points * (row_stride + tile.columns))))
+    most = T("TB", 0) or most
+    # Transformed filters are up to four times the size, and must be used a few times to be worth reading.
+    ready = bool(T("RD", int(fits or count > 2 * most * (1 if filters.is_constant else 2))))
+    if not ready:
+        tile = choose_tile(plan.isa, f32, min(columns, 2 * tile.lanes))
+        most = T("TN", 0) or most * 3 // 2
+    panels, blocks = tile.panels(columns), ceil(count, most)
     while blocks * panels % threads and blocks * panels < 8 * threads and count // (blocks + 1) >= tile.rows:
         blocks += 1
-    ready = bool(T("RD", int(blocks > 2 or filter_bytes <= l2 // 2)))
     packed = pack(plan, filters, tile, range(_TAPS)[:: -1 if flipped else 1], taps_inside=True)
-    chunk = channels if ready else even_piece(channels, T("CH", 32))
-    rows = ceil(ceil(ceil(count, 2), blocks) * 2, tile.rows) * tile.rows
+    chunk = channels if ready else even_piece(channels, T("CH", 64))
+    grain = tile.rows if blocks >= 8 * threads else 2
+    rows = ceil(ceil(ceil(count, grain), blocks) * grain, tile.rows) * tile.rows
     tasks = plan.tasks(cycles, blocks * panels)
     plan.launch(
         winograd(tile, forms, ready, (channels % tile.lanes > 0, columns % tile.lanes > 0), tail),
@@ -272,6 +281,7 @@ def run_winograd(
         height=out.dims[2],
         width=out.dims[3],
         squares=count,
+        grain=grain,
         blocks=blocks,
         panels=panels,
         channels=channels,

@@ -14,6 +14,8 @@ from typing import NamedTuple
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.values import Pointer, Value, i64, u64
 
+from oarlock.backends.cpu.kernels.products.gemm import T
+
 WINDOW = 3
 _PAIRS = {2: (1.0,), 4: (0.625, 1.5)}
 
@@ -76,7 +78,13 @@ class Transforms(NamedTuple):
             parts = plus + minus, plus - minus
             for power in range(count):
                 part, factor = parts[power % 2], point**power
-                totals[power] = _add_times(totals[power], factor, part) if power in totals else part * factor
+                totals[power] = (
+                    _add_times(totals[power], factor, part)
+                    if power in totals
+                    else part * factor
+                    if factor != 1
+                    else part
+                )
         return [totals[power] for power in range(count)]
 
     def scale(self, line: Line) -> Line:
@@ -133,8 +141,10 @@ def channel_vectors(k: Builder, count: Value, ragged: bool) -> Iterator[tuple[Va
 class Image:
     """Reads squares of the argument `name`, whose table has its height, width, padding and strides in bytes."""
 
-    def __init__(self, k: Builder, name: str, size: int, transform: Callable[[Line], Line], ragged: bool) -> None:
-        self.k, self.size, self.transform, self.ragged = k, size, transform, ragged
+    def __init__(
+        self, k: Builder, name: str, side: int, size: int, transform: Callable[[Line], Line], ragged: bool
+    ) -> None:
+        self.k, self.side, self.size, self.transform, self.ragged = k, side, size, transform, ragged
         self.start = k.pointer(name)
         self.height, self.width, self.top, self.left, *self.moves = (k.table(f"{name}_layout")[at] for at in range(7))
         self.addresses = k.stack(size * 8, i64)
@@ -152,6 +162,12 @@ class Image:
             addresses = start + row * self.moves[1] + columns * self.moves[2]
             inside = (columns + left).to(u64) < limit.to(u64)
             self.addresses.store(row * size, k.select(inside, addresses, k.pointer("zeros").address))
+        ahead = self.moves[2] * (self.side * T("PX", 1))
         for at, mask in channel_vectors(k, count, self.ragged):
+            for row in range(size if T("PX", 1) else 0):
+                for column in range(size - self.side, size):
+                    (k.pointer_at(start + ahead + row * self.moves[1] + column * self.moves[2]) + at).prefetch(
+                        level=T("PXL", 2)
+                    )
             points = along_both(self.transform, size, lambda n: k.pointer_at(self.addresses[n]).load(at, mask))  # noqa: B023
             store_points(target + at, pitch, points)
