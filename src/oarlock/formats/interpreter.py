@@ -7,12 +7,14 @@ from typing import Any
 
 from oarlock import dtypes, ops
 from oarlock.dims import UnknownSizeError
+from oarlock.eager.state import state
 from oarlock.eager.tensor import NoDataError, Tensor
 from oarlock.formats.operators import LEGACY, PIR
 from oarlock.formats.operators.arguments import known_array
 from oarlock.formats.operators.table import read
 from oarlock.formats.program import Block, Operator, Program
 from oarlock.graph import control
+from oarlock.graph.builder import Builder
 
 Values = dict[str, Any]  # by key: a tensor, a list of them, or None
 
@@ -20,6 +22,7 @@ NEEDS_DATA = (NoDataError, UnknownSizeError)  # what an operator raises if it ca
 # What operators raise when a file gives them arguments that make no sense.
 FAULTS = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, MemoryError, NotImplementedError)
 _STRUCTURAL = frozenset(["if", "while", "pack", "unpack"])
+_MAX_COMPILED_LOOP_DEPTH = 3  # a loop's body is traced several times, so the work is exponential in the depth
 
 
 class OperatorError(ValueError):
@@ -69,7 +72,10 @@ class Interpreter:
         then, otherwise = operator.blocks
         condition = _as_condition(read(values, operator.reads()[0]))
         if (known := known_array(condition)) is not None:
-            return self._on_copy(values, lambda inner: self.run(then if known else otherwise, (), inner))
+            inner = dict(values) if isinstance(state.recorder, Builder) else values
+            results = self.run(then if known else otherwise, (), inner)
+            values.update(() if inner is values else inner)
+            return results
         changed = _overwritten(operator, values)
 
         def branch(block: Block) -> list[Tensor]:
@@ -82,29 +88,53 @@ class Interpreter:
     def _while(self, operator: Operator, values: Values) -> list[Any]:
         (body,) = operator.blocks
         condition = _as_condition(read(values, operator.reads()[0]))
-        # A `.pdmodel` may carry a variable that only the body sets.
-        carried = [values.get(key) for key in operator.inputs["1"]]
-        if condition.buffer is not None or condition.recorder.flush("a model's loop began"):  # type: ignore[union-attr]
+        carried = [values.get(key) for key in operator.inputs["1"]]  # a `.pdmodel` may carry what only the body sets
+        if not isinstance(state.recorder, Builder):
             while _as_condition(condition).array():
                 condition, *carried = self.run(body, carried, values)
             return carried
+        if _loop_depth(operator) > _MAX_COMPILED_LOOP_DEPTH:
+            raise NoDataError("the model's loops are nested too deeply to compile")
         changed = _overwritten(operator, values)
 
-        def turn(_: Tensor, *state: Tensor) -> list[Tensor]:
-            inner = values | dict(zip(changed, state[len(carried) :]))
-            again, *results = self.run(body, state[: len(carried)], inner)
+        def turn(_: Tensor, *current: Tensor) -> list[Tensor]:
+            inner = values | dict(zip(changed, current[len(carried) :]))
+            again, *results = self.run(body, current[: len(carried)], inner)
             return _tensors([_as_condition(again), *results, *(inner[key] for key in changed)])
 
-        start = _tensors([condition, *carried, *(values[key] for key in changed)])
-        results = _as_region(control.while_loop, lambda again, *_: again, turn, start)
-        return _split_off(results[1:], changed, values)
+        start = [condition, *carried, *(values[key] for key in changed)]
+        placeholders = {at for at, key in enumerate(body.arguments, 1) if not _is_read_first(key, body)}
+        return _split_off(_as_region(_loop, turn, start, placeholders)[1:], changed, values)
 
-    @staticmethod
-    def _on_copy(values: Values, work: Any) -> list[Any]:
-        inner = dict(values)
-        results = work(inner)
-        values.update(inner)
-        return results
+
+def _loop(turn: Any, start: list[Any], placeholders: set[int]) -> list[Tensor]:
+    """A variable that a loop makes starts as a placeholder of any rank and dtype, until the body shows the real ones."""
+    start = [start[0] if x is None and at in placeholders else x for at, x in enumerate(start)]
+    while True:
+        try:
+            return control.while_loop(lambda again, *_: again, turn, _tensors(start))
+        except control.RegionMismatchError as error:
+            if error.position not in placeholders:
+                raise
+            placeholders = placeholders - {error.position}
+            dims = [size if isinstance(size, int) else 0 for size in error.second.dims]
+            start[error.position] = ops.filled(dims, 0, error.second.dtype)
+
+
+def _is_read_first(key: str, block: Block) -> bool:
+    for operator in block.operators:
+        if operator.kind == "while" and key in operator.blocks[0].arguments and key not in operator.inputs["0"]:
+            return _is_read_first(key, operator.blocks[0])
+        if key in Block([operator]).reads():
+            return True
+        if key in operator.writes():
+            return False
+    return key in block.results
+
+
+def _loop_depth(operator: Operator) -> int:
+    inner = (_loop_depth(each) for block in operator.blocks for each in block.operators)
+    return (operator.kind == "while") + max(inner, default=0)
 
 
 def _as_condition(x: Tensor) -> Tensor:

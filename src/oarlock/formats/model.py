@@ -134,7 +134,7 @@ class _Compiled:
                 values[key] = builder.input(weight.spec, tracked=True) if live else builder.constant(weight)
             untouched = {key: values[key] for key in model.weights}
             self.rest = self._trace(body.operators, values)
-            needed = _reads(self.rest) | set(body.results)
+            needed = Block(self.rest, [], body.results).reads()
             # Weights that only the remaining operators read are not copied out of the graph on each run.
             self.direct = {key: model.weights[key] for key in untouched if values[key] is untouched[key]}
             self.direct = {key: weight for key, weight in self.direct.items() if key not in body.results}
@@ -159,13 +159,6 @@ class _Compiled:
         values = {key: _refilled(value, results) for key, value in self.handed_over.items()}
         rest = Block(self.rest, [], model.program.body.results)
         return _as_outputs(model.interpreter.run(rest, (), values | self.direct if self.rest else values))
-
-
-def _reads(operators: list[Operator]) -> set[str]:
-    keys = set()
-    for operator in Block(operators).walk():
-        keys.update(operator.reads(), *[block.results for block in operator.blocks])
-    return keys
 
 
 def _leaves(values: Iterable[Any]) -> Iterable[Tensor]:

@@ -62,6 +62,13 @@ class Block:
             for block in operator.blocks:
                 yield from block.walk()
 
+    def reads(self) -> set[str]:
+        """Every key that is read or returned, here or in a nested block."""
+        keys = set(self.results)
+        for operator in self.operators:
+            keys.update(operator.reads(), *[block.reads() for block in operator.blocks])
+        return keys
+
 
 @dataclass(slots=True)
 class Program:

@@ -1,6 +1,6 @@
 """The operators that detection models end with."""
 
-from case_table import H, N, W, boxes, case, floats, given, unit
+from case_table import H, N, W, boxes, case, floats, given, ints, unit
 from networks_old import raw
 
 import paddle as P
@@ -135,4 +135,13 @@ case(
     lambda b, n: P.utils.flatten(ops.distribute_fpn_proposals(b, 2, 4, 3, 3, rois_num=n)),
     boxes(7),
     given([3, 4]),
+)
+case(
+    "yolo_loss",
+    lambda x, b, c, s: [
+        ops.yolo_loss(x, b, c, [2, 3, 9, 8, 20, 14], [0, 2], 2, 0.1, 8, s),
+        ops.yolo_loss(x, b, c, [2, 3, 9, 8, 20, 14], [2, 1], 2, 0.05, 8, None, False, scale_x_y=1.1),
+    ],
+    *(floats(2, 14, 3, 3), unit(2, H, 4), ints(2, H, high=2, dtype="int32"), unit(2, H)),
+    only=3,
 )

@@ -2,8 +2,10 @@
 
 from oarlock.formats.operators import (
     arithmetic,
+    arranging,
     creation,
     detection,
+    indexing,
     layers,
     norms,
     plumbing,

@@ -8,8 +8,18 @@ import numpy as np
 
 from oarlock import dims as sym
 from oarlock import dtypes, ops
+from oarlock.composite import ranges
 from oarlock.eager.tensor import Tensor
-from oarlock.formats.operators.arguments import checked_axis, dtype_of, known_array, number, operand, sizes
+from oarlock.formats.operators.arguments import (
+    checked_axis,
+    dtype_of,
+    known_array,
+    number,
+    operand,
+    single,
+    size,
+    sizes,
+)
 from oarlock.formats.operators.table import operator
 from oarlock.spec import replaced
 
@@ -139,3 +149,19 @@ def randint(shape: Any, *, low: int, high: int, dtype: Any = _INT64) -> Tensor:
 @operator("bernoulli", "bernoulli")
 def bernoulli(x: Tensor) -> Tensor:
     return ops.cast(ops.uniform(x.dims, x.dtype) < x, x.dtype)
+
+
+@operator("arange range_v2", "range(Start, End, Step)")
+def arange(start: Tensor, end: Tensor, step: Tensor, *, dtype: Any = -1) -> Tensor:
+    return ranges.arange(single(start), single(end), single(step), dtype_of(dtype, start.dtype))
+
+
+@operator("linspace", "linspace(Start, Stop, Num)")
+def linspace(start: Tensor, stop: Tensor, count: Tensor, *, dtype: Any = _FLOAT32) -> Tensor:
+    return ranges.linspace(single(start), single(stop), size(count), dtype_of(dtype))
+
+
+@operator("eye", "eye(num_rows, num_columns)")
+def eye(num_rows: Any, num_columns: Any = -1, *, dtype: Any = _FLOAT32) -> Tensor:
+    rows, columns = size(num_rows), size(num_columns)
+    return ranges.eye(rows, rows if columns == -1 else columns, dtype_of(dtype))

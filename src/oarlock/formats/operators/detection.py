@@ -7,6 +7,7 @@ from typing import Any
 
 from oarlock import dtypes, ops
 from oarlock.composite import detection_boxes as boxes
+from oarlock.composite import detection_loss
 from oarlock.composite import detection_sampling as sampling
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
@@ -294,3 +295,27 @@ def deformable_conv(
 ) -> Tensor:
     geometry = {"strides": tuple(strides), "pads": tuple(paddings), "dilations": tuple(dilations)}
     return sampling.deformable_conv(x, offset, weight, mask, groups=groups, offset_groups=deformable_groups, **geometry)
+
+
+@operator("yolo_loss", "yolov3_loss(X, GTBox, GTLabel, GTScore) Loss")
+def yolo_loss(
+    x: Tensor,
+    truths: Tensor,
+    labels: Tensor,
+    weights: Tensor | None = None,
+    *,
+    anchors: Dims,
+    anchor_mask: Dims,
+    class_num: int,
+    ignore_thresh: float = 0.7,
+    downsample_ratio: int = 32,
+    use_label_smooth: bool = True,
+    scale_x_y: float = 1.0,
+) -> Tensor:
+    return detection_loss.yolo_loss(
+        *(x, truths, labels, weights, anchors, anchor_mask, class_num),
+        ignore_above=ignore_thresh,
+        stride=downsample_ratio,
+        smooth=use_label_smooth,
+        stretch=scale_x_y,
+    )

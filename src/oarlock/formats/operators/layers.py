@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
+from oarlock.composite import products
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import channels_first, checked_axis, flattened, number
 from oarlock.formats.operators.arithmetic import unary
@@ -13,6 +14,8 @@ from oarlock.formats.operators.table import operator
 from oarlock.ops import activations
 from oarlock.ops.windows import per_channel
 from oarlock.spec import replaced
+
+_FIRST_OF_THREE = 9  # as the axis of a cross product, the first one of that size
 
 unary("relu", ops.relu)
 unary("relu6", lambda x: ops.hardtanh(x, low=0.0, high=6.0))
@@ -137,11 +140,7 @@ def dropout(
     "mv(X, Vec)",
 )
 def matmul(x: Tensor, y: Tensor, *, transpose_x: bool = False, transpose_y: bool = False, alpha: float = 1.0) -> Tensor:
-    left = ops.unsqueeze(x, 0) if x.ndim == 1 else ops.swap_last(x) if transpose_x else x
-    right = ops.unsqueeze(y, 1) if y.ndim == 1 else ops.swap_last(y) if transpose_y else y
-    out = ops.matmul(left, right)
-    out = ops.squeeze(out, out.ndim - 2) if x.ndim == 1 else out
-    out = ops.squeeze(out, out.ndim - 1) if y.ndim == 1 else out
+    out = products.matmul(x, y, transpose_x, transpose_y)
     return out if alpha == 1 else out * alpha
 
 
@@ -178,6 +177,14 @@ def fully_connected(
 @operator("dot", "dot(X, Y)")
 def dot(x: Tensor, y: Tensor) -> Tensor:
     return ops.reduce_sum(x * y, x.ndim - 1)
+
+
+operator("kron", "kron(X, Y)")(products.kron)
+
+
+@operator("cross", "cross(X, Y, axis=dim)")
+def cross(x: Tensor, y: Tensor, *, axis: int = _FIRST_OF_THREE) -> Tensor:
+    return products.cross(x, y, x.dims.index(3) if axis == _FIRST_OF_THREE else checked_axis(axis, x.ndim))
 
 
 @operator("addmm", "addmm(Input, X, Y, beta=Beta, alpha=Alpha)")

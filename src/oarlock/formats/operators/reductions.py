@@ -7,6 +7,7 @@ from typing import Any
 
 from oarlock import dims as sym
 from oarlock import dtypes, ops
+from oarlock.composite import statistics
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axes, checked_axis, dtype_of, flattened
 from oarlock.formats.operators.table import operator
@@ -84,3 +85,18 @@ def clip_by_norm(x: Tensor, *, max_norm: float) -> Tensor:
 @operator("norm", "norm")
 def normalized(x: Tensor, *, axis: int, epsilon: float = 1e-10) -> Tensor:
     return x * ops.rsqrt(ops.reduce_sum(x * x, checked_axis(axis, x.ndim), True) + epsilon)
+
+
+reduction("logsumexp", "logsumexp", statistics.logsumexp)
+
+
+@operator("p_norm", "p_norm")
+def p_norm(x: Tensor, *, porder: float = 2.0, axis: int = -1, keepdim: bool = False, asvector: bool = False) -> Tensor:
+    return statistics.p_norm(
+        x, porder, range(x.ndim) if asvector or not x.ndim else [checked_axis(axis, x.ndim)], keepdim
+    )
+
+
+@operator("dist", "dist(X, Y)")
+def dist(x: Tensor, y: Tensor, *, p: float = 2.0) -> Tensor:
+    return p_norm(x - y, porder=p, asvector=True)

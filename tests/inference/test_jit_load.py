@@ -1,0 +1,73 @@
+import copy
+
+import numpy as np
+import pytest
+from formats import recorded_exports as recorded
+
+import paddle
+
+BOTH = pytest.mark.parametrize("version", ["v2", "v3"])
+
+
+def load(name, folder):
+    recorded.write(name, folder)
+    return paddle.jit.load(folder / "model")
+
+
+def arrays(outputs):
+    return [tensor.numpy() for tensor in (outputs if isinstance(outputs, list) else [outputs])]
+
+
+@BOTH
+@pytest.mark.parametrize("case", ["batch_norm2d", "lstm", "if_nested", "loop_appends", "dropout"])
+def test_matches_paddle_in_either_mode(tmp_path, case, version):
+    layer = load(f"{case}/{version}", tmp_path)
+    assert not layer.training
+    for inputs, outputs in recorded.samples(f"{case}/{version}"):
+        recorded.assert_same(arrays(layer(*map(paddle.to_tensor, inputs.values()))), outputs)
+        layer.train()
+
+
+@BOTH
+def test_fine_tuning_follows_the_gradient(tmp_path, version):
+    layer = load(f"linear/{version}", tmp_path)
+    bias, weight = (parameter.numpy() for parameter in layer.parameters())
+    x = recorded.samples(f"linear/{version}")[1][0]["x0"]
+    optimizer = paddle.optimizer.SGD(0.1, parameters=layer.parameters())
+    layer(x).sum().backward()
+    optimizer.step()
+    rows = x.reshape(-1, 4)
+    want = x @ (weight - 0.1 * rows.sum(0)[:, None]) + bias - 0.1 * len(rows)
+    np.testing.assert_allclose(layer(x).numpy(), want, atol=1e-5)
+
+
+@BOTH
+def test_statistics_are_not_trained(tmp_path, version):
+    layer = load(f"batch_norm2d/{version}", tmp_path)
+    layer(*recorded.samples(f"batch_norm2d/{version}")[0][0].values()).sum().backward()
+    assert [parameter.grad is not None for parameter in layer.parameters()] == [True, True, False, False]
+
+
+def test_a_gradient_passes_through_a_loop(tmp_path):
+    x = paddle.to_tensor([[3.0, 1.0, 2.0]], stop_gradient=False)
+    load("loop_until_small/v2", tmp_path)(x).sum().backward()
+    assert x.grad.tolist() == [[0.25] * 3]
+
+
+def test_a_copy_has_weights_of_its_own(tmp_path):
+    layer = load("linear/v3", tmp_path)
+    inputs, outputs = recorded.samples("linear/v3")[0]
+    twin = copy.deepcopy(layer)
+    layer.set_state_dict({key: value * 0 for key, value in layer.state_dict().items()})
+    assert not layer(inputs).numpy().any()
+    recorded.assert_same(arrays(twin(inputs)), outputs)
+
+
+def test_bad_calls(tmp_path):
+    with pytest.raises(ValueError, match=r"missing\.json"):
+        paddle.jit.load(tmp_path / "missing")
+    layer = load("linear/v3", tmp_path)
+    with pytest.raises(ValueError, match="colour"):
+        paddle.jit.load(tmp_path / "model", colour=1)
+    with pytest.raises(ValueError, match=r"takes 1 inputs \(x0\)"):
+        layer()
