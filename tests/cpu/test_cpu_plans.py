@@ -190,3 +190,14 @@ def test_an_observer_sees_each_step():
     with plan.observed(lambda step, start, end: seen.append((step.label, bool(step.host), end >= start))):
         assert launch(x)[0] == 243
     assert seen == [("multiply", False, True), ("test_on_host", True, True), ("reduce_sum", False, True)]
+
+
+def test_a_tail_moves_ahead_of_other_readers():
+    def function(x, bias):
+        raw = doubled(x, bias)
+        total, residual = ops.reduce_sum(raw), on_host(x)
+        return total, ops.relu(raw) + residual
+
+    rng = np.random.default_rng(5)
+    launch = check(function, floats(rng, 5, 19), floats(rng, 19), host_steps=True)
+    assert [step.label for step in launch.steps] == ["test_on_host", "doubling +relu+add", "reduce_sum"]

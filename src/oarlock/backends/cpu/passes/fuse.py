@@ -31,16 +31,14 @@ class _Group:
     reduction: Node | None = None
     nodes: list[Node] = field(default_factory=list)  # last first
     outputs: list[Value] = field(default_factory=list)
-    anchor: Node | None = None
-    shares: bool = False
 
 
 class _Use(NamedTuple):
-    position: float
+    position: int
     group: _Group | None
 
 
-def _when(use: _Use) -> float:
+def _when(use: _Use) -> int:
     return use.position
 
 
@@ -69,10 +67,6 @@ class _Fusion:
         if _is_reduction(node):
             self.placed.append(group := _Group(position, node.inputs[0].spec.dims, node))
             return _Use(position, group)
-        tail = min(uses, key=_when).group if uses and node.primitive.name in TAKES_TAIL else None
-        if tail is not None and self._can_follow(node, tail):
-            tail.anchor, tail.shares = node, any(use.group is not tail for use in self.readers[node.outputs[0]])
-            return _Use(tail.position - 0.5, None)
         self.placed.append(node)
         return _Use(position, None)
 
@@ -100,30 +94,75 @@ class _Fusion:
         group.outputs += [out] if is_stored else []
         return _Use(group.position, group)
 
-    def _can_follow(self, node: Node, group: _Group) -> bool:
-        """Whether `group` reads the node's first output and no other, and is free to be its tail."""
-        reads = [any(use.group is group for use in self.readers.get(value, ())) for value in node.outputs]
-        is_free = group.anchor is None and group.reduction is None
-        return is_free and group.dims == node.outputs[0].spec.dims and reads[0] and not any(reads[1:])
+
+class _Unit:
+    """A node or a group, or a node with its tail: what moves as one."""
+
+    def __init__(self, entry: Node | _Group) -> None:
+        self.node, self.group = (entry, None) if isinstance(entry, Node) else (None, entry)
+        nodes = [entry] if isinstance(entry, Node) else [*entry.nodes, *filter(None, [entry.reduction])]
+        self.made = {value for node in nodes for value in node.outputs}
+        self.read = {value for node in nodes for value in node.inputs} - self.made
+
+
+def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value, _Unit]) -> bool:
+    """Make `group` the tail of a node in `order`, which holds all that runs before it, if one can be brought next to it."""
+    anchors = {waiting[value] for value in unit.read if value in waiting and value.spec.dims == group.dims}
+    for at in reversed(range(len(order))):
+        if not anchors:
+            break
+        anchor = order[at]
+        if anchor not in anchors:
+            continue
+        anchors.remove(anchor)
+        assert anchor.node is not None
+        result = anchor.node.outputs[0]
+        derived, before, after = set(anchor.made), [], []
+        for other in order[at + 1 :]:
+            if derived.isdisjoint(other.read):
+                before.append(other)
+            else:
+                after.append(other)
+                derived |= other.made
+        if unit.read & derived == {result}:
+            del waiting[result]
+            anchor.group, anchor.made, anchor.read = group, anchor.made | unit.made, anchor.read | unit.read
+            order[at:] = [*before, anchor, *after]
+            return True
+    return False
 
 
 def fuse(graph: Graph) -> Graph:
+    fusion = _Fusion(graph)
+    order: list[_Unit] = []
+    waiting: dict[Value, _Unit] = {}  # results of kernels that could take a tail
+    for entry in reversed(fusion.placed):
+        unit = _Unit(entry)
+        if isinstance(entry, Node):
+            waiting.update({entry.outputs[0]: unit} if entry.primitive.name in TAKES_TAIL else {})
+        elif entry.reduction is None and not _is_copy(entry) and _attach(unit, entry, order, waiting):
+            continue
+        order.append(unit)
     nodes: list[Node] = []
-    for entry in reversed(_Fusion(graph).placed):
-        nodes += [entry] if isinstance(entry, Node) else _nodes_of(entry)
+    for unit in order:
+        nodes += [unit.node] if unit.node else []
+        nodes += [_node_of(unit.group, unit.node, fusion.readers)] if unit.group else []
     return Graph(graph.inputs, nodes, graph.outputs, graph.writes)
 
 
-def _nodes_of(group: _Group) -> list[Node]:
-    members, reduction, anchor = group.nodes[::-1], group.reduction, group.anchor
+def _is_copy(group: _Group) -> bool:
+    return group.reduction is None and [node.primitive.name for node in group.nodes] == ["copy"]
+
+
+def _node_of(group: _Group, anchor: Node | None, readers: dict[Value, list[_Use]]) -> Node:
+    members, reduction = group.nodes[::-1], group.reduction
+    if _is_copy(group):
+        return members[0]
     names = [node.primitive.name for node in (*members, reduction) if node]
-    if names == ["copy"]:
-        return [anchor, *members] if anchor else members
-    program, inputs = program_of(
-        members, reduction.inputs if reduction else group.outputs, anchor.outputs[:1] if anchor else ()
-    )
+    first = anchor.outputs[:1] if anchor else ()
+    program, inputs = program_of(members, reduction.inputs if reduction else group.outputs, first)
     attrs = {"program": program, "dims": group.dims, "label": "+".join(dict.fromkeys(names))}
     if reduction:
-        return [Node(cpu_reduce, inputs, {**attrs, **reduction.attrs, "name": names[-1]}, reduction.outputs)]
-    fused = Node(cpu_map, inputs, {**attrs, "is_tail": anchor is not None, "shares": group.shares}, group.outputs)
-    return [anchor, fused] if anchor else [fused]
+        return Node(cpu_reduce, inputs, {**attrs, **reduction.attrs, "name": names[-1]}, reduction.outputs)
+    shares = any(use.group is not group for value in first for use in readers[value])
+    return Node(cpu_map, inputs, {**attrs, "is_tail": anchor is not None, "shares": shares}, group.outputs)
