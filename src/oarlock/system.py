@@ -172,3 +172,12 @@ def die_when_closed(descriptor: int) -> None:
         fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_ASYNC)
     threading.Thread(target=wait_and_exit, daemon=True).start()
+
+
+def prefer_huge_pages(memory: memoryview) -> None:
+    """Ask that a large, untouched, writable buffer be backed by huge pages, where the system has them."""
+    if hasattr(mmap, "MADV_HUGEPAGE") and memory.nbytes >= 4 << 20:
+        address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        skip = -address % mmap.PAGESIZE
+        length = ctypes.c_size_t(memory.nbytes - skip)
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(address + skip), length, mmap.MADV_HUGEPAGE)

@@ -2,6 +2,8 @@
 
 import argparse
 import collections
+import errno
+import gc
 import io
 import os
 import pickle
@@ -253,3 +255,18 @@ def test_shapes_dtypes_and_random_state_need_no_permission():
     expected = paddle.rand([3]).tolist()
     paddle.set_rng_state(found["random"])
     assert paddle.rand([3]).tolist() == expected
+
+
+def test_a_full_disk_raises_and_its_error_can_be_collected():
+    class Full(io.BytesIO):
+        def write(self, data):
+            if memoryview(data).nbytes > 100_000:
+                raise OSError(errno.ENOSPC, "full")
+
+    def fail():
+        with pytest.raises(OSError, match="full") as caught:  # `caught` and this frame form a cycle
+            paddle.save({"w": tensor(np.ones(50_000))}, Full())
+        return caught.value.errno
+
+    assert fail() == errno.ENOSPC
+    gc.collect()

@@ -22,7 +22,7 @@ class _Background:
         self.writing: dict[str, threading.Thread] = {}  # the last write of each path
         self.failures: deque[Exception] = deque()
 
-    def write(self, path: str, content: memoryview) -> None:
+    def write(self, path: str, content: bytes) -> None:
         """Replace `path` once all earlier writes are done. The interpreter waits for it before it exits."""
         path = os.path.realpath(path)  # the working folder may change meanwhile
         with self.lock:
@@ -31,7 +31,7 @@ class _Background:
             self.writing = {other: writer for other, writer in self.writing.items() if writer.is_alive()}
             self.latest = self.writing[path] = thread
 
-    def _write(self, path: str, content: memoryview, previous: threading.Thread | None) -> None:
+    def _write(self, path: str, content: bytes, previous: threading.Thread | None) -> None:
         if previous is not None:
             previous.join()
         try:

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from oarlock import dtypes
+from oarlock import dtypes, system
 from oarlock.formats.checkpoint_arrays import MARK
 
 ALLOW_VARIABLE = "OARLOCK_LOAD_ALLOW"
@@ -113,9 +113,22 @@ _NUMPY: dict[str, Any] = {
 }
 
 
+class _IntoHugePages:
+    """The unpickler reads a large array into the memory that it will keep; small pages would double the time."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.read, self.readline = file, file.read, file.readline
+        if hasattr(file, "peek"):  # lets it read ahead
+            self.peek = file.peek
+
+    def readinto(self, memory: memoryview) -> int:
+        system.prefer_huge_pages(memory)
+        return self.file.readinto(memory)  # type: ignore[attr-defined]
+
+
 class _Unpickler(pickle.Unpickler):
     def __init__(self, file: IO[bytes], allowed: dict[str, Any]) -> None:
-        super().__init__(file, encoding="latin1")
+        super().__init__(_IntoHugePages(file), encoding="latin1")
         self.allowed = allowed
 
     def find_class(self, module: str, name: str) -> Any:

@@ -21,7 +21,7 @@ _RECONSTRUCT = np.empty(0).__reduce__()[:2]
 
 
 def write_checkpoint(file: IO[bytes], content: Any, protocol: int, reduce: Reducer) -> None:
-    """Pickle `content` with protocol 2, 3 or 4. `reduce` is pickle's `reducer_override` for other objects than arrays."""
+    """Pickle `content` with protocol 2, 3 or 4. `reduce` is the `reducer_override` for all but arrays."""
     if _is_state_dict(content):
         content = _flat_form(content, sliced=protocol < 4)
     if protocol < 4:
@@ -99,5 +99,7 @@ class _Pickler(pickle.Pickler):
         array = plain_array(item)
         if not self.lends_buffers or array.dtype.kind not in "biufc" or array.size == 0:
             return array.__reduce__()
-        data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data.toreadonly()
+        # Not a memoryview: the interpreter crashes when it collects one that is lent out, as after a failed save.
+        data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        data.flags.writeable = False
         return *_RECONSTRUCT, (1, array.shape, array.dtype, False, pickle.PickleBuffer(data))

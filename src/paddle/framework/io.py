@@ -10,9 +10,6 @@ import warnings
 from collections.abc import Iterator
 from typing import IO, Any
 
-from paddle.base.framework import EagerParamBase
-from paddle.tensor.attribute import Size
-
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.atomic import replacing
 from oarlock.formats.checkpoint_background import background
@@ -20,6 +17,8 @@ from oarlock.formats.checkpoint_reader import read_checkpoint
 from oarlock.formats.checkpoint_safetensors import write_safetensors
 from oarlock.formats.checkpoint_writer import write_checkpoint
 from oarlock.formats.tensor_records import write_record
+from paddle.base.framework import EagerParamBase
+from paddle.tensor.attribute import Size
 
 __all__ = ["EagerParamBase", "async_save", "clear_async_save_task_queue", "load", "save"]
 
@@ -53,7 +52,7 @@ def async_save(obj: Any, path: Target, protocol: int = 4, sync_other_task: bool 
     if isinstance(target, str):
         snapshot = io.BytesIO()
         _write(obj, snapshot, protocol, configs)
-        background.write(target, snapshot.getbuffer())
+        background.write(target, snapshot.getvalue())
     else:
         _write(obj, target, protocol, configs)
     background.raise_failure()
