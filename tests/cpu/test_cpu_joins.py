@@ -10,6 +10,7 @@ from oarlock.eager.primitive import PRIMITIVES
 from oarlock.graph.builder import replay
 from oarlock.graph.gradient import Differentiated
 from oarlock.graph.passes.join import join
+from oarlock.ops import group_norms  # noqa: F401
 
 
 def on_host(graph, arrays):
@@ -117,3 +118,12 @@ def test_attention_is_recognised(spelling, lead):
 def test_what_is_not_attention_stays(function, key_lead):
     rng = np.random.default_rng(3)
     assert "attention" not in check_join(function, floats(rng, 2, 6, 6), floats(rng, key_lead, 6, 6))[0]
+
+
+def test_running_statistics_leave_batch_norm_its_tail():
+    def network(x, scale, bias):
+        out, *statistics = ops.batch_norm(x, scale, bias, epsilon=1e-5)
+        running = PRIMITIVES["running_statistics"](scale, bias, *statistics, momentum=0.9)
+        return ops.relu(out + x), *running
+
+    assert any(step.label.startswith("batch_norm +") for step in check(network, *norm_inputs()).steps)

@@ -5,6 +5,7 @@ import pytest
 from cpu_harness import channels_last, check, floats, scrambled
 
 from oarlock import ops
+from oarlock.ops import resize  # noqa: F401
 from oarlock.ops.windows import output_size
 
 CHANNELS = (16, 17, 24, 31, 32, 33, 50)
@@ -103,3 +104,22 @@ def test_usual_pools(dims, window, stride, pad):
     rng = np.random.default_rng(4)
     geometry = {"strides": (stride,) * 2, "pads": ((pad, pad),) * 2, "dilations": (1, 1)}
     check_pools(rng, with_ties_and_nan(rng, image(rng, *dims)), (window, window), geometry)
+
+
+@pytest.mark.parametrize(
+    ("mode", "align", "antialias", "source", "size"),
+    [
+        ("nearest", "origin", False, (9, 20), (18, 40)),
+        ("nearest", "corners", False, (2, 5, 3), (3, 2, 7)),
+        ("linear", "centres", False, (7, 5), (14, 23)),
+        ("linear", "corners", False, (19,), (1,)),
+        ("linear", "centres", True, (20, 31), (6, 4)),
+        ("cubic", "centres", False, (6, 1), (6, 9)),
+    ],
+)
+def test_resize_and_its_gradient(mode, align, antialias, source, size):
+    rng = np.random.default_rng(5)
+    attrs = {"size": size, "factors": (None,) * len(size), "mode": mode, "align": align, "antialias": antialias}
+    channels = int(rng.choice(CHANNELS)) if mode == "linear" else 3
+    assert check("resize", image(rng, 2, channels, *source), **attrs).steps[-1].label == "resize"
+    check("resize_grad", image(rng, 2, channels, *size), source=source, **attrs)

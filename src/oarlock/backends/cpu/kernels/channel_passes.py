@@ -20,7 +20,8 @@ from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f64
 from oarlock.backends.cpu.lowering import Context
 
-_CHUNK = 32  # rows that are summed in float32
+_CHUNK = 16  # rows that are summed in float32
+_LEAD = 1024  # elements by which prefetching is ahead, at least
 _UNROLLED = 4
 
 Mask = Value | None
@@ -61,7 +62,7 @@ def _sum_chunk(
     """
     channels = k.integer("channels")
     totals = [[k.variable(k.zeros()) for _ in range(2)] for _ in range(_UNROLLED)]
-    wanted = k.variable(last * channels + at * _CHUNK)
+    wanted = k.variable(first * channels + k.max(_CHUNK * channels, _LEAD) + at * _CHUNK)
 
     def add(row: Value, plain: Any, product: Any) -> None:
         a, b = factors(row * channels + at)
@@ -74,7 +75,7 @@ def _sum_chunk(
             add(row + number, *own)
         for source in k.pointers(ahead):
             for line in range(0, _UNROLLED * k.lanes, 16):
-                source.prefetch(wanted + line, level=2)
+                source.prefetch(wanted + line)
         wanted += _UNROLLED * k.lanes
     with k.loop(whole, last) as row:
         add(row, *totals[0])

@@ -6,6 +6,7 @@ last axis alone: a table lists the input rows that each output row meets.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from math import prod
@@ -24,8 +25,12 @@ from oarlock.ops.windows import output_size
 
 _TILE = 8  # outputs; enough to hide the latency of two FMA pipes
 _BAND = 4  # output rows that are made together, while the inputs that they share are in the nearest cache
+_LINE = 16  # elements in a line of the cache
+_PACE_BITS = 8  # a pace is a number of elements with a binary fraction
 _WIDEST = 64  # the window is unrolled along the last axis
 _LONGEST_UNROLLED_TAIL = 16
+
+_Piece = tuple[Value, Value, Value, Value]
 
 
 class Slide(NamedTuple):
@@ -56,7 +61,7 @@ def _within(index: Value, count: Value, known: bool = False) -> AbstractContextM
     return nullcontext() if known else index.k.when(index.to(u64) < count.to(u64))
 
 
-def _bands(k: Builder) -> Iterator[tuple[Value, Value, Value, Value]]:
+def _bands(k: Builder) -> Iterator[_Piece]:
     """This task's work, each piece as an image, its first and last output rows, and the number of a tile."""
     images, rows, band, tiles = k.integers("images rows band tiles")
     bands = k.ceil_div(rows, band)
@@ -73,12 +78,46 @@ def _blocks(k: Builder, lanes: int) -> Iterator[tuple[Value, Value]]:
         yield k.min(start, channels - lanes), start * taps
 
 
-def _met_rows(k: Builder, image: Pointer, row: Value) -> Iterator[tuple[Pointer, Value]]:
+def _met_rows(k: Builder, image: Pointer, row: Value, ahead: Sequence[_Lookahead]) -> Iterator[tuple[Pointer, Value]]:
     """The input rows that an output row meets, each with its row of the window."""
     entry = k.pointer("reach", i64) + row * k.integer("reach_width")
     row_size = k.integer("width") * k.integer("channels")
+    for lookahead in ahead:
+        lookahead.start_tile()
     with k.loop(entry[0]) as number:
+        for lookahead in ahead:
+            lookahead.fetch()
         yield image + entry[2 * number + 1] * row_size, entry[2 * number + 2]
+
+
+class _Lookahead:
+    """Prefetches an argument from start to end, a band ahead of the work, whose own order no processor can follow."""
+
+    def __init__(self, k: Builder, name: str, done: Value, vectors: float, lanes: int) -> None:
+        """`done` tiles of rows come before this piece. A tile uses up about `vectors` for each row of the window."""
+        pace, band, tiles = k.integer(f"{name}_pace"), k.integer("band"), k.integer("tiles")
+        blocks = k.ceil_div(k.integer("channels"), lanes)
+        self._source, self._pace, self._lines = k.pointer(name), pace, math.ceil(vectors * lanes / _LINE)
+        self._place, self._next = k.variable((done + (band + 2) * tiles) * blocks * pace), k.variable(0)
+
+    def start_tile(self) -> None:
+        self._next.set(self._place >> _PACE_BITS)
+        self._place += self._pace
+
+    def fetch(self) -> None:
+        """A few lines at a time, since a burst would fill the processor's queue."""
+        for line in range(self._lines):
+            self._source.prefetch(self._next + line * _LINE, level=2)
+        self._next += self._lines * _LINE
+
+
+def _lookaheads(k: Builder, slide: Slide, output: str, piece: _Piece, lanes: int) -> list[_Lookahead]:
+    """For `x` and the `output`, supposing that the window is square and moves alike both ways."""
+    image, first_row, last_row, tile = piece
+    done = (image * k.integer("rows") + first_row) * k.integer("tiles") + tile * (last_row - first_row)
+    step = 1 / slide.stride if slide.transposed else slide.stride
+    outputs = slide.tile / max(slide.window * min(step, 1), 1)
+    return [_Lookahead(k, "x", done, outputs * min(step, 2) ** 2, lanes), _Lookahead(k, output, done, outputs, lanes)]
 
 
 @kernel
@@ -88,15 +127,17 @@ def depthwise(k: Builder, slide: Slide, lanes: int, tail: Tail) -> None:
     meetings = slide.meetings(slide.tile)
     holds_filter = slide.window + slide.tile + 2 <= k.isa.registers
     advance = slide.tile // slide.stride if slide.transposed else slide.tile * slide.stride
-    for image, first_row, last_row, tile in _bands(k):
+    for piece in _bands(k):
+        image, first_row, last_row, tile = piece
         first, start = tile * slide.tile - k.integer("early"), tile * advance + k.integer("origin")
         is_inside = (start + min(meetings) >= 0) & (start + max(meetings) < width)
         corner = x + (image * height * width + start) * channels
+        ahead = _lookaheads(k, slide, "out", piece, lanes)
         for channel, block in _blocks(k, lanes):
             with k.loop(first_row, last_row) as row:
                 totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.tile)]
                 for inside in k.branches(is_inside):
-                    for source, window_row in _met_rows(k, corner + channel, row):
+                    for source, window_row in _met_rows(k, corner + channel, row, ahead):
                         line = filters + block + window_row * (slide.window * lanes)
                         held = [line.load(tap * lanes, lanes=lanes) for tap in range(slide.window * holds_filter)]
                         for column, pairs in meetings.items():
@@ -138,7 +179,9 @@ def depthwise_weight_grad(k: Builder, slide: Slide, lanes: int) -> None:
     with k.loop(0, size, lanes) as at:
         partial.store(at, k.zeros(f32, lanes))
 
-    def add_tile(count: int, image: Value, first: Value, first_row: Value, last_row: Value) -> None:
+    def add_tile(
+        count: int, image: Value, first: Value, first_row: Value, last_row: Value, ahead: Sequence[_Lookahead]
+    ) -> None:
         meetings = slide.meetings(count)
         start = first * slide.stride + k.integer("origin")
         is_inside = (start >= 0) & (start + max(meetings) < width)
@@ -148,7 +191,7 @@ def depthwise_weight_grad(k: Builder, slide: Slide, lanes: int) -> None:
                 with k.loop(first_row, last_row) as row:
                     here = y + ((image * rows + row) * columns + first) * channels + channel
                     grads = [here.load(place * channels, lanes=lanes) for place in range(count)]
-                    for source, window_row in _met_rows(k, corner + channel, row):
+                    for source, window_row in _met_rows(k, corner + channel, row, ahead):
                         totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.window)]
                         for column, pairs in meetings.items():
                             with _within(start + column, width, inside):
@@ -159,12 +202,14 @@ def depthwise_weight_grad(k: Builder, slide: Slide, lanes: int) -> None:
                         for tap, total in enumerate(totals):
                             line.store(tap * lanes, line.load(tap * lanes, lanes=lanes) + total)
 
-    for image, first_row, last_row, tile in _bands(k):
+    for piece in _bands(k):
+        image, first_row, last_row, tile = piece
         first = k.variable(tile * _TILE)
         end = k.min(first + _TILE, columns)
+        ahead = _lookaheads(k, slide, "y", piece, lanes)
         for count in (_TILE, 3, 1):
             with k.loop(first.get(), end - (count - 1), count) as place:
-                add_tile(count, image, place, first_row, last_row)
+                add_tile(count, image, place, first_row, last_row, ahead if count > 1 else [])
                 first.set(place + count)
 
 
@@ -205,7 +250,10 @@ def _layout(plan: Context, x: Buffer, out: Buffer, axes: tuple[Axis, ...], slide
     band = _BAND if images * rows * tiles >= 8 * _BAND * plan.threads else 1
     reach = sources_and_taps(axes[:-1], slide.transposed)
     tasks = plan.tasks((flops // 3 + 2 * (x.size + out.size)) // plan.isa.lanes, images * -(-rows // band) * tiles)
+    steps = images * rows * tiles * -(-channels // channel_lanes(plan.isa.lanes, channels))
+    x_pace, out_pace = ((buffer.size << _PACE_BITS) // steps for buffer in (x, out))
     return tasks, {
+        "x_pace": x_pace, "out_pace": out_pace, "y_pace": out_pace,
         "x": plan.arrange(x, channels_last(x.ndim)), "images": images, "channels": channels,
         "height": prod(x.dims[2:-1]), "width": x.dims[-1], "rows": rows, "columns": columns,
         "band": band, "tiles": tiles, "taps": taps, "origin": origin, "early": early,

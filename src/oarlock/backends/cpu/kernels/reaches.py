@@ -35,6 +35,11 @@ class Reach(NamedTuple):
     valid: np.ndarray
 
 
+def across(combine: np.ufunc, outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+    """The array of outputs and taps for two axes together, from that of each."""
+    return combine(outer[:, None, :, None], inner[:, None]).reshape(len(outer) * len(inner), -1)
+
+
 def reach(axes: Sequence[Axis], transposed: bool = False) -> Reach:
     """For several axes, with their outputs, taps and sources each counted in row-major order."""
     sources, valid = np.zeros((1, 1), np.int64), np.ones((1, 1), bool)
@@ -46,9 +51,7 @@ def reach(axes: Sequence[Axis], transposed: bool = False) -> Reach:
             own, rest = np.arange(axis.places)[:, None] * axis.stride + offsets, 0
         count = axis.places if transposed else axis.length
         inside = (rest == 0) & (own >= 0) & (own < count)
-        dims = (len(sources) * len(own), sources.shape[1] * axis.window)
-        sources = (sources[:, None, :, None] * count + own[:, None]).reshape(dims)
-        valid = (valid[:, None, :, None] & inside[:, None]).reshape(dims)
+        sources, valid = across(np.add, sources * count, own), across(np.logical_and, valid, inside)
     return Reach(sources, valid)
 
 

@@ -11,6 +11,7 @@ from oarlock.backends.cpu.kernels import (
     movement,
     optimizers,
     pooling,
+    resize,
     softmax,
 )
 from oarlock.backends.cpu.kernels.products import convolution, matmul
