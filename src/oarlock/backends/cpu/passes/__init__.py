@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-from oarlock.backends.cpu.passes.batch_norm import drop_centred_sums, postpone_running_statistics
+from oarlock.backends.cpu.passes.batch_norm import drop_centred_sums
 from oarlock.backends.cpu.passes.expand import expand
 from oarlock.backends.cpu.passes.fuse import fuse
 from oarlock.graph.ir import Graph
 
 PASSES: list[Callable[[Graph], Graph]] = [
     drop_centred_sums,
-    postpone_running_statistics,
     expand,
     fuse,  # last, since its nodes hide what is inside them
 ]

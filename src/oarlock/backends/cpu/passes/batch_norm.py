@@ -1,4 +1,4 @@
-"""Clears the way around batch norm."""
+"""Drops the sums of batch norm's gradient that are known to be zero."""
 
 from __future__ import annotations
 
@@ -29,11 +29,4 @@ def drop_centred_sums(graph: Graph) -> Graph:
         # Zero, or NaN in the channels in which the sum would be.
         zero = Node.calling(ops.subtract, [source.outputs[1]] * 2, {})
         nodes += [zero, Node(ops.multiply, [zero.outputs[0], source.inputs[2]], {}, node.outputs)]
-    return Graph(graph.inputs, nodes, graph.outputs, graph.writes)
-
-
-def postpone_running_statistics(graph: Graph) -> Graph:
-    """Between a batch norm and the work on its output, they would keep that work from being its tail."""
-    read = {value for node in graph.nodes for value in node.inputs}
-    nodes = sorted(graph.nodes, key=lambda n: n.primitive.name == "running_statistics" and read.isdisjoint(n.outputs))
     return Graph(graph.inputs, nodes, graph.outputs, graph.writes)
