@@ -108,7 +108,7 @@ class Interpreter:
 
 
 def _loop(turn: Any, start: list[Any], placeholders: set[int]) -> list[Tensor]:
-    """A variable that a loop makes starts as a placeholder of any rank and dtype, until the body shows the real ones."""
+    """A variable that a loop makes starts as a placeholder, whose rank and dtype the body corrects."""
     start = [start[0] if x is None and at in placeholders else x for at, x in enumerate(start)]
     while True:
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
-from oarlock.composite import products
+from oarlock.composite import images, products
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import channels_first, checked_axis, flattened, number
 from oarlock.formats.operators.arithmetic import unary
@@ -200,8 +200,7 @@ def bilinear(x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None = None) -
 
 @operator("embedding", "lookup_table_v2(Ids, W)")
 def embedding(ids: Tensor, weight: Tensor, *, padding_idx: int = -1) -> Tensor:
-    rows = ops.gather(weight, ops.wrap_index(ids, size=weight.dims[0], user="embedding", negative=False), axis=0)
-    return rows if padding_idx == -1 else ops.where(ops.unsqueeze(ids, ids.ndim) == padding_idx, 0, rows)
+    return images.embedding(ids, weight, None if padding_idx == -1 else padding_idx)
 
 
 @operator("", "lookup_table(Ids, W)")
