@@ -30,20 +30,53 @@ def transposed_size(size: Dims, window: Dims, strides: Dims, pads: Pads, dilatio
 
 
 def _overhang(size: Dims, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Dims:
-    """How far the last window reaches beyond the padding, when the output's size is rounded up."""
-    if not ceil_mode or min(strides) < 1:
-        return (0,) * len(window)
-    return tuple([(k - n - before - after) % s for n, k, s, (before, after) in zip(size, window, strides, pads)])
+    """How far the last window reaches beyond the padding.
+
+    Even without `ceil_mode`, Paddle keeps a lone window that overhangs by less than a stride, and models rely on it.
+    """
+    require(min(strides) > 0, "strides must be positive")
+    lacks = [k - n - before - after for n, k, (before, after) in zip(size, window, pads)]
+    if ceil_mode:
+        return tuple([lack % stride for lack, stride in zip(lacks, strides)])
+    return tuple([0 if s == 1 or sym.less(s - 1, lack) else sym.maximum(lack, 0) for lack, s in zip(lacks, strides)])
 
 
 def _geometry(window: Dims, strides: Dims, pads: Pads, overhang: Dims) -> dict[str, Any]:
-    if any(extra != 0 for extra in overhang):
+    if overhang.count(0) < len(overhang):
         pads = tuple([(before, after + extra) for (before, after), extra in zip(pads, overhang)])
     return {"window": window, "strides": strides, "pads": pads, "dilations": (1,) * len(window)}
 
 
+def _pool(x: Tensor, *, kind: str, divisor: Any, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Tensor:
+    size = x.dims[2:]
+    overhang = _overhang(size, window, strides, pads, ceil_mode)
+    geometry = _geometry(window, strides, pads, overhang)
+    if kind == "max":
+        return ops.max_pool(x, **geometry)
+    scale = 1 / (divisor or math.prod(window) or 1)
+    total = ops.sum_pool(x, scale=scale, **geometry)
+    uncounted = geometry["pads"] if kind == "exclusive" else tuple([(0, extra) for extra in overhang])
+    if divisor is not None or all(pair == (0, 0) for pair in uncounted):
+        return total
+    counted = size if kind == "exclusive" else [before + n + after for n, (before, after) in zip(size, pads)]
+    share = ops.sum_pool(ops.full((1, 1, *counted), 1, x.dtype), scale=scale, **geometry | {"pads": uncounted})
+    return total / ops.maximum(share, scale)  # a window that covers nothing gives zero
+
+
+@primitive
+class pool:
+    """Waits for the sizes to be known, since the padding depends on them. `kind` is max, exclusive or inclusive."""
+
+    decompose = _pool
+
+    def infer(x: Spec, *, kind: str, divisor: Any, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Spec:
+        geometry = _geometry(window, strides, pads, _overhang(x.dims[2:], window, strides, pads, ceil_mode))
+        return ops.max_pool.infer(x, **geometry)
+
+
 def max_pool(x: Tensor, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool = False) -> Tensor:
-    return ops.max_pool(x, **_geometry(window, strides, pads, _overhang(x.dims[2:], window, strides, pads, ceil_mode)))
+    apply = _pool if sym.all_known(*x.dims[2:]) else pool
+    return apply(x, kind="max", divisor=None, window=window, strides=strides, pads=pads, ceil_mode=ceil_mode)
 
 
 def avg_pool(
@@ -56,17 +89,8 @@ def avg_pool(
     divisor: float | None = None,
 ) -> Tensor:
     """Padding counts towards the mean unless `exclusive`; what lies beyond it never does."""
-    size = x.dims[2:]
-    overhang = _overhang(size, window, strides, pads, ceil_mode)
-    geometry = _geometry(window, strides, pads, overhang)
-    uncounted = geometry["pads"] if exclusive else tuple([(0, extra) for extra in overhang])
-    if divisor is not None or all(pair == (0, 0) for pair in uncounted):
-        return ops.sum_pool(x, scale=1 / (divisor or math.prod(window) or 1), **geometry)
-    scale = 1 / (math.prod(window) or 1)
-    total = ops.sum_pool(x, scale=scale, **geometry)
-    counted = size if exclusive else [before + n + after for n, (before, after) in zip(size, pads)]
-    share = ops.sum_pool(ops.full((1, 1, *counted), 1, x.dtype), scale=scale, **geometry | {"pads": uncounted})
-    return total / ops.maximum(share, scale)  # a window that covers nothing gives zero
+    apply, kind = _pool if sym.all_known(*x.dims[2:]) else pool, "exclusive" if exclusive else "inclusive"
+    return apply(x, kind=kind, divisor=divisor, window=window, strides=strides, pads=pads, ceil_mode=ceil_mode)
 
 
 def _places(starts: Tensor, ends: Tensor, taps: Dim) -> Tensor:

@@ -8,6 +8,7 @@ from oarlock.eager.tensor import Tensor
 from oarlock.spec import same_dims
 from paddle._arguments import aliases, checked_tensor
 from paddle.nn.functional.dropouts import dropout  # noqa: F401
+from paddle.nn.functional.vision import interpolate, pad, unfold  # noqa: F401
 
 __all__ = ["bilinear", "linear"]
 

@@ -36,7 +36,7 @@ def causal_mask(queries: Dim, keys: Dim, shift: Dim = 0) -> Tensor:
     return ops.iota(keys, dtypes.int64) <= ops.unsqueeze(ops.iota(queries, dtypes.int64) + shift, 1)
 
 
-def _repeated_heads(x: Tensor, heads: Dim) -> Tensor:
+def repeated_heads(x: Tensor, heads: Dim) -> Tensor:
     batch, own, *rest = x.dims
     if not differ(own, heads):
         return x
@@ -59,7 +59,7 @@ def attend_by_length(
     if any(checked_tensor("attention", x, "each input").ndim != 4 for x in (query, key, value)):
         raise ValueError(f"attention needs (batch, length, heads, width), not {query.spec}, {key.spec}, {value.spec}")
     query = swap_heads(query)
-    key, value = [_repeated_heads(swap_heads(x), query.dims[1]) for x in (key, value)]
+    key, value = [repeated_heads(swap_heads(x), query.dims[1]) for x in (key, value)]
     if visible is not None:
         bias = ops.where(visible, ops.scalar(0, query.dtype) if bias is None else bias, -math.inf)
     blind = None

@@ -1,0 +1,24 @@
+"""A check of values that works in every mode."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from oarlock.eager.primitive import primitive
+from oarlock.spec import Spec
+
+
+@primitive
+class within:
+    """A copy of `x`, which is refused if an element lies outside [low, high]. NaN passes."""
+
+    checks_values = True
+    vjp = (lambda grad: grad,)
+
+    def infer(x: Spec, *, low: float, high: float, what: str) -> Spec:
+        return x
+
+    def reference(x: np.ndarray, *, low: float, high: float, what: str) -> np.ndarray:
+        if (wrong := (x < low) | (x > high)).any():
+            raise ValueError(f"{what} must lie in [{low:g}, {high:g}], but one is {x[wrong].flat[0]}")
+        return x.copy(order="K")
