@@ -10,6 +10,12 @@ __version__ = "3.3.1"
 
 # Names that live in a sub-package, which is loaded when one of them is first used.
 _HOMES = {
+    "amp": "autocast get_autocast_cpu_dtype get_autocast_dtype get_autocast_gpu_dtype is_autocast_enabled",
+    "base": "get_flags is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_rocm is_compiled_with_xpu set_flags",
+    "device": "get_cudnn_version get_device is_compiled_with_custom_device is_compiled_with_distribute set_device",
+    "distributed": "DataParallel",
+    "hapi": "Model flops summary",
+    "utils.helpers": "batch disable_signal_handler",
     "autograd": "enable_grad grad is_grad_enabled no_grad set_grad_enabled",
     "base.modes": "in_dynamic_mode",
     "base.param_attr": "ParamAttr",

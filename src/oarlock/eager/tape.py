@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import itertools
+import threading
 import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -86,7 +87,18 @@ def is_leaf(tensor: Tensor) -> bool:
     return tensor.edge is None or isinstance(tensor.edge[0], Leaf)
 
 
+class _Packing(threading.local):
+    """Turns each tensor that this thread saves into a function that gives it back."""
+
+    pack: Callable[[Tensor], Callable[[], Tensor]] | None = None
+
+
+packing = _Packing()
+
+
 def save(tensor: Tensor) -> Saved:
+    if packing.pack is not None and tensor.buffer is not None:
+        return None, tensor.spec, None, 0, None, packing.pack(tensor)
     return tensor.buffer, tensor.spec, tensor.storage, tensor.storage.version, tensor.recorder, tensor.ssa
 
 
@@ -94,7 +106,7 @@ def restore(saved: Saved, edge: Edge | None, user: str) -> Tensor:
     """A saved tensor. With its `edge`, the backward pass can itself be differentiated."""
     buffer, spec, storage, version, recorder, ssa = saved
     if buffer is None:
-        tensor = promise(recorder, ssa, spec)
+        tensor = ssa() if storage is None else promise(recorder, ssa, spec)
     elif storage.version == version:
         tensor = new_tensor(buffer, spec)
         tensor.storage = storage

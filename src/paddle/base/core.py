@@ -2,17 +2,83 @@
 
 from __future__ import annotations
 
-from oarlock.backends.cpu.threads import get_num_threads, set_num_threads
-from paddle.base.places import CPUPlace, CUDAPinnedPlace, CUDAPlace, CustomPlace, IPUPlace, Place, XPUPlace
+import types
+from typing import Any
 
-__all__ = [
-    "CPUPlace",
-    "CUDAPinnedPlace",
-    "CUDAPlace",
-    "CustomPlace",
-    "IPUPlace",
-    "Place",
-    "XPUPlace",
-    "get_num_threads",
-    "set_num_threads",
-]
+import numpy as np
+
+from oarlock import dtypes
+from oarlock.eager.tensor import Tensor as _Tensor
+from paddle._arguments import as_dtype
+from paddle._lazy import lazy_names
+from paddle.base import builds
+from paddle.base.flags import GlobalFlags
+
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "base.builds": " ".join(name for name in vars(builds) if name.startswith("is_compiled_with_"))
+        + " avx_supported less_than_ver is_compiled_with_avx=avx_supported",
+        "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace Place XPUPinnedPlace XPUPlace",
+        "device": "get_all_custom_device_type get_all_device_type get_available_custom_device get_available_device",
+        "device.cuda": "get_cuda_device_count=device_count",
+    },
+)
+
+eager = types.SimpleNamespace(Tensor=_Tensor)
+
+DataType = dtypes.DType
+for _dtype in dtypes.BY_LABEL.values():
+    setattr(DataType, _dtype.name, _dtype)
+
+
+class VarDesc:
+    class VarType:
+        """The kinds of variable. The element types among them are `paddle.float32` and its like."""
+
+        BOOL, UINT8, INT8 = dtypes.bool_, dtypes.uint8, dtypes.int8
+        INT16, INT32, INT64 = dtypes.int16, dtypes.int32, dtypes.int64
+        UINT16, UINT32, UINT64 = dtypes.uint16, dtypes.uint32, dtypes.uint64
+        FP16, BF16, FP32, FP64 = dtypes.float16, dtypes.bfloat16, dtypes.float32, dtypes.float64
+        FP8_E4M3FN, FP8_E5M2 = dtypes.float8_e4m3fn, dtypes.float8_e5m2
+        COMPLEX64, COMPLEX128 = dtypes.complex64, dtypes.complex128
+        DENSE_TENSOR = LOD_TENSOR = 7
+        DENSE_TENSOR_ARRAY = LOD_TENSOR_ARRAY = 13
+        SELECTED_ROWS, FEED_MINIBATCH, FETCH_LIST, STEP_SCOPES, PLACE_LIST, READER, RAW = 8, 9, 10, 11, 14, 15, 17
+        STRING, STRINGS, VOCAB, SPARSE_COO = 25, 26, 27, 30
+
+
+def globals() -> GlobalFlags:
+    """All the flags, by their FLAGS_ names."""
+    return GlobalFlags()
+
+
+def set_num_threads(count: int) -> None:
+    """Run kernels on `count` threads."""
+    from oarlock.backends.cpu import threads
+
+    threads.set_num_threads(count)
+
+
+def get_num_threads() -> int:
+    """The number of threads that kernels use."""
+    from oarlock.backends.cpu import threads
+
+    return threads.get_num_threads()
+
+
+def default_cpu_generator() -> Any:
+    """The generator that `paddle.seed` sets."""
+    from paddle.tensor.random import default_generator
+
+    return default_generator
+
+
+def get_custom_device_count(device_type: str, /) -> int:
+    """0: there are no device plug-ins."""
+    return 0
+
+
+def frombuffer(buffer: Any, dtype: Any, count: int = -1, offset: int = 0) -> _Tensor:
+    """A 1-D tensor over the memory of `buffer`."""
+    return _Tensor.wrap(np.frombuffer(buffer, as_dtype(dtype).numpy, count, offset))

@@ -2,7 +2,40 @@
 
 from __future__ import annotations
 
-from paddle.base.parameters import EagerParamBase, Parameter
-from paddle.base.places import cpu_places
+import functools
+from collections.abc import Callable
+from typing import Any
 
-__all__ = ["EagerParamBase", "Parameter", "cpu_places"]
+from paddle._arguments import as_dtype
+from paddle._lazy import lazy_names
+from paddle.base.modes import in_dynamic_mode
+from paddle.base.parameters import EagerParamBase, Parameter
+
+__all__ = ["EagerParamBase", "Parameter", "convert_np_dtype_to_dtype_", "dygraph_only", "in_dynamic_mode"]
+
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "base": "core unique_name",
+        "base.builds": "is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_rocm is_compiled_with_xpu "
+        "require_version",
+        "base.flags": "get_flags set_flags _global_flags=GlobalFlags",
+        "base.modes": "in_dygraph_mode=in_dynamic_mode in_dynamic_or_pir_mode in_pir_mode "
+        "use_pir_api=in_dynamic_or_pir_mode",
+        "base.places": "cpu_places cuda_places _current_expected_place=CPUPlace _get_paddle_place=as_place",
+    },
+)
+
+convert_np_dtype_to_dtype_ = as_dtype
+
+
+def dygraph_only(func: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes a function refuse to run while a graph is being built."""
+
+    @functools.wraps(func)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not in_dynamic_mode():
+            raise AssertionError(f"{func.__name__} works only in dynamic mode; call paddle.disable_static() first")
+        return func(*args, **kwargs)
+
+    return call

@@ -101,3 +101,18 @@ def as_place(place: Any) -> Place:
 def cpu_places(device_count: int | None = None) -> list[CPUPlace]:
     """`device_count` CPU places; by default as many as the variable CPU_NUM says, or one."""
     return [CPUPlace()] * (int(os.environ.get("CPU_NUM", "1")) if device_count is None else device_count)
+
+
+def cuda_places(device_ids: Any = None) -> list[Place]:
+    """Refused, since there is no GPU."""
+    raise absent_device("gpu")
+
+
+def cuda_pinned_places(device_count: int | None = None) -> list[Place]:
+    """Refused, since there is no GPU."""
+    raise absent_device("gpu_pinned")
+
+
+def xpu_places(device_ids: Any = None) -> list[Place]:
+    """Refused, since there is no XPU."""
+    raise absent_device("xpu")

@@ -2,4 +2,12 @@
 
 from paddle._lazy import lazy_names
 
-__getattr__ = lazy_names(__name__, {})
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "base.builds": "require_version",
+        "utils.helpers": "deprecated run_check try_import",
+        "utils.layers_utils": "assert_same_structure convert_to_list flatten is_sequence map_structure "
+        "pack_sequence_as to_sequence",
+    },
+)
