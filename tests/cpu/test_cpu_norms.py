@@ -140,3 +140,12 @@ def test_attention_passes_nan_and_keeps_no_scores():
     query[0, 0, 7, 1] = value[0, 1, 599, 2] = np.nan
     plan = check("attention", query, key, value, scale=0.5)
     assert len(plan.steps) == 1
+
+
+def test_attention_skips_keys_that_a_mask_hides(level):
+    rng = np.random.default_rng(12)
+    causal = np.triu(np.full((75, 75), -np.inf, np.float32), 1)
+    check_attention(rng, 75, 75, 8, 8, causal)
+    causal[3], causal[70] = -1e9, -np.inf  # rows that hide everything
+    inputs = [heads(rng, 1, 2, 75, 8) for _ in range(3)]
+    check("attention", *inputs, causal, scale=0.3)

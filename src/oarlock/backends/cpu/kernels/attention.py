@@ -6,7 +6,9 @@ and the softmax adds whole vectors rather than lanes. A *panel* is a matrix whos
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ from oarlock.backends.cpu.lowering import Context, lowering
 _VECTORS = 2  # in a block
 _FEWEST_QUERIES = 4  # with fewer, most lanes would idle, and the scores are small anyway
 _NEGLIGIBLE = -64.0  # a weight below its exponential is zero, since subnormal numbers are slow to compute with
+_LINE = 16  # elements in a line of the cache
 _HEADS_INSIDE = (0, 2, 1, 3)  # the layout in which merging the heads is a view
 
 NO_MASK, BY_KEY, BY_PAIR = "none", "key", "pair"
@@ -44,8 +47,21 @@ class _Matrix(NamedTuple):
         return self.start + index * self.row_stride
 
 
+class _Wanted(NamedTuple):
+    """Rows that the next piece of work will use. They lie too far apart for the processor to prefetch."""
+
+    matrix: _Matrix
+    rows: Value
+    width: Value
+
+    def prefetch(self, k: Builder, first: Value, count: int) -> None:
+        with k.when(first < self.rows), k.loop(0, self.width, _LINE) as at:
+            for row in range(count):
+                self.matrix.row(first + row).prefetch(at)
+
+
 def _product(
-    k: Builder, left: _Matrix, rows: Value, depth: Value, right: _Matrix
+    k: Builder, left: _Matrix, rows: Value, depth: Value, right: _Matrix, wanted: Sequence[_Wanted] = ()
 ) -> Iterator[tuple[Value, list[Value], Value]]:
     """The rows of `left @ right`, which are one block wide: each one's number, its vectors, and its row of `left`.
 
@@ -53,6 +69,8 @@ def _product(
     """
     count = _tile_rows(k.isa)
     with k.loop(0, rows, count) as first:
+        for rows_ahead in wanted:
+            rows_ahead.prefetch(k, first, count)
         sources = [k.min(first + number, rows - 1) for number in range(count)]
         lines = [left.row(source) for source in sources]
         totals = [[k.variable(k.zeros()) for _ in range(_VECTORS)] for _ in lines]
@@ -106,19 +124,46 @@ def _head(k: Builder, name: str, head: Value, first: Value | int = 0) -> _Matrix
     return _Matrix(k.pointer(name) + (batch * strides[0] + own * strides[1] + first * strides[2]), strides[2])
 
 
+def _following(k: Builder, head: Value, first: Value, **widths: str) -> list[_Wanted]:
+    """The next head's part of the named arguments, as many rows of each as a block has, from `first`."""
+    rows = k.value(_VECTORS * k.lanes)
+    return [_Wanted(_head(k, name, head + 1, first), rows, k.integer(width)) for name, width in widths.items()]
+
+
 def _scratch(k: Builder, name: str, stride: Value | None = None) -> _Matrix:
     start = k.pointer(name) + k.thread * k.integer(f"{name}_size")
     return _Matrix(start, _VECTORS * k.lanes if stride is None else stride)
 
 
-def _weigh(k: Builder, head: Value, first: Value, count: Value, masking: str) -> tuple[list[Value], list[Value]]:
-    """Leave a block's exponentials, relative to each query's peak, in `weights`. Returns the peaks and the totals."""
+class _Weighed(NamedTuple):
+    peaks: list[Value]
+    totals: list[Value]
+    keys: Value  # those after them have no weight in this block
+
+
+def _keys_with_weight(k: Builder, scores: _Matrix, peaks: Sequence[Value]) -> Value:
+    """How many keys there are before those that a causal or padding mask hides, rounded up to whole tiles."""
+    keys, tile = k.integer("keys"), _tile_rows(k.isa)
+    count = k.variable(keys)
+
+    def is_last_hidden() -> Value:
+        hidden = [score - peak < _NEGLIGIBLE for score, peak in zip(_load(k, scores.row(count - 1)), peaks)]
+        return ~k.any(~functools.reduce(operator.and_, hidden))
+
+    with k.loop_while(is_last_hidden):  # ends at a peak, at the latest
+        count -= 1
+    return k.min(k.ceil_div(count, tile) * tile, keys)
+
+
+def _weigh(k: Builder, head: Value, first: Value, count: Value, masking: str) -> _Weighed:
+    """Leave a block's exponentials, relative to each query's peak, in `weights`."""
     keys, width = k.integers("keys width")
     panel, weights = _scratch(k, "panel"), _scratch(k, "weights")
     _to_panel(k, _head(k, "query", head, first), count, width, panel, k.real("scale"))
     mask = None if masking == NO_MASK else _head(k, "mask", head)
     peaks = [k.variable(k.full(-math.inf)) for _ in range(_VECTORS)]
-    for row, scores, key in _product(k, _head(k, "key", head), keys, width, panel):
+    wanted = _following(k, head, first, query="width", key="width")
+    for row, scores, key in _product(k, _head(k, "key", head), keys, width, panel, wanted):
         if mask is not None:
             shifts = _load(k, mask.row(key) + first) if masking == BY_PAIR else [mask.row(key)[0]] * _VECTORS
             scores = [score + shift for score, shift in zip(scores, shifts)]
@@ -126,13 +171,14 @@ def _weigh(k: Builder, head: Value, first: Value, count: Value, masking: str) ->
         for peak, score in zip(peaks, scores):
             peak.set(k.max(peak, score))
     totals = [k.variable(k.zeros()) for _ in peaks]
+    keys = keys if mask is None else _keys_with_weight(k, weights, peaks)
     with k.loop(keys) as key:
         shifted = [score - peak for score, peak in zip(_load(k, weights.row(key)), peaks)]
         values = [k.select(x < _NEGLIGIBLE, 0.0, vmath.exp_in_range(k.max(x, _NEGLIGIBLE))) for x in shifted]
         _store(k, weights.row(key), values)
         for total, value in zip(totals, values):
             total += value
-    return [peak.get() for peak in peaks], [total.get() for total in totals]
+    return _Weighed([peak.get() for peak in peaks], [total.get() for total in totals], keys)
 
 
 def _times(factors: Sequence[Value], vectors: Sequence[Value]) -> list[Value]:
@@ -141,35 +187,45 @@ def _times(factors: Sequence[Value], vectors: Sequence[Value]) -> list[Value]:
 
 @kernel
 def attention(k: Builder, masking: str) -> None:
-    all_heads, queries, keys, value_width = k.integers("all_heads queries keys value_width")
+    all_heads, queries, value_width = k.integers("all_heads queries value_width")
     block = _VECTORS * k.lanes
     blocks = k.ceil_div(queries, block)
     panel, weights = _scratch(k, "panel"), _scratch(k, "weights")
     with k.loop(*k.share(all_heads * blocks)) as piece:
         head, first = piece // blocks, piece % blocks * block
         count = k.min(queries - first, block)
-        peaks, totals = _weigh(k, head, first, count, masking)
+        peaks, totals, keys = _weigh(k, head, first, count, masking)
         for number, (peak, total) in enumerate(zip(peaks, totals)):
             at, mask = head * queries + first + number * k.lanes, k.mask(count - number * k.lanes)
             k.pointer("log_total").store(at, peak + vmath.log(total), mask)
         shares = [1.0 / total for total in totals]
-        for row, sums, _ in _product(k, _head(k, "value", head).transposed, value_width, keys, weights):
+        wanted = _following(k, head, first, value="value_width", out="value_width")
+        for row, sums, _ in _product(k, _head(k, "value", head).transposed, value_width, keys, weights, wanted):
             _store(k, panel.row(row), _times(shares, sums))
         _from_panel(k, panel, count, value_width, _head(k, "out", head, first))
 
 
-def _accumulate(k: Builder, factors: _Matrix, source: _Matrix, count: Value, width: Value, sums: _Matrix) -> None:
+def _accumulate(
+    k: Builder,
+    factors: _Matrix,
+    keys: Value,
+    source: _Matrix,
+    count: Value,
+    width: Value,
+    sums: _Matrix,
+    wanted: Sequence[_Wanted],
+) -> None:
     """Add `factors @ source` to `sums`, which has a row for each key."""
     block, panel = _VECTORS * k.lanes, _scratch(k, "panel")
     with k.loop(0, width, block) as at:
         _copy_rows(k, source._replace(start=source.start + at), count, k.min(width - at, block), panel)
-        for row, terms, _ in _product(k, factors, k.integer("keys"), count, panel):
+        for row, terms, _ in _product(k, factors, keys, count, panel, wanted):
             line = sums.row(row) + at
             _store(k, line, [total + term for total, term in zip(_load(k, line), terms)])
 
 
-def _each_key(k: Builder, visit: Callable[..., None], *panels: _Matrix) -> None:
-    with k.loop(k.integer("keys")) as key:
+def _each_key(k: Builder, keys: Value, visit: Callable[..., None], *panels: _Matrix) -> None:
+    with k.loop(keys) as key:
         for number in range(_VECTORS):
             visit(number, *[panel.row(key) + number * k.lanes for panel in panels])
 
@@ -177,7 +233,7 @@ def _each_key(k: Builder, visit: Callable[..., None], *panels: _Matrix) -> None:
 @kernel
 def attention_grad(k: Builder, masking: str) -> None:
     """A task takes whole heads, since the gradients of keys and values are sums over all queries."""
-    all_heads, queries, keys, width, value_width = k.integers("all_heads queries keys width value_width")
+    all_heads, queries, all_keys, width, value_width = k.integers("all_heads queries keys width value_width")
     block, scale = _VECTORS * k.lanes, k.real("scale")
     panel, weights, slopes = (_scratch(k, name) for name in ("panel", "weights", "slopes"))
     key_sums = _scratch(k, "sums", k.integer("sums_width"))
@@ -187,9 +243,11 @@ def attention_grad(k: Builder, masking: str) -> None:
             key_sums.start.store(at, k.zeros())
         with k.loop(0, queries, block) as first:
             count, y = k.min(queries - first, block), _head(k, "y", head, first)
-            shares = [1.0 / total for total in _weigh(k, head, first, count, masking)[1]]
+            _, totals, keys = _weigh(k, head, first, count, masking)
+            shares = [1.0 / total for total in totals]
             _to_panel(k, y, count, value_width, panel, 1.0)
-            for row, sums, _ in _product(k, _head(k, "value", head), keys, value_width, panel):
+            wanted = _following(k, head, first, value="value_width", y="value_width")
+            for row, sums, _ in _product(k, _head(k, "value", head), keys, value_width, panel, wanted):
                 _store(k, slopes.row(row), sums)
             means = [k.variable(k.zeros()) for _ in shares]
 
@@ -200,15 +258,18 @@ def attention_grad(k: Builder, masking: str) -> None:
             def centre(number: int, weight: Pointer, slope: Pointer) -> None:
                 slope.store(0, weight.load() * scale * (slope.load() - means[number]))
 
-            _each_key(k, normalize, weights, slopes)
-            _each_key(k, centre, weights, slopes)
-            for row, sums, _ in _product(k, _head(k, "key", head).transposed, width, keys, slopes):
+            _each_key(k, keys, normalize, weights, slopes)
+            _each_key(k, keys, centre, weights, slopes)
+            wanted = _following(k, head, first, query_grad="width")
+            for row, sums, _ in _product(k, _head(k, "key", head).transposed, width, keys, slopes, wanted):
                 _store(k, panel.row(row), sums)
             _from_panel(k, panel, count, width, _head(k, "query_grad", head, first))
-            _accumulate(k, weights, y, count, value_width, value_sums)
-            _accumulate(k, slopes, _head(k, "query", head, first), count, width, key_sums)
-        _copy_rows(k, key_sums, keys, width, _head(k, "key_grad", head))
-        _copy_rows(k, value_sums, keys, value_width, _head(k, "value_grad", head))
+            wanted = _following(k, head, first, value_grad="value_width")
+            _accumulate(k, weights, keys, y, count, value_width, value_sums, wanted)
+            wanted = _following(k, head, first, key_grad="width")
+            _accumulate(k, slopes, keys, _head(k, "query", head, first), count, width, key_sums, wanted)
+        _copy_rows(k, key_sums, all_keys, width, _head(k, "key_grad", head))
+        _copy_rows(k, value_sums, all_keys, value_width, _head(k, "value_grad", head))
 
 
 def _rounded(count: int, multiple: int) -> int:
