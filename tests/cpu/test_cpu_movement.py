@@ -34,6 +34,9 @@ def test_concat_pad_and_slices(level):
     x, y = channels_last(floats(rng, 2, 17, 5, 6)), floats(rng, 2, 3, 5, 6)
     joined = check("concat", x, y, x[:, :0], axis=1)(x, y, x[:, :0])[0]
     assert joined.strides[1] == 4
+    for axis in range(4):
+        parts = [channels_last(floats(rng, *np.where(np.arange(4) == axis, n, (2, 9, 30, 7)))) for n in (17, 0, 1, 32)]
+        assert len(check("concat", *parts, axis=axis).steps) == 1 or axis in (0, 2)
     check(lambda x: ops.pad(x, ((0, 0), (1, 2), (0, 3), (4, 0)), 1.5), x)
     check("update_slice", x, y, starts=(1, 10, 0, 0), steps=(-1, -4, 1, 1))
     check(lambda x: ops.negative(ops.slice(x, starts=(1, 16, 1, 0), sizes=(1, 9, 2, 6), steps=(1, -2, 2, 1))), x)

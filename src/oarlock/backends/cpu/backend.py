@@ -9,15 +9,18 @@ from functools import partial
 from math import prod
 from typing import Any
 
+from oarlock import dtypes
 from oarlock.backends.host import HostBackend
 from oarlock.backends.interface import Launcher, single_call
 from oarlock.dims import all_known
 from oarlock.eager.primitive import Primitive, forget_launchers
 from oarlock.eager.state import Attrs
-from oarlock.graph.ir import Graph
+from oarlock.graph.ir import Graph, Node
 
 # Work whose tensors all have fewer elements is left to NumPy: a kernel could never repay its compilation.
-_smallest_compiled = int(os.environ.get("OARLOCK_KERNEL_THRESHOLD") or 4096)
+_DEFAULT_THRESHOLD = 4096
+_smallest_compiled = int(os.environ.get("OARLOCK_KERNEL_THRESHOLD") or _DEFAULT_THRESHOLD)
+_IN_EVERY_STEP = ("cross_entropy", "cross_entropy_grad", "running_statistics")
 
 
 @contextmanager
@@ -33,7 +36,16 @@ def always_compiling() -> Iterator[None]:
         forget_launchers()
 
 
+def _always_repays(node: Node) -> bool:
+    """Each training step runs these; they take NumPy dozens of calls, and one kernel serves every shape."""
+    primitive = node.primitive
+    is_routine = hasattr(primitive, "group_size") or primitive.name in _IN_EVERY_STEP
+    return is_routine and _smallest_compiled <= _DEFAULT_THRESHOLD and node.inputs[0].spec.dtype is dtypes.float32
+
+
 def _is_tiny(graph: Graph) -> bool:
+    if len(graph.nodes) == 1 and _always_repays(graph.nodes[0]):
+        return False
     values = (value for node in graph.nodes for value in (*node.inputs, *node.outputs))
     return _smallest_compiled > 0 and all(prod(value.spec.dims) < _smallest_compiled for value in values)
 

@@ -9,6 +9,8 @@ from typing import Any
 from oarlock.backends.cpu.codegen.values import Operand, Pointer, Type, Value, Variable, boolean, f32, f64, i32, i64
 from oarlock.backends.cpu.isa import Isa
 
+_X86_EXTREMES = {"avx512": "llvm.x86.avx512.{}.ps.512", "avx2": "llvm.x86.avx.{}.ps.256", "sse2": "llvm.x86.sse.{}.ps"}
+
 
 class Builder:
     """One function, `i64 entry(words, bases, task, thread)`.
@@ -159,13 +161,18 @@ class Builder:
 
     def max(self, a: Operand, b: Operand) -> Value:
         """The larger, in one instruction. A NaN in `a` is kept and a NaN in `b` is ignored."""
-        a, b = self.unify(a, b)
-        return self.select(b > a, b, a)
+        return self._extreme("max", *self.unify(a, b))
 
     def min(self, a: Operand, b: Operand) -> Value:
         """The smaller, in one instruction. A NaN in `a` is kept and a NaN in `b` is ignored."""
-        a, b = self.unify(a, b)
-        return self.select(b < a, b, a)
+        return self._extreme("min", *self.unify(a, b))
+
+    def _extreme(self, name: str, a: Value, b: Value) -> Value:
+        # Given a select, LLVM folds a constant side into the arithmetic that follows, at the cost of a mask.
+        if a.type == f32.vector(self.lanes) and self.isa.name in _X86_EXTREMES:
+            rounding = ["i32 4"] * (self.isa.name == "avx512")
+            return self.call(_X86_EXTREMES[self.isa.name].format(name), a.type, b.typed, a.typed, *rounding)
+        return self.select(b > a if name == "max" else b < a, b, a)
 
     def maximum(self, a: Operand, b: Operand) -> Value:
         """The larger, or NaN if either is."""

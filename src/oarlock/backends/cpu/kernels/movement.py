@@ -13,6 +13,8 @@ from oarlock.backends.cpu.codegen.values import Type, i64, type_of
 from oarlock.backends.cpu.kernels.copy import as_bits
 from oarlock.backends.cpu.lowering import Context, lowering
 
+_JOINED_BYTES = 8 << 10  # of a concat's result, which stay in the first cache until every part has been written
+
 
 @lowering("detach")
 def lower_detach(plan: Context, x: Buffer) -> Buffer:
@@ -52,12 +54,50 @@ def lower_copy(plan: Context, x: Buffer) -> Buffer:
     return _overwritable_copy(plan, x, x.order)
 
 
+@kernel
+def join_rows(k: Builder, element: Type) -> None:
+    """Lays matrices side by side, a few rows at a time. The table has each one's buffer, width and first column."""
+    out, width, block = k.pointer("out", element), k.integer("width"), k.integer("block")
+    first, last = k.share(k.integer("rows"))
+    with k.loop(first, last, block) as top, k.loop(k.integer("count")) as number:
+        entry = k.table("parts") + 4 * number
+        part, columns, left = k.buffer_at(entry, element), entry[2], entry[3]
+        with k.loop(top, k.min(top + block, last)) as row:
+            for column, mask in k.vectors(columns, lanes=k.lanes_of(element)):
+                out.store(row * width + left + column, part.load(row * columns + column, mask), mask)
+
+
+def _join(plan: Context, parts: list[Buffer], out: Buffer, rows: int) -> None:
+    entries: list[Buffer | int] = []
+    width = 0
+    for part in parts:
+        entries += (part, part.size // rows, width)
+        width += part.size // rows
+    plan.launch(
+        join_rows(as_bits(out).element),
+        plan.tasks(out.nbytes // 8, rows),
+        label="concat",
+        out=out,
+        width=width,
+        rows=rows,
+        block=max(1, _JOINED_BYTES * rows // out.nbytes),
+        count=len(parts),
+        parts=entries,
+    )
+
+
 @lowering("concat")
 def lower_concat(plan: Context, *parts: Buffer, axis: int) -> Buffer:
     dims = list(parts[0].dims)
     dims[axis] = sum([part.dims[axis] for part in parts])
     model = max(parts, key=lambda part: part.nbytes)
-    out, start = plan.empty(dims, model.dtype, model.order), 0
+    order, start = model.order, 0
+    out = plan.empty(dims, model.dtype, order)
+    rows = prod([dims[outer] for outer in order[: order.index(axis)]])
+    splits_well = rows >= 4 * plan.threads or out.nbytes < 16 * _JOINED_BYTES
+    if out.size and splits_well and out.dtype.itemsize in (4, 8) and all(part.is_dense(order) for part in parts):
+        _join(plan, list(parts), out, rows)
+        return out
     for part in parts:
         plan.copy(part, out.sliced(axis, start, part.dims[axis]), "concat")
         start += part.dims[axis]

@@ -106,7 +106,7 @@ class _Unit:
 
 
 def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value, _Unit]) -> bool:
-    """Make `group` the tail of a node in `order`, which holds all that runs before it, if one can be brought next to it."""
+    """Make `group` the tail of a node in `order` (all that runs before it), if the two can be brought together."""
     anchors = {waiting[value] for value in unit.read if value in waiting and value.spec.dims == group.dims}
     for at in reversed(range(len(order))):
         if not anchors:
