@@ -9,4 +9,10 @@ from paddle.nn.layer.layers import Layer
 
 Module, ModuleDict, ModuleList = Layer, LayerDict, LayerList
 
-__getattr__ = lazy_names(__name__, {"nn.clip": "ClipGradByGlobalNorm ClipGradByNorm ClipGradByValue"})
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "nn.clip": "ClipGradByGlobalNorm ClipGradByNorm ClipGradByValue",
+        "nn.decode": "BeamSearchDecoder dynamic_decode",
+    },
+)

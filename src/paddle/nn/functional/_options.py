@@ -11,22 +11,18 @@ from oarlock.composite.pooling import same_pads
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.shapes import Pads
-from paddle._arguments import checked_tensor
+from paddle._arguments import checked_choice, checked_tensor
 
 FORMATS = {1: ("NCL", "NLC"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC")}
 _CHANNELS_LAST = {name: bool(last) for pair in FORMATS.values() for last, name in enumerate(pair)}
 _CHANNELS_LAST |= {"NC": False, "NCW": False, "NWC": True}
 
 
-def one_of(function: str, argument: str, value: Any, choices: Any) -> Any:
-    if value not in choices:
-        raise ValueError(f"{function}: {argument} must be one of {list(choices)}, not {value!r}")
-    return value
-
-
 def is_channels_last(function: str, data_format: str, rank: int | None = None) -> bool:
     """With a `rank`, the format must be one for that many axes of space."""
-    return _CHANNELS_LAST[one_of(function, "data_format", data_format, FORMATS[rank] if rank else _CHANNELS_LAST)]
+    return _CHANNELS_LAST[
+        checked_choice(function, "data_format", data_format, FORMATS[rank] if rank else _CHANNELS_LAST)
+    ]
 
 
 def channels_first(function: str, x: Tensor, data_format: str, rank: int | None = None) -> Tensor:
@@ -63,7 +59,7 @@ def explicit_pads(function: str, padding: Any, rank: int, data_format: str) -> P
     if padding.__class__ is int:
         return ((padding, padding),) * rank
     if isinstance(padding, str):
-        one_of(function, "padding", padding.upper(), ("SAME", "VALID"))
+        checked_choice(function, "padding", padding.upper(), ("SAME", "VALID"))
         return ((0, 0),) * rank
     if is_listed(padding) and len(padding) == rank + 2 and is_listed(padding[0]):
         pairs = [per_axis(function, "padding", pair, 2) for pair in padding]

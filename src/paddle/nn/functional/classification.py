@@ -11,8 +11,7 @@ from oarlock.dims import Dim
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.group_norms import widen
 from oarlock.spec import replaced, same_dims
-from paddle._arguments import aliases, checked_axis, checked_tensor
-from paddle.nn.functional._options import one_of
+from paddle._arguments import aliases, checked_axis, checked_choice, checked_tensor
 
 __all__ = ["cross_entropy", "label_smooth", "nll_loss", "softmax_with_cross_entropy"]
 
@@ -20,7 +19,7 @@ REDUCTIONS = ("mean", "sum", "none")
 
 
 def reduced(function: str, loss: Tensor, reduction: str) -> Tensor:
-    if one_of(function, "reduction", reduction, REDUCTIONS) == "none":
+    if checked_choice(function, "reduction", reduction, REDUCTIONS) == "none":
         return loss
     return ops.reduce_mean(loss) if reduction == "mean" else ops.reduce_sum(loss)
 
@@ -89,7 +88,7 @@ def cross_entropy(
 ) -> Tensor:
     """The cross-entropy of logits, or of probabilities if not `use_softmax`, against classes or soft labels."""
     function = "cross_entropy"
-    one_of(function, "reduction", reduction, REDUCTIONS)
+    checked_choice(function, "reduction", reduction, REDUCTIONS)
     if checked_tensor(function, input, "input").ndim == 0:
         raise ValueError(f"{function}: the input needs an axis of classes")
     if soft_label and ignore_index != -100:

@@ -7,8 +7,8 @@ from typing import Any
 from oarlock import dtypes, ops
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
-from paddle._arguments import aliases, checked_axes, checked_tensor
-from paddle.nn.functional._options import is_channels_last, one_of
+from paddle._arguments import aliases, checked_axes, checked_choice, checked_tensor
+from paddle.nn.functional._options import is_channels_last
 
 __all__ = ["alpha_dropout", "dropout", "dropout1d", "dropout2d", "dropout3d", "feature_alpha_dropout"]
 
@@ -45,7 +45,7 @@ def dropout(
     The mean is kept by scaling up in training, or in the mode "downscale_in_infer" by scaling down afterwards.
     """
     rate = _rate("dropout", p)
-    upscale = one_of("dropout", "mode", mode, ("upscale_in_train", "downscale_in_infer")) == "upscale_in_train"
+    upscale = checked_choice("dropout", "mode", mode, ("upscale_in_train", "downscale_in_infer")) == "upscale_in_train"
     if rate == 0 or (upscale and not training):
         return x
     if training:

@@ -10,8 +10,7 @@ from oarlock.ops.activations import log_sigmoid, soft_ramp
 from oarlock.ops.elementwise import fused, fused_rule, overwrite
 from oarlock.ops.ranges import within
 from oarlock.spec import same_dims
-from paddle._arguments import aliases, checked_tensor
-from paddle.nn.functional._options import one_of
+from paddle._arguments import aliases, checked_choice, checked_tensor
 from paddle.nn.functional.classification import (
     REDUCTIONS,
     checked_labels,
@@ -177,7 +176,7 @@ def kl_div(
     input: Tensor, label: Tensor, reduction: str = "mean", log_target: bool = False, name: str | None = None
 ) -> Tensor:
     """The Kullback-Leibler divergence of `label` from the log-probabilities `input`."""
-    one_of("kl_div", "reduction", reduction, (*REDUCTIONS, "batchmean"))
+    checked_choice("kl_div", "reduction", reduction, (*REDUCTIONS, "batchmean"))
     input, label = ops.promote(checked_tensor("kl_div", input, "input"), label)
     label = ops.detach(_like("kl_div", input, label))  # as in Paddle, which distillation scripts rely on
     share, log = (ops.exp(label), label) if log_target else (label, ops.log(label))

@@ -57,7 +57,7 @@ def cosine_embedding_loss(
     fits = label.ndim == 1 and input1.ndim in (1, 2) and same_dims(input1.dims, input2.dims)
     require(
         fits,
-        f"cosine_embedding_loss needs two like vectors or matrices and a vector of labels, not {input1.spec}, {input2.spec} and {label.spec}",
+        f"cosine_embedding_loss: {input1.spec} and {input2.spec} must be like rows for {label.spec}",
     )
     last = input1.ndim - 1
     first, second = [ops.sqrt(ops.reduce_sum(x * x, last) + 1e-11) for x in (input1, input2)]

@@ -47,7 +47,7 @@ def ctc_loss(
     `norm_by_times` divides only the gradient by each sequence's frames.
     """
     require(log_probs.ndim == 3, f"ctc_loss needs logits of (time, batch, classes), not {log_probs.spec}")
-    frames, batch, classes = log_probs.dims
+    _, batch, classes = log_probs.dims
     input_lengths, label_lengths = [
         ops.reshape(lengths, (lengths.spec.size,)) for lengths in (input_lengths, label_lengths)
     ]

@@ -11,14 +11,13 @@ from oarlock.composite import images, padding, pooling
 from oarlock.dims import Dims, Expr
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import grids
-from paddle._arguments import aliases, checked_tensor
+from paddle._arguments import aliases, checked_choice, checked_tensor
 from paddle.nn.functional._options import (
     FORMATS,
     channels_first,
     in_format,
     is_channels_last,
     is_listed,
-    one_of,
     per_axis,
 )
 
@@ -72,7 +71,7 @@ def interpolate(
     name: str | None = None,
 ) -> Tensor:
     """Resizes sequences, images or volumes to `size`, or by `scale_factor`."""
-    kind, ranks = _RESIZE_MODES[one_of("interpolate", "mode", mode.lower(), _RESIZE_MODES)]
+    kind, ranks = _RESIZE_MODES[checked_choice("interpolate", "mode", mode.lower(), _RESIZE_MODES)]
     rank = checked_tensor("interpolate", x).ndim - 2
     if rank not in ranks:
         raise ValueError(f"interpolate: the mode {mode!r} is not for an input of {x.spec}")
@@ -82,7 +81,7 @@ def interpolate(
         raise ValueError(f"interpolate: the mode {mode!r} cannot align corners")
     if antialias and (rank != 2 or kind in ("nearest", "area")):
         raise ValueError(f"interpolate: antialias is for the modes 'bilinear' and 'bicubic', not {mode!r}")
-    one_of("interpolate", "align_mode", align_mode, (0, 1))
+    checked_choice("interpolate", "align_mode", align_mode, (0, 1))
     layout = (data_format or FORMATS[rank][0]).upper().replace("NCW", "NCL").replace("NWC", "NLC")
     x, factors = channels_first("interpolate", x, layout, rank), None
     if size is not None:

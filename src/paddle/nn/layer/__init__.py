@@ -132,6 +132,7 @@ from paddle.nn.layer.pooling import (
     MaxUnPool2D,
     MaxUnPool3D,
 )
+from paddle.nn.layer.rnn import GRU, LSTM, RNN, BiRNN, GRUCell, LSTMCell, RNNCellBase, SimpleRNN, SimpleRNNCell
 from paddle.nn.layer.transformer import (
     MultiHeadAttention,
     Transformer,

@@ -7,12 +7,12 @@ from typing import Any
 
 from oarlock.composite.padding import pad
 from oarlock.eager.tensor import Tensor
+from paddle._arguments import checked_choice
 from paddle.nn.functional._options import (
     channels_first,
     explicit_pads,
     in_format,
     is_channels_last,
-    one_of,
     per_axis,
     window_pads,
 )
@@ -55,7 +55,9 @@ class _ConvNd(Layer):
         self._stride = list(per_axis(layer, "stride", stride, dims))
         self._dilation = list(per_axis(layer, "dilation", dilation, dims))
         self._padding, self.output_padding = padding, output_padding
-        self._padding_mode = one_of(layer, "padding_mode", padding_mode, ("zeros", "reflect", "replicate", "circular"))
+        self._padding_mode = checked_choice(
+            layer, "padding_mode", padding_mode, ("zeros", "reflect", "replicate", "circular")
+        )
         pads = explicit_pads(layer, padding, dims, data_format)
         is_even = all(before == after for before, after in pads)
         self._updated_padding = [pad for pair in pads for pad in pair[: 1 if is_even else 2]]

@@ -7,8 +7,8 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.eager.tensor import Tensor
+from paddle._arguments import checked_choice
 from paddle.nn import functional as F
-from paddle.nn.functional._options import one_of
 from paddle.nn.functional.classification import REDUCTIONS
 from paddle.nn.layer._function_layer import FunctionLayer
 from paddle.nn.layer.layers import Layer
@@ -18,7 +18,7 @@ class _Loss(FunctionLayer):
     _shown = ()
 
     def __init__(self, function: Any, /, **options: Any) -> None:
-        one_of(type(self).__name__, "reduction", options["reduction"], REDUCTIONS)
+        checked_choice(type(self).__name__, "reduction", options["reduction"], REDUCTIONS)
         super().__init__(function, **options)
 
     def forward(self, input: Tensor, label: Tensor) -> Tensor:  # type: ignore[override]

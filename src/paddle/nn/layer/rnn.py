@@ -12,10 +12,9 @@ from oarlock.eager.tensor import Tensor
 from oarlock.graph import control
 from oarlock.ops import recurrent
 from oarlock.spec import replaced
-from paddle._arguments import as_dtype
+from paddle._arguments import as_dtype, checked_choice
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F
-from paddle.nn.functional._options import one_of
 from paddle.nn.initializer import Constant, Uniform
 from paddle.nn.layer._function_layer import settings
 from paddle.nn.layer.container import LayerList
@@ -111,7 +110,7 @@ class SimpleRNNCell(_Cell):
         bias_hh_attr: Any = None,
         name: str | None = None,
     ) -> None:
-        mode = f"RNN_{one_of('SimpleRNNCell', 'activation', activation, ('tanh', 'relu')).upper()}"
+        mode = f"RNN_{checked_choice('SimpleRNNCell', 'activation', activation, ('tanh', 'relu')).upper()}"
         super().__init__(mode, input_size, hidden_size, (weight_ih_attr, weight_hh_attr, bias_ih_attr, bias_hh_attr))
         self.activation = activation
 
@@ -292,7 +291,7 @@ class RNNBase(LayerList):
         proj_size: int = 0,
     ) -> None:
         super().__init__()
-        one_of(type(self).__name__, "direction", direction, ("forward", "bidirect", "bidirectional"))
+        checked_choice(type(self).__name__, "direction", direction, ("forward", "bidirect", "bidirectional"))
         self.mode, self.input_size, self.hidden_size, self.proj_size = mode, input_size, hidden_size, proj_size
         self.num_layers, self.time_major, self.dropout = num_layers, time_major, dropout
         self.num_directions, self.state_components = 1 if direction == "forward" else 2, 1 + (mode == "LSTM")
@@ -308,7 +307,7 @@ class RNNBase(LayerList):
                         setattr(self, f"{name}_l{layer}{suffix}", getattr(cell, name))
 
     def _new_cell(self, width: int, attrs: tuple[Any, Any, Any, Any]) -> RNNCellBase:
-        if one_of(type(self).__name__, "mode", self.mode, recurrent.GATES) == "LSTM":
+        if checked_choice(type(self).__name__, "mode", self.mode, recurrent.GATES) == "LSTM":
             return LSTMCell(width, self.hidden_size, *attrs, self.proj_size)
         if self.mode == "GRU":
             return GRUCell(width, self.hidden_size, *attrs)
