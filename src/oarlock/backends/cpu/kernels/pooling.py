@@ -19,43 +19,46 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64
-from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, listed, reach, sources_and_taps
+from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, listed, reach, runs, sources_and_taps
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.ops.windows import output_size
 
 _MOST_UNROLLED = 4
+# A table's form is a count of sources to unroll, or one of these. A run is consecutive sources with one weight.
+LISTED, RUN = 0, -1
 
 
-class Counts(NamedTuple):
-    """How many rows and columns each output meets, or None where its entry in the table must say."""
-
-    rows: int | None
-    columns: int | None
+class Forms(NamedTuple):
+    rows: int
+    columns: int
 
 
-def _sources(entry: Pointer, count: int | None, stride: Value) -> Iterator[tuple[Value, Value]]:
+def _sources(entry: Pointer, form: int, stride: Value) -> Iterator[tuple[Value, Value]]:
     """The offset and the weight of each source in one entry of a table."""
     k = entry.k
-    if count is None:
+    if form == RUN:
+        with k.loop(entry[1], entry[1] + entry[0]) as source:
+            yield source * stride, entry[2].to(i32).view(f32)
+    elif form == LISTED:
         with k.loop(entry[0]) as slot:
             yield entry[2 * slot + 1] * stride, entry[2 * slot + 2].to(i32).view(f32)
-    for number in range(count or 0):
+    for number in range(form):
         yield entry[2 * number + 1] * stride, entry[2 * number + 2].to(i32).view(f32)
 
 
 class _Pixel:
     """One output pixel. What is unrolled is worked out here, once for all its channels."""
 
-    def __init__(self, k: Builder, counts: Counts, line: Value, row: Value, column: Value, image_start: Value) -> None:
+    def __init__(self, k: Builder, forms: Forms, line: Value, row: Value, column: Value, image_start: Value) -> None:
         channels, width, columns = k.integers("channels width columns")
         self.offset, self._start = (line * columns + column) * channels, image_start
         entries = [
             k.pointer(f"{name}_table", i64) + at * k.integer(f"{name}_width")
             for name, at in (("row", row), ("column", column))
         ]
-        self._walks = list(zip(entries, counts, (width * channels, channels)))
-        self._unrolled = [list(_sources(*walk)) if walk[1] else None for walk in self._walks]
+        self._walks = list(zip(entries, forms, (width * channels, channels)))
+        self._unrolled = [list(_sources(*walk)) if walk[1] > 0 else None for walk in self._walks]
 
     def sources(self) -> Iterator[tuple[Value, Value]]:
         """The offset and the weight of each input pixel, in row-major order."""
@@ -64,20 +67,20 @@ class _Pixel:
                 yield self._start + row + column, row_weight * weight
 
 
-def _pixels(k: Builder, counts: Counts) -> Iterator[_Pixel]:
+def _pixels(k: Builder, forms: Forms) -> Iterator[_Pixel]:
     images, rows, columns, image_size, granule = k.integers("images rows columns image_size granule")
     start, stop = k.share(images * rows * columns, granule)
     with k.loop(start // columns, k.ceil_div(stop, columns)) as line:
         image, row = divmod(line, rows)
         with k.loop(k.max(start - line * columns, 0), k.min(stop - line * columns, columns)) as column:
-            yield _Pixel(k, counts, line, row, column, image * image_size)
+            yield _Pixel(k, forms, line, row, column, image * image_size)
 
 
 @kernel
-def combine_pixels(k: Builder, is_max: bool, counts: Counts, lanes: int, tail: Tail) -> None:
+def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, tail: Tail) -> None:
     """The largest of the sources, or their weighted sum."""
     x, out, channels = *k.pointers("x out"), k.integer("channels")
-    for pixel in _pixels(k, counts):
+    for pixel in _pixels(k, forms):
         with k.loop(0, channels, lanes) as start:
             channel = k.min(start, channels - lanes)
             total = k.variable(k.full(-math.inf if is_max else -0.0, f32, lanes))
@@ -88,10 +91,10 @@ def combine_pixels(k: Builder, is_max: bool, counts: Counts, lanes: int, tail: T
 
 
 @kernel
-def max_pool_grad(k: Builder, counts: Counts, is_partition: bool) -> None:
+def max_pool_grad(k: Builder, forms: Forms, is_partition: bool) -> None:
     """Adds to `out`, unless each input is in exactly one window."""
     x, y, out = k.pointers("x y out")
-    for pixel in _pixels(k, counts):
+    for pixel in _pixels(k, forms):
         for channel, mask in k.vectors(k.integer("channels")):
             best, winner, number = k.variable(k.full(-math.inf)), k.variable(k.zeros(i32)), k.variable(k.zeros(i32))
             for source, _ in pixel.sources():
@@ -109,22 +112,20 @@ def max_pool_grad(k: Builder, counts: Counts, is_partition: bool) -> None:
 
 
 class Table(NamedTuple):
-    """`count` is the number of sources, if all entries have the same few."""
-
     entries: np.ndarray
-    count: int | None
+    form: int
 
 
-def weighted_table(valid: np.ndarray, sources: np.ndarray, weights: Any) -> Table:
+def weighted_table(sources: np.ndarray, valid: np.ndarray, weights: Any) -> Table:
     entries = listed(valid, sources, np.asarray(weights, np.float32).view(np.int32))
     count = entries.shape[1] // 2
-    return Table(entries, count if count <= _MOST_UNROLLED and entries[:, 0].min() == count else None)
+    return Table(entries, count if count <= _MOST_UNROLLED and entries[:, 0].min() == count else LISTED)
 
 
 def _arguments(plan: Context, x: Buffer, places: Dims, rows: Table, columns: Table) -> tuple[int, dict[str, Any]]:
     """The cycles that a pass takes, and what `_pixels` reads."""
     channels, pixels = x.dims[1], x.dims[0] * prod(places)
-    taps = (rows.entries.shape[1] // 2) * (columns.entries.shape[1] // 2)
+    taps = prod([int(table.entries[len(table.entries) // 2, 0]) or 1 for table in (rows, columns)])
     return pixels * (2 + -(-channels // plan.isa.lanes)) * (taps + 3), {
         "x": plan.arrange(x, channels_last(x.ndim)), "images": x.dims[0], "channels": channels, "width": x.dims[-1],
         "image_size": x.size // x.dims[0], "rows": prod(places[:-1]), "columns": places[-1], "granule": 1,
@@ -140,23 +141,36 @@ def combine(plan: Context, label: str, x: Buffer, places: Dims, rows: Table, col
     out = plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim))
     tail, extra = plan.take_tail(out, 1)
     lanes = channel_lanes(plan.isa.lanes, x.dims[1])
-    compiled = combine_pixels(label == "max_pool", Counts(rows.count, columns.count), lanes, tail)
-    plan.launch(compiled, plan.tasks(cycles, out.size // x.dims[1]), label=label, out=out, **arguments, **extra)
+    compiled = combine_pixels(label == "max_pool", Forms(rows.form, columns.form), lanes, tail)
+    arguments.update(extra, out=out)
+    plan.launch(compiled, plan.tasks(cycles, out.size // x.dims[1]), label=label, **arguments)
     return out
 
 
-@functools.lru_cache(maxsize=256)
+def _run_table(axes: tuple[Axis, ...], transposed: bool, weight: float) -> Table | None:
+    """For a long window along one axis, whose sources would make a vast list."""
+    if len(axes) != 1 or axes[0].window <= _MOST_UNROLLED or axes[0].dilation != 1:
+        return None
+    counts, firsts = runs(axes[0], transposed)
+    weights = np.full(len(counts), np.float32(weight).view(np.int32))
+    return Table(np.stack([counts, firsts, weights], 1, dtype=np.int64), RUN)
+
+
+@functools.lru_cache(maxsize=32)
 def _sum_table(axes: tuple[Axis, ...], transposed: bool, scale: float) -> Table:
-    sources, valid = reach(axes, transposed)
-    return weighted_table(valid, sources, scale)
+    return _run_table(axes, transposed, scale) or weighted_table(*reach(axes, transposed), scale)
+
+
+def _max_table(axes: tuple[Axis, ...]) -> Table:
+    """Repeating a source changes no maximum, so a window at the border is unrolled like any other."""
+    entries = sources_and_taps(axes)
+    return Table(entries, count if (count := entries.shape[1] // 2) <= _MOST_UNROLLED else LISTED)
 
 
 def _max_tables(axes: tuple[Axis, ...]) -> list[Table] | None:
-    """Repeating a source changes no maximum, so a window at the border is unrolled like any other."""
-    both = [sources_and_taps(axes[:-1]), sources_and_taps(axes[-1:])]
-    if not all(entries[:, 0].all() for entries in both):
-        return None  # a window that sees only padding
-    return [Table(entries, count if (count := entries.shape[1] // 2) <= _MOST_UNROLLED else None) for entries in both]
+    """None if some window sees only padding."""
+    tables = [_run_table(part, False, 1) or _max_table(part) for part in (axes[:-1], axes[-1:])]
+    return tables if all(table.entries[:, 0].all() for table in tables) else None
 
 
 @lowering("max_pool", tail=True)
@@ -184,9 +198,7 @@ def lower_max_pool_grad(plan: Context, y: Buffer, x: Buffer, **geometry: Any) ->
     if any((axis.window - 1) * axis.dilation >= axis.stride for axis in axes):
         arguments["granule"] = prod(y.dims[2:])  # windows overlap, so a task takes whole images
     tasks = plan.tasks(2 * cycles, y.size // y.dims[1] // arguments["granule"])
-    plan.launch(
-        max_pool_grad(Counts(*[table.count for table in tables]), is_partition), tasks, y=y, out=out, **arguments
-    )
+    plan.launch(max_pool_grad(Forms(*[table.form for table in tables]), is_partition), tasks, y=y, out=out, **arguments)
     return out
 
 

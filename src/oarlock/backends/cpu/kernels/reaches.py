@@ -48,7 +48,8 @@ def reach(axes: Sequence[Axis], transposed: bool = False) -> Reach:
         if transposed:
             own, rest = np.divmod(np.arange(axis.length)[:, None] - offsets, axis.stride)
         else:
-            own, rest = np.arange(axis.places)[:, None] * axis.stride + offsets, 0
+            own = np.arange(axis.places)[:, None] * axis.stride + offsets
+            rest = np.zeros_like(own)
         count = axis.places if transposed else axis.length
         inside = (rest == 0) & (own >= 0) & (own < count)
         sources, valid = across(np.add, sources * count, own), across(np.logical_and, valid, inside)
@@ -65,10 +66,22 @@ def listed(valid: np.ndarray, *fields: np.ndarray) -> np.ndarray:
     return np.concatenate([counts, entries.reshape(len(valid), -1)], 1, dtype=np.int64)
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=64)
 def sources_and_taps(axes: tuple[Axis, ...], transposed: bool = False) -> np.ndarray:
     sources, valid = reach(axes, transposed)
     return listed(valid, sources, np.arange(valid.shape[1]))
+
+
+def runs(axis: Axis, transposed: bool) -> tuple[np.ndarray, np.ndarray]:
+    """For a window with no gaps: each output's count of sources, which are consecutive, and the first of them."""
+    if transposed:
+        padded = np.arange(axis.length) + axis.before
+        first, end, count = (padded - axis.window) // axis.stride + 1, padded // axis.stride + 1, axis.places
+    else:
+        first = np.arange(axis.places) * axis.stride - axis.before
+        end, count = first + axis.window, axis.length
+    first = first.clip(0, count)
+    return end.clip(0, count) - first, first
 
 
 def channel_lanes(lanes: int, channels: int) -> int:

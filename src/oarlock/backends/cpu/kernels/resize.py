@@ -21,10 +21,10 @@ def _table(axes: Sequence[Taps], lengths: Dims) -> Table:
     for (index, shares), length in zip(axes, lengths):
         used = shares.any(1) | ~shares.any()
         sources, weights = across(np.add, sources * length, index[used].T), across(np.multiply, weights, shares[used].T)
-    return weighted_table(np.ones(sources.shape, bool), sources, weights)
+    return weighted_table(sources, np.ones(sources.shape, bool), weights)
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=32)
 def _tables(source: Dims, transposed: bool, **attrs: Any) -> tuple[Table, Table]:
     axes, lengths = all_taps(source, **attrs), source
     if transposed:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from typing import Any
 
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen import vmath
@@ -89,7 +90,7 @@ def cross_entropy_grad(k: Builder) -> None:
                     out.store(at, k.zeros(), mask)
 
 
-def _launch(plan: Context, compiled: Kernel, label: str, axis: int, x: Buffer, **others: Buffer) -> None:
+def _launch(plan: Context, compiled: Kernel, label: str, axis: int, x: Buffer, **others: Any) -> None:
     columns = x.dims[axis]
     rows = x.size // columns
     tasks = plan.tasks(16 * x.size // plan.isa.lanes + 60 * rows, rows)
