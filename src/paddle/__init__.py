@@ -4,6 +4,7 @@ import importlib as _importlib
 import importlib.util as _importlib_util
 from typing import Any as _Any
 
+import oarlock.flags as _flags  # reads the FLAGS_* variables
 from paddle.tensor import *
 
 __version__ = "3.3.1"
@@ -11,7 +12,8 @@ __version__ = "3.3.1"
 # Names that live in a sub-package, which is loaded when one of them is first used.
 _HOMES = {
     "amp": "autocast get_autocast_cpu_dtype get_autocast_dtype get_autocast_gpu_dtype is_autocast_enabled",
-    "base": "get_flags is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_rocm is_compiled_with_xpu set_flags",
+    "base.builds": "is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_rocm is_compiled_with_xpu",
+    "base.flags": "get_flags set_flags",
     "device": "get_cudnn_version get_device is_compiled_with_custom_device is_compiled_with_distribute set_device",
     "distributed": "DataParallel",
     "hapi": "Model flops summary",
@@ -22,6 +24,7 @@ _HOMES = {
     "base.parameters": "LazyGuard create_parameter",
     "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace",
     "framework.io": "save load async_save clear_async_save_task_queue",
+    "tensor.linalg": "cholesky inverse",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 

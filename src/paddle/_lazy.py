@@ -24,7 +24,7 @@ def lazy_names(package: str, homes: dict[str, str]) -> Callable[[str], Any]:
             value = getattr(importlib.import_module(home), original)
             setattr(module, name, value)
             return value
-        may_be_module = hasattr(module, "__path__") and name.isidentifier() and not name.startswith("__")
+        may_be_module = "__path__" in vars(module) and name.isidentifier() and not name.startswith("__")
         if may_be_module and importlib.util.find_spec(f"{package}.{name}") is not None:
             return importlib.import_module(f"{package}.{name}")
         raise AttributeError(f"Oarlock does not provide {package}.{name}")

@@ -1,4 +1,4 @@
-"""Mixed precision. As in Paddle it is off on the CPU, where float32 is the fast type, unless FLAGS_amp_on_cpu is set."""
+"""Mixed precision. As in Paddle it is off on the CPU, where float32 is fastest, unless FLAGS_amp_on_cpu is set."""
 
 from paddle.amp.casting import (
     amp_guard,

@@ -19,6 +19,9 @@ __getattr__ = lazy_names(
     {
         "base.builds": " ".join(name for name in vars(builds) if name.startswith("is_compiled_with_"))
         + " avx_supported less_than_ver is_compiled_with_avx=avx_supported",
+        "base.prim": "prim_config set_prim_eager_enabled _enable_auto_recompute _is_all_prim_enabled "
+        "_is_bwd_prim_enabled _is_eager_prim_enabled _is_fwd_prim_enabled _set_prim_all_enabled "
+        "_set_prim_backward_blacklist _set_prim_backward_enabled _set_prim_forward_blacklist _set_prim_forward_enabled",
         "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace Place XPUPinnedPlace XPUPlace",
         "device": "get_all_custom_device_type get_all_device_type get_available_custom_device get_available_device",
         "device.cuda": "get_cuda_device_count=device_count",

@@ -47,6 +47,6 @@ class GlobalFlags(Mapping[str, Any]):
         return len(table.DEFAULTS)
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default
+        return dict(self).get(name, default)
 
     is_public = __contains__

@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any
 
-from oarlock import autograd
+from oarlock import autograd, flags
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs, Filter, Route, routed, state
 from oarlock.eager.tensor import Tensor
@@ -19,17 +19,14 @@ _PADDLE_NAMES |= {"batch_norm_inference": "batch_norm", "attention": "flash_attn
 _BASIC = {"conv", "conv_transpose", "conv_weight_grad", "max_pool", "max_pool_grad", "sum_pool", "sum_pool_grad"}
 
 
-def _from_environment(name: str, default: bool = False) -> bool:
-    text = os.environ.get(f"FLAGS_{name}")
-    return default if text is None else text.lower() in ("1", "true", "on", "yes")
-
-
 def _listed(name: str) -> set[str]:
-    return set(filter(None, re.split(r"[;,\s]+", os.environ.get(f"FLAGS_{name}", ""))))
+    return set(filter(None, re.split(r"[;,\s]+", flags.get(name))))
 
 
-_on = {side: _from_environment(f"prim_{side}", _from_environment("prim_all")) for side in ("forward", "backward")}
-_on["eager"] = False
+def _is_on(side: str) -> bool:
+    return flags.get(f"prim_{side}") or (side != "eager" and flags.get("prim_all"))
+
+
 prim_config = {
     "forward_blacklist": _listed("prim_forward_blacklist"),
     "backward_blacklist": {
@@ -55,25 +52,29 @@ def _decompose_forward(proceed: Route, primitive: Primitive, inputs: tuple[Tenso
 
 
 def _decompose_backward(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
-    wanted = _on["eager" if state.recorder is None else "backward"] and expands(primitive, "backward")
+    wanted = expands(primitive, "backward")
     return primitive.decompose(*inputs, **attrs) if wanted else proceed(primitive, inputs, attrs)  # type: ignore[misc]
 
 
 def forward_filters() -> tuple[Filter, ...]:
-    return (_decompose_forward,) if _on["forward"] else ()
+    return (_decompose_forward,) if _is_on("forward") else ()
+
+
+def _backward_filters() -> tuple[Filter, ...]:
+    return (_decompose_backward,) if _is_on("eager" if state.recorder is None else "backward") else ()
 
 
 def snapshot() -> Any:
     """All that a traced graph depends on."""
-    return (*_on.values(), *map(frozenset, prim_config.values())) if any(_on.values()) else None
+    sides = _is_on("forward"), _is_on("backward")
+    return (*sides, *map(frozenset, prim_config.values())) if any(sides) else None
 
 
 def _switch(value: bool, *sides: str) -> None:
     if not isinstance(value, bool):
         raise TypeError(f"a prim switch takes a bool, not {value!r}")
-    _on.update(dict.fromkeys(sides, value))
-    others = [each for each in autograd.walk.backward_filters if each is not _decompose_backward]
-    autograd.walk.backward_filters[:] = others + [_decompose_backward] * (_on["backward"] or _on["eager"])
+    now = {f"prim_{side}": _is_on(side) for side in ("forward", "backward")}
+    flags.update({"prim_all": False, **now, **{f"prim_{side}": value for side in sides}})
 
 
 def _blacklist(side: str, names: tuple[str, ...]) -> None:
@@ -99,19 +100,19 @@ def set_prim_eager_enabled(value: bool, print_flag: bool = False) -> None:
 
 
 def _is_fwd_prim_enabled() -> bool:
-    return _on["forward"]
+    return _is_on("forward")
 
 
 def _is_bwd_prim_enabled() -> bool:
-    return _on["backward"]
+    return _is_on("backward")
 
 
 def _is_all_prim_enabled() -> bool:
-    return _on["forward"] and _on["backward"]
+    return _is_on("forward") and _is_on("backward")
 
 
 def _is_eager_prim_enabled() -> bool:
-    return _on["eager"]
+    return _is_on("eager")
 
 
 def _set_prim_forward_blacklist(*args: str) -> None:
@@ -126,19 +127,9 @@ def _enable_auto_recompute() -> bool:
     return recompute.is_enabled()
 
 
-_switch(False)
-
-__all__ = [
-    "_enable_auto_recompute",
-    "_is_all_prim_enabled",
-    "_is_bwd_prim_enabled",
-    "_is_eager_prim_enabled",
-    "_is_fwd_prim_enabled",
-    "_set_prim_all_enabled",
-    "_set_prim_backward_blacklist",
-    "_set_prim_backward_enabled",
-    "_set_prim_forward_blacklist",
-    "_set_prim_forward_enabled",
-    "prim_config",
-    "set_prim_eager_enabled",
-]
+# A side's own variable overrides FLAGS_prim_all.
+_switch(
+    False,
+    *[side for side in ("forward", "backward") if f"FLAGS_prim_{side}" in os.environ and not flags.get(f"prim_{side}")],
+)
+autograd.walk.backward_filters.append(_backward_filters)
