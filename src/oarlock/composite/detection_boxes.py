@@ -96,7 +96,7 @@ def _priors(
     require(x.ndim == image.ndim == 4, "the features and the image must be (images, channels, height, width)")
     size = _pair(image.dims[3], image.dims[2], x.dtype)
     step = table(steps, x.dtype) if all(steps) else size / _pair(x.dims[3], x.dims[2], x.dtype)
-    boxes, spread = _around((cell_corners(*x.dims[2:], x.dtype) + offset) * step, offsets, variances)
+    boxes, spread = _around((cell_corners(x.dims[2], x.dims[3], x.dtype) + offset) * step, offsets, variances)
     boxes = boxes / _joined(size, size)
     return ops.hardtanh(boxes, low=0.0, high=1.0) if clip else boxes, spread
 
@@ -163,7 +163,7 @@ def anchors(
         base = np.array([base_width, math.floor(base_width * ratio + 0.5)])
         offsets += [[*-half, *half] for size in sizes for half in [(size / np.array(stride) * base - 1) / 2]]
     step = table(stride, x.dtype)
-    return _around(cell_corners(*x.dims[2:], x.dtype) * step + (step - 1) * offset, offsets, variances)
+    return _around(cell_corners(x.dims[2], x.dims[3], x.dtype) * step + (step - 1) * offset, offsets, variances)
 
 
 def yolo_fields(x: Tensor, anchor_count: int, classes: int) -> Tensor:

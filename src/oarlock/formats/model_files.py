@@ -76,7 +76,7 @@ class ExportFiles:
         if not os.path.isdir(self.weights):
             return read_weights(Source.read(self.weights), program, self.program)
         files = {path.name: path for path in Path(self.weights).iterdir()}  # a name in a model is never made a path
-        weights = {}
+        weights: dict[str, np.ndarray] = {}
         for key in program.weights:
             name = program.variables[key].name
             if name not in files:

@@ -11,7 +11,7 @@ def structured(operators: list[Operator], outer: set[str]) -> list[Operator]:
     """Rewrite `operators`, which start with the keys `outer` set."""
     defined = set(outer)
     pending = operators[::-1]
-    done = []
+    done: list[Operator] = []
     while pending:
         operator = pending.pop()
         if operator.kind in _CONDITIONAL:

@@ -89,7 +89,7 @@ def full_int_array(*, value: list[int], dtype: Any) -> Tensor:
 
 def literal(dtype: dtypes.DType, shape: Any, *spellings: Any) -> Tensor:
     """Old files have a list of values for each dtype, of which one is filled."""
-    values = next((values for values in spellings if values), [])
+    values: Any = next((values for values in spellings if values), [])
     return ops.constant(np.array(values).astype(dtype.numpy).reshape(shape))
 
 

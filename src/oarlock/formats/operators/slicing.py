@@ -40,6 +40,7 @@ class _Region:
                 region.picks[axis] = ops.wrap_index(start, size=length, user="slice", negative=True)
                 continue
             start = as_size(start)
+            count: Any
             if axis in region.dropped:
                 first, count = sym.if_negative(start, start + length, start), 1
             else:

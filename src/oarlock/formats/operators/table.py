@@ -14,11 +14,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from oarlock.eager.tensor import Tensor
+from oarlock.formats.operators.arguments import number
 from oarlock.formats.program import Operator, Variable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SPELLING = re.compile(r"(?P<kinds>[\w ]+)(?:\((?P<inputs>.*)\) *(?P<outputs>.*))?")
+
+_NUMBER_KINDS: dict[str, Any] = {"int": int, "bool": int, "float": int | float}
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,9 @@ class Entry:
             elif (value := _find(operator, places, values)) is not None:
                 arguments[name] = value
         for parameter in self.parameters:
-            if parameter.default is parameter.empty and parameter.name not in arguments:
+            if parameter.name in arguments:
+                arguments[parameter.name] = _checked(parameter, arguments[parameter.name])
+            elif parameter.default is parameter.empty:
                 raise ValueError(f"its {parameter.name} is missing")
         results = self.function(**arguments)
         for slot, result in zip(slots, results if isinstance(results, tuple) else (results,)):
@@ -70,6 +76,20 @@ class Entry:
                 raise ValueError(f"it has {len(result)} results, and the file names {len(keys)}")
             else:
                 values.update(zip(keys, result))
+
+
+def _checked(parameter: inspect.Parameter, value: Any) -> Any:
+    """Holds an attribute to its annotation, so that nonsense is refused here and not when the model runs."""
+    kinds = _NUMBER_KINDS.get(parameter.annotation)
+    if kinds is not None and isinstance(value, Tensor):
+        value = number(value)
+    if parameter.annotation in ("Dims", "list[int]"):
+        fits = isinstance(value, list) and all(isinstance(item, int | float) for item in value)
+    else:
+        fits = isinstance(value, str if parameter.annotation == "str" else kinds or object)
+    if not fits:
+        raise TypeError(f"its {parameter.name} can't be {value!r}")
+    return value
 
 
 def read(values: Mapping[str, Any], key: str) -> Any:
