@@ -12,10 +12,11 @@ from oarlock.eager import tape
 from oarlock.eager.state import Filter, grad_mode, outside_lazy_trace, routed, state
 from oarlock.eager.tape import Edge, Grads, Hook, Leaf, Node
 from oarlock.eager.tensor import Tensor, as_sequence
+from oarlock.graph.builder import Builder
 from oarlock.spec import Spec, same_dims
 
-# Filters that see the operators of every backward pass. Those of the forward pass, such as mixed precision, are off.
-backward_filters: list[Filter] = []
+# These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
+backward_filters: list[Callable[[], Sequence[Filter]]] = []
 
 
 class _Walk:
@@ -159,6 +160,10 @@ def _fitted(grad: Tensor, spec: Spec) -> Tensor:
     return ops.cast(ops.sum_to(grad, spec.dims), spec.dtype)
 
 
+def _with_backward_filters() -> Any:
+    return routed(state.recorder, tuple([each for source in backward_filters for each in source()]))
+
+
 def _walk(
     outputs: Sequence[Tensor],
     seeds: Grads,
@@ -167,7 +172,7 @@ def _walk(
     retain: bool,
     create: bool,
 ) -> list[Tensor | None]:
-    with outside_lazy_trace("gradients were asked for"), routed(state.recorder, tuple(backward_filters)):
+    with outside_lazy_trace("gradients were asked for"), _with_backward_filters():
         starts = []
         for output, seed in zip(outputs, seeds, strict=True):
             if seed is not None and not same_dims(seed.dims, output.dims):
@@ -186,6 +191,8 @@ def _walk(
 
 def backward(outputs: Sequence[Tensor], seeds: Grads, *, retain: bool = False, create: bool = False) -> None:
     """Adds to the gradient of every leaf that `outputs` depend on. A seed of None is all ones."""
+    if isinstance(state.recorder, Builder):
+        raise RuntimeError("backward() cannot be a part of a graph; use paddle.grad, or to_static's default mode")
     _walk(outputs, seeds, None, (), retain, create)
 
 
@@ -243,6 +250,10 @@ def _observed_edge(tensor: Tensor, reason: str) -> Edge:
 
 def add_hook(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
     """Calls `hook` with a tracked tensor's gradient, which it may replace. Gives a function that removes it again."""
+    if isinstance(tensor.recorder, Builder) and state.conversion is not None:
+        from oarlock.graph.callbacks import hook_in_graph
+
+        return hook_in_graph(tensor, hook)
     node, output = _observed_edge(tensor, "a gradient hook was registered")
     node.hooks = node.hooks or {}
     hooks = node.hooks.setdefault(output, [])

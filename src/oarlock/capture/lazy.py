@@ -6,15 +6,12 @@ Every tensor with data that it meets, numbers and random keys too, is an input: 
 
 from __future__ import annotations
 
-import contextlib
-import os
-import sys
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from oarlock import dims, ops
-from oarlock.capture.statistics import Statistics
+from oarlock.capture.statistics import Statistics, users_line
 from oarlock.eager import tape, views
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs, grad_mode, recording, routed, state
@@ -30,8 +27,6 @@ MAX_TRACE_STEPS = 8192
 MAX_KEPT_STEPS = 100_000  # in one function's trie, which starts afresh beyond that
 MAX_KEPT_GRAPHS = 256
 
-_PACKAGES = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-_OWN_CODE = (*(os.path.join(_PACKAGES, name, "") for name in ("oarlock", "paddle")), contextlib.__file__)
 _PENDING_EDGE = (tape.Node(), 0)  # marks a tensor as no leaf until the write that makes it so has run
 
 
@@ -78,13 +73,6 @@ class _Failed:
 
     def flush(self, reason: str) -> NoReturn:
         raise RuntimeError(f"this tensor was never computed, since an operator before it raised {self.cause}")
-
-
-def _users_line() -> str:
-    frame = sys._getframe()
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_OWN_CODE):
-        frame = frame.f_back
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
 class Trace:
@@ -195,7 +183,7 @@ class Trace:
 
     def flush(self, reason: str) -> bool:
         if len(self.path) > 1:
-            self.function.statistics.breaks[f"{reason} at {_users_line()}"] += 1
+            self.function.statistics.breaks[f"{reason} at {users_line()}"] += 1
         self.run()
         return True
 

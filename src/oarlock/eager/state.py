@@ -37,6 +37,7 @@ class State(threading.local):
     grad_enabled = True
     recorder: Recorder | None = None
     filters: tuple[Filter, ...] = ()
+    conversion: Any = None  # the `capture.runtime.conversion.Conversion` of a function that is being traced whole
     route: Route | None = None  # the two above composed, and None on the plain eager path
 
     def reroute(self, recorder: Recorder | None, filters: tuple[Filter, ...]) -> None:

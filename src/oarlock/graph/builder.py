@@ -61,6 +61,8 @@ class Builder:
         """The tensor of this graph that stands for `tensor` now."""
         if tensor.recorder is self:
             return tensor
+        if not isinstance(tensor.recorder, Builder):
+            tensor.settle("a graph was built")
         if id(tensor) in self.written:
             return self.written[id(tensor)][1]
         origin = tensor.origin

@@ -15,6 +15,7 @@ from oarlock.eager.tensor import Tensor, new_tensor
 from oarlock.graph.builder import replay, with_fresh_outputs
 from oarlock.graph.gradient import Backward, Differentiated
 from oarlock.graph.ir import Graph, needed_nodes
+from oarlock.graph.passes.join import join
 from oarlock.graph.passes.simplify import simplify
 
 _MAX_LAYOUTS = 16
@@ -47,6 +48,7 @@ class _Variant:
 
     def __init__(self, graph: Graph, needs: tuple[bool, ...], silent: tuple[int, ...]) -> None:
         self.graph = graph
+        graph = join(graph)
         self.gradient = Differentiated(graph, needs, silent) if True in needs else None
         if self.gradient is not None and True not in self.gradient.carries:
             self.gradient = None

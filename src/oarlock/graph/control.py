@@ -62,7 +62,7 @@ def _require_one(test: Spec) -> None:
     require(not dims.differ(test.size, 1), f"a condition must have one element, and this is {test}")
 
 
-def _rule_by_rerunning(name: str) -> Callable[..., Any]:
+def rule_by_rerunning(name: str) -> Callable[..., Any]:
     def rule(grads: Sequence[Tensor | None], operands: Tensors, needs: tuple[bool, ...], **attrs: Any) -> Any:
         # New symbols, since the traced call may be run with other sizes than the ones that they stand for now.
         specs = [Spec(tuple([n if isinstance(n, int) else dims.unknown() for n in x.dims]), x.dtype) for x in operands]
@@ -80,7 +80,7 @@ class rerun_gradient:
     """The gradients of the operands of `call`, a graph; after the operands come those of its `present` outputs."""
 
     interpreted = True
-    vjp = _rule_by_rerunning("rerun_gradient")
+    vjp = rule_by_rerunning("rerun_gradient")
 
     def infer(*operands: Spec, call: Graph, needs_gradient: tuple[bool, ...], present: tuple[bool, ...]) -> Any:
         return tuple([spec for spec, needed in zip(operands, needs_gradient) if needed])
@@ -101,7 +101,7 @@ class _cond:
     """The first operand chooses the region that runs on the others."""
 
     interpreted = True
-    vjp = _rule_by_rerunning("cond")
+    vjp = rule_by_rerunning("cond")
 
     def infer(*operands: Spec, then: Graph, otherwise: Graph) -> tuple[Spec, ...]:
         _require_one(operands[0])
@@ -117,7 +117,7 @@ class _while_loop:
     """Both regions take all the operands. The body's outputs replace the first ones, until the test fails."""
 
     interpreted = True
-    vjp = _rule_by_rerunning("while_loop")
+    vjp = rule_by_rerunning("while_loop")
 
     def infer(*operands: Spec, test: Graph, body: Graph) -> tuple[Spec, ...]:
         _require_one(test.outputs[0].spec)
@@ -239,10 +239,17 @@ def while_loop(test: Callable[..., Tensor], body: Callable[..., Tensors], initia
     else:
         raise ValueError("the sizes of a loop's tensors do not settle")
     testing, verdict = _record(lambda *xs: [test(*xs)], specs, initial)
+    return close_loop(testing, verdict[0], stepping, results, initial)
+
+
+def close_loop(
+    testing: Builder, verdict: Tensor, stepping: Builder, results: Tensors, initial: Tensors
+) -> list[Tensor]:
+    """The second half of `while_loop`, for a caller that has recorded the test and the body itself."""
     if testing.written:
         raise ValueError("a loop's condition cannot change a tensor in place")
     written = _written(stepping)
-    outputs, decision = [stepping.lift(x).ssa for x in (*results, *written)], [testing.lift(verdict[0]).ssa]
+    outputs, decision = [stepping.lift(x).ssa for x in (*results, *written)], [testing.lift(verdict).ssa]
     outer = _distinct(written, stepping.captured, testing.captured)
     regions = {"test": _open_region(testing, decision, outer), "body": _open_region(stepping, outputs, outer)}
     return _call(_while_loop, [*initial, *outer], written, **regions)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from oarlock import autograd
 from oarlock.eager.tensor import Tensor
+from oarlock.graph import recompute
 from oarlock.graph.builder import building, replay
 from oarlock.graph.ir import Graph, Node, Value, aliases_input, needed_nodes
 from oarlock.graph.passes.simplify import Simplifier
@@ -78,10 +79,11 @@ def choose_residuals(
 ) -> list[Value]:
     """The forward values to keep for computing `grads`, beside the `free` ones, which are kept anyway.
 
-    The backward graph computes again whatever else it needs. Here that is views alone.
+    The backward graph computes again whatever else it needs. That is views alone, unless recompute is on.
     """
     computed = {value for node in forward_nodes if not aliases_input(node) for value in node.outputs}
     computed.update(inputs)
     backward_nodes = needed_nodes(nodes, grads, {*computed, *free}, effects=False)
     read = dict.fromkeys([*(value for node in backward_nodes for value in node.inputs), *grads])
-    return [value for value in read if value in computed and value not in free]
+    needed = [value for value in read if value in computed and value not in free]
+    return recompute.fewest_bytes(forward_nodes, inputs, free, needed) if recompute.is_enabled() else needed

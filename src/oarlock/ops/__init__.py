@@ -1,5 +1,6 @@
 """The primitives, a file for each family. The common ones are gathered here; import the others from their files."""
 
+from oarlock.ops import size_arithmetic
 from oarlock.ops.activations import gelu, hardsigmoid, hardswish, hardtanh, leaky_relu, relu, silu
 from oarlock.ops.constants import as_dim, as_dims, constant, scalar, sizes
 from oarlock.ops.convolution import conv, conv_transpose, conv_weight_grad

@@ -29,6 +29,8 @@ def write(target: Tensor, value: Tensor) -> None:
         raise ValueError(
             "a leaf tensor that needs a gradient cannot be changed in place; do it under no_grad, or change a clone"
         )
+    if state.conversion is not None:
+        state.conversion.check_write(root)
     others = views.live_views(root) if root.views else ()
     if recorder is not None and any(view.buffer is not None and view.storage is not root.storage for view in others):
         with outside_lazy_trace("a tensor with a view in another layout was written"):

@@ -1,66 +1,53 @@
-"""Trading computation for memory."""
+"""Recomputing a part of the forward pass during the backward pass, in the place of keeping its values."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
-
-from oarlock import autograd, rng
-from oarlock.autograd.custom import CustomNode
-from oarlock.eager import tape
-from oarlock.eager.state import grad_mode, routed, state
-from oarlock.eager.tape import Grads
+from oarlock.autograd.rerun import without_saving
+from oarlock.capture import trees
+from oarlock.eager.state import outside_lazy_trace, state
 from oarlock.eager.tensor import Tensor
-from paddle.utils.layers_utils import flatten, pack_sequence_as
 
 
 def recompute(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """`function(*args, **kwargs)`, which keeps only its inputs and runs again in the backward pass.
+    """Calls `function`, and calls it again for the backward pass, with the same random draws.
 
-    It draws the same random numbers the second time, unless `preserve_rng_state=False`.
-    While a function is being recorded this is a plain call.
+    `preserve_rng_state=False` lets it draw anew. `use_reentrant` and `offload_indices` have no effect. In a whole
+    graph it is called once, and `FLAGS_enable_auto_recompute` decides what is computed again.
     """
-    same_draws = kwargs.pop("preserve_rng_state", True)
-    kwargs.pop("use_reentrant", None)
-    if not state.grad_enabled or state.recorder is not None:
-        return function(*args, **kwargs)
-    draws, filters, given = rng.default_generator.snapshot(), state.filters, (args, kwargs)
-    leaves = flatten(given)
-    inputs = [leaf for leaf in leaves if isinstance(leaf, Tensor)]
-    saved = [(tape.save(x), x.tracked) for x in inputs]
-    with grad_mode(False):
+    keep_draws = kwargs.pop("preserve_rng_state", True)
+    kwargs = {name: value for name, value in kwargs.items() if name not in ("use_reentrant", "offload_indices")}
+    structure: list[Any] = []
+
+    def tensors() -> list[Tensor]:
         result = function(*args, **kwargs)
+        structure[:] = [trees.mapped(lambda leaf: Tensor if isinstance(leaf, Tensor) else leaf, result)]
+        return [leaf for leaf in trees.leaves(result) if isinstance(leaf, Tensor)]
 
-    def rule(node: CustomNode, grads: Grads) -> Grads:
-        if state.grad_enabled:
-            raise NotImplementedError("recompute has no gradients of a higher order")
-        stand_ins = [tape.restore(each, None, "recompute") for each, _ in saved]
-        for stand_in, (_, tracked) in zip(stand_ins, saved):
-            stand_in.tracked = tracked
-        again_args, again_kwargs = _replaced(given, stand_ins)
-        later_draws = rng.default_generator.snapshot()
-        if same_draws:
-            rng.default_generator.restore(draws)
-        try:
-            with grad_mode(True), routed(None, filters):
-                again = [leaf for leaf in flatten(function(*again_args, **again_kwargs)) if isinstance(leaf, Tensor)]
-        finally:
-            if same_draws:
-                rng.default_generator.restore(later_draws)
-        pairs = [(out, grad) for out, grad in zip(again, grads) if grad is not None]
-        autograd.backward([out for out, _ in pairs], [grad for _, grad in pairs])
-        return [*[stand_in.accumulated for stand_in in stand_ins], None]
-
-    # The function's own parameters need gradients even if no input does, so the node gets an input that always does.
-    anchor = Tensor.wrap(np.zeros((), np.float32))
-    anchor.tracked = True
-    outputs = [leaf.twin() for leaf in flatten(result) if isinstance(leaf, Tensor)]
-    CustomNode("recompute", [*inputs, anchor], rule, materialize=False).attach(outputs)
-    return _replaced(result, outputs)
+    with outside_lazy_trace("recompute was called"):
+        if state.recorder is not None or not state.grad_enabled:
+            return (function if state.conversion is None else state.conversion.callee(function))(*args, **kwargs)
+        outputs = iter(without_saving(tensors, keep_draws))
+    return trees.mapped(lambda leaf: next(outputs) if leaf is Tensor else leaf, structure[0])
 
 
-def _replaced(nest: Any, tensors: list[Tensor]) -> Any:
-    supply = iter(tensors)
-    return pack_sequence_as(nest, [next(supply) if isinstance(leaf, Tensor) else leaf for leaf in flatten(nest)])
+def _in_turn(functions: Iterable[Callable[..., Any]], *args: Any, **kwargs: Any) -> Any:
+    for function in functions:
+        result = function(*args, **kwargs)
+        args, kwargs = result if isinstance(result, tuple) else (result,), {}
+    return result
+
+
+def recompute_sequential(ctx: dict[str, Any], functions: Iterable[Any], *args: Any, **kwargs: Any) -> Any:
+    """Runs layers in turn as `ctx["segments"]` parts, of which all but the last are recomputed."""
+    layers, segments = list(functions), ctx.get("segments", 1)
+    if not 0 < segments <= len(layers):
+        raise ValueError(f"recompute_sequential cannot cut {len(layers)} layers into {segments} segments")
+    size = len(layers) // segments
+    parts = [functools.partial(_in_turn, layers[at * size : (at + 1) * size]) for at in range(segments - 1)]
+    keep = {"preserve_rng_state": ctx.get("preserve_rng_state", True)}
+    steps = [*(functools.partial(recompute, part, **keep) for part in parts), *layers[(segments - 1) * size :]]
+    return _in_turn(steps, *args, **kwargs)

@@ -1,0 +1,267 @@
+"""A function traced whole into one graph, with all that it takes to call the graph in the function's place."""
+
+from __future__ import annotations
+
+import dataclasses
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from oarlock import dims, ops
+from oarlock.capture import trees
+from oarlock.capture.runtime import lists, merging, slots
+from oarlock.capture.runtime.conversion import Conversion, ConversionError
+from oarlock.capture.runtime.slots import MISSING, Journal, Slot
+from oarlock.capture.trees import Place
+from oarlock.eager import tape
+from oarlock.eager.state import state
+from oarlock.eager.tensor import Tensor
+from oarlock.graph.builder import Builder
+from oarlock.graph.ir import Graph, Value
+from oarlock.graph.runner import Runner
+from oarlock.spec import Spec
+
+_MAX_WATCHED_MEMBERS = 256
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Input:
+    """Stands among the arguments for a tensor. Equal numbers are one tensor."""
+
+    number: int
+    spec: Spec
+    tracked: bool
+    is_leaf: bool = False
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class _Computed:
+    """Stands among the results for what `convert` makes of one of the graph's outputs."""
+
+    number: int
+    convert: Callable[[Tensor], Any]
+
+
+class ByIdentity:
+    """A key for an object that can't be compared by value. It keeps the object alive, so no other gets its id."""
+
+    def __init__(self, thing: Any) -> None:
+        self.thing = thing
+
+    def __hash__(self) -> int:
+        return id(self.thing)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ByIdentity) and other.thing is self.thing
+
+
+def key_of_leaf(leaf: Any) -> Any:
+    """Whole values with their types, since 1, 1.0 and True are equal, and so are the two zeros."""
+    if isinstance(leaf, Input):
+        return leaf
+    if isinstance(leaf, Tensor):
+        return leaf.spec, leaf.tracked
+    if isinstance(leaf, float | complex | slice):
+        return type(leaf), repr(leaf)
+    if isinstance(leaf, set | frozenset):
+        return type(leaf), frozenset(map(key_of_leaf, leaf))
+    return (type(leaf), leaf) if type(leaf).__hash__ is not None else ByIdentity(leaf)
+
+
+def _has_symbols(thing: Any) -> bool:
+    return any(_is_computed(leaf) for leaf in trees.leaves(thing))
+
+
+def _is_computed(leaf: Any) -> bool:
+    return isinstance(leaf, lists.Rows | dims.Expr) or (isinstance(leaf, Tensor) and leaf.buffer is None)
+
+
+def _tensors_in(thing: Any) -> list[Tensor]:
+    return [leaf for leaf in trees.leaves(thing) if isinstance(leaf, Tensor)]
+
+
+@dataclasses.dataclass
+class _State:
+    """An attribute or a container in which the function leaves tensors, and whose old tensors it may read."""
+
+    slot: Slot
+    key: Any
+    tensors: list[Tensor]
+    result: Any
+
+
+class Program:
+    """Traces `function(*args, **kwargs)`, in which an `Input` stands for each tensor.
+
+    The graph's inputs are the arguments' tensors and then `captured`. Its first outputs are the tensors of the
+    function's result, which `result` describes; the rest are what it leaves in objects, and its writes.
+    """
+
+    def __init__(
+        self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any], conversion: Conversion
+    ) -> None:
+        builder, journal = Builder(), Journal()
+        conversion.journals.append(journal)
+        described = {leaf.number: leaf for leaf in trees.leaves((args, kwargs)) if isinstance(leaf, Input)}
+        self.inputs = [_stand_in(builder, described[number]) for number in range(len(described))]
+        conversion.aliases.arguments.update(map(id, self.inputs))
+        self._outputs: dict[int, tuple[int, Tensor]] = {}
+        arguments = trees.mapped(
+            lambda leaf: self.inputs[leaf.number] if isinstance(leaf, Input) else leaf, (args, kwargs)
+        )
+        given = list(trees.containers(arguments))
+        outer, state.conversion = state.conversion, conversion
+        try:
+            with builder.active():
+                result = function(*arguments[0], **arguments[1])
+                if conversion.escaped is not None:
+                    problem = "an exception from code that depends on a tensor cannot be caught"
+                    raise ConversionError(problem, conversion.escaped)
+                self.result = self._placed(result)
+                self.result_count = len(self._outputs)
+                self._note_effects(journal, given)
+                self.graph = self._finish(builder)
+        except BaseException:
+            journal.undo()
+            raise
+        finally:
+            state.conversion = outer
+        self.captured = builder.captured
+        self.runner = Runner(self.graph)
+        # A layer keeps a tensor attribute in one of its own dicts, which then changes with each call.
+        kept = {id(tensor) for each in self._states for tensor in each.tensors}
+        self._relied_on = [
+            (owner, name, value, _snapshot(value))
+            for key, (owner, name, value) in conversion.reads.items()
+            if key not in journal.entries
+            and id(value) not in journal.entries
+            and kept.isdisjoint(map(id, _snapshot(value) or ()))
+        ]
+
+    @property
+    def outputs(self) -> list[Tensor]:
+        """The symbolic tensors of the function's result."""
+        return [tensor for _, tensor in self._outputs.values()][: self.result_count]
+
+    def _number(self, tensor: Tensor) -> int:
+        return self._outputs.setdefault(id(tensor), (len(self._outputs), tensor))[0]
+
+    def _placed(self, thing: Any) -> Any:
+        if lists.has_rows(thing):
+            return _Computed(self._number(lists.stacked(thing)), lambda rows: [ops.copy(row) for row in rows])
+        if (parts := trees.children(thing)) is not None:
+            return trees.rebuilt(thing, {key: self._placed(part) for key, part in parts.items()})
+        if isinstance(thing, merging.Unmerged):
+            raise ConversionError(f"a value that the function gives {thing.problem}")
+        if isinstance(thing, dims.Expr):
+            return _Computed(
+                self._number(lists.as_tensor(thing)),
+                lambda size: size.array().item() if size.buffer is not None else ops.as_dim(size),
+            )
+        if isinstance(thing, Tensor):
+            return Place(self._number(thing))
+        if not callable(thing) and _has_symbols(list(getattr(thing, "__dict__", {}).values())):
+            raise ConversionError(
+                f"a {type(thing).__name__} cannot carry tensors out of a graph; use a dataclass or a dict"
+            )
+        return thing
+
+    def _note_effects(self, journal: Journal, given: list[Any]) -> None:
+        positions = {id(container): at for at, container in enumerate(given)}
+        self._changed_arguments, self._states = [], []
+        for key, (slot, before) in journal.entries.items():
+            if key in positions:
+                self._changed_arguments.append((positions[key], self._placed(slot.get())))
+            elif _has_symbols(after := slot.get()) and not _has_symbols(before):
+                self._states.append(
+                    _State(slot, trees.describe(before, key_of_leaf), _tensors_in(before), self._placed(after))
+                )
+                slot.set(before)
+
+    def _finish(self, builder: Builder) -> Graph:
+        changed = [x for x, value in zip(self.inputs, builder.inputs) if _was_written(x.ssa, value)]
+        outputs = [tensor for _, tensor in self._outputs.values()]
+        written = [*changed, *(tensor for tensor, _ in builder.written.values())]
+        graph = builder.finish([*outputs, *written])
+        positions = {id(tensor): at for at, tensor in enumerate([*self.inputs, *builder.captured])}
+        self._passed_through = {at: positions[id(x)] for at, x in enumerate(outputs) if id(x) in positions}
+        writes = {len(outputs) + at: positions[id(tensor)] for at, tensor in enumerate(written)}
+        self._captured_specs = [(tensor, tensor.spec) for tensor in builder.captured]
+        return Graph(graph.inputs, graph.nodes, graph.outputs, writes)
+
+    def still_holds(self) -> bool:
+        """Whether the attributes that the trace read are as they were."""
+        for owner, name, value, snapshot in self._relied_on:
+            now = getattr(owner, name, MISSING)
+            unchanged = now is value and (snapshot is None or not (snapshot or now))
+            if not unchanged and not _matches(now, value, snapshot):
+                return False
+        return all(tensor.spec == spec for tensor, spec in self._captured_specs) and all(
+            trees.describe(each.slot.get(), key_of_leaf) == each.key for each in self._states
+        )
+
+    def __call__(self, tensors: Sequence[Tensor], arguments: Any = None) -> Any:
+        """Runs on the tensors of `arguments`, the pair of positional and keyword ones."""
+        inputs = [*tensors, *self.captured]
+        if self._states:
+            now = {
+                id(old): new for each in self._states for old, new in zip(each.tensors, _tensors_in(each.slot.get()))
+            }
+            inputs[len(tensors) :] = [now.get(id(tensor), tensor) for tensor in self.captured]
+        if self.graph.writes and state.recorder is None:
+            _check_unshared(inputs, self.graph)
+        outputs = self.runner(inputs)
+        for output, position in self._passed_through.items():
+            outputs[output] = inputs[position]
+        given = list(trees.containers(arguments)) if self._changed_arguments else []
+        for position, contents in self._changed_arguments:
+            slots.fill(given[position], _realised(contents, outputs))
+        for each in self._states:
+            each.slot.set(_realised(each.result, outputs))
+        return _realised(self.result, outputs)
+
+
+def _realised(structure: Any, outputs: Sequence[Tensor]) -> Any:
+    def real(leaf: Any) -> Any:
+        if isinstance(leaf, _Computed):
+            return leaf.convert(outputs[leaf.number])
+        return outputs[leaf.number] if isinstance(leaf, Place) else leaf
+
+    return trees.mapped(real, structure)
+
+
+def _stand_in(builder: Builder, described: Input) -> Tensor:
+    tensor = builder.input(described.spec, described.tracked)
+    if tensor.tracked and not described.is_leaf:
+        tape.Node().attach([tensor])  # so that it may be changed in place
+    return tensor
+
+
+def _was_written(now: Value, original: Value) -> bool:
+    while now.producer is not None and now.producer.primitive is ops.detach:
+        now = now.producer.inputs[0]
+    return now is not original
+
+
+def _snapshot(value: Any) -> list[Any] | None:
+    """The members of a container, which may change while it stays the same object. Long ones are taken on trust."""
+    if not isinstance(value, list | dict) or len(value) > _MAX_WATCHED_MEMBERS:
+        return None
+    return [*value, *value.values()] if isinstance(value, dict) else list(value)
+
+
+def _matches(now: Any, value: Any, snapshot: list[Any] | None) -> bool:
+    old, new = (
+        (snapshot, _snapshot(now)) if snapshot is not None else (list(trees.leaves(value)), list(trees.leaves(now)))
+    )
+    if type(now) is not type(value) or new is None or len(old) != len(new):
+        return False
+    return all(map(operator.is_, old, new)) or all(map(merging.are_same, old, new))
+
+
+def _check_unshared(inputs: Sequence[Tensor], graph: Graph) -> None:
+    written = {inputs[at].storage for at in graph.writes.values()}
+    if sum(tensor.storage in written for tensor in inputs) > len(written):
+        raise ConversionError(
+            "the function changes a tensor in place that it also gets as another input; pass a clone()"
+        )

@@ -1,0 +1,130 @@
+"""Traces a function or a layer into one graph, for `full_graph=True` and for export."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import types
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock import ops
+from oarlock.capture import trees
+from oarlock.capture.program import Input, Program
+from oarlock.capture.runtime import calls, lists, slots
+from oarlock.capture.runtime.conversion import Conversion
+from oarlock.eager.state import grad_mode, routed, state
+from oarlock.eager.tensor import Tensor
+from oarlock.graph.builder import Builder
+from oarlock.graph.callbacks import call_python
+from paddle._arguments import checked_axis
+from paddle.autograd import PyLayer
+from paddle.base import prim
+from paddle.nn.layer.layers import Layer
+from paddle.static.input_spec import InputSpec
+from paddle.tensor import add_n, concat, stack
+
+Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+
+
+def _stack(x: Any, axis: int = 0, name: Any = None, **options: Any) -> Tensor:
+    if not lists.has_rows(x):
+        return stack(x, axis, name, **options)
+    rows = lists.stacked(x)
+    return ops.copy(ops.move_axis(rows, 0, checked_axis("stack", axis, rows.ndim)))
+
+
+def _concat(x: Any, axis: int = 0, name: Any = None, **options: Any) -> Tensor:
+    if not lists.has_rows(x):
+        return concat(x, axis, name, **options)
+    return lists.joined(x, checked_axis("concat", axis, lists.stacked(x).ndim - 1))
+
+
+def _add_n(inputs: Any, name: Any = None) -> Tensor:
+    return ops.reduce_sum(lists.stacked(inputs), 0) if lists.has_rows(inputs) else add_n(inputs)
+
+
+def as_python_step(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Calls a function that puts a gradient of its own on the tape, so the graph has to call it when it runs."""
+    tensors = [leaf for leaf in trees.leaves((args, kwargs)) if isinstance(leaf, Tensor)]
+    if not state.grad_enabled or not any(tensor.tracked for tensor in tensors):
+        return function(*args, **kwargs)
+    with Builder().active():  # only to learn what it gives
+        example = function(*args, **kwargs)
+
+    def run(*given: Tensor) -> list[Tensor]:
+        supply = iter(given)
+        new_args, new_kwargs = trees.mapped(lambda x: next(supply) if isinstance(x, Tensor) else x, (args, kwargs))
+        return [leaf for leaf in trees.leaves(function(*new_args, **new_kwargs)) if isinstance(leaf, Tensor)]
+
+    results = iter(call_python(run, tensors, [x.spec for x in trees.leaves(example) if isinstance(x, Tensor)]))
+    return trees.mapped(lambda leaf: next(results) if isinstance(leaf, Tensor) else leaf, example)
+
+
+_FOR_LISTS = {id(stack): _stack, id(concat): _concat, id(add_n): _add_n}
+
+
+def _adapt(function: Any, exporting: bool) -> Any:
+    """What converted code calls in the place of a part of Paddle's API. An export has no gradients of its own."""
+    owner = getattr(function, "__self__", None) if isinstance(function, types.MethodType) else None
+    if isinstance(owner, Layer):  # its own code may be a library's, whose reads nothing else notes
+        for name in ("training", "_parameters", "_buffers", "_sub_layers", "_forward_pre_hooks", "_forward_post_hooks"):
+            if name == "training" or getattr(owner, name) or name.endswith("hooks"):
+                slots.reading(owner, name)
+    if isinstance(owner, type) and issubclass(owner, PyLayer) and function.__name__ == "apply" and not exporting:
+        return functools.partial(as_python_step, function)
+    return _FOR_LISTS.get(id(function))
+
+
+def bound_arguments(function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Arguments:
+    """The arguments in one canonical form, with the defaults filled in."""
+    bound = _signature(function).bind(*args, **kwargs)
+    bound.apply_defaults()
+    return bound.args, bound.kwargs
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    return inspect.signature(function.forward if isinstance(function, Layer) else function)
+
+
+def _as_input(number: int, described: InputSpec) -> Input:
+    spec = described.symbolic()
+    return Input(number, spec, spec.dtype.is_inexact and not described.stop_gradient)
+
+
+def described_inputs(arguments: Any) -> tuple[Any, list[InputSpec]]:
+    """`arguments` with an `Input` for each `InputSpec`, tensor or array, and the descriptions of those."""
+    found: list[InputSpec] = []
+
+    def replace(leaf: Any) -> Any:
+        if isinstance(leaf, Tensor | np.ndarray):
+            name = getattr(leaf, "name", None) if isinstance(leaf, Tensor) and leaf.buffer is None else None
+            leaf = InputSpec([size if isinstance(size, int) else -1 for size in leaf.shape], leaf.dtype, name)
+        if not isinstance(leaf, InputSpec):
+            return leaf
+        found.append(leaf)
+        return _as_input(len(found) - 1, leaf)
+
+    return trees.mapped(replace, arguments), found
+
+
+def trace(function: Callable[..., Any], arguments: Arguments, exporting: bool = False) -> Program:
+    """The graph of a call whose arguments hold `Input`s."""
+    if inspect.isfunction(plain := getattr(function, "__func__", function)):
+        calls.convert(plain)  # a missing source is an error here, and not for the functions that it calls
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return calls.callee(function)(*args, **kwargs)
+
+    with routed(None, (*state.filters, *prim.forward_filters())):
+        return Program(call, *arguments, Conversion(calls.callee, functools.partial(_adapt, exporting=exporting)))
+
+
+def trace_for_export(function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Program, list[InputSpec]]:
+    """The graph of a function, or of a layer with its hooks, in the modes that its layers are in now."""
+    arguments, described = described_inputs(bound_arguments(function, args, kwargs))
+    untracked = trees.mapped(lambda x: Input(x.number, x.spec, False) if isinstance(x, Input) else x, arguments)
+    with grad_mode(True):
+        return trace(function, untracked, exporting=True), described
