@@ -6,9 +6,15 @@ from cpu_harness import channels_last, check, floats, scrambled
 
 from oarlock import ops
 from oarlock.backends.cpu.codegen import jit
+from oarlock.eager.state import state
+from oarlock.eager.tensor import Tensor
 from oarlock.ops.windows import output_size
 
 EDGES = [1, 2, 3, 5, 6, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 48, 49, 63, 64, 65, 80, 97, 128]
+
+
+def constant(array):
+    return state.recorder.constant(Tensor.wrap(array))
 
 
 def laid_out(rng, array):
@@ -44,6 +50,31 @@ def test_linear_in_blocks_chunks_and_parts(sizes):
     x, y, bias = floats(rng, rows, depth), floats(rng, depth, columns), floats(rng, columns)
     check("linear", x, y, bias)
     check("matmul", np.asfortranarray(x), np.asfortranarray(y))
+
+
+@pytest.mark.parametrize(("depth", "columns"), [(24, 1), (40, 3), (12, 4), (96, 24), (200, 40), (6000, 7), (128, 72)])
+def test_few_columns_share_their_lanes_with_the_depth(depth, columns):
+    rng = np.random.default_rng(depth)
+    x, y, bias = floats(rng, 19, depth), floats(rng, depth, columns), floats(rng, columns)
+    check("linear", x, y, bias)
+    check(lambda x: ops.tanh(ops.linear(x, constant(y / depth), constant(bias))) * 2, x)
+    if depth < 100:
+        check_convolutions(rng, 2, depth, columns, (5, 6), (2, 3), groups=2)
+
+
+@pytest.mark.parametrize("window", [(2,), (2, 2), (1, 3), (3, 2), (2, 2, 2)])
+@pytest.mark.parametrize("channels", [1, 2, 24])
+def test_transposed_convolution_whose_windows_tile_the_output(window, channels):
+    rng, rank = np.random.default_rng(channels), len(window)
+    size = tuple(length * places for length, places in zip(window, (7, 3, 4)))
+    geometry = {"strides": window, "pads": ((0, 0),) * rank, "dilations": (1,) * rank, "groups": 1}
+
+    def layer(x, weight, bias, scale, residual):
+        return ops.conv_transpose(x, weight, bias, size=size, **geometry) * scale + residual
+
+    x, weight = scrambled(rng, floats(rng, 2, 8, *(7, 3, 4)[:rank])), floats(rng, 8, channels, *window)
+    others = floats(rng, channels), floats(rng, channels, *[1] * rank), floats(rng, 2, channels, *size)
+    check(layer, x, weight, *others)
 
 
 def test_float64():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from cpu_harness import channels_last, check, compiled, floats
-from test_cpu_products import check_convolutions
+from test_cpu_products import check_convolutions, constant
 
 from oarlock import ops
 from oarlock.backends.host import evaluate
@@ -29,6 +29,13 @@ def test_any_size_and_padding(level):
 def test_blocks_panels_and_chunks(batch, inputs, outputs, size, side):
     for plan in check_convolutions(np.random.default_rng(2), batch, inputs, outputs, size, (3, 3)):
         assert sides(plan) == [side]
+
+
+@pytest.mark.parametrize("outputs", [6, 24, 40, 96])
+def test_constant_filters(outputs):
+    rng = np.random.default_rng(outputs)
+    weight = floats(rng, outputs, 96, 3, 3)
+    assert sides(check(lambda x: ops.conv(x, constant(weight), **SAME), floats(rng, 2, 96, 30, 33)))
 
 
 def test_tail():

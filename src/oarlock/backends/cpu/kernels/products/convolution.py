@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import functools
 import itertools
+import operator
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
-from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last, dense_strides
+from oarlock.backends.cpu.codegen.tail import CHANNEL, Tail
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
-from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped
+from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped, take_tail
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import zeros
 from oarlock.backends.cpu.kernels.products.tiles import choose_tile
@@ -39,6 +40,11 @@ class Geometry(NamedTuple):
     @property
     def is_pointwise(self) -> bool:
         return prod(self.window) == prod(self.strides) == 1 and not any(map(any, self.pads))
+
+    def tiles(self, places: Dims, size: Dims) -> bool:
+        """Whether windows of several taps cover `size` with no gap or overlap."""
+        is_plain = self.window == self.strides and set(self.dilations) == {1} and not any(map(any, self.pads))
+        return is_plain and self.window[-1] > 1 and size == tuple(map(operator.mul, places, self.window))
 
     def describe(self, name: str, x: Buffer, columns: int) -> str:
         window, size = ("x".join(map(str, dims)) for dims in (self.window, (x.dims[0], *x.dims[2:])))
@@ -145,14 +151,56 @@ def _winograd_method(plan: Context, x: Buffer, out: Dims, geometry: Geometry, gr
     return choose_method(plan, x.dims[1], out) if fits and groups == 1 and x.dtype == np.float32 else None
 
 
+def _spread_pixels(
+    plan: Context, x: Buffer, filters: Buffer, bias: Buffer | None, out: Buffer, window: Dims, label: str
+) -> Buffer:
+    """A transposed convolution whose windows tile the output. Several taps share a row of columns, to fill its lanes."""
+    _, taps, inputs, columns = filters.dims
+    together = taps if taps * columns <= plan.isa.lanes // 2 else window[-1]
+    if together > window[-1]:
+        plan.offered_tail = None
+    tail, arguments = take_tail(plan, out, 1, bias, together * columns)
+    for name in [f"tail_input{number}" for number, kind in enumerate(tail.kinds) if kind == CHANNEL]:
+        arguments[name] = plan.arrange(arguments[name].view((together, columns), (0, 1)))
+    tap_stride, *strides = filters.strides[1:]
+    right = filters.view((taps // together, together, inputs, columns), (tap_stride * together, tap_stride, *strides))
+    right = plan.arrange(right, (0, 2, 1, 3))
+    matrix = (inputs, together * columns)
+    # The output's axes: the batch, then each of the input's followed by the window's.
+    dims = (x.dims[0], *itertools.chain(*zip(x.dims[2:], window)), columns)
+    if together > window[-1]:
+        order = (0, *range(1, len(dims) - 1, 2), *range(2, len(dims) - 1, 2), len(dims) - 1)
+        patches = plan.empty(dims, out.dtype, order)
+        multiply_into(plan, _as_matrix(plan, x), right.view(matrix, (matrix[1], 1)), patches, tail, label, **arguments)
+        plan.copy(*[_in_words(image) for image in (patches, out.view(dims, dense_strides(dims)))])
+        return out
+    x, batch = with_channels_last(plan, x), dims[:-3]
+    moves = itertools.chain(*[(stride, 0) for stride in x.strides[2:-1]])
+    left = x.view((*batch, x.dims[-1], inputs), (x.strides[0], *moves, x.strides[-1], 1))
+    own = (1, *itertools.chain(*[(1, length) for length in window[:-1]]), *matrix)
+    multiply_into(
+        plan, left, right.view(own, dense_strides(own)).broadcast((*batch, *matrix)), out, tail, label, **arguments
+    )
+    return out
+
+
+def _in_words(patches: Buffer) -> Buffer:
+    """Rows of two float32 as single elements, which a copy can interleave in registers."""
+    if prod(patches.dims[-2:]) * patches.dtype.itemsize != 8:
+        return patches
+    halved = patches.view(patches.dims[:-2], [stride // 2 for stride in patches.strides[:-2]])
+    return halved._replace(dtype=np.dtype(np.uint64))
+
+
 def _convolve(
     plan: Context, x: Buffer, filters: Buffer, bias: Buffer | None, size: Dims, geometry: Geometry, transposed: bool
 ) -> Buffer:
     groups, taps, inputs, columns = filters.dims
     out = plan.empty((x.dims[0], groups * columns, *size), x.dtype, channels_last(x.ndim))
     label = geometry.describe("conv_transpose" if transposed else "conv", x, out.dims[1])
-    is_narrow = bias is None and columns * 4 <= plan.isa.lanes
-    tail, arguments = (Tail(), {}) if is_narrow else plan.take_tail(out, 1, bias)
+    if transposed and groups == 1 and columns % plan.isa.lanes and geometry.tiles(x.dims[2:], size):
+        return _spread_pixels(plan, x, filters, bias, out, geometry.window, label)
+    tail, arguments = take_tail(plan, out, 1, bias, columns)
     if geometry.is_pointwise and groups == 1:
         matrix = filters.view(filters.dims[2:], filters.strides[2:])
         multiply_into(plan, _as_matrix(plan, x), matrix, out, tail, label, **arguments)
@@ -170,7 +218,7 @@ def _convolve(
     else:
         x, geometry, run = _as_runs(plan, x, geometry, groups)
         phases, steps, out_steps, order = _forward_phases(geometry), geometry.strides, ones, list(range(taps))
-    tile = choose_tile(plan.isa, out.element, columns)
+    tile = choose_tile(plan.isa, out.element, columns, run if run == inputs else 1, filters.is_constant)
     panels = pack(plan, filters, tile, order)
     rows = out.dims[0] * prod([-(-length // step) for length, step in zip(size, out_steps)])
     loops = [Loop(len(phases), phase=1), Loop(groups, inputs, panels.strides[0], columns, columns)]

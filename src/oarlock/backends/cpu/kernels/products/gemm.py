@@ -26,11 +26,11 @@ _NO_TAIL = Tail()
 
 def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Callable[[Value], Value], Value]:
     """While tiles use a chunk of a panel, each fetches a share of the next: its start, and its bytes for each step."""
-    width = tile.columns * tile.element.itemsize
+    width = tile.width * tile.element.itemsize
     step, panel_stride = (k.integer(name) * tile.element.itemsize for name in ("right_step", "panel_stride"))
     following = k.select(chunk.is_last, panel_stride, (chunk.start + chunk.length) * step)
     share = k.min(k.ceil_div(width, k.max(tiles, 1)), LINE)
-    is_packed = (step == width) & bool(T("EV", 1))  # otherwise each tile takes some of the columns
+    is_packed = step == width  # otherwise each tile takes some of the columns
     apart = k.select(is_packed, share * chunk.length, share)
     return lambda number: following + number * apart, k.select(is_packed, share, step)
 
@@ -46,7 +46,13 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
         left = READERS[reader](k, tile, block, rank)
         with k.loop(k.max(start - index * panels, 0), k.min(stop - index * panels, panels)) as panel:
             column = panel * tile.columns
-            output = Output(k, tile, tail, block.channel + column, k.integer("columns") - column if ragged else None)
+            output = Output(
+                k,
+                tile,
+                tail,
+                block.channel + column,
+                k.min(k.integer("columns") - column, tile.columns) if ragged else None,
+            )
             panel_start = k.pointer("right", tile.element) + (block.right + panel * k.integer("panel_stride"))
             with left.chunks() as chunk:
                 fetch_start, fetch_step = _fetching(k, tile, chunk, left.stop - left.first)
@@ -60,13 +66,12 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
 
                     def step(elements: list[Pointer]) -> None:
                         sums.add(elements, panel_start + right)
-                        panel_start.cast(u8).prefetch(fetched, level=T("PL", 2))
+                        panel_start.cast(u8).prefetch(fetched, level=2)
                         right.set(right + right_step)
                         fetched.set(fetched + fetch_step)
 
-                    if T("PO", 1):
-                        with k.when(chunk.is_last), k.loop(count) as row:
-                            output.prefetch(offset_of(row))
+                    with k.when(chunk.is_last), k.loop(count) as row:
+                        output.prefetch(offset_of(row))
                     with k.when(~chunk.is_first):
                         sums.read(place)
                     for height in sums.heights(count):
@@ -171,11 +176,12 @@ def run_product(
     caches, itemsize = isa.caches(), out.dtype.itemsize
     panels, matrices = tile.panels(columns), prod([loop.length for loop in (*product.outer, *product.inner)])
     cycles = tile.cycles(rows * matrices, depth * taps, columns)
+    depth //= tile.fold
     part_depth = ceil(depth, _depth_parts(plan, product, matrices, cycles))
     parts = ceil(depth, part_depth)
     target = out if parts == 1 else plan.empty((parts, out.size), out.dtype)
 
-    longest = T("KC", caches.l2 // 8 // (tile.columns * itemsize))
+    longest = T("KC", caches.l2 // 8 // (tile.width * itemsize))
     if reader in ("Columns", "Taps"):
         longest = T("KT", 128)  # each step of the depth takes a line of the left operand
     chunk_depth = even_piece(part_depth, longest)
@@ -187,7 +193,7 @@ def run_product(
         if columns > rows or reader == "Taps" or parts > 1
         else T("MC", 96)
         if depth * taps * columns * itemsize <= caches.l2 // 3
-        else T("MD", 96)
+        else 256
     )
     blocks, others = ceil(tiles * tile.rows, block_rows), matrices * parts * panels
     tasks = plan.tasks(cycles, tiles * others)
@@ -206,7 +212,9 @@ def run_product(
         addresses = plan.thread_scratch((taps + 1) * pitch, np.int64)
         arguments.update(pitch=pitch, addresses=addresses, addresses_stride=addresses.strides[0])
     plan.launch(
-        multiply(tile, reader, product.rank, columns % tile.columns != 0, tail if parts == 1 else _NO_TAIL),
+        multiply(
+            tile, reader, product.rank, columns % tile.columns != 0 or tile.fold > 1, tail if parts == 1 else _NO_TAIL
+        ),
         tasks,
         label=label,
         flops=flops,
@@ -223,7 +231,7 @@ def run_product(
         part_depth=part_depth,
         chunk_depth=chunk_depth,
         chunk_taps=chunk_taps,
-        left_ahead=chunk_depth * arguments.get("depth_stride", 0) * T("PA", 1),
+        left_ahead=chunk_depth * arguments.get("depth_stride", 0),
         panel_stride=right.panel_stride,
         right_step=right.step,
         waiting=waiting,

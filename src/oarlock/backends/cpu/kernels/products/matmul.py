@@ -17,9 +17,9 @@ FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Right, tuple[int, ...]]:
     """`y` as it lies, if packing would not repay itself over that many rows, or else packed; and its batch strides."""
     columns, step = y.dims[-1], y.strides[-2]
-    if y.strides[-1] == 1 and columns % tile.columns == 0:
+    if y.strides[-1] == tile.fold == 1 and columns % tile.columns == 0:
         is_compact = step <= tile.columns * (1 if y.is_constant else 2)
-        if is_compact or (rows <= T("DR", 64) and not y.is_constant):
+        if is_compact or (rows <= 64 and not y.is_constant):
             return Right(y, tile.columns, step), y.strides[:-2]
     lead = [dim if stride else 1 for dim, stride in zip(y.dims[:-2], y.strides)]
     panels = pack(plan, y.view((*lead, 1, *y.dims[-2:]), (*y.strides[:-2], 0, *y.strides[-2:])), tile)
@@ -39,7 +39,7 @@ def multiply_into(
     if lengths and y_strides[-1] == 0 and (rows == 1 or x_strides[-1] == rows * row_stride):
         row_stride = x_strides[-1] // rows
         rows *= lengths.pop()
-    tile = choose_tile(plan.isa, out.element, columns)
+    tile = choose_tile(plan.isa, out.element, columns, depth if x.strides[-1] == 1 else 1, y.is_constant)
     y = y.view((*lengths, depth, columns), (*y_strides[: len(lengths)], *y.strides[-2:]))
     right, right_strides = right_operand(plan, y, tile, rows)
     loops = [Loop(*fields) for fields in zip(lengths, x_strides, right_strides, out_strides)]
@@ -53,10 +53,17 @@ def multiply_into(
         f"{label} {rows}x{depth}x{columns}",
         2 * out.size * depth,
         row_stride=row_stride,
-        depth_stride=x.strides[-1],
+        depth_stride=x.strides[-1] * tile.fold,
         out_stride=columns,
         **tail_arguments,
     )
+
+
+def take_tail(plan: Context, out: Buffer, axis: int, bias: Buffer | None, run: int) -> tuple[Tail, dict[str, Buffer]]:
+    """Runs of results much shorter than a vector leave all but the bias to a step of its own, which fills its lanes."""
+    if run * 4 <= plan.isa.lanes and out.size > run * plan.isa.lanes:
+        plan.offered_tail = None
+    return plan.take_tail(out, axis, bias)
 
 
 def swapped(x: Buffer) -> Buffer:
@@ -72,8 +79,6 @@ def lower_matmul(plan: Context, x: Buffer, y: Buffer, bias: Buffer | None = None
     out = plan.empty((*x.dims[:-1], y.dims[-1]), x.dtype)
     if out.size == y.dims[-1] and y.strides[-1] != 1 and not y.is_constant and bias is None:
         x, y = swapped(y), swapped(x)  # one row would not repay transposing the matrix
-    # Rows much shorter than a vector leave the tail to a step of its own, which fills its vectors.
-    is_narrow = bias is None and y.dims[-1] * 4 <= plan.isa.lanes
-    tail, arguments = (Tail(), {}) if is_narrow else plan.take_tail(out, -1, bias)
+    tail, arguments = take_tail(plan, out, -1, bias, y.dims[-1])
     multiply_into(plan, x, y, out, tail, "matmul", **arguments)
     return out

@@ -13,7 +13,7 @@ from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.kernels.products.tiles import Tile
 from oarlock.backends.cpu.lowering import Context
 
-_STRIP = 16  # steps of the depth in a unit of work
+_STRIP, _RUN = 16, 1024  # a unit of work reads about this many runs of this many elements
 
 
 @kernel
@@ -22,12 +22,14 @@ def pack_panels(k: Builder, element: Type, transposing: bool) -> None:
     lanes = k.lanes_of(element)
     depth, taps, columns, width, padded = k.integers("depth taps columns width padded")
     depth_stride, tap_stride, column_stride = k.integers("depth_stride tap_stride column_stride")
-    rows, strips = k.table("rows"), k.ceil_div(depth, _STRIP)
-    with k.loop(*k.share(k.integer("matrices") * strips)) as unit:
-        matrix, strip = divmod(unit, strips)
-        first, stop = strip * _STRIP, k.min(strip * _STRIP + _STRIP, depth)
+    rows, (strip, band) = k.table("rows"), k.integers("strip band")
+    strips, bands = k.ceil_div(depth, strip), k.ceil_div(padded, band)
+    with k.loop(*k.share(k.integer("matrices") * bands * strips)) as unit:
+        matrix, piece = divmod(unit, bands * strips)
+        leftmost, first = piece // strips * band, piece % strips * strip
+        stop = k.min(first + strip, depth)
         (start,) = locate(k.table("nest"), matrix, 1)
-        with k.loop(0, padded, width) as panel, k.loop(0, width, lanes) as within:
+        with k.loop(leftmost, k.min(leftmost + band, padded), width) as panel, k.loop(0, width, lanes) as within:
             column = panel + within
             source = k.pointer("source", element) + (start + column * column_stride)
             target = k.pointer("target", element) + ((matrix * padded + panel) * depth * taps + within)
@@ -36,7 +38,10 @@ def pack_panels(k: Builder, element: Type, transposing: bool) -> None:
                 for whole in k.branches(column + lanes <= columns):
                     with k.loop(taps) as tap, k.loop(first, stop) as at:
                         vector = source.load(at * depth_stride + tap * tap_stride, None if whole else present)
-                        target.store((rows[tap] + at * k.integer("row_step")) * width, vector)
+                        place = target + (rows[tap] + at * k.integer("row_step")) * width
+                        place.store(0, vector)
+                        source.prefetch(at * depth_stride + tap * tap_stride + 3 * lanes)
+                        place.prefetch(_STRIP * width)
             else:
                 _transpose_strip(k, source, target, first, stop, columns - column)
 
@@ -57,6 +62,8 @@ def _transpose_strip(k: Builder, source: Pointer, target: Pointer, first: Value,
                 mask = None if whole else k.mask(left, lanes)
                 for vector, offset in zip(loaded, starts):
                     vector.set(run.load(offset, mask))
+            for offset in starts:
+                run.prefetch(offset + lanes * 3)
             for lane, turned in enumerate(k.transpose([vector.get() for vector in loaded])):
                 square.store(lane * lanes, turned)
             with k.loop(k.min(left, lanes)) as row:
@@ -68,10 +75,21 @@ def _transpose_strip(k: Builder, source: Pointer, target: Pointer, first: Value,
 
 
 def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,), taps_inside: bool = False) -> Buffer:
-    """From (*matrices, taps, depth, columns) make (*matrices, panels, taps * depth, tile's columns).
+    """From (*matrices, taps, depth, columns) make (*matrices, panels, taps * depth, tile's width).
 
     `order` lists the taps as they are wanted. Each tap has its whole depth together, unless `taps_inside`.
     """
+
+    if tile.fold > 1:
+        *lead, depth, columns = right.dims
+        *outer, depth_stride, column_stride = right.strides
+        dims, strides = (
+            (depth // tile.fold, columns, tile.fold),
+            (depth_stride * tile.fold, column_stride, depth_stride),
+        )
+        folded = plan.arrange(right.view((*lead, *dims), (*outer, *strides)))
+        folded = folded.view((*lead, dims[0], columns * tile.fold), (*folded.strides[:-3], columns * tile.fold, 1))
+        return pack(plan, folded, tile._replace(fold=1), order)
 
     def build(plan: Context) -> Buffer:
         *lead, taps, depth, columns = right.dims
@@ -83,9 +101,14 @@ def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,), 
         rows = [0] * taps
         for place, tap in enumerate(order):
             rows[tap] = place if taps_inside else place * depth
+        transposing = columns > 1 and column_stride != 1
+        strip = max(_RUN // taps // _STRIP, 1) * _STRIP if transposing else _STRIP
+        band = tile.columns * (1 if transposing else _RUN // tile.columns)
         plan.launch(
-            pack_panels(tile.element, columns > 1 and column_stride != 1),
-            plan.tasks(target.size // 4, prod(lead) * -(-depth // _STRIP)),
+            pack_panels(tile.element, transposing),
+            plan.tasks(target.size // 2, prod(lead) * -(-depth // strip) * -(-columns // band)),
+            strip=strip,
+            band=band,
             label="pack",
             source=source,
             target=target,

@@ -198,7 +198,7 @@ class Windows(Matrix):
                 addresses = grid.addresses + (tap * grid.pitch + first)
                 starts = [k.pointer_at(addresses[row], self.tile.element) for row in range(height)]
                 with k.loop(*self.span) as at:
-                    step([start + at for start in starts])
+                    step([start + at * self.tile.fold for start in starts])
 
         return Rows(self.count - first, lambda row: grid.offsets[first + row], run)
 

@@ -27,38 +27,53 @@ _LONGEST_UNROLLED_TAIL = 12  # instructions for a vector; a longer tail goes in 
 
 
 class Tile(NamedTuple):
-    """It depends on the columns alone, so a new batch or image size needs no new kernel and no new packing."""
+    """It does not depend on the rows, so a new batch or image size needs no new kernel and no new packing.
+
+    Where columns would leave lanes idle, each column takes `fold` lanes for as many consecutive steps of the depth.
+    """
 
     element: Type
     rows: int
     vectors: int
     lanes: int
+    fold: int = 1
 
     @property
-    def columns(self) -> int:
+    def width(self) -> int:
         return self.vectors * self.lanes
 
     @property
+    def columns(self) -> int:
+        return self.width // self.fold
+
+    @property
+    def starts(self) -> range:
+        """The first column of each vector of results."""
+        return range(0, self.columns, self.lanes)
+
+    @property
     def size(self) -> int:
-        return self.rows * self.columns
+        return self.rows * self.width
 
     def panels(self, columns: int) -> int:
         return -(-columns // self.columns)
 
     def cycles(self, rows: int, depth: int, columns: int) -> int:
         """About how long a core takes for a product."""
-        return rows * (depth + 4) * self.panels(columns) * self.vectors // 2
+        return rows * (depth // self.fold + 4) * self.panels(columns) * self.vectors // 2
 
 
 @functools.lru_cache(maxsize=1024)
-def choose_tile(isa: Isa, element: Type, columns: int) -> Tile:
+def choose_tile(isa: Isa, element: Type, columns: int, run: int = 1, many_panels: bool = False) -> Tile:
+    """A `run` of consecutive elements along the left operand's depth allows folding, by default into one panel."""
     lanes = isa.vector_bytes // element.itemsize
-
-    def time(shape: tuple[int, int, float]) -> float:
-        return -(-columns // (shape[1] * lanes)) * shape[1] * shape[2]
-
-    rows, vectors, _ = min(_SHAPES[isa.registers, isa.fma], key=time)
-    return Tile(element, rows, vectors, lanes)
+    times = {}
+    for fold in (1, 2, 4, 8) if masks_are_free(isa) and T("FO", 1) else (1,):
+        for rows, vectors, time in _SHAPES[isa.registers, isa.fma] if run % fold == 0 else ():
+            tile = Tile(element, rows, vectors, lanes, fold)
+            if fold == 1 or many_panels or tile.panels(columns) == 1:
+                times[tile] = tile.panels(columns) * vectors * time * (1 / fold + (fold > 1) * (0.03 + 2 / run))
+    return min(times, key=times.__getitem__)
 
 
 def masks_are_free(isa: Isa) -> bool:
@@ -87,21 +102,37 @@ class Sums:
 
     def add(self, left: Sequence[Pointer], right: Pointer) -> None:
         """One step of the depth, for as many rows as `left` has."""
+        fold = self.tile.fold
+        repeats = [lane % fold for lane in range(self.tile.lanes)]
         vectors = [right.load(at * self.tile.lanes) for at in range(self.tile.vectors)]
         for source, row in zip(left, self.rows):
-            factor = source.broadcast()
+            factor = self.k.shuffle(source.load(lanes=fold), None, repeats) if fold > 1 else source.broadcast()
             for total, vector in zip(row, vectors):
                 total.set(self.k.fma(factor, vector, total))
 
     def read(self, source: Pointer) -> None:
         for row, totals in enumerate(self.rows):
             for at, total in enumerate(totals):
-                total.set(source.load(row * self.tile.columns + at * self.tile.lanes))
+                total.set(source.load(row * self.tile.width + at * self.tile.lanes))
 
-    def write(self, target: Pointer, height: int | None = None) -> None:
-        for row, totals in enumerate(self.rows[:height]):
+    def write(self, target: Pointer) -> None:
+        for row, totals in enumerate(self.rows):
             for at, total in enumerate(totals):
-                target.store(row * self.tile.columns + at * self.tile.lanes, total.get())
+                target.store(row * self.tile.width + at * self.tile.lanes, total.get())
+
+    def results(self, row: int) -> list[Value]:
+        """A row's columns, with the lanes of each added up."""
+        k, vectors = self.k, [total.get() for total in self.rows[row]]
+        for _ in range(self.tile.fold.bit_length() - 1):
+            even, odd = (range(first, 2 * self.tile.lanes, 2) for first in (0, 1))
+            pairs = zip(vectors[::2], [*vectors[1::2], vectors[-1]])
+            vectors = [k.shuffle(a, b, even) + k.shuffle(a, b, odd) for a, b in pairs]
+        return vectors
+
+    def write_results(self, target: Pointer, height: int | None = None) -> None:
+        for row in range(height or self.tile.rows):
+            for at, vector in zip(self.tile.starts, self.results(row)):
+                target.store(row * self.tile.width + at, vector)
 
 
 def streams(k: Builder, element: Type, tail: Tail) -> list[Pointer]:
@@ -120,9 +151,8 @@ class Output:
     def __init__(self, k: Builder, tile: Tile, tail: Tail, channel: Value, width: Value | None) -> None:
         self.k, self.tile, self.tail, self.channel, self.width = k, tile, tail, channel, width
         self.out = k.pointer("out", tile.element)
-        self.starts = range(0, tile.columns, tile.lanes)
         masked = width is not None and masks_are_free(k.isa)
-        self.masks = [k.mask(width - start, tile.lanes) if masked else None for start in self.starts]  # type: ignore[operator]
+        self.masks = [k.mask(width - start, tile.lanes) if masked else None for start in self.tile.starts]  # type: ignore[operator]
 
     def prefetch(self, offset: Value) -> None:
         """Ask for the lines that storing a row will touch."""
@@ -140,25 +170,25 @@ class Output:
             if is_whole:
                 self._store_vectors(sums, count, offset_of)
                 continue
-            sums.write(spilled := k.stack(self.tile.size, self.tile.element))
+            sums.write_results(spilled := k.stack(self.tile.size, self.tile.element))
             with k.loop(count) as row:
                 offset = offset_of(row)
                 for at, mask in k.vectors(self.width, lanes=self.tile.lanes):
-                    self._put(spilled.load(row * self.tile.columns + at), offset, at, mask)
+                    self._put(spilled.load(row * self.tile.width + at), offset, at, mask)
 
     def _store_vectors(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
         k = self.k
         if self.tail.program is None or self.tail.program.cycles <= _LONGEST_UNROLLED_TAIL:
-            for number, totals in enumerate(sums.rows):
+            for number in range(self.tile.rows):
                 with k.when(count > number):
-                    self._put_row([total.get() for total in totals], offset_of(number))
+                    self._put_row(sums.results(number), offset_of(number))
         else:
-            sums.write(spilled := k.stack(self.tile.size, self.tile.element))
+            sums.write_results(spilled := k.stack(self.tile.size, self.tile.element))
             with k.loop(count) as row:
-                self._put_row([spilled.load(row * self.tile.columns + at) for at in self.starts], offset_of(row))
+                self._put_row([spilled.load(row * self.tile.width + at) for at in self.tile.starts], offset_of(row))
 
     def _put_row(self, vectors: Sequence[Value], offset: Value) -> None:
-        for vector, at, mask in zip(vectors, self.starts, self.masks):
+        for vector, at, mask in zip(vectors, self.tile.starts, self.masks):
             self._put(vector, offset, at, mask)
 
     def _put(self, vector: Value, offset: Value, at: Value | int, mask: Value | None) -> None:

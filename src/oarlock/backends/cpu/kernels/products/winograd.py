@@ -31,6 +31,8 @@ from oarlock.backends.cpu.kernels.products.winograd_transforms import (
 from oarlock.backends.cpu.lowering import Context
 
 _TAPS = WINDOW**2
+_FEWEST_CYCLES = 100_000  # a convolution that takes less stays direct, which is more exact
+_NEAREST_FETCH = 8192  # elements between the filters in use and those being fetched
 _STAGGER = 16  # elements between the matrices of two points, which would otherwise fall in the same cache sets
 
 
@@ -52,17 +54,17 @@ def _multiply(
     """One point's product. `upcoming` is memory to fetch meanwhile, how far that has got, and the bytes for each step."""
     k = left.k
     with k.loop(0, rows, tile.rows) as first:
-        sums, place = Sums(k, tile), target + first * tile.columns
-        with k.when(adds):
+        sums, place = Sums(k, tile), target + first * tile.width
+        with k.when(adds & (tile.fold == 1)):  # folded sums are never taken up again
             sums.read(place)
         for height in sums.heights(rows - first):
             starts = [opaque(left + k.min(first + row, rows - 1) * strides[0]) for row in range(height)]
-            with k.loop(depth) as at:
-                sums.add([start + at * strides[1] for start in starts], right + at * tile.columns)
-                if upcoming and T("PW", 1):
+            with k.loop(depth // tile.fold) as at:
+                sums.add([start + at * tile.fold * strides[1] for start in starts], right + at * tile.width)
+                if upcoming:
                     upcoming[0].cast(u8).prefetch(upcoming[1], level=2)
                     upcoming[1].set(upcoming[1] + upcoming[2])
-            sums.write(place, height)
+            sums.write_results(place, height)
 
 
 def _transform_filters(
@@ -100,9 +102,9 @@ def _store_square(
     with k.loop(k.min(height - corner.row, side)) as row:
         start = ((corner.image * height + corner.row + row) * width + corner.column) * columns + channel
         line = forms.collect([halfway.load((row * span + n) * k.lanes) for n in range(span)], side)
-        for stream in streams(k, f32, tail) if T("WO", 1) else ():
+        for stream in streams(k, f32, tail):
             for column in range(side):
-                (stream + (start + (column + side * T("WO", 1)) * columns)).prefetch(level=T("WOL", 2))
+                stream.prefetch(start + (column + side) * columns, level=2)  # for the next square
         for column, value in enumerate(line):
             with k.when(corner.column + column < width):
                 offset = start + column * columns
@@ -122,14 +124,14 @@ def winograd(k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tup
         count = end - first
         with squares(k, forms.side, first, count) as (number, corner):
             x.transform_square(corner, 0, channels, inputs + number * row_stride, inputs_pitch)
-        pace = stored_taps * tile.columns * 4 // (forms.points * k.ceil_div(k.max(count, 1), tile.rows))
+        pace = stored_taps * tile.width * 4 // (forms.points * k.ceil_div(k.max(count, 1), tile.rows))
         with k.loop(k.max(start - block * panels, 0), k.min(stop - block * panels, panels)) as panel:
             with k.loop(0, channels, chunk) as done:
                 depth = k.min(chunk, channels - done)
                 filters = k.pointer("filters") + (panel * channels + done) * (stored_taps * tile.columns)
                 if ready:
                     right, pitch = filters, channels * tile.columns
-                    upcoming = filters + k.max(pitch, T("PD", 8192)), k.variable(0), pace
+                    upcoming = filters + k.max(pitch, _NEAREST_FETCH), k.variable(0), pace
                 else:
                     right, pitch = _scratch(k, "transformed"), chunk * tile.columns + _STAGGER
                     upcoming = filters + depth * (_TAPS * tile.columns), k.variable(0), pace
@@ -142,7 +144,7 @@ def winograd(k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tup
             column = panel * tile.columns
             with squares(k, forms.side, first, count) as (number, corner):
                 for at, mask in channel_vectors(k, k.min(k.integer("columns") - column, tile.columns), ragged[1]):
-                    _store_square(forms, sums + (number * tile.columns + at), corner, column + at, mask, tail)
+                    _store_square(forms, sums + (number * tile.width + at), corner, column + at, mask, tail)
 
 
 @kernel
@@ -211,9 +213,6 @@ def choose_method(plan: Context, channels: int, out: Dims) -> Method | None:
     return best if direct > _FEWEST_CYCLES and best.cycles < 0.8 * direct else None
 
 
-_FEWEST_CYCLES = 100_000  # smaller convolutions keep the direct sum's exactness
-
-
 def _layout(x: Buffer, pads: Dims) -> list[int]:
     return [*x.dims[2:], *pads, *[x.strides[axis] * x.dtype.itemsize for axis in (0, 2, 3)]]
 
@@ -264,6 +263,11 @@ def run_winograd(
     while blocks * panels % threads and blocks * panels < 8 * threads and count // (blocks + 1) >= tile.rows:
         blocks += 1
     packed = pack(plan, filters, tile, range(_TAPS)[:: -1 if flipped else 1], taps_inside=True)
+    if ready:
+        packed = _transformed_filters(plan, packed, forms)
+        folded = choose_tile(plan.isa, f32, columns, channels)
+        if folded.fold > 1 and panels == 1 and packed.is_constant:
+            tile, packed = folded, pack(plan, packed.sliced(3, 0, columns), folded, range(forms.points))
     chunk = channels if ready else even_piece(channels, T("CH", 64))
     grain = tile.rows if blocks >= 8 * threads else 2
     rows = ceil(ceil(ceil(count, grain), blocks) * grain, tile.rows) * tile.rows
@@ -276,7 +280,7 @@ def run_winograd(
         x=x,
         x_layout=_layout(x, pads),
         zeros=plan.constant(zeros(channels)),
-        filters=_transformed_filters(plan, packed, forms) if ready else packed,
+        filters=packed,
         out=out,
         height=out.dims[2],
         width=out.dims[3],
@@ -289,7 +293,7 @@ def run_winograd(
         chunk=chunk,
         row_stride=row_stride,
         **_matrices(plan, "inputs", forms.points, rows * row_stride),
-        **_matrices(plan, "sums", forms.points, rows * tile.columns),
+        **_matrices(plan, "sums", forms.points, rows * tile.width),
         **_matrices(plan, "transformed", forms.points, chunk * tile.columns),
         **more,
     )

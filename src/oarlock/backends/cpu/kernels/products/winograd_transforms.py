@@ -14,7 +14,6 @@ from typing import NamedTuple
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.values import Pointer, Value, i64, u64
 
-from oarlock.backends.cpu.kernels.products.gemm import T
 
 WINDOW = 3
 _PAIRS = {2: (1.0,), 4: (0.625, 1.5)}
@@ -162,12 +161,10 @@ class Image:
             addresses = start + row * self.moves[1] + columns * self.moves[2]
             inside = (columns + left).to(u64) < limit.to(u64)
             self.addresses.store(row * size, k.select(inside, addresses, k.pointer("zeros").address))
-        ahead = self.moves[2] * (self.side * T("PX", 1))
+        ahead = self.moves[2] * (self.side)
         for at, mask in channel_vectors(k, count, self.ragged):
-            for row in range(size if T("PX", 1) else 0):
+            for row in range(size):
                 for column in range(size - self.side, size):
-                    (k.pointer_at(start + ahead + row * self.moves[1] + column * self.moves[2]) + at).prefetch(
-                        level=T("PXL", 2)
-                    )
+                    (k.pointer_at(start + ahead + row * self.moves[1] + column * self.moves[2]) + at).prefetch(level=2)
             points = along_both(self.transform, size, lambda n: k.pointer_at(self.addresses[n]).load(at, mask))  # noqa: B023
             store_points(target + at, pitch, points)
