@@ -11,6 +11,7 @@ from oarlock import dtypes, ops
 from oarlock.composite.ranges import diagonals
 from oarlock.dims import Dim
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.counting import repeated_indices
 from oarlock.ops.shapes import inverse_order
 from oarlock.spec import replaced
 
@@ -36,8 +37,6 @@ def tile(x: Tensor, repeats: Sequence[Dim]) -> Tensor:
 def repeat_interleave(x: Tensor, repeats: Dim | Tensor, axis: int) -> Tensor:
     """Each slice along `axis` several times in a row: one count for all, or a tensor with a count for each."""
     if isinstance(repeats, Tensor):
-        from oarlock.ops.counting import repeated_indices
-
         return ops.gather(x, repeated_indices(ops.broadcast_to(flat(repeats), (x.dims[axis],))), axis=axis)
     copies = expand(ops.unsqueeze(x, axis + 1), replaced(x.dims, axis, x.dims[axis], repeats))
     return ops.reshape(copies, replaced(x.dims, axis, x.dims[axis] * repeats))
@@ -66,19 +65,26 @@ def _matrices_last(ndim: int, first: int, second: int) -> list[int]:
     return [*(axis for axis in range(ndim) if axis not in (first, second)), first, second]
 
 
-def diagonal_view(x: Tensor, offset: int = 0, first: int = 0, second: int = 1) -> Tensor:
-    """A view of a diagonal of two axes, which give way to one at the end."""
-    from oarlock.ops.striding import diagonal
+def _diagonal(x: Tensor, offset: int, order: list[int]) -> tuple[Tensor, Dim, Dim, Dim]:
+    """The matrices laid flat, and the start, the length and the step of a diagonal in them."""
+    rows, columns = (x.dims[axis] for axis in order[-2:])
+    length = sym.maximum(sym.minimum(rows + min(offset, 0), columns - max(offset, 0)), 0)
+    return merge_last(x, order[-2:]), offset if offset >= 0 else -offset * columns, length, columns + 1
 
-    return diagonal(ops.transpose(x, _matrices_last(x.ndim, first, second)), offset=offset)
+
+def diagonal_view(x: Tensor, offset: int = 0, first: int = 0, second: int = 1) -> Tensor:
+    """A diagonal of two axes, which give way to one at the end. It is a view where those axes can be merged."""
+    rows, *region = _diagonal(x, offset, _matrices_last(x.ndim, first, second))
+    return ops.narrow(rows, rows.ndim - 1, *region)
 
 
 def diagonal_scatter(x: Tensor, values: Tensor, offset: int, first: int, second: int) -> Tensor:
     """`x` with `values` in the place of what `diagonal_view` would show."""
-    from oarlock.ops.striding import with_diagonal
-
     order = _matrices_last(x.ndim, first, second)
-    return ops.copy(ops.transpose(with_diagonal(ops.transpose(x, order), values, offset), inverse_order(order)))
+    rows, start, length, step = _diagonal(x, offset, order)
+    values, batch = ops.broadcast_to(values, (*rows.dims[:-1], length)), rows.ndim - 1
+    rows = ops.update_slice(rows, values, starts=(*[0] * batch, start), steps=(*[1] * batch, step))
+    return ops.copy(ops.transpose(ops.reshape(rows, [x.dims[axis] for axis in order]), inverse_order(order)))
 
 
 def diag_embed(x: Tensor, offset: int = 0, axes: tuple[int, int] | None = None, padding: Any = 0) -> Tensor:

@@ -13,7 +13,7 @@ from oarlock import dims as sym
 from oarlock import dtypes, ops
 from oarlock.dims import Dim, Dims, Expr
 from oarlock.eager.tensor import Tensor
-from oarlock.ops.gathering import IndexOutOfRangeError
+from oarlock.ops.gathering import IndexOutOfRangeError, scatter_combine
 from oarlock.ops.shapes import inverse_order
 from oarlock.spec import broadcast_dims, replaced, same_dims
 
@@ -274,8 +274,6 @@ def put_along_axis(
             return total
         counts = place(ops.filled(x.dims, int(include_self), x.dtype), picks, ops.scalar(1, x.dtype), add=True)
         return (ops.divide if x.dtype.is_inexact else ops.floor_divide)(total, ops.maximum(counts, 1))
-    from oarlock.ops.gathering import scatter_combine
-
     flat, places, _, _ = _merged(x, picks)
     places, values = (ops.reshape(fitted(each, index.dims), (index.spec.size,)) for each in (places, values))
     return ops.reshape(scatter_combine(flat, places, values, how=reduce, include_self=include_self), x.dims)

@@ -9,7 +9,7 @@ from oarlock import dtypes
 from oarlock.dims import Dim
 from oarlock.eager.primitive import primitive
 from oarlock.eager.tensor import Tensor
-from oarlock.ops.elementwise import equal, where
+from oarlock.ops.elementwise import cast, equal, where
 from oarlock.ops.shapes import filled, iota, reshape
 from oarlock.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 
@@ -91,6 +91,54 @@ class scatter:
             np.add.at(out, places, updates)
         else:
             out[places] = updates
+        return out
+
+
+_COMBINERS = {"mul": np.multiply, "amax": np.maximum, "amin": np.minimum}
+
+
+def _combine_rule(
+    grad: Tensor, x: Tensor, index: Tensor, updates: Tensor, out: Tensor, how: str, include_self: bool
+) -> tuple[Tensor, None, Tensor]:
+    def at(whole: Tensor) -> Tensor:
+        return gather(whole, index, axis=0)
+
+    def counted(own: Tensor, others: Tensor) -> Tensor:
+        return scatter(cast(own, x.dtype), index, cast(others, x.dtype), axis=0, add=True)
+
+    takes_part = filled(x.dims, True, dtypes.bool_)
+    if not include_self:
+        takes_part = scatter(takes_part, index, filled(index.dims, False, dtypes.bool_), axis=0, add=False)
+    if how != "mul":  # ties share the gradient
+        own, others = equal(x, out) & takes_part, equal(updates, at(out))
+        share = grad / counted(own, others)
+        return where(own, share, 0), None, where(others, at(share), 0)
+    # Each factor gets the product of the others, found without dividing by a zero.
+    own, others = equal(x, 0) & takes_part, equal(updates, 0)
+    first, rest = where(own | ~takes_part, 1, x), where(others, 1, updates)
+    product, zeros = grad * scatter_combine(first, index, rest, how=how, include_self=True), counted(own, others)
+    return (
+        where(equal(zeros, cast(own, x.dtype)) & takes_part, product / first, 0),
+        None,
+        where(equal(at(zeros), cast(others, x.dtype)), at(product) / rest, 0),
+    )
+
+
+@primitive
+class scatter_combine:
+    """A vector whose elements at `index` are combined with `updates` by "mul", "amax" or "amin"."""
+
+    vjp = _combine_rule
+
+    def infer(x: Spec, index: Spec, updates: Spec, *, how: str, include_self: bool) -> Spec:
+        require(how in _COMBINERS and x.ndim == 1, "vectors are combined by mul, amax or amin")
+        return scatter.infer(x, index, updates, axis=0, add=False)
+
+    def reference(x: np.ndarray, index: np.ndarray, updates: np.ndarray, *, how: str, include_self: bool) -> np.ndarray:
+        out = x.copy()
+        if not include_self:
+            out[index] = 1 if how == "mul" else updates
+        _COMBINERS[how].at(out, index, updates)
         return out
 
 

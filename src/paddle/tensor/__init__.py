@@ -1,5 +1,6 @@
 """Tensor functions. Importing them also makes them methods of the engine's `Tensor`."""
 
+import importlib as _importlib
 import math as _math
 import sys as _sys
 import types as _types
@@ -10,15 +11,23 @@ from oarlock.eager.tensor import Tensor
 from paddle.tensor import (
     attribute,
     creation,
+    cumulative,
+    exchange,
     gathering,
     gradients,
     logic,
     manipulation,
     math,
     methods,
+    norms,
+    patterns,
     products,
     random,
     reduction,
+    sampling,
+    search,
+    special,
+    stat,
     to_string,
     unary,
 )
@@ -44,6 +53,42 @@ class _CallableModule(_types.ModuleType):
 
     __call__ = staticmethod(creation.as_tensor)
 
+
+# Linear algebra and signals are loaded on first use. Until then these stand in for their methods.
+_LATER = {
+    "paddle.tensor.linalg": """
+        cholesky cholesky_inverse cholesky_solve cond corrcoef cov eig eigvals eigvalsh householder_product inverse
+        lstsq lu lu_unpack matrix_power ormqr pca_lowrank pinv qr slogdet solve svd_lowrank
+    """,
+    "paddle.signal": "stft istft",
+    "paddle.base.parameters": "create_parameter",
+}
+_HOME_OF = {name: home for home, names in _LATER.items() for name in names.split()}
+
+
+class _LaterMethod:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, tensor: Tensor | None, owner: type) -> _Any:
+        return __getattr__(self.name).__get__(tensor, owner)
+
+
+def __getattr__(name: str) -> _Any:
+    """Also serves the files that Paddle has too, since it shares the functions out among them differently."""
+    if name in _HOME_OF:
+        return getattr(_importlib.import_module(_HOME_OF[name]), name)
+    if name == "linalg":
+        return _importlib.import_module("paddle.tensor.linalg")
+    if name in _FUNCTIONS:
+        return _FUNCTIONS[name]
+    raise AttributeError(f"Oarlock does not provide {name} in paddle.tensor")
+
+
+for _name in _HOME_OF:
+    setattr(Tensor, _name, _LaterMethod(_name))
+for _module in (attribute, creation, logic, manipulation, math, random, search, stat):
+    vars(_module)["__getattr__"] = __getattr__
 
 globals().update(_NAMES)
 _sys.modules[__name__].__class__ = _CallableModule

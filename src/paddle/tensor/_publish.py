@@ -59,8 +59,8 @@ def _is_size(thing: Any) -> bool:
 class _Signature:
     """What `inspect` finds behind a public function. It is worked out when asked for, which keeps the import quick."""
 
-    def __init__(self, function: Function, name: bool, out: bool) -> None:
-        self.function, self.name, self.out = function, name, out
+    def __init__(self, function: Function, name: bool, out: bool, dropped: str = "") -> None:
+        self.function, self.name, self.out, self.dropped = function, name, out, dropped
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -68,7 +68,7 @@ class _Signature:
     @property
     def __signature__(self) -> inspect.Signature:
         signature = inspect.signature(self.function)
-        found = dict(signature.parameters)
+        found = {key: parameter for key, parameter in signature.parameters.items() if key != self.dropped}
         variadic = any(parameter.kind is _Parameter.VAR_POSITIONAL for parameter in found.values())
         if self.name:
             kind = _Parameter.KEYWORD_ONLY if variadic else _Parameter.POSITIONAL_OR_KEYWORD
@@ -188,8 +188,10 @@ def in_place(function: Function, name: str, *, views: bool = False, target: int 
             raise ValueError(f"{name}: a result of shape {list(result.dims)} does not fit the {x.spec} tensor")
         if result.dtype is not x.dtype:
             return become(x, result)
+        if state.conversion is not None:
+            state.conversion.check_update(x)
         ops.write(x, result)
         return x
 
-    call.__wrapped__ = function  # type: ignore[attr-defined]
+    call.__wrapped__ = _Signature(function, False, False, "" if "shift" in name else "out")  # type: ignore[attr-defined]
     return named(name, f"The in-place form of `{name[:-1]}`.", call)

@@ -182,9 +182,18 @@ def full_like(
 
 @method
 @wrapped
-def new_full(x: Tensor, size: Any, fill_value: Any, *, dtype: Any = None, **placing: Any) -> Tensor:
+def new_full(
+    x: Tensor,
+    size: Any,
+    fill_value: Any,
+    *,
+    dtype: Any = None,
+    device: Any = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
     """`full`, in this tensor's type."""
-    return full(size, fill_value, dtype_or(dtype, x.dtype), **placing)
+    return full(size, fill_value, dtype_or(dtype, x.dtype), device=device, requires_grad=requires_grad)
 
 
 def _filling(name: str, value: int) -> tuple[Callable[..., Tensor], Callable[..., Tensor]]:

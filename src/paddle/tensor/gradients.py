@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from oarlock import autograd, ops
+from oarlock.autograd import leaves
 from oarlock.eager import tape
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import same_dims
@@ -36,14 +37,14 @@ def backward(
 @method
 def gradient(self: Tensor) -> np.ndarray | None:
     """The accumulated gradient as an array, or None."""
-    return None if self.accumulated is None else self.accumulated.numpy()
+    grad = leaves.gradient_of(self)
+    return None if grad is None else grad.numpy()
 
 
 @method
 def clear_gradient(self: Tensor, set_to_zero: bool = True) -> None:
     """Makes the accumulated gradient zero, or lets go of it."""
-    if self.accumulated is not None:
-        self.accumulated = ops.full(self.dims, 0, self.accumulated.dtype) if set_to_zero else None
+    leaves.clear_gradient(self, set_to_zero)
 
 
 Tensor.clear_grad = clear_gradient  # type: ignore[attr-defined]

@@ -16,13 +16,13 @@ _SAME_SHAPE = """
     greater_than hypot i0 index_add index_fill index_put lcm ldexp lerp less less_equal less_than lgamma log log10 log1p
     log2 logical_and logical_not logical_or logical_xor logit masked_fill masked_scatter mod mul multigammaln multiply
     nan_to_num neg not_equal polygamma pow put_along_axis reciprocal remainder renorm round rsqrt scale scatter
-    scatter_add sigmoid sin sinc sinh sqrt square sub subtract tan tanh tril triu trunc cumsum cumprod fill_diagonal_tensor
+    scatter_add sigmoid sin sinc sinh sqrt square sub subtract tan tanh tril triu trunc cumsum cumprod
+    fill_diagonal_tensor
 """
 _VIEWS = "flatten reshape squeeze t transpose unsqueeze"
 
 for _name in (_SAME_SHAPE + _VIEWS).split():
-    if _name in FUNCTIONS:
-        publish(in_place(FUNCTIONS[_name], f"{_name}_", views=_name in _VIEWS.split()), f"{_name}_")
+    publish(in_place(FUNCTIONS[_name], f"{_name}_", views=_name in _VIEWS.split()), f"{_name}_")
 publish(in_place(FUNCTIONS["where"], "where_", target=1), "where_")
 
 

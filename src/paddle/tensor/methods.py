@@ -12,6 +12,7 @@ import numpy as np
 
 from oarlock import dims as sym
 from oarlock import dtypes, ops
+from oarlock.autograd import leaves
 from oarlock.composite import indexing
 from oarlock.dtypes import DType
 from oarlock.eager import tape, views
@@ -19,15 +20,19 @@ from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import dense_strides, same_dims
 from paddle._arguments import ArgumentError, as_dtype, checked_axis, checked_tensor
-from paddle.tensor._publish import api, method, named
+from paddle.tensor._publish import api, method, named, wrapped
 from paddle.tensor.attribute import Size, default_float
 from paddle.tensor.creation import as_operand, as_shape, from_array, require_cpu, to_tensor, zeros
 
 _ENGINE_FIELDS = {"buffer", "spec", "storage", "recorder", "ssa", "tracked", "edge", "accumulated", "origin", "views"}
+_ENGINE_FIELDS |= {"cleared"}
 _serials = itertools.count()
 
 for _name, _value in {"persistable": False, "layout": "NCHW", "is_cuda": False, "__array_priority__": 100}.items():
     setattr(Tensor, _name, _value)
+
+for _name in ("placements", "process_mesh", "num_shard"):  # only a tensor spread over processes has these
+    setattr(Tensor, _name, None)
 
 
 def _field(name: str, doc: str, get: Callable[[Tensor], Any], set: Callable[[Tensor, Any], None] | None = None) -> None:
@@ -105,25 +110,16 @@ def _place(self: Tensor) -> Any:
     return CPUPlace()
 
 
-def _device(self: Tensor) -> Any:
-    import paddle.device
-
-    return paddle.device.Device("cpu")
-
-
 def _var_type(self: Tensor) -> Any:
     from paddle.base import core
 
     return core.VarDesc.VarType.DENSE_TENSOR
 
 
-def _get_grad(self: Tensor) -> Tensor | None:
-    return self.accumulated
-
-
 def _set_grad(self: Tensor, grad: Tensor | None) -> None:
     if grad is not None and not same_dims(checked_tensor("grad", grad, "a gradient").dims, self.dims):
         raise ValueError(f"a {grad.spec} gradient does not fit a {self.spec} tensor")
+    leaves.clear_gradient(self, to_zero=False)
     self.accumulated = None if grad is None else ops.detach(grad)
 
 
@@ -136,15 +132,11 @@ def _set_stop_gradient(self: Tensor, stop: bool) -> None:
     ops.set_tracked(self, not stop)
 
 
-def _offset(self: Tensor) -> int:
-    return 0 if self.origin is None else data_ptr(self) - data_ptr(self.origin.root)
-
-
 _field("shape", "The sizes of the axes.", _shape)
 _field("size", "The number of elements; or, called, the shape.", _size)
 _field("name", "A name, made up on first use.", _get_name, lambda self, name: setattr(self, "_name", name))
 _field("place", "Where the elements are.", _place)
-_field("device", "Where the elements are.", _device)
+_field("device", "The name of the device that holds the elements.", lambda self: "cpu")
 _field("type", "The kind of variable.", _var_type)
 _field("stop_gradient", "Whether gradients stop here.", lambda self: not self.tracked, _set_stop_gradient)
 _field(
@@ -153,8 +145,8 @@ _field(
     lambda self: self.tracked,
     lambda x, on: ops.set_tracked(x, bool(on)),
 )
-_field("grad", "The accumulated gradient, or None.", _get_grad, _set_grad)
-_field("grad_", "The accumulated gradient, or None.", _get_grad, _set_grad)
+_field("grad", "The accumulated gradient, or None.", leaves.gradient_of, _set_grad)
+_field("grad_", "The accumulated gradient, or None.", leaves.gradient_of, _set_grad)
 _field("data", "The same memory, out of the gradient's reach.", lambda self: ops.detach(self), _set_data)
 _field("is_leaf", "Whether no recorded operator made this tensor.", tape.is_leaf)
 _field(
@@ -163,7 +155,6 @@ _field(
     lambda x: None if tape.is_leaf(x) or not x.edge else x.edge[0],
 )
 _field("strides", "The distance in elements between neighbours on each axis.", lambda x: list(views.logical_strides(x)))
-_field("offset", "The distance in bytes from the start of the memory.", _offset)
 _field("itemsize", "The bytes in one element.", lambda self: self.dtype.itemsize)
 _field("inplace_version", "The number of writes so far.", lambda self: self.storage.version)
 _field("T", "A view with the axes in reverse order.", lambda self: ops.transpose(self, range(self.ndim)[::-1]))
@@ -177,9 +168,9 @@ _QUERIES: dict[str, tuple[str, Callable[[Tensor], Any]]] = {
     "get_device": ("The number of the GPU, or -1 on the CPU.", lambda self: -1),
     "is_dense _is_initialized _is_dense_tensor_hold_allocation": ("True of every tensor.", lambda self: True),
     "is_sparse is_sparse_coo is_sparse_csr is_selected_rows is_dist": ("False of a dense tensor.", lambda self: False),
-    "cpu value to_dense get_tensor": ("This tensor itself.", lambda self: self),
+    "cpu value to_dense": ("This tensor itself.", lambda self: self),
     "_numel": ("The number of elements.", lambda self: self.spec.size),
-    "_grad_ivar": ("The accumulated gradient, or None.", lambda self: self.accumulated),
+    "_grad_ivar": ("The accumulated gradient, or None.", lambda self: leaves.gradient_of(self)),
     "detach": ("The same memory, out of the gradient's reach.", lambda self: ops.detach(self)),
     "__pos__": ("This tensor itself.", lambda self: self),
 }
@@ -364,13 +355,6 @@ def set_value(self: Tensor, value: Any, place: Any = None) -> None:
 
 
 @method
-def set(self: Tensor, array: Any, place: Any = None) -> None:
-    """Replaces the data with an array of any shape and type."""
-    value = to_tensor(array, place=place)
-    (set_value if value.spec == self.spec else _set_data)(self, value)
-
-
-@method
 def copy_(self: Tensor, other: Tensor, blocking: bool = True, *, non_blocking: bool = False) -> Tensor:
     """Overwrites the elements with those of `other`, unseen by gradients."""
     if self.dims == (0,):
@@ -397,6 +381,7 @@ def _is_shared_buffer_with(self: Tensor, other: Tensor) -> bool:
 
 
 @method
+@wrapped
 def resize_(self: Tensor, shape: Any, fill_zero: bool = False) -> Tensor:
     """Gives the tensor any shape, keeping its leading elements. New ones are zero."""
     resized = zeros(as_shape(shape), self.dtype)

@@ -1,0 +1,51 @@
+"""Putting complex numbers together, and taking them apart."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from oarlock import dtypes
+from oarlock.eager.tensor import Tensor
+from oarlock.ops.elementwise import Elementwise, cast, equal, isnan, where
+from oarlock.ops.functions import atan2
+from oarlock.spec import Spec, UnsupportedTypeError, broadcast_dims, require_kind, same_dtype
+
+COMPLEX_OF = {dtypes.float32: dtypes.complex64, dtypes.float64: dtypes.complex128}
+
+
+def real(x: Tensor) -> Tensor:
+    """`x` itself if it is real."""
+    return cast(x, dtypes.real_part(x.dtype))
+
+
+def _joined_spec(x: Spec, y: Spec) -> Spec:
+    if same_dtype(x, y) not in COMPLEX_OF:
+        raise UnsupportedTypeError("the parts of a complex number are float32 or float64")
+    return Spec(broadcast_dims(x.dims, y.dims), COMPLEX_OF[x.dtype])
+
+
+def _joined(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    out = np.empty(np.broadcast_shapes(x.shape, y.shape), np.result_type(x.dtype, np.complex64))
+    out.real, out.imag = x, y
+    return out
+
+
+make_complex: Any = Elementwise(
+    "complex", infer=_joined_spec, reference=_joined, vjp=(lambda grad: real(grad), lambda grad: imag(grad))
+)
+imag: Any = Elementwise(
+    "imag",
+    infer=lambda x: Spec(require_kind(x, "c").dims, dtypes.real_part(x.dtype)),
+    reference=lambda x: x.imag,
+    vjp=(lambda grad: make_complex(0, grad),),
+)
+
+
+def angle(x: Tensor) -> Tensor:
+    """The argument in (-pi, pi]. Its gradient at zero is zero."""
+    if not x.dtype.is_complex:
+        return where(isnan(x), x, cast(x < 0, x.dtype) * math.pi)
+    return atan2(imag(x), where(equal(x, 0), 1, real(x)))

@@ -1,0 +1,161 @@
+"""Diagonals, windows, strides and combinations: elements read or laid out in a regular pattern."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from oarlock import dims as sym
+from oarlock import dtypes, ops
+from oarlock.composite import arranging, indexing, ranges
+from oarlock.dims import Dim
+from oarlock.eager import views
+from oarlock.eager.tensor import Tensor
+from oarlock.ops.integers import bitcast
+from oarlock.spec import reshaped_strides, same_dims
+from paddle._arguments import ArgumentError, as_dtype, checked_axis
+from paddle.tensor._publish import api
+from paddle.tensor.creation import as_shape, meshgrid
+from paddle.tensor.manipulation import listed_axes, reshape, tensors_in
+from paddle.tensor.random import refill
+
+
+def _two_axes(function: str, first: int, second: int, ndim: int) -> tuple[int, int]:
+    first, second = listed_axes(function, (first, second), ndim)
+    if first == second:
+        raise ArgumentError(f"{function} needs two different axes")
+    return first, second
+
+
+@api()
+def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    """A diagonal of two axes, which give way to one at the end."""
+    return arranging.diagonal_view(x, offset, *_two_axes("diagonal", axis1, axis2, x.ndim))
+
+
+@api()
+def trace(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    """The sum of a diagonal."""
+    return ops.reduce_sum(diagonal(x, offset, axis1, axis2), x.ndim - 2)
+
+
+@api()
+def diag(x: Tensor, offset: int = 0, padding_value: float = 0) -> Tensor:
+    """A diagonal of a matrix; or a matrix with a vector on a diagonal, and `padding_value` elsewhere."""
+    if x.ndim > 2:
+        raise ValueError(f"diag takes a vector or a matrix, not {x.spec}")
+    if x.ndim == 2:
+        return ops.copy(diagonal(x, offset))
+    return arranging.diag_embed(arranging.flat(x), offset, padding=padding_value)
+
+
+@api()
+def diagflat(x: Tensor, offset: int = 0) -> Tensor:
+    """A matrix with all the elements on a diagonal."""
+    return arranging.diag_embed(arranging.flat(x), offset)
+
+
+@api()
+def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    """Matrices, in the axes `dim1` and `dim2`, with the last axis on a diagonal."""
+    return arranging.diag_embed(input, offset, _two_axes("diag_embed", dim1, dim2, input.ndim + 1))
+
+
+@api()
+def diagonal_scatter(x: Tensor, y: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    """`x` with `y` in the place of a diagonal."""
+    return arranging.diagonal_scatter(x, y, offset, *_two_axes("diagonal_scatter", axis1, axis2, x.ndim))
+
+
+@api()
+def fill_diagonal_tensor(x: Tensor, y: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    """`x` with `y` in the place of a diagonal."""
+    return diagonal_scatter(x, y, offset, dim1, dim2)
+
+
+@api()
+def fill_diagonal_(x: Tensor, value: Any, offset: int = 0, wrap: bool = False) -> Tensor:
+    """Puts a number on a diagonal. With `wrap`, that of a tall matrix starts again after each square."""
+    if x.ndim < 2 or (x.ndim > 2 and not same_dims(x.dims, x.dims[:1] * x.ndim)):
+        raise ArgumentError(f"fill_diagonal_ takes a matrix, or more axes of one size, not {x.spec}")
+    first, *middle, last = (indexing.positions(x.dims, axis) for axis in range(x.ndim))
+    chosen = last - (first % (x.dims[1] + 1) if wrap else first) == offset
+    for each in middle:
+        chosen = chosen & (each == first)
+    return refill(x, ops.where(chosen, ranges.as_scalar(value, x.dtype), x))
+
+
+@api()
+def block_diag(inputs: Any) -> Tensor:
+    """A matrix with the inputs as blocks along its diagonal."""
+    if any(x.ndim > 2 for x in tensors_in("block_diag", inputs)):
+        raise ValueError("block_diag takes tensors of at most two axes")
+    blocks = [x.atleast_2d() for x in inputs]
+    *starts, width = itertools.accumulate([x.dims[1] for x in blocks], initial=0)
+    return ops.concat([ops.pad(x, ((0, 0), (at, width - at - x.dims[1]))) for x, at in zip(blocks, starts)], 0)
+
+
+@api()
+def unfold(x: Tensor, axis: int, size: int, step: int) -> Tensor:
+    """A copy of the windows of `size` that start `step` apart along an axis. Each window is in a new last axis."""
+    axis = checked_axis("unfold", axis, x.ndim)
+    return ops.move_axis(arranging.frames(x if x.ndim else arranging.flat(x), axis, size, step), axis + 1, x.ndim or 1)
+
+
+def logical_offset(x: Tensor) -> Dim:
+    """Where a view starts in its root, in elements."""
+    offset: Dim = 0
+    while (origin := x.origin) is not None:
+        x = origin.parent
+        offset += sum(at * stride for at, stride in zip(origin.attrs.get("starts", ()), views.logical_strides(x)))
+    return offset
+
+
+Tensor.offset = property(lambda x: logical_offset(x) * x.dtype.itemsize, doc="Where a view starts, in bytes.")  # type: ignore[attr-defined]
+
+
+@api()
+def as_strided(x: Tensor, shape: Any, stride: Any, offset: int = 0) -> Tensor:
+    """A copy of the memory behind `x`, read with the given strides from the byte `offset`."""
+    dims, memory = as_shape(shape), arranging.flat(x if x.origin is None else x.origin.root)
+    index = ops.scalar(offset // x.dtype.itemsize, dtypes.int64)
+    for axis, (_, step) in enumerate(zip(dims, as_shape(stride), strict=True)):
+        index = index + indexing.positions(dims, axis) * step
+    return ops.gather(memory, indexing.checked(index, memory.dims[0], "as_strided", negative=False), axis=0)
+
+
+@api(spread="shape_or_dtype")
+def view(x: Tensor, shape_or_dtype: Any = None, *, size: Any = None, dtype: Any = None) -> Tensor:
+    """A view in another shape; or a copy of the bytes, read as another type."""
+    wanted = next((each for each in (shape_or_dtype, size, dtype) if each is not None), None)
+    if not isinstance(wanted, list | tuple | Tensor) and not sym.is_dim(wanted):
+        return ops.reshape(x, x.dims) if as_dtype(wanted) is x.dtype else bitcast(x, dtype=as_dtype(wanted))
+    out = reshape(x, wanted)
+    if sym.all_known(*x.dims, *out.dims) and reshaped_strides(x.dims, views.logical_strides(x), out.dims) is None:
+        raise ValueError(f"view: the strides of this {x.spec} tensor allow no view as {list(out.dims)}; use reshape")
+    return out
+
+
+@api()
+def view_as(x: Tensor, other: Tensor) -> Tensor:
+    """A view in the shape of `other`."""
+    return view(x, other.dims)
+
+
+@api()
+def combinations(x: Tensor, r: int = 2, with_replacement: bool = False) -> Tensor:
+    """A row for each way to choose `r` elements of a vector."""
+    if x.ndim != 1 or r < 0:
+        raise ArgumentError(f"combinations chooses zero or more elements of a vector, not {r} of {x.spec}")
+    choose = itertools.combinations_with_replacement if with_replacement else itertools.combinations
+    indices = np.fromiter(itertools.chain.from_iterable(choose(range(x.dims[0]), r)), np.int64)
+    return ops.gather(x, ops.constant(indices.reshape(-1, r) if r else indices), axis=0)
+
+
+@api(method=False)
+def cartesian_prod(x: Any) -> Tensor:
+    """A row for each way to take one element from each vector."""
+    columns = [arranging.flat(grid) for grid in meshgrid(x)]
+    return ops.stack(columns, 1) if len(columns) > 1 else columns[0]

@@ -1,0 +1,127 @@
+"""Quantiles and histograms."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from oarlock import dtypes, ops
+from oarlock.composite import arranging, indexing, ordering, ranges
+from oarlock.eager.tensor import Tensor
+from oarlock.ops import counting, sorting
+from oarlock.ops.reductions import reduced_dims
+from paddle._arguments import ArgumentError, checked_axes, checked_choice
+from paddle.tensor._publish import api, named
+from paddle.tensor.unary import floated
+
+_INTERPOLATIONS = ("linear", "lower", "higher", "nearest", "midpoint")
+
+
+def _quantiles(function: str, x: Tensor, q: Tensor, axis: Any, keepdim: bool, how: str) -> list[Tensor]:
+    """The quantiles and their indices. The axes of `q` come first."""
+    axes = checked_axes(function, axis, x.ndim)
+    rows, dims = arranging.merge_last(x, axes), q.dims + reduced_dims(x.dims, axes, keepdim)
+    if rows.dims[-1] == 0:
+        return [ops.full(dims, math.nan, floated(x).dtype), ops.full(dims, 0, dtypes.int64)]
+    found = ordering.quantiles(rows, arranging.flat(q), how, skip_nan=function.startswith("nan"))
+    return [ops.reshape(ops.move_axis(each, each.ndim - 1, 0), dims) for each in found]
+
+
+def _define(prefix: str, remark: str) -> None:
+    def quantile(x: Tensor, q: Any, axis: Any = None, keepdim: bool = False, interpolation: str = "linear") -> Tensor:
+        checked_choice(f"{prefix}quantile", "interpolation", interpolation, _INTERPOLATIONS)
+        if not isinstance(q, Tensor):
+            fractions = np.array(q, np.float64)
+            if not fractions.size or not np.all((fractions >= 0) & (fractions <= 1)):
+                raise ValueError(f"{prefix}quantile: q must be one or more numbers in [0, 1], not {q}")
+            q = ops.constant(fractions)
+        q = ops.cast(ops.reshape(q, () if q.spec.size == 1 else (-1,)), dtypes.float64)
+        return _quantiles(f"{prefix}quantile", floated(x), q, axis, keepdim, interpolation)[0]
+
+    def median(x: Tensor, axis: Any = None, keepdim: bool = False, mode: str = "avg") -> Any:
+        half = ops.scalar(0.5, dtypes.float64)
+        if checked_choice(f"{prefix}median", "mode", mode, ("avg", "min")) == "avg":
+            out = _quantiles(f"{prefix}median", floated(x), half, axis, keepdim, "midpoint")[0]
+            return ops.cast(out, x.dtype) if prefix else out
+        found = _quantiles(f"{prefix}median", x, half, axis, keepdim, "lower")
+        return tuple(found) if isinstance(axis, int) else found[0]
+
+    api(out=True)(named(f"{prefix}quantile", f"The elements below which the fractions `q` lie{remark}.", quantile))
+    doc = f'The median{remark}. Of two middle elements, mode "min" takes the lower, and along one axis its index too.'
+    api(out=True)(named(f"{prefix}median", doc, median))
+
+
+_define("", "")
+_define("nan", ", ignoring NaN")
+
+
+@api()
+def bincount(x: Tensor, weights: Tensor | None = None, minlength: Any = 0) -> Tensor:
+    """How often each integer from zero occurs in a vector, or the sum of its weights."""
+    return counting.bincount(x, *([] if weights is None else [weights]), least=ops.as_dim(minlength))
+
+
+def _edges(x: Tensor, bins: int, low: float, high: float) -> Tensor:
+    """Equal bins, in float64. Two zeros for the range mean that of the data."""
+    if bins < 1 or low > high or not math.isfinite(high - low):
+        raise ValueError(f"a histogram cannot have {bins} bins from {low} to {high}")
+    first, last = ops.scalar(low, dtypes.float64), ops.scalar(high, dtypes.float64)
+    if low == high == 0 and 0 not in x.dims:
+        first, last = (ops.cast(extreme(ops.detach(x)), dtypes.float64) for extreme in (ops.reduce_min, ops.reduce_max))
+    margin = ops.cast(first == last, dtypes.float64) * 0.5
+    return ranges.linspace(first - margin, last + margin, bins + 1, dtypes.float64)
+
+
+def _binned(columns: list[Tensor], edges: list[Tensor], weights: Tensor | None, density: bool) -> Tensor:
+    """Sums the weights of points into a grid. The last bin of each axis holds its upper edge too."""
+    dims = [each.dims[0] - 1 for each in edges]
+    picks, inside = {}, ops.scalar(True, dtypes.bool_)
+    for axis, (column, bounds) in enumerate(zip(columns, edges)):
+        column, bounds = ops.cast(column, dtypes.float64), ops.cast(bounds, dtypes.float64)
+        inside = inside & (column >= bounds[0]) & (column <= bounds[-1])
+        picks[axis] = (sorting.searchsorted(bounds, column, right=True) - 1).clip(0, dims[axis] - 1)
+    amounts = ops.cast(inside, dtypes.float64)
+    if weights is not None:
+        amounts = ops.where(inside, ops.cast(ops.reshape(ops.detach(weights), inside.dims), dtypes.float64), 0)
+    out = indexing.place(ops.filled(dims, 0, dtypes.float64), picks, amounts, add=True)
+    if density:
+        out = out / ops.reduce_sum(out)
+        for axis, bounds in enumerate(edges):
+            out = out / ops.reshape(bounds.diff(), (-1, *[1] * (len(dims) - axis - 1)))
+    return out
+
+
+@api()
+def histogram_bin_edges(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
+    """The edges of the bins that `histogram` uses."""
+    return ops.cast(_edges(input, bins, min, max), dtypes.float32)
+
+
+@api()
+def histogram(
+    input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0, weight: Any = None, density: bool = False
+) -> Tensor:
+    """The count, or weight, in equal bins from `min` to `max`; over the data's own range if both are zero."""
+    out = _binned([arranging.flat(input)], [_edges(input, bins, min, max)], weight, density)
+    return ops.cast(out, dtypes.float32 if density or weight is not None else dtypes.int64)
+
+
+@api()
+def histogramdd(
+    x: Tensor, bins: Any = 10, ranges: Any = None, density: bool = False, weights: Any = None
+) -> tuple[Tensor, list[Tensor]]:
+    """The histogram of points whose coordinates are in the last axis, and the edges of each axis."""
+    if x.ndim < 2:
+        raise ArgumentError(f"histogramdd takes rows of coordinates, not {x.spec}")
+    columns = [arranging.flat(each) for each in ops.detach(x).unbind(-1)]
+    bins = [bins] * len(columns) if isinstance(bins, int) else bins
+    ranges = [0, 0] * len(columns) if ranges is None else ranges
+    if len(bins) != len(columns) or len(ranges) != 2 * len(columns):
+        raise ArgumentError(f"histogramdd needs bins and a range for each of the {len(columns)} coordinates")
+    edges = [
+        given if isinstance(given, Tensor) else ops.cast(_edges(column, given, *ranges[2 * at : 2 * at + 2]), x.dtype)
+        for at, (column, given) in enumerate(zip(columns, bins))
+    ]
+    return ops.cast(_binned(columns, edges, weights, density), x.dtype), edges
