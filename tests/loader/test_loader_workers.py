@@ -90,6 +90,12 @@ def test_a_view_keeps_its_batch_and_the_rest_is_reused():
     assert len(addresses) <= 2 * 2 + 2 + len(kept)
 
 
+def test_memory_is_reused_from_epoch_to_epoch():
+    loader = DataLoader(Made(9, row), num_workers=1)
+    epochs = [{batch.array().base.base.obj for batch in loader} for _ in range(3)]  # the mappings behind the batches
+    assert epochs[1] == epochs[2] == epochs[0]
+
+
 def test_a_batch_that_a_later_worker_inherited_is_not_overwritten():
     first = DataLoader(Made(30, row), num_workers=1)
     held = [next(iter(first))]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 
@@ -102,4 +102,4 @@ class _Pickler(pickle.Pickler):
         # Not a memoryview: the interpreter crashes when it collects one that is lent out, as after a failed save.
         data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
         data.flags.writeable = False
-        return *_RECONSTRUCT, (1, array.shape, array.dtype, False, pickle.PickleBuffer(data))
+        return *_RECONSTRUCT, (1, array.shape, array.dtype, False, pickle.PickleBuffer(cast(Any, data)))

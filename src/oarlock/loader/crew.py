@@ -134,6 +134,7 @@ class Crew:
         healthy = False
         try:
             self._discard_replies(timeout)
+            self.pool.note_released()  # before the forks, after which a child might hold these batches
             seed = rng.default_generator.next_seed()
             for number in range(job.workers):
                 if number == len(self.members):
