@@ -136,10 +136,10 @@ def test_attention_masks(dims):
 
 def test_attention_passes_nan_and_keeps_no_scores():
     rng = np.random.default_rng(10)
-    query, key, value = (floats(rng, 1, 2, 600, 4) for _ in range(3))
+    query, key, value = (heads(rng, 1, 2, 1030, 4) for _ in range(3))
     query[0, 0, 7, 1] = value[0, 1, 599, 2] = np.nan
     plan = check("attention", query, key, value, scale=0.5)
-    assert len(plan.steps) == 1
+    assert max(step.traffic for step in plan.steps) < 4 * 1030 * 1030
 
 
 def test_attention_skips_keys_that_a_mask_hides(level):

@@ -24,6 +24,7 @@ from oarlock.backends.cpu.lowering import Context, lowering
 _VECTORS = 2  # in a block
 _FEWEST_QUERIES = 4  # with fewer, most lanes would idle, and the scores are small anyway
 _NEGLIGIBLE = -64.0  # a weight below its exponential is zero, since subnormal numbers are slow to compute with
+_LONG = 1024  # from this length, the rows of a head are worth gathering, as they then fill the cache evenly
 _LINE = 16  # elements in a line of the cache
 _HEADS_INSIDE = (0, 2, 1, 3)  # the layout in which merging the heads is a view
 
@@ -316,6 +317,8 @@ def _prepare(plan: Context, inputs: Sequence[Buffer], scale: float) -> tuple[str
     """The kind of mask, and the arguments that both kernels take."""
     query, key, value, *masks = inputs
     (batch, heads, queries, width), (keys, value_width) = query.dims, value.dims[2:]
+    if min(queries, keys) >= _LONG:
+        key, value = plan.arrange(key), plan.arrange(value)
     block, masking = _VECTORS * plan.isa.lanes, NO_MASK
     panel_rows = max(width, value_width, block) + max(plan.isa.lanes, _tile_rows(plan.isa))
     arguments = {

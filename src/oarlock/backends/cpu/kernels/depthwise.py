@@ -287,7 +287,8 @@ def _convolve(
     tasks, arguments = _layout(plan, x, out, axes, slide)
     tail, extra = plan.take_tail(out, 1, bias)
     label = _label("depthwise_transpose" if transposed else "depthwise", axes)
-    plan.launch(depthwise(slide, lanes, tail), tasks, label=label, filters=filters, out=out, **arguments, **extra)
+    arguments.update(extra, filters=filters, out=out)
+    plan.launch(depthwise(slide, lanes, tail), tasks, label=label, **arguments)
     return out
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Value, f32
-from oarlock.backends.cpu.kernels.rows import fold_row, is_work
+from oarlock.backends.cpu.kernels.rows import fold_row, is_work, prefetch_next_row
 from oarlock.backends.cpu.lowering import Context, lowering
 
 _GROUP = 4  # rows that take each pass together, so that one's latency hides behind the others
@@ -34,6 +36,7 @@ def layer_norm(k: Builder, tail: Tail) -> None:
             mean, spread = means[row], 1.0 / k.sqrt(variances[row] + k.real("epsilon"))
             for at, mask in k.vectors(columns):
                 offset = row * columns + at
+                prefetch_next_row(k, offset, x + (_GROUP - 1) * columns, out)
                 value = k.fma((x.load(offset, mask) - mean) * spread, scale.load(at, mask), bias.load(at, mask))
                 out.store(offset, tail.apply(k, value, offset, at, mask), mask)
 
@@ -61,6 +64,7 @@ def layer_norm_grad(k: Builder, tail: Tail) -> None:
 
         level, slope = (total * -share for total in fold_row(k, columns, terms, results=2))
         for at, mask in k.vectors(columns):
+            prefetch_next_row(k, start + at, x, y)
             grad, seen = y.load(start + at, mask), normal(at, mask)
             scale_grad.store(at, k.fma(grad, seen, scale_grad.load(at, mask)), mask)
             bias_grad.store(at, grad + bias_grad.load(at, mask), mask)
@@ -74,6 +78,7 @@ def lower(plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, epsilon: flo
         return None
     x, scale, bias = map(plan.arrange, (x, scale, bias))
     out, mean, variance = plan.empty(x.dims), plan.empty(x.dims[:-1]), plan.empty(x.dims[:-1])
+    extra: dict[str, Any]
     tail, extra = plan.take_tail(out, -1)
     plan.may_overwrite(out, x, scale, bias, *extra.values())
     tasks = plan.tasks(6 * x.size // plan.isa.lanes + 40 * mean.size, mean.size)
@@ -91,6 +96,7 @@ def lower_grad(plan: Context, *inputs: Buffer, epsilon: float) -> tuple[Buffer, 
     y, x, scale, mean, variance = map(plan.arrange, inputs)
     tasks = plan.tasks(10 * x.size // plan.isa.lanes + 40 * mean.size, mean.size)
     out, partials = plan.empty(x.dims), plan.empty((tasks, 2, x.dims[-1]))
+    extra: dict[str, Any]
     tail, extra = plan.take_tail(out, -1)
     plan.may_overwrite(out, y, x, scale, mean, variance, *extra.values())
     plan.launch(

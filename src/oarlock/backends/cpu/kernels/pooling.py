@@ -7,6 +7,7 @@ Two tables from `reaches.listed` say which: one for the last axis (columns), and
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from math import prod
@@ -66,6 +67,13 @@ class _Pixel:
             for column, weight in self._unrolled[1] or _sources(*self._walks[1]):
                 yield self._start + row + column, row_weight * weight
 
+    def prefetch(self, image: Pointer) -> None:
+        """Ask for what a small window will newly meet two rows of outputs further on, if its stride is two."""
+        k, (rows, columns) = image.k, self._unrolled
+        ahead = image + (self._start + 4 * k.integer("width") * k.integer("channels"))
+        for (row, _), (column, _) in itertools.product((rows or [])[-2:], (columns or [])[-2:]):
+            ahead.prefetch(row + column)
+
 
 def _pixels(k: Builder, forms: Forms) -> Iterator[_Pixel]:
     images, rows, columns, image_size, granule = k.integers("images rows columns image_size granule")
@@ -83,6 +91,8 @@ def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, tail: Tai
     for pixel in _pixels(k, forms):
         with k.loop(0, channels, lanes) as start:
             channel = k.min(start, channels - lanes)
+            if is_max:
+                pixel.prefetch(x + channel)
             total = k.variable(k.full(-math.inf if is_max else -0.0, f32, lanes))
             for source, weight in pixel.sources():
                 seen = (x + channel).load(source, lanes=lanes)
@@ -96,6 +106,8 @@ def max_pool_grad(k: Builder, forms: Forms, is_partition: bool) -> None:
     x, y, out = k.pointers("x y out")
     for pixel in _pixels(k, forms):
         for channel, mask in k.vectors(k.integer("channels")):
+            pixel.prefetch(x + channel)
+            pixel.prefetch(out + channel)
             best, winner, number = k.variable(k.full(-math.inf)), k.variable(k.zeros(i32)), k.variable(k.zeros(i32))
             for source, _ in pixel.sources():
                 seen = (x + channel).load(source, mask)

@@ -8,14 +8,21 @@ import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
-from oarlock.backends.cpu.codegen.values import Value, f32
+from oarlock.backends.cpu.codegen.values import Pointer, Value, f32
 
 _CHAINS = 4  # independent totals, which hide the latency of adding
+_LEAD = 512  # elements by which prefetching is ahead, at least
 _STRETCH = 1024  # vectors whose total is taken apart from the others', so that long rows lose no digits
 
 
 def is_work(x: Buffer) -> bool:
     return x.dtype == np.float32 and x.size > 0
+
+
+def prefetch_next_row(k: Builder, at: Value, *arrays: Pointer) -> None:
+    """During a pass that works from the cache, keep memory busy with the row to come."""
+    for array in arrays:
+        array.prefetch(at + k.max(k.integer("columns"), _LEAD))
 
 
 def fold_row(

@@ -11,7 +11,7 @@ from oarlock.backends.cpu.codegen import vmath
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import Kernel, kernel
 from oarlock.backends.cpu.codegen.values import Pointer, Value, i64
-from oarlock.backends.cpu.kernels.rows import fold_row, is_work
+from oarlock.backends.cpu.kernels.rows import fold_row, is_work, prefetch_next_row
 from oarlock.backends.cpu.lowering import Context, lowering
 
 
@@ -21,6 +21,7 @@ def _peak_and_total(k: Builder, line: Pointer, weights: Pointer | None = None) -
     (peak,) = fold_row(k, columns, lambda at, mask: [line.load(at, mask)], k.max, -math.inf)
 
     def weight(at: Value, mask: Value | None) -> list[Value]:
+        prefetch_next_row(k, at, line)
         value = vmath.exp(line.load(at, mask, fill=peak) - peak)
         if weights is not None:
             weights.store(at, value, mask)
