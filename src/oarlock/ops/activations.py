@@ -34,7 +34,7 @@ def relu(x: Tensor) -> Tensor:
     return maximum(x, 0)
 
 
-@activation(lambda grad, x, *, slope: where(x > 0, grad, grad * slope))
+@activation(lambda grad, x, *, slope: where(x < 0, grad * slope, grad))
 def leaky_relu(x: Tensor, *, slope: float) -> Tensor:
     return where(x > 0, x, x * slope)
 

@@ -13,7 +13,7 @@ from oarlock.dtypes import DType
 from oarlock.eager.primitive import primitive
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.group_norms import widen
-from oarlock.spec import Spec, require, require_float
+from oarlock.spec import Spec, require, require_float, same_dims
 
 
 def _pixel_coordinate(unit: Tensor, length: Dim, padding: str, align_corners: bool) -> Tensor:
@@ -85,7 +85,8 @@ def affine_grid(theta: Tensor, size: Dims, align_corners: bool) -> Tensor:
     """The grid of the space `size` under each of the affine maps in `theta`."""
     rank = len(size)
     require(
-        theta.dims[1:] == (rank, rank + 1), f"affine_grid: theta must be (batch, {rank}, {rank + 1}), not {theta.spec}"
+        same_dims(theta.dims[1:], (rank, rank + 1)),
+        f"affine_grid: theta must be (batch, {rank}, {rank + 1}), not {theta.spec}",
     )
     columns = ops.reshape(widen(theta), (theta.dims[0], *[1] * rank, rank, rank + 1))
     grid = ops.squeeze(ops.narrow(columns, rank + 2, rank, 1), rank + 2)

@@ -48,7 +48,7 @@ def axis_taps(
     length: int, count: int, factor: float | None, rank: int, *, mode: str, align: str, antialias: bool
 ) -> Taps:
     """How `count` places are read from an axis of `length`, one of `rank` axes."""
-    if count == 1 and not antialias and (rank > 1 or align == "corners"):
+    if count == 1 and not antialias and (rank == 2 or align == "corners"):
         step = 0.0  # Paddle then reads the first pixel
     elif align == "corners":
         step = (length - 1) / max(count - 1, 1)

@@ -11,7 +11,7 @@ from oarlock.dims import differ
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import activations, windows
 from oarlock.spec import replaced
-from paddle._arguments import aliases, as_dtype, checked_axis, checked_tensor, deliver
+from paddle._arguments import ArgumentError, aliases, as_dtype, checked_axis, checked_tensor, deliver
 from paddle.nn.functional._options import is_channels_last
 
 __all__ = [
@@ -26,7 +26,7 @@ _takes_input = aliases(input="x")
 
 def _require(condition: bool, message: str) -> None:
     if not condition:
-        raise ValueError(message)
+        raise ArgumentError(message)
 
 
 @_takes_input

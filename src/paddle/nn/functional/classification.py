@@ -47,8 +47,7 @@ def _hard_labels(function: str, x: Tensor, label: Tensor, axis: int, ignore_inde
     wanted = replaced(x.dims, axis)
     if not same_dims(label.dims, wanted if label.ndim < x.ndim else replaced(x.dims, axis, 1)):
         raise ValueError(f"{function}: the labels {label.spec} do not fit classes on axis {axis} of {x.spec}")
-    if label.dtype.is_integer:
-        label = ops.cast(label, dtypes.int64)
+    label = ops.cast(label, dtypes.int64)
     label = ops.reshape(label, wanted) if label.ndim == x.ndim else label
     counted = ops.not_equal(label, ignore_index)
     return checked_labels(function, ops.where(counted, label, 0), x.dims[axis]), counted
@@ -86,7 +85,10 @@ def cross_entropy(
     label_smoothing: float = 0.0,
     name: str | None = None,
 ) -> Tensor:
-    """The cross-entropy of logits, or of probabilities if not `use_softmax`, against classes or soft labels."""
+    """The cross-entropy of logits, or of probabilities if not `use_softmax`, against classes or soft labels.
+
+    Rows with a negative `ignore_index` cost nothing but, without `weight`, still count towards the mean.
+    """
     function = "cross_entropy"
     checked_choice(function, "reduction", reduction, REDUCTIONS)
     if checked_tensor(function, input, "input").ndim == 0:
@@ -113,6 +115,9 @@ def cross_entropy(
         logs = ops.log_softmax(x, axis=last) if use_softmax else ops.log(ops.where(target == 0, 1, x))
         loss = -ops.reduce_sum(target * ops.where((target == 0) & ops.isinf(logs), 0, logs), last)
         shares = None if weight is None else ops.reduce_sum(target * weight, last)
+    if counted is not None and shares is None and ignore_index < 0:
+        # Paddle's mean leaves ignored rows out of the count only if they have weights, or a label that is not negative.
+        loss, counted = ops.where(counted, loss, 0), None
     loss = _weighed(function, loss, shares, counted, reduction)
     return ops.unsqueeze(loss, axis) if reduction == "none" and keeps_axis else loss
 

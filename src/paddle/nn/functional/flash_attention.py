@@ -239,7 +239,9 @@ def flashmask_attention(
         back, ahead = (window_size, window_size) if isinstance(window_size, int) else window_size
         visible = visible & causal_mask(queries, keys, ahead) & ~causal_mask(queries, keys, -back - 1)
     if startend_row_indices is not None:
-        hidden = _hidden_rows(startend_row_indices, ops.unsqueeze(ops.iota(queries, dtypes.int64), 1), causal)
+        hidden = _hidden_rows(
+            ops.cast(startend_row_indices, dtypes.int64), ops.unsqueeze(ops.iota(queries, dtypes.int64), 1), causal
+        )
         visible = visible & ~(hidden if hidden.dims[1] == 1 else repeated_heads(hidden, heads))
     return attend_by_length(query, key, value, visible, None, softmax_scale, dropout * training)[0]
 
@@ -258,7 +260,11 @@ def sparse_attention(
     batch, heads, length, _ = query.dims
     entries = ops.iota(sparse_csr_columns.dims[-1], dtypes.int64)
     rows = ops.reduce_sum(
-        ops.cast(ops.unsqueeze(ops.narrow(sparse_csr_offset, 2, 1, length), 3) <= entries, dtypes.int64), 2
+        ops.cast(
+            ops.unsqueeze(ops.narrow(ops.cast(sparse_csr_offset, dtypes.int64), 2, 1, length), 3) <= entries,
+            dtypes.int64,
+        ),
+        2,
     )
     # Entries past the last row's end land in one more row, which is dropped.
     rows = rows + ops.reshape(ops.iota(batch * heads, dtypes.int64) * (length + 1), (batch, heads, 1))

@@ -34,7 +34,7 @@ def margin_ranking_loss(
     input: Tensor, other: Tensor, label: Tensor, margin: float = 0.0, reduction: str = "mean", name: str | None = None
 ) -> Tensor:
     """`max(0, margin - label * (input - other))`."""
-    return reduced("margin_ranking_loss", ops.relu((other - input) * label + margin), reduction)
+    return reduced("margin_ranking_loss", ops.relu((other - input) * ops.cast(label, input.dtype) + margin), reduction)
 
 
 def _by_sign(label: Tensor, alike: Tensor, unlike: Tensor) -> Tensor:

@@ -93,8 +93,6 @@ def scaled_dot_product_attention(
         return ops.squeeze(scaled_dot_product_attention(query, key, value, *options), 0)
     if not enable_gqa and differ(query.dims[-2], key.dims[-2]):
         raise ValueError(f"without enable_gqa, the query {query.spec} and the key {key.spec} need as many heads")
-    if attn_mask is not None and attn_mask.ndim == 3:
-        attn_mask = ops.unsqueeze(attn_mask, 1)
     is_boolean = attn_mask is not None and attn_mask.dtype is dtypes.bool_
     visible, bias = (attn_mask, None) if is_boolean else (None, attn_mask)
     if is_causal:

@@ -26,7 +26,7 @@ def _padded_labels(
     """The labels with blanks past each sequence's end, and in one more column."""
     fits = labels.ndim == 2 and same_dims((labels.dims[0], *lengths.dims), (batch, batch))
     require(fits, f"{function}: the labels {labels.spec} and their lengths {lengths.spec} do not fit {batch} sequences")
-    listed = ops.iota(labels.dims[1], dtypes.int64) < ops.unsqueeze(lengths, 1)
+    listed = ops.iota(labels.dims[1], dtypes.int64) < ops.unsqueeze(ops.cast(lengths, dtypes.int64), 1)
     return checked_labels(function, ops.pad(ops.where(listed, labels, blank), ((0, 0), (0, 1)), blank), classes)
 
 
@@ -112,7 +112,8 @@ def hsigmoid_loss(
     scores = ops.reduce_sum(ops.gather(weight, nodes, axis=0) * ops.unsqueeze(input, 1), 2)
     if bias is not None:
         scores = scores + ops.gather(ops.reshape(bias, weight.dims[:1]), nodes, axis=0)
-    return ops.reduce_sum(ops.where(on_path, -log_sigmoid(ops.where(path_code != 0, scores, -scores)), 0), 1, True)
+    # As in Paddle, each step by which a path is shorter than the longest costs a constant log 2.
+    return -ops.reduce_sum(log_sigmoid(ops.where(on_path, ops.where(path_code != 0, scores, -scores), 0)), 1, True)
 
 
 def adaptive_log_softmax_with_loss(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock.eager.tensor import Tensor
+from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.initializer import Constant
 from paddle.nn.layer._function_layer import FunctionLayer, settings
@@ -35,6 +36,7 @@ class GELU(FunctionLayer):
 class GLU(FunctionLayer):
     """Applies `functional.glu`."""
 
+    @aliases(dim="axis")
     def __init__(self, axis: int = -1, name: str | None = None) -> None:
         super().__init__(F.glu, _axis=axis, _name=name)
 
@@ -42,6 +44,7 @@ class GLU(FunctionLayer):
 class Hardshrink(FunctionLayer):
     """Applies `functional.hardshrink`."""
 
+    @aliases(lambd="threshold")
     def __init__(self, threshold: float = 0.5, name: str | None = None) -> None:
         super().__init__(F.hardshrink, _threshold=threshold, _name=name)
 
@@ -124,6 +127,9 @@ class SELU(FunctionLayer):
     ) -> None:
         super().__init__(F.selu, _scale=scale, _alpha=alpha, _name=name)
 
+    def extra_repr(self) -> str:
+        return settings(scale=f"{self._scale:.16f}", alpha=f"{self._alpha:.16f}", name=self._name)
+
 
 class Sigmoid(FunctionLayer):
     """Applies `functional.sigmoid`."""
@@ -156,6 +162,7 @@ class Softplus(FunctionLayer):
 class Softshrink(FunctionLayer):
     """Applies `functional.softshrink`."""
 
+    @aliases(lambd="threshold")
     def __init__(self, threshold: float = 0.5, name: str | None = None) -> None:
         super().__init__(F.softshrink, _threshold=threshold, _name=name)
 
@@ -203,6 +210,9 @@ class RReLU(FunctionLayer):
 
     def _options(self) -> dict[str, Any]:
         return {**super()._options(), "training": self.training}
+
+    def extra_repr(self) -> str:
+        return settings(**self._options(), dtype=self._dtype, name=self._name)
 
 
 class Softmax2D(FunctionLayer):

@@ -7,6 +7,7 @@ from typing import Any
 import paddle
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
+from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.functional._options import is_listed
 from paddle.nn.layer._function_layer import FunctionLayer, settings
@@ -115,6 +116,7 @@ class Embedding(Layer):
         if _freeze or _weight is not None:
             self.weight.stop_gradient = _freeze
 
+    @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
         options = self._max_norm, self._norm_type, self._sparse, self._scale_grad_by_freq
         return F.embedding(x, self.weight, self._padding_idx, *options)
@@ -172,7 +174,12 @@ class FeatureAlphaDropout(_Dropout):
         super().__init__(F.feature_alpha_dropout, p=p, name=name)
 
 
-class Flatten(FunctionLayer):
+class _Reshape(FunctionLayer):
+    def forward(self, input: Tensor) -> Tensor:
+        return self._function(input, **self._options())
+
+
+class Flatten(_Reshape):
     """Merges the axes from `start_axis` to `stop_axis`."""
 
     _shown = ()
@@ -181,7 +188,7 @@ class Flatten(FunctionLayer):
         super().__init__(paddle.flatten, start_axis=start_axis, stop_axis=stop_axis)
 
 
-class Unflatten(FunctionLayer):
+class Unflatten(_Reshape):
     """Splits one axis into several."""
 
     def __init__(self, axis: int, shape: Any, name: str | None = None) -> None:
@@ -244,7 +251,13 @@ class UpsamplingBilinear2D(_Resize):
         return F.interpolate(x, mode="bilinear", align_corners=True, **self._options())
 
 
-class Unfold(FunctionLayer):
+class _Patches(FunctionLayer):
+    def extra_repr(self) -> str:
+        shown = {key: getattr(self, f"{key}s") for key in ("kernel_size", "dilation", "padding", "stride")}
+        return settings(**shown, name=self.name)
+
+
+class Unfold(_Patches):
     """Applies `functional.unfold`."""
 
     def __init__(
@@ -255,7 +268,7 @@ class Unfold(FunctionLayer):
         )
 
 
-class Fold(FunctionLayer):
+class Fold(_Patches):
     """Applies `functional.fold`."""
 
     def __init__(
@@ -281,6 +294,7 @@ class Fold(FunctionLayer):
 class CosineSimilarity(FunctionLayer):
     """Applies `functional.cosine_similarity`."""
 
+    @aliases(dim="axis")
     def __init__(self, axis: int = 1, eps: float = 1e-08) -> None:
         super().__init__(F.cosine_similarity, _axis=axis, _eps=eps)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from oarlock.composite.padding import pad
 from oarlock.eager.tensor import Tensor
-from paddle._arguments import checked_choice
+from paddle._arguments import aliases, checked_choice
 from paddle.nn.functional._options import (
     channels_first,
     explicit_pads,
@@ -78,6 +78,7 @@ class _ConvNd(Layer):
             rank, x, self.weight, self.bias, self._stride, padding, self._dilation, self._groups, layout, growth
         )
 
+    @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
         return self._convolve(x)
 

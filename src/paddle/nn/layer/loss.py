@@ -18,7 +18,8 @@ class _Loss(FunctionLayer):
     _shown = ()
 
     def __init__(self, function: Any, /, **options: Any) -> None:
-        checked_choice(type(self).__name__, "reduction", options["reduction"], REDUCTIONS)
+        choices = (*REDUCTIONS, "batchmean") if function is F.kl_div else REDUCTIONS
+        checked_choice(type(self).__name__, "reduction", options["reduction"], choices)
         super().__init__(function, **options)
 
     def forward(self, input: Tensor, label: Tensor) -> Tensor:  # type: ignore[override]

@@ -9,7 +9,7 @@ import paddle
 from oarlock import dtypes, ops
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
-from paddle._arguments import as_dtype
+from paddle._arguments import aliases, as_dtype
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F
 from paddle.nn.functional._options import is_channels_last, is_listed
@@ -175,7 +175,8 @@ class SyncBatchNorm(_BatchNormBase):
             for name, child in list(layer.named_children()):
                 layer.add_sublayer(name, cls.convert_sync_batchnorm(child))
             return layer
-        converted = cls(layer._num_features, layer._momentum, layer._epsilon, False, False, layer._data_format)
+        attrs = [False if part is None else None for part in (layer.weight, layer.bias)]
+        converted = cls(layer._num_features, layer._momentum, layer._epsilon, *attrs, layer._data_format)
         for name in ("weight", "bias", "_mean", "_variance", "_weight_attr", "_bias_attr", "_name", "training"):
             setattr(converted, name, getattr(layer, name))
         return converted
@@ -184,6 +185,7 @@ class SyncBatchNorm(_BatchNormBase):
 class LayerNorm(Layer):
     """Normalises over the last axes. The weight and the bias are flat."""
 
+    @aliases(eps="epsilon")
     def __init__(
         self,
         normalized_shape: Any,
@@ -196,13 +198,12 @@ class LayerNorm(Layer):
         weight_attr: Any = None,
         bias_attr: Any = None,
         name: str | None = None,
-        eps: float | None = None,
     ) -> None:
         super().__init__()
         self._normalized_shape = list(
             ops.as_dims(normalized_shape if is_listed(normalized_shape) else [normalized_shape])
         )
-        self._epsilon = epsilon if eps is None else eps
+        self._epsilon = epsilon
         self._weight_attr = weight_attr if elementwise_affine else False
         self._bias_attr = bias_attr if elementwise_affine and bias else False
         attrs = self._weight_attr, self._bias_attr
@@ -218,6 +219,7 @@ class LayerNorm(Layer):
 class GroupNorm(Layer):
     """Normalises each group of channels of each sample."""
 
+    @aliases(eps="epsilon")
     def __init__(
         self,
         num_groups: int,
@@ -231,12 +233,11 @@ class GroupNorm(Layer):
         bias_attr: Any = None,
         data_format: str = "NCHW",
         name: str | None = None,
-        eps: float | None = None,
     ) -> None:
         super().__init__()
         is_channels_last("GroupNorm", data_format)
         self._num_groups, self._num_channels, self._data_format = num_groups, num_channels, data_format
-        self._epsilon = epsilon if eps is None else eps
+        self._epsilon = epsilon
         self._weight_attr, self._bias_attr = attrs = (weight_attr, bias_attr) if affine else (False, False)
         self.weight, self.bias = _scale_and_bias(self, num_channels, attrs, dtype, device)
 

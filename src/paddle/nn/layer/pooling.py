@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock.eager.tensor import Tensor
+from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.layer._function_layer import FunctionLayer
 
@@ -18,8 +19,10 @@ class _PoolToSize(FunctionLayer):
 
 
 class _Unpool(_PoolToSize):
-    def forward(self, x: Tensor, indices: Tensor) -> Tensor:  # type: ignore[override]
-        return self._function(x, indices, **self._options())
+    @aliases(input="x")
+    def forward(self, x: Tensor, indices: Tensor, output_size: Any = None) -> Tensor:  # type: ignore[override]
+        size = self.output_size if output_size is None else output_size
+        return self._function(x, indices, **self._options() | {"output_size": size})
 
 
 class MaxPool1D(_Pool):
@@ -78,6 +81,7 @@ class AdaptiveAvgPool1D(_PoolToSize):
 class AdaptiveMaxPool1D(_PoolToSize):
     """Applies `functional.adaptive_max_pool1d`."""
 
+    @aliases(return_indices="return_mask")
     def __init__(self, output_size: Any, return_mask: bool = False, name: str | None = None) -> None:
         super().__init__(F.adaptive_max_pool1d, output_size=output_size, return_mask=return_mask, name=name)
 
@@ -192,6 +196,7 @@ class AdaptiveAvgPool2D(_PoolToSize):
 class AdaptiveMaxPool2D(_PoolToSize):
     """Applies `functional.adaptive_max_pool2d`."""
 
+    @aliases(return_indices="return_mask")
     def __init__(self, output_size: Any, return_mask: bool = False, name: str | None = None) -> None:
         super().__init__(F.adaptive_max_pool2d, _output_size=output_size, _return_mask=return_mask, _name=name)
 
@@ -327,6 +332,7 @@ class AdaptiveAvgPool3D(_PoolToSize):
 class AdaptiveMaxPool3D(_PoolToSize):
     """Applies `functional.adaptive_max_pool3d`."""
 
+    @aliases(return_indices="return_mask")
     def __init__(self, output_size: Any, return_mask: bool = False, name: str | None = None) -> None:
         super().__init__(F.adaptive_max_pool3d, _output_size=output_size, _return_mask=return_mask, _name=name)
 

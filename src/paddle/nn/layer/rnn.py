@@ -114,6 +114,9 @@ class SimpleRNNCell(_Cell):
         super().__init__(mode, input_size, hidden_size, (weight_ih_attr, weight_hh_attr, bias_ih_attr, bias_hh_attr))
         self.activation = activation
 
+    def extra_repr(self) -> str:
+        return super().extra_repr() + ("" if self.activation == "tanh" else f", activation={self.activation}")
+
 
 class GRUCell(_Cell):
     """A gated recurrent unit. Its weights hold the reset gate, the update gate and the candidate, in that order."""
