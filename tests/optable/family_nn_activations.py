@@ -4,7 +4,7 @@ import numpy as np
 
 import paddle
 from optable.cases import Case, floats, given, ints
-from optable.layer_cases import LayerCase, label_of, rows
+from optable.layer_cases import WHOLE, LayerCase, label_of, rows
 
 ACTIVATIONS = {
     ("celu", "CELU"): {"alpha": 0.7},
@@ -45,7 +45,7 @@ for (function, layer), options in ACTIVATIONS.items():
 for function in ("elu_", "hardtanh_", "leaky_relu_", "relu_", "softmax_", "tanh_", "thresholded_relu_", "logsigmoid"):
     CASES += rows(function, ROWS)
 for function in ("hardtanh", "relu6", "hardswish", "relu", "elu", "leaky_relu"):
-    CASES += rows(function, given([-3, -1, 0, 1, 3, 6]), tag="kinks-")
+    CASES += rows(function, given([-3, -1, 0, 1, 3, 6]), tag="kinks-", **WHOLE)
 
 CASES += [
     *rows("hardsigmoid", WIDE, each=[{"slope": 0.2, "offset": 0.3}], tag="own-"),
@@ -79,7 +79,10 @@ CASES += [
     *rows("linear", ROWS, floats(3, 2), floats(2), tag="misfit-"),
     *rows("bilinear", ROWS, floats(3, 2), floats(5, 4, 2), each=[{}, {"bias": floats(1, 5)}]),
     *rows(
-        "embedding", IDS, floats(5, 2), each=[{}, {"padding_idx": -2}, {"padding_idx": 5}, {"scale_grad_by_freq": True}]
+        "embedding",
+        IDS,
+        floats(5, 2),
+        each=[{}, {"padding_idx": -2}, {"padding_idx": 5}, {"scale_grad_by_freq": True, **WHOLE}],
     ),
     *rows("embedding", IDS, floats(4, 2), tag="outside-"),
     *rows("embedding", ints(0, dtype="int32"), floats(4, 2), tag="empty-"),

@@ -1,7 +1,7 @@
 """Resizing, padding, sampling and rearranging images."""
 
 from optable.cases import floats, given, ints
-from optable.layer_cases import LayerCase, rows
+from optable.layer_cases import WHOLE, LayerCase, rows
 
 LINE, IMAGE, VOLUME = floats(1, 2, 5), floats(1, 2, 3, 4), floats(1, 1, 2, 3, 3)
 BY_RANK = {1: LINE, 2: IMAGE, 3: VOLUME}
@@ -46,7 +46,11 @@ CASES += [
     *rows(
         "interpolate",
         IMAGE,
-        each=[{"scale_factor": [2, 0.5]}, {"scale_factor": 1.7, "recompute_scale_factor": True}, {"scale_factor": 0.1}],
+        each=[
+            {"scale_factor": [2, 0.5]},
+            {"scale_factor": 1.7, "recompute_scale_factor": True},
+            {"scale_factor": 0.1, **WHOLE},
+        ],
     ),
     *rows("interpolate", IMAGE, each=[{"size": given([4, 3], "int32")}, {"scale_factor": 2, "align_corners": True}]),
     *rows("interpolate", IMAGE, tag="mixed-", size=[given([4], "int32"), 3], mode="bilinear", data_format="NHWC"),
@@ -114,7 +118,7 @@ CASES += [
         IMAGE,
         given([[[[-2 / 3, 0.5], [0, -0.5], [2 / 3, 0]]]]),
         tag="ties-",
-        each=[{"mode": "nearest"}, {"mode": "cubic"}],
+        each=[{"mode": "nearest"}, {"mode": "cubic", **WHOLE}],
     ),
     *rows("affine_grid", floats(2, 2, 3), [2, 1, 2, 3], each=[{}, {"align_corners": False}]),
     *rows("affine_grid", floats(1, 3, 4), given([1, 1, 2, 3, 2], "int32"), tag="volume-"),

@@ -7,6 +7,9 @@ import numpy as np
 import paddle
 from optable.cases import Case, as_array
 
+# For rows that test a rule which the decomposition does not have: a check, or the gradient at a kink.
+WHOLE = {"routes_": ("eager", "to_static")}
+
 
 class LayerCase(Case):
     """`LayerCase("label", "Linear", 2, 3).on(floats(4, 2))`. `build_` replaces the class, and `call_` its call."""
