@@ -72,20 +72,21 @@ def layer_norm_grad(k: Builder, tail: Tail) -> None:
             out.store(start + at, tail.apply(k, value, start + at, at, mask), mask)
 
 
+def _rows(x: Buffer, epsilon: float, **buffers: Buffer) -> dict[str, Any]:
+    return {"x": x, "rows": x.size // x.dims[-1], "columns": x.dims[-1], "epsilon": epsilon, **buffers}
+
+
 @lowering("layer_norm", tail=True)
 def lower(plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, epsilon: float) -> tuple[Buffer, ...] | None:
     if not is_work(x):
         return None
     x, scale, bias = map(plan.arrange, (x, scale, bias))
     out, mean, variance = plan.empty(x.dims), plan.empty(x.dims[:-1]), plan.empty(x.dims[:-1])
-    extra: dict[str, Any]
     tail, extra = plan.take_tail(out, -1)
     plan.may_overwrite(out, x, scale, bias, *extra.values())
     tasks = plan.tasks(6 * x.size // plan.isa.lanes + 40 * mean.size, mean.size)
-    plan.launch(
-        layer_norm(tail), tasks, flops=7 * x.size, x=x, scale=scale, bias=bias, out=out, mean=mean, variance=variance,
-        rows=mean.size, columns=x.dims[-1], epsilon=epsilon, **extra,
-    )  # fmt: skip
+    arguments = _rows(x, epsilon, scale=scale, bias=bias, out=out, mean=mean, variance=variance, **extra)
+    plan.launch(layer_norm(tail), tasks, flops=7 * x.size, **arguments)
     return out, mean, variance
 
 
@@ -96,13 +97,10 @@ def lower_grad(plan: Context, *inputs: Buffer, epsilon: float) -> tuple[Buffer, 
     y, x, scale, mean, variance = map(plan.arrange, inputs)
     tasks = plan.tasks(10 * x.size // plan.isa.lanes + 40 * mean.size, mean.size)
     out, partials = plan.empty(x.dims), plan.empty((tasks, 2, x.dims[-1]))
-    extra: dict[str, Any]
     tail, extra = plan.take_tail(out, -1)
     plan.may_overwrite(out, y, x, scale, mean, variance, *extra.values())
-    plan.launch(
-        layer_norm_grad(tail), tasks, flops=14 * x.size, y=y, x=x, scale=scale, mean=mean, variance=variance, out=out,
-        partials=partials, rows=mean.size, columns=x.dims[-1], epsilon=epsilon, **extra,
-    )  # fmt: skip
+    arguments = _rows(x, epsilon, y=y, scale=scale, mean=mean, variance=variance, out=out, partials=partials, **extra)
+    plan.launch(layer_norm_grad(tail), tasks, flops=14 * x.size, **arguments)
     scale_grad, bias_grad = plan.empty(scale.dims), plan.empty(scale.dims)
     plan.launch(
         sum_parameter_grads(), plan.tasks(partials.size // 4, scale.size), partials=partials, parts=tasks,
