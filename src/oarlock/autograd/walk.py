@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-import heapq
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from heapq import heapify, heappop, heappush
+from itertools import zip_longest
 from typing import Any
 
 from oarlock import ops
+from oarlock.autograd.shortcuts import backward_at_once, fitted
 from oarlock.eager import tape
 from oarlock.eager.state import Filter, grad_mode, outside_lazy_trace, routed, state
-from oarlock.eager.tape import Edge, Grads, Hook, Leaf, Node
+from oarlock.eager.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
 from oarlock.eager.tensor import Tensor, as_sequence
 from oarlock.graph.builder import Builder
-from oarlock.spec import Spec, same_dims
+from oarlock.spec import same_dims
 
 # These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
 backward_filters: list[Callable[[], Sequence[Filter]]] = []
+_NO_GRADS: Grads = ()
 
 
 class _Walk:
@@ -45,68 +48,109 @@ class _Walk:
             elif node not in seen:
                 seen.add(node)
                 if node.opaque:
-                    node.expand(
-                        None if self.create else {*watched.get(node, ()), *(node.hooks or ()), *(node.keepers or ())}
-                    )
+                    self._expand(node, watched.get(node, ()))
                 stack.append((node, True))
                 stack += [(edge[0], False) for edge in node.edges if edge is not None]
         return order
 
-    def run(self, starts: Sequence[tuple[Edge, Tensor]]) -> None:
-        order = self._discover([edge[0] for edge, _ in starts])
-        wanted = None if self.targets is None else {node.locate(output) for node, output in self.targets}
-        blocked = {node.locate(output) for node, output in self.blocked}
-        waiting, ends = self.waiting, {node for node, _ in wanted or ()}
+    def _expand(self, node: Node, watched: Iterable[int]) -> None:
+        node.expand(None if self.create else {*watched, *(node.hooks or ()), *(node.keepers or ())})
+
+    def _count_all_edges(self, roots: Sequence[Node]) -> None:
+        waiting = self.waiting = dict.fromkeys(roots, 0)
+        stack = list(waiting)
+        while stack:
+            node = stack.pop()
+            if node.opaque:
+                self._expand(node, ())
+            for edge in node.edges:
+                if edge is not None:
+                    below = edge[0]
+                    if below in waiting:
+                        waiting[below] += 1
+                    else:
+                        waiting[below] = 1
+                        stack.append(below)
+
+    def _count_edges_to(self, targets: Sequence[Edge], roots: Sequence[Node]) -> set[Edge]:
+        """Returns where the targets' gradients are complete."""
+        order, waiting = self._discover(roots), self.waiting
+        wanted = {node.locate(output) for node, output in targets}
+        ends = {node for node, _ in wanted}
         for node in order:
             below = [edge[0] for edge in node.edges if edge is not None and edge[0] in waiting]
-            if wanted is None or below or node in ends:
+            if below or node in ends:
                 waiting[node] = 0
                 for each in below:
                     waiting[each] += 1
+        return wanted
+
+    def run(self, starts: Sequence[tuple[Edge, Tensor]]) -> None:
+        roots, wanted = [edge[0] for edge, _ in starts], None
+        if self.targets is None:
+            self._count_all_edges(roots)
+        else:
+            wanted = self._count_edges_to(self.targets, roots)
+        blocked = {node.locate(output) for node, output in self.blocked}
         for edge, seed in starts:
             self.claimed.add(seed.storage)
             self._add(edge, seed)
+        waiting, pending, add = self.waiting, self.grads, self._add
+        is_plain = not self.create and state.route is None
         ready = [(-node.sequence, at, node) for at, node in enumerate(waiting) if not waiting[node]]
-        heapq.heapify(ready)
+        heapify(ready)
         arrivals = len(waiting)
         while ready:
-            node = heapq.heappop(ready)[2]
-            if node in self.grads:
-                self._visit(node, wanted, blocked)
-            for edge in node.edges:
-                if edge is not None and (each := edge[0]) in waiting:
-                    waiting[each] -= 1
-                    if not waiting[each]:
+            node = heappop(ready)[2]
+            results: Any = _NO_GRADS
+            if node in pending:
+                if wanted is None and is_plain and node.__class__ is PrimitiveNode and not (node.hooks or node.keepers):
+                    results = backward_at_once(node, pending.pop(node), node.call.needs)
+                    if node.saved and not self.retain:
+                        node.saved = None
+                else:
+                    results = self._visit(node, wanted, blocked, is_plain)
+            for edge, result in zip_longest(node.edges, results):
+                if edge is not None and (below := edge[0]) in waiting:
+                    if result is not None:
+                        add(edge, result)
+                    waiting[below] = count = waiting[below] - 1
+                    if not count:
                         arrivals += 1
-                        heapq.heappush(ready, (-each.sequence, arrivals, each))
+                        heappush(ready, (-below.sequence, arrivals, below))
+            results = result = None  # a gradient goes as soon as it has been used
 
     def _add(self, edge: Edge, grad: Tensor) -> None:
         node, output = edge
-        spec = node.specs[output]
-        if grad.spec != spec:
-            grad = _fitted(grad, spec)
+        specs = node.specs
+        if grad.spec != specs[output]:
+            grad = fitted(grad, specs[output])
         grads = self.grads.get(node)
         if grads is None:
-            grads = self.grads[node] = [None] * len(node.specs)
+            grads = self.grads[node] = [None] * len(specs)
         earlier = grads[output]
         grads[output] = grad if earlier is None else ops.add(earlier, grad)
 
-    def _visit(self, node: Node, wanted: set[Edge] | None, blocked: set[Edge]) -> None:
+    def _visit(self, node: Node, wanted: set[Edge] | None, blocked: set[Edge], is_plain: bool) -> Grads:
         grads = self.grads.pop(node)
         if node.hooks or node.keepers or wanted is not None:
             for output, grad in enumerate(grads):
                 if grad is not None:
-                    grads[output] = None if (node, output) in blocked else self._observe(node, output, grad, wanted)
+                    is_blocked = blocked and (node, output) in blocked
+                    grads[output] = None if is_blocked else self._observe(node, output, grad, wanted)
+        if not node.edges:
+            return _NO_GRADS
         waiting = self.waiting
         needs = tuple([edge is not None and edge[0] in waiting for edge in node.edges])
-        if True in needs and (not blocked or any(grad is not None for grad in grads)):
+        if True not in needs or (blocked and all(grad is None for grad in grads)):
+            return _NO_GRADS
+        if is_plain and isinstance(node, PrimitiveNode):
+            results = backward_at_once(node, grads, needs)
+        else:
             results = node.backward(grads, needs)
-            del grads
-            if not self.retain:
-                node.release()
-            for edge, needed, result in zip(node.edges, needs, results):
-                if needed and result is not None:
-                    self._add(edge, result)  # type: ignore[arg-type]
+        if not self.retain:
+            node.release()
+        return results
 
     def _observe(self, node: Node, output: int, grad: Tensor, wanted: set[Edge] | None) -> Tensor:
         for hook in list(node.hooks.get(output, ())) if node.hooks else ():
@@ -152,12 +196,6 @@ def _fills_its_memory(grad: Tensor) -> bool:
     """Whether a gradient is neither broadcast nor a part of something larger."""
     whole = grad if grad.origin is None else grad.origin.root
     return grad.buffer.flags.writeable and whole.buffer is not None and whole.buffer.size == grad.buffer.size
-
-
-def _fitted(grad: Tensor, spec: Spec) -> Tensor:
-    if grad.dtype.is_complex and not spec.dtype.is_complex:
-        grad = ops.cast(grad, spec.dtype)
-    return ops.cast(ops.sum_to(grad, spec.dims), spec.dtype)
 
 
 def _with_backward_filters() -> Any:
@@ -239,7 +277,7 @@ def pull_back(function: Callable[..., Any], inputs: Sequence[Tensor], grads: Gra
     return [next(found) if needed else None for needed in needs]
 
 
-tape.PrimitiveNode.pull_back = pull_back
+PrimitiveNode.pull_back = pull_back
 
 
 def _observed_edge(tensor: Tensor, reason: str) -> Edge:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextvars
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -20,13 +22,38 @@ if np.__version__ >= "2":
     _quiet = contextvars.Context()
     _quiet.run(np.seterr, all="ignore")
 
-    def _quietly(function: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *arrays: _quiet.copy().run(function, *arrays)
-
+    _new_quiet_context: Callable[[], Any] = _quiet.copy
 else:
 
-    def _quietly(function: Callable[..., Any]) -> Callable[..., Any]:
-        return np.errstate(all="ignore")(function)
+    class _QuietContext:
+        def run(self, function: Callable[..., Any], *arrays: Any) -> Any:
+            with np.errstate(all="ignore"):
+                return function(*arrays)
+
+    _new_quiet_context = _QuietContext
+
+
+def _quietly(function: Callable[..., Any]) -> Launcher:
+    def launch(*arrays: Any) -> Any:
+        return _new_quiet_context().run(function, *arrays)
+
+    launch.takes_any_layout = True  # type: ignore[attr-defined]
+    return launch
+
+
+def _bare_function(node: Node) -> Callable[..., Any] | None:
+    """The reference itself, if it is sure to give one new array of the right type."""
+    function, out = node.primitive.reference, node.outputs[0].spec if len(node.outputs) == 1 else None
+    if not isinstance(function, np.ufunc) or out is None or not out.dims or node.attrs:
+        return None
+    types = [value.spec.dtype for value in node.inputs]
+    if any(dtype.is_narrow for dtype in types) or function.nin != len(types) or function.nout != 1:
+        return None
+    try:
+        result = function.resolve_dtypes((*[dtype.numpy for dtype in types], None))[-1]
+    except TypeError:
+        return None
+    return function if result == out.dtype.numpy else None
 
 
 def _reference_step(node: Node) -> Launcher:
@@ -40,6 +67,17 @@ def _reference_step(node: Node) -> Launcher:
         dtype = types[0]
         return lambda *arrays: (np.asarray(reference(*arrays, **attrs), dtype),)
 
+    if len(types) == 1 and not any(widen):
+
+        def single(*arrays: Any) -> tuple[Any]:
+            result = reference(*arrays, **attrs)
+            out = np.asarray(result[0] if isinstance(result, tuple | list) else result, types[0])
+            is_new = out.base is None and id(out) not in map(id, arrays)
+            borrowed = not out.flags.writeable or not (is_new or not any(np.may_share_memory(out, x) for x in arrays))
+            return (out.copy(order="K") if borrowed else out,)
+
+        return single
+
     def step(*arrays: Any) -> list[Any]:
         results = reference(*[x.astype(np.float32) if wide else x for x, wide in zip(arrays, widen)], **attrs)
         outputs = []
@@ -52,44 +90,51 @@ def _reference_step(node: Node) -> Launcher:
     return step
 
 
+@functools.lru_cache(maxsize=512)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<graph>", "exec")
+
+
+def _straight_line(graph: Graph) -> Launcher:
+    """A Python function with a line for each node. Its text holds only numbered names."""
+    names: dict[Value, str] = {value: f"v{at}" for at, value in enumerate(graph.inputs)}
+    scope: dict[str, Any] = {}
+
+    def listed(values: Iterable[Value]) -> str:
+        for value in values:
+            if value not in names:
+                names[value] = f"v{len(graph.inputs) + len(names)}"
+                scope[names[value]] = value.constant
+        return "".join([names[value] + ", " for value in values])
+
+    last_use = {value: node for node in graph.nodes for value in node.inputs if value.constant is None}
+    last_use.update(dict.fromkeys(graph.outputs))  # type: ignore[arg-type]
+    lines = [f"def run({', '.join(f'v{at}' for at in range(len(graph.inputs)))}):"]
+    for number, node in enumerate(graph.nodes):
+        bare = _bare_function(node)
+        scope[f"f{number}"] = bare or _reference_step(node)
+        call, targets = f"f{number}({listed(node.inputs)})", listed(node.outputs)
+        lines.append(f"{targets[:-2] if bare else targets} = {call}" if targets else call)
+        dead = [value for value in dict.fromkeys(node.inputs) if last_use.get(value) is node]
+        lines += [f"del {listed(dead)}"] if dead else []
+    lines.append(f"return [{listed(graph.outputs)}]")
+    exec(_compiled("\n    ".join(lines)), scope)
+    return scope.pop("run")  # type: ignore[no-any-return]
+
+
 def _interpreter(graph: Graph) -> Launcher:
-    slots: dict[Value, int] = {value: at for at, value in enumerate(graph.inputs)}
-    initial: list[Any] = []
-
-    def slot(value: Value) -> int:
-        if value not in slots:
-            slots[value] = len(graph.inputs) + len(initial)
-            initial.append(value.constant)
-        return slots[value]
-
-    last_use = {value: node for node in graph.nodes for value in node.inputs}
-    steps = [
-        (
-            _reference_step(node),
-            [slot(value) for value in node.inputs],
-            [slot(value) for value in node.outputs],
-            [slot(value) for value in node.inputs if last_use[value] is node and value not in graph.outputs],
-        )
-        for node in graph.nodes
-    ]
-    results = [slot(value) for value in graph.outputs]
-    writes = list(graph.writes.items())
-    borrowed = {at for at, value in enumerate(graph.outputs) if memory_root(value) in graph.inputs} if writes else ()
+    compute, writes = _straight_line(graph), list(graph.writes.items())
+    if not writes:
+        return compute
+    borrowed = {at for at, value in enumerate(graph.outputs) if memory_root(value) in graph.inputs}
 
     def run(*arrays: Any) -> list[Any]:
-        values = [*arrays, *initial]
-        for step, sources, targets, dead in steps:
-            for target, result in zip(targets, step(*[values[source] for source in sources])):
-                values[target] = result
-            for done in dead:
-                values[done] = None
-        outputs = [values[result] for result in results]
-        if writes:  # a result may still be a view of an input that is about to change
-            written = [arrays[target] for _, target in writes]
-            outputs = [
-                x.copy() if at in borrowed and any(np.may_share_memory(x, y) for y in written) else x
-                for at, x in enumerate(outputs)
-            ]
+        outputs = compute(*arrays)
+        written = [arrays[target] for _, target in writes]
+        outputs = [  # a result may still be a view of an input that is about to change
+            x.copy() if at in borrowed and any(np.may_share_memory(x, y) for y in written) else x
+            for at, x in enumerate(outputs)
+        ]
         for output, target in writes:
             arrays[target][...] = outputs[output]
             outputs[output] = arrays[target]
@@ -100,7 +145,11 @@ def _interpreter(graph: Graph) -> Launcher:
 
 def node_launcher(node: Node) -> Launcher:
     """Runs one node by its reference, or by those of its decomposition."""
-    return _quietly(_reference_step(node))
+    bare = _bare_function(node)
+    if bare is not None:
+        return lambda *arrays: (_new_quiet_context().run(bare, *arrays),)
+    step = _reference_step(node)
+    return step if aliases_input(node) else _quietly(step)
 
 
 def evaluate(primitive: Primitive, arrays: Sequence[np.ndarray], attrs: Attrs) -> Sequence[np.ndarray]:

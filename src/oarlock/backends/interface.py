@@ -13,6 +13,7 @@ from oarlock.graph.ir import Graph, Node, Value
 from oarlock.spec import Spec
 
 # Takes arrays with the dims, dtypes and strides that it was made for, and gives one array for each output.
+# One that has the attribute `takes_any_layout` does not mind other strides.
 Launcher = Callable[..., Sequence[Any]]
 
 

@@ -105,7 +105,7 @@ class Trace:
                 tensor.settle("memory was used through another tensor than the one that had written it")
 
     def _input_number(self, tensor: Tensor) -> int:
-        edge = tape.edge_of(tensor) if tensor.tracked else None
+        edge = (tensor.edge or tape.edge_of(tensor)) if tensor.tracked else None
         identity = (id(tensor.buffer), id(edge))
         number = self.input_numbers.get(identity)
         if number is None:
@@ -122,7 +122,10 @@ class Trace:
                 return primitive.run(inputs, attrs)
             if primitive.stateful or primitive.interpreted:
                 return self._run_now(primitive, inputs, attrs, f"{primitive.name} runs in Python")
-        self._settle_foreign(inputs)
+        for tensor in inputs:
+            if (tensor.recorder is not self) if tensor.buffer is None else (tensor.storage.writer is not None):
+                self._settle_foreign(inputs)
+                break
         if len(self.path) > MAX_TRACE_STEPS:
             self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
         key: list[Any] = [primitive, state.grad_enabled, *attrs.items()]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from oarlock import devices
 from oarlock.dims import Dims, all_known
+from oarlock.dtypes import DType
 from oarlock.eager import tape, views
 from oarlock.eager.state import Attrs, state
 from oarlock.eager.tensor import Tensor, new_tensor
@@ -17,7 +18,7 @@ from oarlock.spec import MAX_RANK, Spec, require
 PRIMITIVES: dict[str, Primitive] = {}
 
 _MAX_LAUNCHERS = 8192
-_launchers: dict[tuple[Any, ...], tuple[Callable[..., Any], Any]] = {}
+_launchers: dict[tuple[Any, ...], tuple[Callable[..., Any], Any, tape.Call | None]] = {}
 
 
 class Primitive:
@@ -95,44 +96,55 @@ class Primitive:
 
     def run(self, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         """Computes now. The checks and the choice of kernel are cached for these shapes and strides."""
-        key: list[Any] = [self, *attrs.items()]
+        key: tuple[Any, ...] = (self, *attrs.items()) if attrs else (self,)
         arrays = []
-        tracked = False
         for tensor in inputs:
             array = tensor.buffer
             if array is None or tensor.storage.writer is not None:
                 array = tensor.array()
             arrays.append(array)
-            key += (tensor.spec, array.strides, array.__class__)
-            if tensor.tracked:
-                tracked = True
-        entry = _launchers.get(whole := tuple(key))
+            key += (tensor.spec, array.strides, array.__class__, tensor.tracked)
+        entry = _launchers.get(key)
         if entry is None:
             if self.interpreted:
                 return self.decompose(*inputs, **attrs)  # type: ignore[misc]
-            entry = self._prepare(whole, inputs, arrays, attrs)
-        launch, specs = entry
-        results = launch(*arrays)
+            entry = self._prepare(key, inputs, arrays, attrs)
+        launch, specs, call = entry
         if specs.__class__ is Spec:
-            out = new_tensor(results[0], specs)
+            out = new_tensor(launch(*arrays)[0], specs)
             if self.restride is not None:
                 views.link(out, inputs[0], self, attrs)
-            if tracked and state.grad_enabled:
-                tape.record(self, inputs, attrs, (out,))
+            if call is not None and state.grad_enabled:
+                call.record(inputs, (out,))
             return out
-        outs = tuple(new_tensor(array, Spec(array.shape, spec.dtype)) for array, spec in zip(results, specs))
-        if tracked and state.grad_enabled:
-            tape.record(self, inputs, attrs, outs)
-        return outs[0] if specs.__class__ is list else outs
+        results = launch(*arrays)
+        if specs.__class__ is tuple:
+            outs = tuple(map(new_tensor, results, specs))
+        else:
+            outs = tuple([new_tensor(array, Spec(array.shape, dtype)) for array, dtype in zip(results, specs.dtypes)])
+        if call is not None and state.grad_enabled:
+            call.record(inputs, outs)
+        return outs[0] if specs.__class__ is _Unsized and specs.is_single else outs
 
     def _prepare(self, key: tuple[Any, ...], inputs: Sequence[Tensor], arrays: list[Any], attrs: Attrs) -> Any:
         specs = self.output_specs([tensor.spec for tensor in inputs], attrs)
-        if isinstance(specs, Spec) and not all_known(*specs.dims):
-            specs = [specs]  # one output, whose shape only the result tells
+        listed = (specs,) if isinstance(specs, Spec) else (specs := tuple(specs))
+        is_sized = all(all_known(*spec.dims) for spec in listed)
+        if not is_sized:
+            specs = _Unsized([spec.dtype for spec in listed], isinstance(specs, Spec))
+        on_tape = self.differentiable and listed and any(tensor.tracked for tensor in inputs)
+        call = tape.Call(self, inputs, attrs, is_repeatable=is_sized) if on_tape else None
         if len(_launchers) >= _MAX_LAUNCHERS:
             forget_launchers()
-        entry = _launchers[key] = devices.backend_for(arrays).launcher(self, arrays, attrs), specs
+        entry = _launchers[key] = devices.backend_for(arrays).launcher(self, arrays, attrs), specs, call
         return entry
+
+
+class _Unsized(NamedTuple):
+    """Outputs whose shapes only the results tell."""
+
+    dtypes: list[DType]
+    is_single: bool
 
 
 def forget_launchers() -> None:

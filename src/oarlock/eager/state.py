@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -55,24 +54,32 @@ def _run(primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
 state = State()
 
 
-@contextmanager
-def grad_mode(enabled: bool) -> Iterator[None]:
-    before, state.grad_enabled = state.grad_enabled, enabled
-    try:
-        yield
-    finally:
-        state.grad_enabled = before
+# These two are classes, which cost a third of what `contextmanager` does.
+class grad_mode:
+    """Turns the tape on or off."""
+
+    def __init__(self, enabled: bool) -> None:
+        self.enabled = enabled
+
+    def __enter__(self) -> None:
+        self.before, state.grad_enabled = state.grad_enabled, self.enabled
+
+    def __exit__(self, *error: object) -> None:
+        state.grad_enabled = self.before
 
 
-@contextmanager
-def routed(recorder: Recorder | None, filters: tuple[Filter, ...] = ()) -> Iterator[None]:
+class routed:
     """Sends operators through `filters`, the last one first, and then to `recorder`, or runs them if it is None."""
-    before = state.recorder, state.filters
-    state.reroute(recorder, filters)
-    try:
-        yield
-    finally:
-        state.reroute(*before)
+
+    def __init__(self, recorder: Recorder | None, filters: tuple[Filter, ...] = ()) -> None:
+        self.recorder, self.filters = recorder, filters
+
+    def __enter__(self) -> None:
+        self.before = state.recorder, state.filters, state.route
+        state.reroute(self.recorder, self.filters)
+
+    def __exit__(self, *error: object) -> None:
+        state.recorder, state.filters, state.route = self.before
 
 
 def recording(recorder: Recorder | None) -> Any:

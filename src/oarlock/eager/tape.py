@@ -102,6 +102,17 @@ def save(tensor: Tensor) -> Saved:
     return tensor.buffer, tensor.spec, tensor.storage, tensor.storage.version, tensor.recorder, tensor.ssa
 
 
+def save_all(tensors: Sequence[Tensor]) -> list[Saved]:
+    if packing.pack is not None:
+        return [save(tensor) for tensor in tensors]
+    return [(x.buffer, x.spec, x.storage, x.storage.version, x.recorder, x.ssa) for x in tensors]
+
+
+def saved_array(saved: Saved, user: str) -> Any:
+    buffer = saved[0]
+    return buffer if buffer is not None and saved[2].version == saved[3] else restore(saved, None, user).array()
+
+
 def restore(saved: Saved, edge: Edge | None, user: str) -> Tensor:
     """A saved tensor. With its `edge`, the backward pass can itself be differentiated."""
     buffer, spec, storage, version, recorder, ssa = saved
@@ -134,16 +145,16 @@ class Recipe:
         self.count = len(needs)
         self.inputs = primitive.input_slots
         self.slots = {**self.inputs, **{name: self.count + at for at, name in enumerate(primitive.outputs)}}
-        self.kept: set[int] = set()
-        self.wants_specs = False
+        self._kept: set[int] = set()
         vjp = primitive.vjp
         if vjp is None or primitive.first_order:
-            self.kept.update(range(self.count))
+            self._kept.update(range(self.count))
         if isinstance(vjp, tuple):
             rules = [(at, rule) for at, (rule, needed) in enumerate(zip(vjp, needs)) if needed and rule is not None]
         else:
             rules = [] if vjp is None else [(None, vjp)]
         self.calls = [(at, rule, self._sources(rule)) for at, rule in rules]
+        self.kept = sorted(self._kept)  # the slots to save, counting the inputs and then the outputs
 
     def _sources(self, rule: Callable[..., Any]) -> list[tuple[str, str, Any]]:
         """For each parameter: its name, the kind of thing that it gets, and where that is."""
@@ -159,28 +170,56 @@ class Recipe:
             elif name in self.slots:
                 slot = range(self.count)[slot] if isinstance(slot, slice) else slot
                 kind = "value" if isinstance(slot, int) else "values"
-                self.kept.update((slot,) if isinstance(slot, int) else slot)
+                self._kept.update((slot,) if isinstance(slot, int) else slot)
             else:
                 kind = "spec"
-                self.wants_specs = True
             sources.append((name, kind, slot))
         return sources
+
+
+class Call:
+    """What all calls of a primitive have in common when its attributes, its inputs' specs and their needs agree."""
+
+    def __init__(self, primitive: Primitive, inputs: Sequence[Tensor], attrs: Attrs, is_repeatable: bool) -> None:
+        self.primitive, self.attrs = primitive, attrs
+        self.input_specs = [tensor.spec for tensor in inputs]
+        self.needs = needs = tuple([tensor.tracked for tensor in inputs])
+        self.recipe = primitive.recipes.get(needs) or primitive.recipes.setdefault(needs, Recipe(primitive, needs))
+        self.is_repeatable = is_repeatable  # it is eager and cached, and the outputs' specs are always the same
+        self.shortcuts: dict[Any, Any] = {}  # see oarlock.autograd.shortcuts
+
+    def record(self, inputs: tuple[Tensor, ...], outputs: tuple[Tensor, ...]) -> None:
+        """Puts one such call on the tape."""
+        node = PrimitiveNode()
+        node.call = self
+        node.edges = edges = []
+        for tensor in inputs:
+            edges.append((tensor.edge or edge_of(tensor)) if tensor.tracked else None)
+        out = outputs[0]
+        if len(outputs) == 1 or self.primitive.auxiliary:
+            node.sequence = next_sequence()
+            node.specs = (out.spec,) if len(outputs) == 1 else [each.spec for each in outputs]
+            if out.spec[1].is_inexact:
+                out.tracked = True
+                out.edge = (node, 0)
+        else:
+            node.attach(outputs)
+        node.saved = saved = []
+        for slot in self.recipe.kept:
+            saved.append(save((inputs + outputs)[slot]))
 
 
 class PrimitiveNode(Node):
     """The call of one primitive."""
 
-    primitive: Primitive
-    attrs: Attrs
-    recipe: Recipe
-    saved: dict[int, Saved] | None
-    input_specs: Sequence[Spec]
+    call: Call
+    saved: list[Saved] | None  # for the recipe's `kept` slots
     # Set by oarlock.autograd, which has the backward pass that this takes.
     pull_back: Callable[[Callable[..., Any], Sequence[Tensor], Grads, tuple[bool, ...]], Grads]
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return self.primitive.name
+        return self.call.primitive.name
 
     def release(self) -> None:
         if self.saved:
@@ -193,21 +232,21 @@ class PrimitiveNode(Node):
         if state.grad_enabled:
             output = slot - len(self.edges)
             edge = self.edges[slot] if output < 0 else (self, output) if self._carries(output) else None
-        return restore(self.saved[slot], edge, self.primitive.name)
+        return restore(self.saved[self.call.recipe.kept.index(slot)], edge, self.name)
 
     def _carries(self, output: int) -> bool:
-        return self.specs[output].dtype.is_inexact and not (output and self.primitive.auxiliary)
+        return self.specs[output].dtype.is_inexact and not (output and self.call.primitive.auxiliary)
 
     def backward(self, grads: Grads, needs: tuple[bool, ...]) -> Grads:
-        primitive = self.primitive
+        primitive = self.call.primitive
         if primitive.vjp is None or (primitive.first_order and state.grad_enabled):
-            decompose, attrs = primitive.decompose, self.attrs
+            decompose, attrs = primitive.decompose, self.call.attrs
             if decompose is None:
                 raise NotImplementedError(f"{self.name} has no gradient")
             inputs = [self._value(slot) for slot in range(len(self.edges))]
             return PrimitiveNode.pull_back(lambda *xs: decompose(*xs, **attrs), inputs, grads, needs)
         results: list[Tensor | None] = [None] * len(needs)
-        for at, rule, sources in self.recipe.calls:
+        for at, rule, sources in self.call.recipe.calls:
             if at is not None and not needs[at]:
                 continue
             arguments: dict[str, Any] = {}
@@ -217,12 +256,12 @@ class PrimitiveNode(Node):
                 elif kind == "value":
                     arguments[name] = self._value(slot)
                 elif kind == "attr":
-                    if name in self.attrs:
-                        arguments[name] = self.attrs[name]
+                    if name in self.call.attrs:
+                        arguments[name] = self.call.attrs[name]
                 elif kind == "spec":
-                    arguments[name] = self.input_specs[slot]
+                    arguments[name] = self.call.input_specs[slot]
                 elif kind == "attrs":
-                    arguments.update(self.attrs)
+                    arguments.update(self.call.attrs)
                 elif kind == "values":
                     arguments[name] = [self._value(each) for each in slot]
                 else:
@@ -235,20 +274,5 @@ class PrimitiveNode(Node):
 
 def record(primitive: Primitive, inputs: Sequence[Tensor], attrs: Attrs, outputs: Sequence[Tensor]) -> None:
     """Puts a call on the tape. The caller has seen that an input is tracked."""
-    if not primitive.differentiable:
-        return
-    node = PrimitiveNode()
-    node.edges = edges = edges_of(inputs)
-    needs = tuple([edge is not None for edge in edges])
-    recipe = primitive.recipes.get(needs)
-    if recipe is None:
-        recipe = primitive.recipes[needs] = Recipe(primitive, needs)
-    node.primitive, node.attrs, node.recipe = primitive, attrs, recipe
-    node.attach(outputs)
-    if primitive.auxiliary:
-        for out in outputs[1:]:
-            out.tracked, out.edge = False, None
-    values = (*inputs, *outputs)
-    node.saved = {slot: save(values[slot]) for slot in recipe.kept}
-    if recipe.wants_specs:
-        node.input_specs = [tensor.spec for tensor in inputs]
+    if primitive.differentiable and outputs:
+        Call(primitive, inputs, attrs, is_repeatable=False).record(tuple(inputs), tuple(outputs))

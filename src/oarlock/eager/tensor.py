@@ -100,7 +100,9 @@ class Tensor:
 
     def twin(self) -> Tensor:
         """Another tensor for the same data or promise, which no gradient reaches."""
-        other = new_tensor(self.buffer, self.spec)
+        other = _allocate(Tensor)
+        other.buffer = self.buffer
+        other.spec = self.spec
         other.storage = self.storage
         if self.buffer is None:
             other.recorder, other.ssa = self.recorder, self.ssa
@@ -109,8 +111,7 @@ class Tensor:
     def __repr__(self) -> str:
         return f"Tensor({self.spec})"
 
-    def __hash__(self) -> int:
-        return id(self)
+    __hash__ = object.__hash__
 
     if TYPE_CHECKING:  # installed by oarlock.ops.operators, and by paddle
 
@@ -145,10 +146,17 @@ def new_tensor(buffer: Any, spec: Spec) -> Tensor:
 
 
 def promise(recorder: Recorder, ssa: Any, spec: Spec) -> Tensor:
-    tensor = new_tensor(None, spec)
+    tensor = _allocate(Tensor)
+    tensor.buffer = None
+    tensor.spec = spec
+    tensor.storage = Storage()
     tensor.recorder = recorder
     tensor.ssa = ssa
     return tensor
+
+
+def arrays_of(tensors: Sequence[Tensor]) -> list[Any]:
+    return [x.buffer if x.buffer is not None and x.storage.writer is None else x.array() for x in tensors]
 
 
 def as_sequence(result: Tensor | Sequence[Tensor]) -> Sequence[Tensor]:

@@ -6,8 +6,9 @@ may have memory of its own, which writes keep up to date, and what Paddle copies
 
 from __future__ import annotations
 
+import functools
 import weakref
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,18 +21,25 @@ if TYPE_CHECKING:
     from oarlock.eager.primitive import Primitive
 
 
+@functools.lru_cache(maxsize=4096)
+def _logical_strides(primitive: Primitive, dims: Dims, strides: Dims | None, *attrs: tuple[str, Any]) -> Dims | None:
+    """The strides, in elements, that a view would have in Paddle, given its parent's or None for a root."""
+    assert primitive.restride is not None
+    return primitive.restride(dims, dense_strides(dims) if strides is None else strides, **dict(attrs))
+
+
 def logical_strides(tensor: Tensor) -> Dims:
     """The strides, in elements, that the tensor would have in Paddle."""
     return dense_strides(tensor.dims) if tensor.origin is None else tensor.origin.strides
 
 
 def link(view: Tensor, parent: Tensor, primitive: Primitive, attrs: Attrs) -> None:
-    assert primitive.restride is not None
-    strides = primitive.restride(parent.dims, logical_strides(parent), **attrs)
-    shared = view.buffer is not None and np.may_share_memory(view.buffer, parent.buffer)
+    origin, buffer = parent.origin, view.buffer
+    strides = _logical_strides(primitive, parent.spec[0], origin and origin.strides, *attrs.items())
+    shared = buffer is not None and np.may_share_memory(buffer, parent.buffer)
     if strides is None:
         if shared:
-            view.buffer = view.buffer.copy()
+            view.buffer = _copy(view)
         return
     if shared:
         view.storage = parent.storage
@@ -44,6 +52,12 @@ def link(view: Tensor, parent: Tensor, primitive: Primitive, attrs: Attrs) -> No
     elif len(root.views) % 64 == 0:
         root.views = [reference for reference in root.views if reference() is not None]
     root.views.append(weakref.ref(view))
+
+
+def _copy(tensor: Tensor) -> Any:
+    from oarlock.ops.elementwise import copy
+
+    return copy.run((tensor,), {}).buffer
 
 
 def live_views(root: Tensor) -> list[Tensor]:

@@ -6,41 +6,17 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock import devices, ops
-from oarlock.backends.interface import Launcher
+from oarlock import ops
 from oarlock.eager import tape
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tape import Edge, Grads
-from oarlock.eager.tensor import Tensor, new_tensor
-from oarlock.graph.builder import replay, with_fresh_outputs
+from oarlock.eager.tensor import Tensor, arrays_of
+from oarlock.graph.builder import replay
+from oarlock.graph.executable import Executable
 from oarlock.graph.gradient import Backward, Differentiated
 from oarlock.graph.ir import Graph, needed_nodes
 from oarlock.graph.passes.join import join
 from oarlock.graph.passes.simplify import simplify
-
-_MAX_LAYOUTS = 16
-
-
-class Executable:
-    """A graph with its plans, one for each layout of the inputs. Each output is memory of its own."""
-
-    def __init__(self, graph: Graph) -> None:
-        self.graph = with_fresh_outputs(simplify(graph))
-        self.specs = [value.spec for value in graph.outputs]
-        self._optimized: dict[Any, Graph] = {}
-        self._plans: dict[Any, Launcher] = {}
-
-    def __call__(self, arrays: Sequence[Any]) -> list[Tensor]:
-        backend = devices.backend_for(arrays)
-        key = (backend, *[array.strides for array in arrays])
-        plan = self._plans.get(key)
-        if plan is None:
-            if backend not in self._optimized:
-                self._optimized[backend] = backend.optimize(self.graph)
-            if len(self._plans) >= _MAX_LAYOUTS:
-                self._plans.clear()
-            plan = self._plans[key] = backend.plan(self._optimized[backend], arrays)
-        return [new_tensor(array, spec) for array, spec in zip(plan(*arrays), self.specs)]
 
 
 class _Variant:
@@ -52,14 +28,14 @@ class _Variant:
         self.gradient = Differentiated(graph, needs, silent) if True in needs else None
         if self.gradient is not None and True not in self.gradient.carries:
             self.gradient = None
-        self.forward = Executable(graph if self.gradient is None else self.gradient.forward)
+        self.forward = Executable(simplify(graph if self.gradient is None else self.gradient.forward))
         self._backwards: dict[tuple[bool, ...], tuple[Backward, Executable]] = {}
 
     def backward(self, present: tuple[bool, ...]) -> tuple[Backward, Executable]:
         if present not in self._backwards:
             assert self.gradient is not None
             backward = self.gradient.backward(present)
-            self._backwards[present] = backward, Executable(backward.graph)
+            self._backwards[present] = backward, Executable(simplify(backward.graph))
         return self._backwards[present]
 
     @functools.cached_property
@@ -102,9 +78,13 @@ class _CompiledNode(tape.Node):
         if self.saved is None:
             raise tape.released_error(self.name)
         backward, executable = self.variant.backward(tuple([grad is not None for grad in grads]))
-        inputs = [tape.restore(self.saved[at], None, self.name) for at in backward.saved]
-        inputs += [grad for grad in grads if grad is not None]
-        found = replay(backward.graph, inputs) if state.recorder else executable([x.array() for x in inputs])
+        given = [grad for grad in grads if grad is not None]
+        if state.recorder:
+            saved = [tape.restore(self.saved[at], None, self.name) for at in backward.saved]
+            found = replay(backward.graph, saved + given)
+        else:
+            arrays = [tape.saved_array(self.saved[at], self.name) for at in backward.saved]
+            found = executable(arrays + [grad.array() for grad in given])
         results: list[Tensor | None] = [None] * len(needs)
         for at, grad in zip(backward.reached, found):
             results[at] = grad
@@ -148,17 +128,17 @@ class Compiled:
         """The outputs. The graph's writes are made, and reach the tape as an eager write would."""
         if self._draws:
             inputs = [*inputs, *(ops.next_key.run((), {}) for _ in range(self._draws))]
-        arrays = [tensor.array() for tensor in inputs]
+        arrays = arrays_of(inputs)
         needs = tuple([tensor.tracked for tensor in inputs]) if state.grad_enabled else ()
         writes = self.graph.writes
-        silent = tuple([at for at, target in writes.items() if is_tracked_leaf(inputs[target])])
+        silent = tuple([at for at, target in writes.items() if inputs[target].tracked and tape.is_leaf(inputs[target])])
         in_place = not writes or _are_writable_alone(inputs, list(writes.values()))
         variant = self._variants.get(key := (needs, silent, in_place))
         if variant is None:
             graph = self.graph if in_place else Graph(self.graph.inputs, self.graph.nodes, self.graph.outputs)
             variant = self._variants[key] = _Variant(graph, needs, silent)
         if variant.gradient is not None:
-            saved = [tape.save(tensor) for tensor in inputs]
+            saved = tape.save_all(inputs)
             for at in variant.overwritten_sources:
                 saved[at] = tape.save(ops.copy.run((inputs[at].twin(),), {}))
         results = variant.forward(arrays)
@@ -168,7 +148,7 @@ class Compiled:
                 outputs[at].storage = inputs[target].storage
                 outputs[at].storage.version += 1
         if variant.gradient is not None:
-            node = _CompiledNode(variant, tape.edges_of(inputs), saved + [tape.save(tensor) for tensor in results])
+            node = _CompiledNode(variant, tape.edges_of(inputs), saved + tape.save_all(results))
             node.attach(outputs)
             for out, carries in zip(outputs, variant.gradient.carries):
                 if not carries:
@@ -184,7 +164,7 @@ def is_tracked_leaf(tensor: Tensor) -> bool:
 
 def _are_writable_alone(inputs: Sequence[Tensor], targets: Sequence[int]) -> bool:
     written = {inputs[at].storage for at in targets}
-    sharers = sum(tensor.storage in written for tensor in inputs)
+    sharers = len([tensor for tensor in inputs if tensor.storage in written])
     return sharers == len(targets) == len(written) and all(inputs[at].buffer.flags.writeable for at in targets)
 
 

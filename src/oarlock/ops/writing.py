@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from oarlock import devices
 from oarlock.eager import tape, views
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs, grad_mode, outside_lazy_trace, routed, state
-from oarlock.eager.tensor import Tensor, as_sequence
+from oarlock.eager.tensor import Tensor, arrays_of, as_sequence
 from oarlock.ops.elementwise import copy, overwrite
 from oarlock.ops.shapes import detach
 from oarlock.spec import same_dims
@@ -139,6 +140,10 @@ def rebind(tensor: Tensor, source: Tensor) -> None:
 
 _MAX_IN_PLACE_LAUNCHERS = 256
 _in_place_launchers: dict[tuple[Any, ...], Callable[..., Any]] = {}
+# An optimizer passes hundreds of tensors in each step, and `map` with these is much quicker than a Python loop.
+_origin, _views, _spec, _strides, _is_writable = map(
+    attrgetter, ("origin", "views", "spec", "strides", "buffer.flags.writeable")
+)
 
 
 def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequence[int], **attrs: Any) -> None:
@@ -146,23 +151,29 @@ def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequ
 
     Eagerly that is one launch with no copies, which is how optimizers step.
     """
-    if state.route is not None or any(inputs[at].origin or inputs[at].views for at in targets):
+    written = [inputs[at] for at in targets]
+    has_views = any(map(_origin, written)) or any(map(_views, written))
+    if state.route is not None or has_views:
+        recorder = None if has_views or state.conversion is not None else state.recorder
         with grad_mode(False):
-            for at, value in zip(targets, as_sequence(primitive(*inputs, **attrs)), strict=True):
-                write(inputs[at], value)
+            for target, value in zip(written, as_sequence(primitive(*inputs, **attrs)), strict=True):
+                if recorder is not None and not target.tracked and value.spec == target.spec and value.buffer is None:
+                    recorder.write(target, value)
+                else:
+                    write(target, value)
         return
-    arrays = [tensor.array() for tensor in inputs]
-    key = (primitive, *attrs.items(), *targets, *[(x.spec, x.buffer.strides, x.buffer.__class__) for x in inputs])
+    arrays = arrays_of(inputs)
+    key = (primitive, *attrs.items(), *targets, *map(_spec, inputs), *map(_strides, arrays), *map(type, arrays))
     launch = _in_place_launchers.get(key)
     if launch is None:
         if len(_in_place_launchers) >= _MAX_IN_PLACE_LAUNCHERS:
             _in_place_launchers.clear()
         launch = _in_place_launchers[key] = _in_place_launcher(primitive, arrays, targets, attrs)
-    if not all(arrays[at].flags.writeable for at in targets):
+    if not all(map(_is_writable, written)):
         raise ValueError(f"{primitive.name}: a tensor's memory is read-only")
     launch(*arrays)
-    for at in targets:
-        inputs[at].storage.version += 1
+    for target in written:
+        target.storage.version += 1
 
 
 def _in_place_launcher(primitive: Primitive, arrays: list[Any], targets: Sequence[int], attrs: Attrs) -> Any:

@@ -1,0 +1,144 @@
+"""The gradient of one eager call as one launch.
+
+The first time that the backward pass meets a kind of call, it records the primitive's rules as a graph. From then on
+the graph's plan runs on the saved arrays, and no operator is dispatched.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from oarlock import devices, ops
+from oarlock.backends.interface import Launcher
+from oarlock.eager import tape
+from oarlock.eager.state import grad_mode
+from oarlock.eager.tape import Grads, PrimitiveNode
+from oarlock.eager.tensor import Tensor, new_tensor
+from oarlock.graph.builder import Builder, building
+from oarlock.graph.executable import Executable
+from oarlock.graph.ir import Graph, Node, Value, memory_root, needed_nodes
+from oarlock.graph.passes.simplify import simplify
+from oarlock.spec import Spec
+
+_WHOLE_VIEWS = ("reshape", "transpose", "broadcast_to")
+
+
+def fitted(grad: Tensor, spec: Spec) -> Tensor:
+    """What a rule returned, in the shape and type of the input that it is for."""
+    if grad.dtype.is_complex and not spec.dtype.is_complex:
+        grad = ops.cast(grad, spec.dtype)
+    return ops.cast(ops.sum_to(grad, spec.dims), spec.dtype)
+
+
+class _Views:
+    """Takes a gradient through views, so that passing one on, or repeating it, copies nothing."""
+
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self.nodes, self.spec = nodes, nodes[-1].outputs[0].spec
+        self.launchers: dict[Any, Launcher] = {}
+
+    def __call__(self, grad: Tensor) -> Tensor:
+        array = grad.buffer
+        for node in self.nodes:
+            launch = self.launchers.get(key := (node, array.strides))
+            if launch is None:
+                launch = self.launchers[key] = devices.backend_for([array]).launcher(
+                    node.primitive, [array], node.attrs
+                )
+            array = launch(array)[0]
+        view = new_tensor(array, self.spec)
+        view.storage = grad.storage
+        return view
+
+
+def _peeled(value: Value, grads: Sequence[Value]) -> tuple[Value, _Views | None]:
+    """A result as the value to compute and the views to take of it afterwards."""
+    root, nodes = value, []
+    while root.producer is not None and root.producer.primitive.name in _WHOLE_VIEWS:
+        nodes.append(root.producer)
+        root = root.producer.inputs[0]
+    if nodes and (root in grads or any(node.primitive.name == "broadcast_to" for node in nodes)):
+        return root, _Views(nodes[::-1])
+    return value, None
+
+
+class _Shortcut:
+    """`graph` takes the saved values and then the gradients that are present, and serves the `reached` inputs."""
+
+    def __init__(self, graph: Graph, saved_count: int, reached: Sequence[bool]) -> None:
+        grads = list(graph.inputs[saved_count:])
+        peeled = [_peeled(value, grads) for value in graph.outputs]
+        computed = [value for value in dict.fromkeys(root for root, _ in peeled) if value not in grads]
+        picks = iter([([*grads, *computed].index(root), views) for root, views in peeled])
+        self.picks = [next(picks) if has_gradient else (-1, None) for has_gradient in reached]
+        self.views_a_gradient = any(root in grads and views for root, views in peeled)
+        self.core = Executable(Graph(graph.inputs, needed_nodes(graph.nodes, computed), computed)) if computed else None
+        self.launch: Launcher | None = None  # once it is known to take any layout
+
+    def run(self, saved: Sequence[tape.Saved], sources: list[Any]) -> Grads | None:
+        """None leaves the step to the rules themselves, which deal with what is unusual."""
+        arrays = []
+        for buffer, _, storage, version, _, _ in saved:
+            if buffer is None or storage.version != version:
+                return None
+            arrays.append(buffer)
+        for grad in sources:
+            if grad.buffer is None or (self.views_a_gradient and grad.origin is not None):
+                return None
+            arrays.append(grad.buffer)
+        core = self.core
+        if core is not None:
+            launch = self.launch
+            if launch is None:
+                launch = core.plan_for(arrays)
+                self.launch = launch if getattr(launch, "takes_any_layout", False) else None
+            sources += map(new_tensor, launch(*arrays), core.specs)
+        sources.append(None)
+        results = []
+        for at, views in self.picks:
+            results.append(sources[at] if views is None else views(sources[at]))
+        return results
+
+
+def _record(node: PrimitiveNode, present: Sequence[bool], needs: tuple[bool, ...]) -> _Shortcut | None:
+    call, stand_in = node.call, PrimitiveNode()
+    specs = (*call.input_specs, *node.specs)
+    stand_in.call, stand_in.edges, stand_in.specs = call, node.edges, node.specs
+    try:
+        with building(Builder()) as builder, grad_mode(False):
+            stand_in.saved = [tape.save(builder.input(specs[slot])) for slot in call.recipe.kept]
+            grads = [builder.input(spec) if is_present else None for spec, is_present in zip(node.specs, present)]
+            results = [grad if needed else None for grad, needed in zip(stand_in.backward(grads, needs), needs)]
+            graph = builder.finish([fitted(grad, spec) for grad, spec in zip(results, specs) if grad is not None])
+    except Exception:  # a rule that reads data; if it is at fault, it will say so when it runs by itself
+        return None
+    if builder.captures or builder.written:
+        return None
+    if any(each.binds or each.primitive.stateful or each.primitive.interpreted for each in graph.nodes):
+        return None
+    graph = simplify(graph)
+    slices = [each.outputs[0] for each in graph.nodes if each.primitive.name == "slice"]
+    if any(memory_root(value) in graph.inputs for value in graph.outputs if value in slices):
+        return None  # the rules give parts of a gradient as views
+    reached = [grad is not None for grad in results]
+    return _Shortcut(graph, len(call.recipe.kept), reached + [False] * (len(needs) - len(reached)))
+
+
+def backward_at_once(node: PrimitiveNode, grads: Grads, needs: tuple[bool, ...]) -> Grads:
+    """`node.backward`, for a pass that is neither recorded nor filtered."""
+    call, saved = node.call, node.saved
+    if saved is not None and call.is_repeatable:
+        if len(grads) == 1:
+            key: Any = needs
+            sources = [*grads]
+        else:
+            key = needs, *[grad is None for grad in grads]
+            sources = [grad for grad in grads if grad is not None]
+        try:
+            shortcut = call.shortcuts[key]
+        except KeyError:
+            shortcut = call.shortcuts[key] = _record(node, [grad is not None for grad in grads], needs)
+        if shortcut is not None and (results := shortcut.run(saved, sources)) is not None:
+            return results
+    return node.backward(grads, needs)
