@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oarlock import dtypes, ops
+from oarlock import dtypes
+from oarlock.eager.primitive import PRIMITIVES
 from oarlock.graph.ir import Graph, Node, Value
 from oarlock.graph.passes.simplify import Rewrite
 
@@ -105,7 +106,7 @@ class _Folding(Rewrite):
         if not all(np.isfinite(array).all() for array in arrays):
             return None
         inputs = [self.new(before.x), *map(self.builder.array, arrays)]
-        (out,) = self.builder.add(ops.linear if name == "matmul" else node.primitive, inputs, node.attrs)
+        (out,) = self.builder.add(PRIMITIVES["linear" if name == "matmul" else name], inputs, node.attrs)
         self.folded.update(dict.fromkeys(absorbed, out))
         return [out]
 
@@ -115,7 +116,7 @@ def _folded_weights(node: Node, before: _Affine, after: _Affine) -> list[np.ndar
     groups = node.attrs.get("groups", 1)
     weight = np.array(original, np.float32, order="C")
     view = weight.reshape(groups, weight.shape[0] // groups, weight.shape[1], -1)
-    view = view if node.primitive is ops.conv else view.swapaxes(1, 2)  # groups, outputs, inputs, taps
+    view = view if node.primitive.name == "conv" else view.swapaxes(1, 2)  # groups, outputs, inputs, taps
 
     def grouped(numbers: np.ndarray, axis: int) -> np.ndarray:
         dims = [groups, 1, 1, 1]

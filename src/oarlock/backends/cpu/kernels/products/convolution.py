@@ -154,7 +154,7 @@ def _winograd_method(plan: Context, x: Buffer, out: Dims, geometry: Geometry, gr
 def _spread_pixels(
     plan: Context, x: Buffer, filters: Buffer, bias: Buffer | None, out: Buffer, window: Dims, label: str
 ) -> Buffer:
-    """A transposed convolution whose windows tile the output. Several taps share a row of columns, to fill its lanes."""
+    """A transposed convolution whose windows tile the output. Several taps share a row, to fill its lanes."""
     _, taps, inputs, columns = filters.dims
     together = taps if taps * columns <= plan.isa.lanes // 2 else window[-1]
     if together > window[-1]:
@@ -172,7 +172,7 @@ def _spread_pixels(
         order = (0, *range(1, len(dims) - 1, 2), *range(2, len(dims) - 1, 2), len(dims) - 1)
         patches = plan.empty(dims, out.dtype, order)
         multiply_into(plan, _as_matrix(plan, x), right.view(matrix, (matrix[1], 1)), patches, tail, label, **arguments)
-        plan.copy(*[_in_words(image) for image in (patches, out.view(dims, dense_strides(dims)))])
+        plan.copy(_in_words(patches), _in_words(out.view(dims, dense_strides(dims))))
         return out
     x, batch = with_channels_last(plan, x), dims[:-3]
     moves = itertools.chain(*[(stride, 0) for stride in x.strides[2:-1]])
@@ -225,7 +225,7 @@ def _convolve(
     most_taps = max([len(phase.taps) for phase in phases])
     product = Product("Windows", tile, rows, run, columns, most_taps, len(size), inner=loops)
     grid = _grid_arguments(plan, x, steps, phases, out, out_steps, run)
-    run_product(plan, product, x, Right.packed(panels), out, tail, label, flops, **grid, **arguments)
+    run_product(plan, product, x, Right.packed(panels), out, tail, label=label, flops=flops, **grid, **arguments)
     return out
 
 
@@ -281,8 +281,8 @@ def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, 
         right,
         turned,
         Tail(),
-        label,
-        2 * out.size * depth,
+        label=label,
+        flops=2 * out.size * depth,
         depth_stride=x.size // depth,
         out_stride=turned.strides[1],
         out_tap_stride=turned.strides[2] * (run // inputs),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, NamedTuple
@@ -20,7 +19,9 @@ from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESS
 from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile
 from oarlock.backends.cpu.lowering import Context
 
-T = lambda name, default: int(os.environ.get(name, default))
+_SHORT_BLOCK, _TALL_BLOCK = 96, 256  # rows
+_SHORTEST_PART = 256
+_LONGEST_TRANSPOSED_CHUNK = 128  # each step of the depth takes a cache line of the left operand
 _NO_TAIL = Tail()
 
 
@@ -61,12 +62,12 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
                     count, place = k.min(rows.height, tile.rows), waiting + (number - left.first) * tile.size
                     fetched = k.variable(fetch_start(number - left.first))
 
-                    def offset_of(row: Any) -> Any:
+                    def offset_of(row: Value | int) -> Value:
                         return block.out + column + rows.offset_of(row)
 
                     def step(elements: list[Pointer]) -> None:
-                        sums.add(elements, panel_start + right)
                         panel_start.cast(u8).prefetch(fetched, level=2)
+                        sums.add(elements, panel_start + right)
                         right.set(right + right_step)
                         fetched.set(fetched + fetch_step)
 
@@ -77,7 +78,10 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
                     for height in sums.heights(count):
                         rows.run(height, step)
                     for is_last in k.branches(chunk.is_last):
-                        output.store(sums, count, offset_of) if is_last else sums.write(place)
+                        if is_last:
+                            output.store(sums, count, offset_of)
+                        else:
+                            sums.write(place)
 
 
 @kernel
@@ -94,7 +98,7 @@ def add_parts(k: Builder, element: Type, tail: Tail) -> None:
             out.store(offset, tail.apply(k, total.get(), offset, column, mask), mask)
 
 
-def sum_parts(plan: Context, parts: Buffer, out: Buffer, columns: int, tail: Tail = _NO_TAIL, **more: Buffer) -> None:
+def sum_parts(plan: Context, parts: Buffer, out: Buffer, columns: int, tail: Tail = _NO_TAIL, **more: Any) -> None:
     """Add the step that sums the first axis of `parts` into `out`, both being dense rows of `columns`."""
     rows = out.size // columns
     tasks = plan.tasks(parts.size // 4, rows)
@@ -140,6 +144,10 @@ class Product(NamedTuple):
     outer: Sequence[Loop] = ()  # loops around the blocks of rows
     inner: Sequence[Loop] = ()  # and within them
 
+    @property
+    def matrices(self) -> int:
+        return prod([loop.length for loop in (*self.outer, *self.inner)])
+
 
 def ceil(a: int, b: int) -> int:
     return -(-a // b)
@@ -150,58 +158,48 @@ def even_piece(total: int, most: int) -> int:
     return ceil(total, ceil(total, max(most, 1)))
 
 
-def _depth_parts(plan: Context, product: Product, matrices: int, cycles: int) -> int:
-    """Threads share the depth where the result is small beside it: each then reads only its own part of the operands."""
-    rows = product.rows * product.taps
-    if product.reader == "Windows" or product.depth < 4 * min(rows, product.columns) or matrices >= plan.threads:
+def _depth_parts(plan: Context, product: Product, cycles: int) -> int:
+    """Threads share the depth where the result is small beside the operands: each then reads only its part."""
+    _, _, rows, depth, columns, taps, *_ = product
+    if product.reader == "Windows" or product.matrices >= plan.threads:
         return 1
-    if product.depth < 2 * max(rows, product.columns):
-        return 1
-    return min(plan.tasks(cycles, product.depth // 256), plan.threads * T("DP", 2))
+    most = min(depth // _SHORTEST_PART, depth * (rows + columns) // (4 * rows * taps * columns))
+    return plan.tasks(cycles, most)
 
 
-def run_product(
-    plan: Context,
-    product: Product,
-    left: Buffer,
-    right: Right,
-    out: Buffer,
-    tail: Tail,
-    label: str,
-    flops: int,
-    **arguments: Any,
-) -> None:
-    """Add the steps that fill the dense `out`. `arguments` are those of the reader and the tail."""
-    reader, tile, rows, depth, columns, taps = product[:6]
-    caches, itemsize = isa.caches(), out.dtype.itemsize
-    panels, matrices = tile.panels(columns), prod([loop.length for loop in (*product.outer, *product.inner)])
-    cycles = tile.cycles(rows * matrices, depth * taps, columns)
-    depth //= tile.fold
-    part_depth = ceil(depth, _depth_parts(plan, product, matrices, cycles))
-    parts = ceil(depth, part_depth)
-    target = out if parts == 1 else plan.empty((parts, out.size), out.dtype)
-
-    longest = T("KC", caches.l2 // 8 // (tile.width * itemsize))
-    if reader in ("Columns", "Taps"):
-        longest = T("KT", 128)  # each step of the depth takes a line of the left operand
-    chunk_depth = even_piece(part_depth, longest)
-    chunk_taps = even_piece(taps, longest // depth)
-
-    tiles = ceil(rows, tile.rows) * (taps if reader == "Taps" else 1)
-    block_rows = (
-        256
-        if columns > rows or reader == "Taps" or parts > 1
-        else T("MC", 96)
-        if depth * taps * columns * itemsize <= caches.l2 // 3
-        else 256
-    )
-    blocks, others = ceil(tiles * tile.rows, block_rows), matrices * parts * panels
-    tasks = plan.tasks(cycles, tiles * others)
+def _blocks_and_tasks(plan: Context, tiles: int, block_tiles: int, others: int, cycles: int) -> tuple[int, int]:
+    """How many blocks the tiles make, and how many tasks share evenly the `others` units that each block has."""
+    blocks, tasks = ceil(tiles, block_tiles), plan.tasks(cycles, tiles * others)
     while blocks < tiles and blocks * others < 8 * tasks and blocks * others % min(tasks, plan.threads):
         blocks += 1
     tasks = plan.tasks(cycles, blocks * others)
     while blocks * others < 4 * tasks and blocks * others % tasks and tasks > plan.threads:
         tasks -= plan.threads
+    return blocks, tasks
+
+
+def run_product(
+    plan: Context, product: Product, left: Buffer, right: Right, out: Buffer, tail: Tail, **arguments: Any
+) -> None:
+    """Add the steps that fill the dense `out`. `arguments` are those of the step, the reader and the tail."""
+    reader, tile, rows, depth, columns, taps, *_ = product
+    l2, itemsize, panels = isa.caches().l2, out.dtype.itemsize, tile.panels(columns)
+    cycles = tile.cycles(rows * product.matrices, depth * taps, columns)
+    depth //= tile.fold
+    part_depth = ceil(depth, _depth_parts(plan, product, cycles))
+    parts = ceil(depth, part_depth)
+    target = out if parts == 1 else plan.empty((parts, out.size), out.dtype)
+
+    is_transposed = reader in ("Columns", "Taps")
+    longest = _LONGEST_TRANSPOSED_CHUNK if is_transposed else l2 // 8 // (tile.width * itemsize)
+    chunk_depth, chunk_taps = even_piece(part_depth, longest), even_piece(taps, longest // depth)
+
+    # Each block reads the whole right operand. If that stays in the cache, short blocks keep the left one close too.
+    stays = depth * taps * columns * itemsize <= l2 // 3 and columns <= rows and not is_transposed
+    tiles, others = ceil(rows, tile.rows) * (taps if reader == "Taps" else 1), product.matrices * parts * panels
+    blocks, tasks = _blocks_and_tasks(
+        plan, tiles, ceil(_SHORT_BLOCK if stays else _TALL_BLOCK, tile.rows), others, cycles
+    )
     block_tiles = ceil(tiles, blocks)
 
     loops = [*product.outer, Loop(parts, out=out.size, part=1), Loop(blocks, number=1), *product.inner]
@@ -216,8 +214,6 @@ def run_product(
             tile, reader, product.rank, columns % tile.columns != 0 or tile.fold > 1, tail if parts == 1 else _NO_TAIL
         ),
         tasks,
-        label=label,
-        flops=flops,
         left=left,
         right=right.buffer,
         out=target,

@@ -6,12 +6,13 @@ import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer, collapse, dense_strides
 from oarlock.backends.cpu.codegen.tail import Tail
-from oarlock.backends.cpu.kernels.products.gemm import T, Loop, Product, Right, run_product
+from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile
 from oarlock.backends.cpu.lowering import Context, lowering
 
 FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
+_FEW_ROWS = 64
 
 
 def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Right, tuple[int, ...]]:
@@ -19,7 +20,7 @@ def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Righ
     columns, step = y.dims[-1], y.strides[-2]
     if y.strides[-1] == tile.fold == 1 and columns % tile.columns == 0:
         is_compact = step <= tile.columns * (1 if y.is_constant else 2)
-        if is_compact or (rows <= 64 and not y.is_constant):
+        if is_compact or (rows <= _FEW_ROWS and not y.is_constant):
             return Right(y, tile.columns, step), y.strides[:-2]
     lead = [dim if stride else 1 for dim, stride in zip(y.dims[:-2], y.strides)]
     panels = pack(plan, y.view((*lead, 1, *y.dims[-2:]), (*y.strides[:-2], 0, *y.strides[-2:])), tile)
@@ -50,8 +51,8 @@ def multiply_into(
         right,
         out,
         tail,
-        f"{label} {rows}x{depth}x{columns}",
-        2 * out.size * depth,
+        label=label,
+        flops=2 * out.size * depth,
         row_stride=row_stride,
         depth_stride=x.strides[-1] * tile.fold,
         out_stride=columns,
@@ -80,5 +81,5 @@ def lower_matmul(plan: Context, x: Buffer, y: Buffer, bias: Buffer | None = None
     if out.size == y.dims[-1] and y.strides[-1] != 1 and not y.is_constant and bias is None:
         x, y = swapped(y), swapped(x)  # one row would not repay transposing the matrix
     tail, arguments = take_tail(plan, out, -1, bias, y.dims[-1])
-    multiply_into(plan, x, y, out, tail, "matmul", **arguments)
+    multiply_into(plan, x, y, out, tail, f"matmul {out.size // y.dims[-1]}x{y.dims[-2]}x{y.dims[-1]}", **arguments)
     return out

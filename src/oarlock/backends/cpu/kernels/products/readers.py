@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oarlock.backends.cpu.codegen.builder import Builder
-from oarlock.backends.cpu.codegen.values import Pointer, Value, i64, u64
+from oarlock.backends.cpu.codegen.values import Pointer, Value, Variable, i64, u64
 from oarlock.backends.cpu.kernels.products.tiles import Tile
 
 SPARE_ADDRESSES = 16  # after a row of an address table: room for a last vector, and for a last tile
@@ -81,8 +81,8 @@ class Matrix:
             start = self.left + self.chunk.start * depth_stride
             starts = [opaque(start + k.min(first + row, rows - 1) * row_stride) for row in range(height)]
             with k.loop(self.chunk.length) as at:
-                step([start + at * depth_stride for start in starts])
                 self.fetch(starts[0] + at * depth_stride)
+                step([start + at * depth_stride for start in starts])
 
         return Rows(rows - first, lambda row: (first + row) * out_stride, run)
 
@@ -113,8 +113,8 @@ def zeros(count: int) -> np.ndarray:
 class Grid:
     """The places of a window, and the address that each of its taps meets at each: that of zeros, in the padding.
 
-    The table `phases` has for each phase its first tap, its count of taps, its offset in the output and its places along
-    each axis. `taps` has for each tap its offset in bytes and its displacement along each axis.
+    The table `phases` has for each phase its first tap, its count of taps, its offset in the output and its places
+    along each axis. `taps` has for each tap its offset in bytes and its displacement along each axis.
     """
 
     def __init__(self, k: Builder, left: Pointer, phase: Value, rank: int) -> None:
@@ -133,7 +133,8 @@ class Grid:
         )
         zeros, lane = k.pointer("zeros").address, k.iota(i64, lanes)
         lane_steps, lane_moves, lane_out_moves = (lane * last[-1] for last in (steps, moves, out_moves))
-        place, rest = [], first
+        place: list[Variable] = []
+        rest = first
         for length in self.places[:0:-1]:
             rest, position = divmod(rest, k.max(length, 1))
             place.insert(0, k.variable(position))
@@ -227,8 +228,8 @@ class Taps(Columns):
             channels = [k.min(first + row, rows - 1) for row in range(height)]
             with k.loop(self.chunk.length) as at:
                 pixel = k.pointer_at(addresses[at], self.tile.element)
-                step([pixel + channel for channel in channels])
                 self.fetch(pixel + channels[0])
+                step([pixel + channel for channel in channels])
 
         return Rows(rows - first, lambda row: tap * tap_stride + (first + row) * out_stride, run)
 

@@ -11,9 +11,6 @@ from oarlock.backends.cpu.codegen.tail import FULL, Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.isa import Isa
 
-import os
-
-T = lambda name, default: int(os.environ.get(name, default))
 LINE = 64  # bytes in a cache line
 
 # By the count of registers and whether there is a fused multiply-add: rows, vectors, and the relative time for one
@@ -68,7 +65,7 @@ def choose_tile(isa: Isa, element: Type, columns: int, run: int = 1, many_panels
     """A `run` of consecutive elements along the left operand's depth allows folding, by default into one panel."""
     lanes = isa.vector_bytes // element.itemsize
     times = {}
-    for fold in (1, 2, 4, 8) if masks_are_free(isa) and T("FO", 1) else (1,):
+    for fold in (1, 2, 4, 8) if masks_are_free(isa) else (1,):
         for rows, vectors, time in _SHAPES[isa.registers, isa.fma] if run % fold == 0 else ():
             tile = Tile(element, rows, vectors, lanes, fold)
             if fold == 1 or many_panels or tile.panels(columns) == 1:
@@ -79,6 +76,12 @@ def choose_tile(isa: Isa, element: Type, columns: int, run: int = 1, many_panels
 def masks_are_free(isa: Isa) -> bool:
     """AVX2 has masked stores too, but they take dozens of cycles on some processors."""
     return "avx512f" in isa.features
+
+
+def _finish_first(k: Builder, values: Sequence[Value]) -> None:
+    """Keep later loads after `values`. Short of general registers, LLVM would load everything first, and spill sums."""
+    if "sse2" in k.isa.features:
+        k.write(f'call void asm sideeffect "", "{"v," * len(values)}~{{memory}}"({", ".join(v.typed for v in values)})')
 
 
 class Sums:
@@ -109,6 +112,7 @@ class Sums:
             factor = self.k.shuffle(source.load(lanes=fold), None, repeats) if fold > 1 else source.broadcast()
             for total, vector in zip(row, vectors):
                 total.set(self.k.fma(factor, vector, total))
+            _finish_first(self.k, row)
 
     def read(self, source: Pointer) -> None:
         for row, totals in enumerate(self.rows):

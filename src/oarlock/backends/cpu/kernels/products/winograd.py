@@ -14,7 +14,7 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, Variable, f32, u8
-from oarlock.backends.cpu.kernels.products.gemm import T, ceil, even_piece, sum_parts
+from oarlock.backends.cpu.kernels.products.gemm import ceil, even_piece, sum_parts
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import opaque, zeros
 from oarlock.backends.cpu.kernels.products.tiles import Sums, Tile, choose_tile, streams
@@ -33,6 +33,7 @@ from oarlock.backends.cpu.lowering import Context
 _TAPS = WINDOW**2
 _FEWEST_CYCLES = 100_000  # a convolution that takes less stays direct, which is more exact
 _NEAREST_FETCH = 8192  # elements between the filters in use and those being fetched
+_CHANNELS_AT_ONCE, _SQUARES_AT_ONCE = 64, 32
 _STAGGER = 16  # elements between the matrices of two points, which would otherwise fall in the same cache sets
 
 
@@ -51,7 +52,7 @@ def _multiply(
     adds: Value,
     upcoming: tuple[Pointer, Variable, Value] | None = None,
 ) -> None:
-    """One point's product. `upcoming` is memory to fetch meanwhile, how far that has got, and the bytes for each step."""
+    """One point's product. `upcoming` is memory to fetch meanwhile, the bytes done, and those for each step."""
     k = left.k
     with k.loop(0, rows, tile.rows) as first:
         sums, place = Sums(k, tile), target + first * tile.width
@@ -60,10 +61,10 @@ def _multiply(
         for height in sums.heights(rows - first):
             starts = [opaque(left + k.min(first + row, rows - 1) * strides[0]) for row in range(height)]
             with k.loop(depth // tile.fold) as at:
-                sums.add([start + at * tile.fold * strides[1] for start in starts], right + at * tile.width)
                 if upcoming:
                     upcoming[0].cast(u8).prefetch(upcoming[1], level=2)
                     upcoming[1].set(upcoming[1] + upcoming[2])
+                sums.add([start + at * tile.fold * strides[1] for start in starts], right + at * tile.width)
             sums.write_results(place, height)
 
 
@@ -96,9 +97,9 @@ def _store_square(
     height, width, columns, pitch = k.integers("height width columns sums_pitch")
     halfway = k.stack(side * span * k.lanes)
     for column in range(span):
-        start = opaque(sums + column * pitch)
-        for row, value in enumerate(forms.collect([start.load(n * span * pitch) for n in range(span)], side)):
-            halfway.store((row * span + column) * k.lanes, value)
+        top = opaque(sums + column * pitch)
+        for at, value in enumerate(forms.collect([top.load(n * span * pitch) for n in range(span)], side)):
+            halfway.store((at * span + column) * k.lanes, value)
     with k.loop(k.min(height - corner.row, side)) as row:
         start = ((corner.image * height + corner.row + row) * width + corner.column) * columns + channel
         line = forms.collect([halfway.load((row * span + n) * k.lanes) for n in range(span)], side)
@@ -207,8 +208,6 @@ def choose_method(plan: Context, channels: int, out: Dims) -> Method | None:
         return Method(forms, tile, count, forms.points * (tile.cycles(count, channels, columns) + transforms))
 
     best = min(method(Transforms(2)), method(Transforms(4)), key=lambda method: method.cycles)
-    if T("M", -1) >= 0:
-        return method(Transforms(T("M", 0))) if T("M", 0) else None
     direct = tile.cycles(batch * height * width, _TAPS * channels, columns)
     return best if direct > _FEWEST_CYCLES and best.cycles < 0.8 * direct else None
 
@@ -253,12 +252,11 @@ def run_winograd(
     row_stride, threads = ceil(channels, tile.lanes) * tile.lanes, min(plan.tasks(cycles), plan.threads)
     fits = 4 * forms.points * channels * columns <= l2 * 2 // 3
     most = max(2 * tile.rows, min(48, l2 // (4 if fits else 2) // (4 * forms.points * (row_stride + tile.columns))))
-    most = T("TB", 0) or most
     # Transformed filters are up to four times the size, and must be used a few times to be worth reading.
-    ready = bool(T("RD", int(fits or count > 2 * most * (1 if filters.is_constant else 2))))
+    ready = fits or count > most * (2 if filters.is_constant else 4)
     if not ready:
         tile = choose_tile(plan.isa, f32, min(columns, 2 * tile.lanes))
-        most = T("TN", 0) or most * 3 // 2
+        most = most * 3 // 2
     panels, blocks = tile.panels(columns), ceil(count, most)
     while blocks * panels % threads and blocks * panels < 8 * threads and count // (blocks + 1) >= tile.rows:
         blocks += 1
@@ -268,15 +266,14 @@ def run_winograd(
         folded = choose_tile(plan.isa, f32, columns, channels)
         if folded.fold > 1 and panels == 1 and packed.is_constant:
             tile, packed = folded, pack(plan, packed.sliced(3, 0, columns), folded, range(forms.points))
-    chunk = channels if ready else even_piece(channels, T("CH", 64))
+    chunk = channels if ready else even_piece(channels, _CHANNELS_AT_ONCE)
     grain = tile.rows if blocks >= 8 * threads else 2
     rows = ceil(ceil(ceil(count, grain), blocks) * grain, tile.rows) * tile.rows
-    tasks = plan.tasks(cycles, blocks * panels)
+    # Tasks that share a block each transform its inputs.
+    tasks = plan.tasks(cycles, min(blocks * panels, max(blocks, threads)))
     plan.launch(
         winograd(tile, forms, ready, (channels % tile.lanes > 0, columns % tile.lanes > 0), tail),
-        tasks
-        if blocks >= tasks
-        else max(blocks - blocks % threads, min(tasks, threads)),  # tasks that share a block each transform it
+        tasks,
         x=x,
         x_layout=_layout(x, pads),
         zeros=plan.constant(zeros(channels)),
@@ -303,13 +300,13 @@ def run_winograd_weight_grad(plan: Context, method: Method, x: Buffer, y: Buffer
     """Returns the gradient as (1, inputs, taps, outputs)."""
     forms, tile, count, cycles = method
     channels, columns = x.dims[1], y.dims[1]
-    band = ceil(even_piece(channels, T("BD", 64)), tile.lanes) * tile.lanes
+    band = ceil(even_piece(channels, _CHANNELS_AT_ONCE), tile.lanes) * tile.lanes
     pieces = ceil(channels, band) * tile.panels(columns)
     threads = min(plan.tasks(cycles), plan.threads)
     parts = 1
     while pieces * parts % threads and pieces * parts < 8 * threads and count // (parts + 1) >= 16:
         parts += 1
-    block = even_piece(ceil(count, parts), T("TW", 32))
+    block = even_piece(ceil(count, parts), _SQUARES_AT_ONCE)
     out = plan.empty((1, channels, _TAPS, columns))
     target = plan.empty((parts, out.size)) if parts > 1 else out
     plan.launch(

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.values import Pointer, Value, i64, u64
 
-
 WINDOW = 3
 _PAIRS = {2: (1.0,), 4: (0.625, 1.5)}
 
