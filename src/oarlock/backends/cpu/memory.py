@@ -19,6 +19,10 @@ ALIGNMENT = 64
 _SMALLEST_POOLED = 8 << 10  # below this the C library's own free lists do as well, and sooner
 _LARGEST_POOLED = 512 << 20
 _SPARE_BYTES = 64 << 20
+# NumPy asks for huge pages for arrays of 4 MiB and more, so smaller blocks are cut from such a slab.
+_HUGE_PAGE = 2 << 20
+_SLAB_BYTES = 8 << 20
+_slabs: list[np.ndarray] = []  # what is left of the latest
 
 guard_side: str | None = None  # see `guard_pages`
 
@@ -87,6 +91,7 @@ def release_unused() -> None:
     """Return the blocks kept for reuse to the system."""
     global _peak_bytes
     _peak_bytes = 0
+    _slabs.clear()
     for shelf in list(_shelves.values()):
         shelf.free.clear()
 
@@ -97,8 +102,23 @@ def aligned_bytes(nbytes: int) -> np.ndarray:
         raw = np.frombuffer(system.guarded_bytes(nbytes, at_end=guard_side == "end"), np.uint8)
         raw[:] = 0xFF  # NaN, so that reading what was never written shows
         return raw
-    raw = np.empty(nbytes + ALIGNMENT, np.uint8)
-    start = -raw.ctypes.data % ALIGNMENT
+    if nbytes < _SMALLEST_POOLED:
+        return _allocate(nbytes, ALIGNMENT)
+    if nbytes >= _SLAB_BYTES // 2:
+        return _allocate(nbytes, _HUGE_PAGE)
+    try:
+        rest = _slabs.pop()
+    except IndexError:
+        rest = None
+    if rest is None or len(rest) < nbytes:
+        rest = _allocate(_SLAB_BYTES, _HUGE_PAGE)
+    _slabs.append(rest[-(-nbytes // ALIGNMENT) * ALIGNMENT :])
+    return rest[:nbytes]
+
+
+def _allocate(nbytes: int, alignment: int) -> np.ndarray:
+    raw = np.empty(nbytes + alignment, np.uint8)
+    start = -raw.ctypes.data % alignment
     return raw[start : start + nbytes]
 
 
