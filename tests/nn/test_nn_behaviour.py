@@ -152,3 +152,31 @@ def test_masked_attention_against_numpy(attend, visible):
     weights = np.exp(np.einsum("qhd,khd->hqk", Q, K) / 2) * visible
     expected = np.einsum("hqk,khd->qhd", weights / weights.sum(2, keepdims=True), V)
     assert_allclose(attend(*map(paddle.to_tensor, (Q, K, V))).numpy(), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("convert", [lambda function: function, paddle.jit.to_static])
+@pytest.mark.parametrize("layer", [nn.ChannelShuffle(1), nn.PixelShuffle(2), nn.MaxPool2D(1, data_format="NHWC")])
+def test_rearranged_results_are_contiguous_and_their_own(layer, convert):
+    def change(x):
+        out = layer(x)
+        out.view([-1])[1:] = 0
+        return out
+
+    for _ in range(3):
+        x = paddle.ones([1, 4, 2, 2])
+        assert float(convert(change)(x).sum()) == 1 and float(x.sum()) == 16
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_fused_layers_agree_with_numpy(transposed):
+    incubate, x = paddle.incubate, normal(2, 1, 3, 3)
+    layer = incubate.nn.FusedLinear(3, 2, transpose_weight=transposed)
+    weight = layer.weight.numpy().T if transposed else layer.weight.numpy()
+    assert_allclose(layer(paddle.to_tensor(x)).numpy(), x @ weight, atol=1e-6)
+    assert_allclose(incubate.nn.FusedDropoutAdd(1.0)(paddle.ones([1]), paddle.to_tensor(x)).numpy(), x)
+    weights, mask = np.tril(np.exp(x)), paddle.full([3, 3], -1e9).triu(1)
+    for found in (
+        incubate.softmax_mask_fuse_upper_triangle(paddle.to_tensor(x)),
+        incubate.softmax_mask_fuse(paddle.to_tensor(x), mask),
+    ):
+        assert_allclose(found.numpy(), weights / weights.sum(3, keepdims=True), atol=1e-6)

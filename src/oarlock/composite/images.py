@@ -58,9 +58,16 @@ def _quotient(function: str, x: Tensor, axis: int, divisor: int) -> Dim:
     return x.dims[axis] // divisor
 
 
+def unlinked(view: Tensor) -> Tensor:
+    """A view of a new tensor that nobody else holds, made to count as a row-major result of its own."""
+    view.origin = None
+    return view
+
+
 def _rearranged(x: Tensor, split: Dims, order: Sequence[int], dims: Dims) -> Tensor:
-    """New memory, even where the factors are 1."""
-    return ops.reshape(ops.copy(ops.transpose(ops.reshape(x, split), order)), dims)
+    """A new image of `dims`. `order` puts the axes of `split` channels last, which is how convolutions want them."""
+    moved = ops.reshape(ops.transpose(ops.reshape(x, split), order), (dims[0], *dims[2:], dims[1]))
+    return unlinked(ops.move_axis(moved if moved.origin is None else ops.copy(moved), len(dims) - 1, 1))
 
 
 def pixel_shuffle(x: Tensor, factor: int) -> Tensor:
@@ -68,19 +75,19 @@ def pixel_shuffle(x: Tensor, factor: int) -> Tensor:
     batch, _, height, width = x.dims
     channels = _quotient("pixel_shuffle", x, 1, factor * abs(factor))
     split = (batch, channels, factor, factor, height, width)
-    return _rearranged(x, split, (0, 1, 4, 2, 5, 3), (batch, channels, height * factor, width * factor))
+    return _rearranged(x, split, (0, 4, 2, 5, 3, 1), (batch, channels, height * factor, width * factor))
 
 
 def pixel_unshuffle(x: Tensor, factor: int) -> Tensor:
     batch, channels = x.dims[:2]
     height, width = [_quotient("pixel_unshuffle", x, axis, factor) for axis in (2, 3)]
     split = (batch, channels, height, factor, width, factor)
-    return _rearranged(x, split, (0, 1, 3, 5, 2, 4), (batch, channels * factor * factor, height, width))
+    return _rearranged(x, split, (0, 2, 4, 1, 3, 5), (batch, channels * factor * factor, height, width))
 
 
 def channel_shuffle(x: Tensor, groups: int) -> Tensor:
     split = (x.dims[0], groups, _quotient("channel_shuffle", x, 1, groups), *x.dims[2:])
-    return _rearranged(x, split, (0, 2, 1, *range(3, len(split))), x.dims)
+    return _rearranged(x, split, (0, *range(3, len(split)), 2, 1), x.dims)
 
 
 def temporal_shift(x: Tensor, frames: int, ratio: float) -> Tensor:

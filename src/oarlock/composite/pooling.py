@@ -12,8 +12,11 @@ from oarlock.dims import Dim, Dims
 from oarlock.eager.primitive import primitive
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import windows
+from oarlock.ops.resize import resize
 from oarlock.ops.shapes import Pads
 from oarlock.spec import Spec, require, require_float
+
+_MOST_UNROLLED_TAPS = 16
 
 
 def same_pads(size: Dims, window: Dims, strides: Dims) -> Pads:
@@ -128,11 +131,32 @@ def max_within(x: Tensor, bounds: Sequence[tuple[Tensor, Tensor, Dim]]) -> tuple
     return take_last(flat, index), ops.cast(index, dtypes.int32)
 
 
+@primitive
+class max_pool_index:
+    """The int32 place in the flattened space of each of the maxima `best`, or -1 for a window that covers nothing."""
+
+    differentiable = False
+
+    def infer(x: Spec, best: Spec, **geometry: Any) -> Spec:
+        return Spec(best.dims, dtypes.int32)
+
+    def decompose(x: Tensor, best: Tensor, **geometry: Any) -> Tensor:
+        places = ops.reshape(ops.iota(math.prod(x.dims[2:]), dtypes.int32), (1, 1, *x.dims[2:]))
+        taps = zip(windows.tap_views(x, **geometry), windows.tap_views(places, fill=-1, **geometry))
+        index = ops.scalar(-1, dtypes.int32)
+        for seen, place in reversed(list(taps)):
+            index = ops.where(((seen == best) | ops.isnan(seen)) & (place >= 0), place, index)
+        return index
+
+
 def max_pool_with_index(
     x: Tensor, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool = False
 ) -> tuple[Tensor, Tensor]:
     size = x.dims[2:]
     geometry = _geometry(window, strides, pads, _overhang(size, window, strides, pads, ceil_mode))
+    if math.prod(window) <= _MOST_UNROLLED_TAPS:
+        best = max_pool(x, window, strides, pads, ceil_mode)
+        return best, max_pool_index(x, best, **geometry)
     counts = windows.output_size(size, **geometry)
     starts = [ops.iota(count, dtypes.int64) * stride - pad[0] for count, stride, pad in zip(counts, strides, pads)]
     return max_within(x, [(start, start + taps, taps) for start, taps in zip(starts, window)])
@@ -164,16 +188,7 @@ def _even_windows(x: Tensor, size: Dims) -> dict[str, Any] | None:
 def _adaptive_means(x: Tensor, *, size: Dims) -> Tensor:
     if geometry := _even_windows(x, size):
         return ops.sum_pool(x, scale=1 / math.prod(geometry["window"]), **geometry)
-    for axis, count in enumerate(size, 2):
-        if count == 1:
-            x = ops.reduce_mean(x, axis, True)
-        elif count != x.dims[axis]:
-            starts, ends, taps = _adaptive_bounds(x.dims[axis], count)
-            lengths = ops.reshape(ends - starts, (count, 1, *[1] * (x.ndim - axis - 1)))
-            inside = windows.per_channel(ops.iota(taps, dtypes.int64), x.ndim - axis + 1) < lengths
-            seen = ops.where(inside, ops.gather(x, _places(starts, ends, taps), axis=axis), 0)
-            x = ops.reduce_sum(seen / ops.cast(lengths, x.dtype), axis + 1)
-    return x
+    return resize(x, size=size, factors=(None,) * len(size), mode="area", align="origin", antialias=False)
 
 
 @primitive
@@ -202,6 +217,4 @@ def adaptive_max_pool_with_index(x: Tensor, size: Dims) -> tuple[Tensor, Tensor]
 
 def adaptive_max_pool(x: Tensor, size: Dims) -> Tensor:
     geometry = _even_windows(x, size)
-    if geometry and math.prod(geometry["window"]) <= 256:  # a pooling kernel unrolls its window
-        return ops.max_pool(x, **geometry)
-    return adaptive_max_pool_with_index(x, size)[0]
+    return ops.max_pool(x, **geometry) if geometry else adaptive_max_pool_with_index(x, size)[0]

@@ -1,7 +1,7 @@
 """Resizing of the axes after batch and channel. Each axis is a sum of a few weighted taps, which `axis_taps` lists.
 
-Attributes: `size`, the new space; `mode`, "nearest", "linear" or "cubic"; `factors`, for each axis the scale that
-places the samples, or None for the ratio of the sizes; `align`, "corners", "centres" or "origin"; and `antialias`.
+Attributes: `size`, the new space; `mode`, "nearest", "linear", "cubic" or "area"; `factors`, for each axis the scale
+that places the samples, or None for the sizes' ratio; `align`, "corners", "centres" or "origin"; and `antialias`.
 """
 
 from __future__ import annotations
@@ -44,10 +44,20 @@ def _smoothing_taps(length: int, count: int, step: float, mode: str) -> Taps:
     return index.clip(0, length - 1), weights / np.where(total == 0, 1, total)
 
 
+def _area_taps(length: int, count: int) -> Taps:
+    """The windows of adaptive pooling. A short one reads its last element again, and splits that one's weight."""
+    starts, ends = np.arange(count) * length // count, -(-np.arange(1, count + 1) * length // count)
+    sizes = ends - starts
+    index = np.minimum(starts + np.arange(sizes.max())[:, None], ends - 1)
+    return index, 1 / sizes / np.where(index == ends - 1, sizes.max() - sizes + 1, 1)
+
+
 def axis_taps(
     length: int, count: int, factor: float | None, rank: int, *, mode: str, align: str, antialias: bool
 ) -> Taps:
     """How `count` places are read from an axis of `length`, one of `rank` axes."""
+    if mode == "area":
+        return _area_taps(length, count)
     if count == 1 and not antialias and (rank == 2 or align == "corners"):
         step = 0.0  # Paddle then reads the first pixel
     elif align == "corners":
@@ -99,7 +109,9 @@ def _resampled(x: Tensor, axes: list[Taps]) -> Tensor:
 
 def _resized(x: Spec, *, size: Dims, factors: tuple[float | None, ...], mode: str, align: str, antialias: bool) -> Spec:
     require(len(size) == len(factors) == x.ndim - 2 > 0, "each axis of space needs a size")
-    require(mode in ("nearest", "linear", "cubic") and align in ("corners", "centres", "origin"), "unknown mode")
+    require(
+        mode in ("nearest", "linear", "cubic", "area") and align in ("corners", "centres", "origin"), "unknown mode"
+    )
     require(not any(sym.less(length, 1) for length in (*size, *x.dims[2:])), "the old and new sizes must be positive")
     return Spec((*x.dims[:2], *size), (x if mode == "nearest" else require_float(x)).dtype)
 

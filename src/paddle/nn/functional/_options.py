@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
+from oarlock.composite.images import unlinked
 from oarlock.composite.pooling import same_pads
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
@@ -33,8 +34,8 @@ def channels_first(function: str, x: Tensor, data_format: str, rank: int | None 
 
 
 def in_format(x: Tensor, data_format: str) -> Tensor:
-    """Undoes `channels_first`."""
-    return ops.move_axis(x, 1, x.ndim - 1) if _CHANNELS_LAST[data_format] and x.ndim > 2 else x
+    """Undoes `channels_first`, for a new result."""
+    return unlinked(ops.move_axis(x, 1, x.ndim - 1)) if _CHANNELS_LAST[data_format] and x.ndim > 2 else x
 
 
 def is_listed(value: Any) -> bool:
