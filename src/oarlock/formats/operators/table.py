@@ -14,6 +14,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from oarlock import ops
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import number
 from oarlock.formats.program import Operator, Variable
@@ -71,11 +72,19 @@ class Entry:
         for slot, result in zip(slots, results if isinstance(results, tuple) else (results,)):
             keys = operator.outputs.get(slot.rstrip("*"), [])
             if not slot.endswith("*"):
-                values.update(dict.fromkeys(keys, result))
+                values.update(
+                    {key: _as_declared(result, variables.get(key)) if self.spelling else result for key in keys}
+                )
             elif keys and len(keys) != len(result):
                 raise ValueError(f"it has {len(result)} results, and the file names {len(keys)}")
             else:
                 values.update(zip(keys, result))
+
+
+def _as_declared(result: Any, declared: Variable | None) -> Any:
+    """Before PaddlePaddle 2.5 a single number had the shape [1], and the operators that follow count on it."""
+    was_vector = declared is not None and declared.shape == (1,) and isinstance(result, Tensor) and not result.ndim
+    return ops.reshape(result, (1,)) if was_vector else result
 
 
 def _checked(parameter: inspect.Parameter, value: Any) -> Any:
