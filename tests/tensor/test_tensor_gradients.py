@@ -1,0 +1,140 @@
+"""Gradients against finite differences: of the table's rows that record none, and of higher orders."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from optable import cases
+
+import paddle
+
+STEP = 1e-6
+# The first two round their results, and the last has no gradient.
+UNMEASURABLE = ("cast_", "nextafter", "qr-complete")
+
+
+def loss_of(results):
+    outputs = [out for out in results if isinstance(out, paddle.Tensor) and not out.stop_gradient]
+    parts = [paddle.as_real(out) if out.is_complex() else out for out in outputs]
+    return sum(((part * cases.weights_like(part)).sum() for part in parts), paddle.zeros([], "float64"))
+
+
+def slope(gradients, directions):
+    return sum(np.vdot(grad.numpy(), way.numpy()).real for grad, way in zip(gradients, directions) if grad is not None)
+
+
+def assert_slope(loss, inputs, directions):
+    """The gradient of `loss` along the directions is its central difference."""
+    wanting = [(x, way) for x, way in zip(inputs, directions) if not x.stop_gradient]
+
+    def moved(step):
+        points = [x if x.stop_gradient else (x + way * step).detach() for x, way in zip(inputs, directions)]
+        return float(loss(*[point.requires_grad_(not x.stop_gradient) for point, x in zip(points, inputs)]))
+
+    found = paddle.grad(loss(*inputs), [x for x, _ in wanting], allow_unused=True)
+    expected = (moved(STEP) - moved(-STEP)) / (2 * STEP)
+    assert slope(found, [way for _, way in wanting]) == pytest.approx(expected, rel=2e-5, abs=2e-6)
+
+
+def drawn(data, seed):
+    wider = {"float32": "float64", "complex64": "complex128"}
+    rng = np.random.default_rng(seed)
+    return [dataclasses.replace(each, dtype=wider.get(each.dtype, each.dtype)).tensor(rng) for each in data]
+
+
+def data_of(case):
+    return [leaf for leaf in cases.leaves(case.arguments) if isinstance(leaf, cases.Data)]
+
+
+def is_measurable(case):
+    data = [each for each in data_of(case) if each.grad and "int" not in each.dtype and each.dtype != "bool"]
+    random = bool(data) and all(callable(each.values) for each in data)
+    return random and not case.gradients and not any(word in case.name for word in (*UNMEASURABLE, "empty"))
+
+
+ROWS = [case for family in cases.families() if family.startswith("tensor_") for case in cases.cases_of(family)]
+ERRORS = {
+    name
+    for family in cases.families()
+    if family.startswith("tensor_")
+    for name, row in cases.recorded(family).items()
+    if "error" in row
+}
+
+
+@pytest.mark.parametrize("case", [row for row in ROWS if is_measurable(row) and row.name not in ERRORS], ids=str)
+def test_row_without_a_recorded_gradient(case):
+    assert_slope(lambda *xs: loss_of(case.call(*xs)), drawn(data_of(case), 0), drawn(data_of(case), 1))
+
+
+def symmetric(x):
+    return x @ x.conj().mT + paddle.eye(x.shape[-2], dtype=x.dtype)
+
+
+def rebuilt_from_svd(x):
+    u, s, vh = paddle.linalg.svd(x)
+    return (u * s.sqrt()) @ vh
+
+
+def rebuilt_from_eig(x):
+    values, vectors = paddle.linalg.eig(x)
+    return (vectors * values.exp()) @ paddle.linalg.inv(vectors), vectors.abs()
+
+
+MATRIX_FUNCTIONS = {
+    "inv": paddle.linalg.inv,
+    "det": paddle.linalg.det,
+    "matrix_exp": paddle.linalg.matrix_exp,
+    "solve": lambda x: paddle.linalg.solve(x, x.mT),
+    "cholesky": lambda x: paddle.linalg.cholesky(symmetric(x)),
+    "eigh": lambda x: [each.abs() for each in paddle.linalg.eigh(symmetric(x))],
+    "eig": rebuilt_from_eig,
+    "svd": lambda x: rebuilt_from_svd(x[:2]),
+    "qr": lambda x: [*paddle.linalg.qr(x[:2]), *paddle.linalg.qr(x[:, :2])],
+    "lu": lambda x: [paddle.linalg.lu(x[:2])[0], paddle.linalg.lu(x[:, :2])[0]],
+    "cumprod": lambda x: x.cumprod(1),
+    "prod": lambda x: x.prod(0),
+    "fft": lambda x: paddle.fft.irfft2(paddle.fft.fft(x), (3, 4)),
+    "norm": lambda x: x.norm(3, 1),
+}
+REAL_FUNCTIONS = {
+    "logcumsumexp": lambda x: x.logcumsumexp(0),
+    "special": lambda x: [x.abs().lgamma(), x.i1(), (x / 3).erfinv(), x.hypot(x.T), x.logaddexp(x.T)],
+    "indexing": lambda x: x[[0, 0, 2], 1:] * x.sort()[:, :2],
+    "std": lambda x: x.std(0) * x.logsumexp(1),
+}
+FUNCTIONS = [(name, "complex128") for name in MATRIX_FUNCTIONS]
+FUNCTIONS += [(name, "float64") for name in MATRIX_FUNCTIONS | REAL_FUNCTIONS]
+
+
+@pytest.mark.parametrize(("name", "dtype"), FUNCTIONS)
+def test_first_and_second_order(name, dtype):
+    def loss(x):
+        return loss_of(cases.leaves((MATRIX_FUNCTIONS | REAL_FUNCTIONS)[name](x)))
+
+    data = [cases.floats(3, 3, dtype=dtype)]
+    assert_slope(loss, drawn(data, 0), drawn(data, 1))
+    assert_slope(lambda x: loss_of(paddle.grad(loss(x), x, create_graph=True)), drawn(data, 0), drawn(data, 1))
+
+
+@pytest.mark.parametrize(
+    ("function", "at", "expected"),
+    [
+        (paddle.linalg.det, [[1, 2], [2, 4]], [[4, -2], [-2, 1]]),
+        (paddle.linalg.norm, [0, 0], [0, 0]),
+        (lambda x: x.norm(0.5), [0, 4], [0, 1]),
+        (paddle.std, [2, 2], [0, 0]),
+        (lambda x: paddle.hypot(x, x), [0], [0]),
+        (lambda x: paddle.cdist(x, x), [[1, 2]], [[0, 0]]),
+        (paddle.sinc, [0], [0]),
+        (paddle.i0e, [0], [0]),
+        (paddle.i1, [0], [0.5]),
+        (paddle.logsumexp, [-np.inf, -np.inf], [0, 0]),
+        (lambda x: x.logcumsumexp(0), [-np.inf, 0, 800], [1, 1, 1]),
+        (lambda x: paddle.ones([2]).put_along_axis(paddle.to_tensor([0, 0]), x, 0, "mul"), [0, 3], [3, 0]),
+    ],
+)
+def test_gradient_at_an_awkward_point(function, at, expected):
+    x = paddle.to_tensor(at, "float32", stop_gradient=False)
+    function(x).sum().backward()
+    np.testing.assert_allclose(x.grad.numpy(), expected, atol=1e-5)
