@@ -164,6 +164,11 @@ def test_convolutions_in_blocks_chunks_and_parts():
     check_convolutions(rng, 2, 13, 3, (6, 6), (1, 1), pads=((0, 0), (0, 0)), groups=2)
 
 
+@pytest.mark.parametrize(("groups", "inputs", "outputs"), [(8, 4, 4), (12, 1, 2), (6, 8, 8), (3, 5, 70), (32, 2, 1)])
+def test_groups(groups, inputs, outputs):
+    check_convolutions(np.random.default_rng(groups), 2, inputs, outputs, (9, 11), (3, 3), groups=groups)
+
+
 def test_new_sizes_need_no_new_kernels():
     rng = np.random.default_rng(10)
     geometry = {"strides": (2, 2), "pads": ((1, 1), (1, 1)), "dilations": (1, 1), "groups": 1}

@@ -221,10 +221,11 @@ def _convolve(
     tile = choose_tile(plan.isa, out.element, columns, run if run == inputs else 1, filters.is_constant)
     panels = pack(plan, filters, tile, order)
     rows = out.dims[0] * prod([-(-length // step) for length, step in zip(size, out_steps)])
-    loops = [Loop(len(phases), phase=1), Loop(groups, inputs, panels.strides[0], columns, columns)]
     most_taps = max([len(phase.taps) for phase in phases])
-    product = Product("Windows", tile, rows, run, columns, most_taps, len(size), inner=loops)
-    grid = _grid_arguments(plan, x, steps, phases, out, out_steps, run)
+    product = Product(
+        "Windows", tile, rows, run, columns, most_taps, len(size), groups, inner=[Loop(len(phases), phase=1)]
+    )
+    grid = _grid_arguments(plan, x, steps, phases, out, out_steps, run * groups)
     run_product(plan, product, x, Right.packed(panels), out, tail, label=label, flops=flops, **grid, **arguments)
     return out
 
@@ -257,6 +258,14 @@ def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, 
     if _is_for_others(x, dims, groups):
         return None
     label, out = geometry.describe("conv_weight_grad", x, y.dims[1]), plan.empty(dims, x.dtype)
+    together = next((n for n in (16, 8, 4, 2) if groups % n == 0 and n * columns <= plan.isa.lanes), 1)
+    if together > 1:  # narrow groups fill a vector as one, of whose gradient the diagonal is wanted
+        wide = plan.lower("conv_weight_grad", x, y, groups=groups // together, **attrs)
+        output, channel, *rest = wide.strides
+        lengths = (groups // together, together, columns, *dims[1:])
+        strides = (together * columns * output, columns * output + inputs * channel, output, channel, *rest)
+        plan.copy(wide.view(lengths, strides), out.view(lengths, dense_strides(lengths)))
+        return out
     if method := _winograd_method(plan, x, y.dims, geometry, groups):
         pads, label = tuple([before for before, _ in geometry.pads]), f"{label} (Winograd {method.forms.side})"
         x, y = with_channels_last(plan, x), with_channels_last(plan, y)

@@ -46,14 +46,8 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
         block = Block(*locate(k.table("nest"), index, len(Block._fields)))
         left = READERS[reader](k, tile, block, rank)
         with k.loop(k.max(start - index * panels, 0), k.min(stop - index * panels, panels)) as panel:
-            column = panel * tile.columns
-            output = Output(
-                k,
-                tile,
-                tail,
-                block.channel + column,
-                k.min(k.integer("columns") - column, tile.columns) if ragged else None,
-            )
+            column, width = left.start_panel(panel)
+            output = Output(k, tile, tail, column, k.min(width, tile.columns) if ragged else None)
             panel_start = k.pointer("right", tile.element) + (block.right + panel * k.integer("panel_stride"))
             with left.chunks() as chunk:
                 fetch_start, fetch_step = _fetching(k, tile, chunk, left.stop - left.first)
@@ -125,7 +119,6 @@ class Loop(NamedTuple):
     left: int = 0
     right: int = 0
     out: int = 0
-    channel: int = 0
     part: int = 0
     number: int = 0
     phase: int = 0
@@ -141,6 +134,7 @@ class Product(NamedTuple):
     columns: int
     taps: int = 1  # of the phase that has most
     rank: int = 0
+    groups: int = 1  # of `Windows`, each with its own depth and columns
     outer: Sequence[Loop] = ()  # loops around the blocks of rows
     inner: Sequence[Loop] = ()  # and within them
 
@@ -183,8 +177,8 @@ def run_product(
 ) -> None:
     """Add the steps that fill the dense `out`. `arguments` are those of the step, the reader and the tail."""
     reader, tile, rows, depth, columns, taps, *_ = product
-    l2, itemsize, panels = isa.caches().l2, out.dtype.itemsize, tile.panels(columns)
-    cycles = tile.cycles(rows * product.matrices, depth * taps, columns)
+    l2, itemsize, panels = isa.caches().l2, out.dtype.itemsize, tile.panels(columns) * product.groups
+    cycles = tile.cycles(rows * product.matrices * product.groups, depth * taps, columns)
     depth //= tile.fold
     part_depth = ceil(depth, _depth_parts(plan, product, cycles))
     parts = ceil(depth, part_depth)

@@ -22,7 +22,6 @@ class Block(NamedTuple):
     left: Value
     right: Value
     out: Value
-    channel: Value
     part: Value  # of the depth
     number: Value
     phase: Value
@@ -56,6 +55,11 @@ class Matrix:
 
     def count_tiles(self) -> Value:
         return self.k.ceil_div(self.k.integer("rows"), self.tile.rows)
+
+    def start_panel(self, panel: Value) -> tuple[Value, Value]:
+        """Returns the panel's first column, and how many there are from it on."""
+        column = panel * self.tile.columns
+        return column, self.k.integer("columns") - column
 
     def chunks(self) -> AbstractContextManager[Chunk]:
         return self._depth_chunks()
@@ -180,6 +184,14 @@ class Windows(Matrix):
             filler = k.full(k.pointer("zeros").address, i64, 8)
             self.grid.addresses.store(tap * self.grid.pitch + k.max(self.count, 0), filler)
 
+    def start_panel(self, panel: Value) -> tuple[Value, Value]:
+        """The panels go through the groups, which share the table of addresses."""
+        depth, columns = self.k.integers("depth columns")
+        group, within = divmod(panel, self.k.ceil_div(columns, self.tile.columns))
+        column, width = super().start_panel(within)
+        self.group_start = group * depth
+        return group * columns + column, width
+
     @contextmanager
     def chunks(self) -> Iterator[Chunk]:
         """A chunk is either whole taps or a piece of one. A phase with no taps still has a chunk, to store zeros."""
@@ -198,7 +210,7 @@ class Windows(Matrix):
             with k.loop(*self.taps) as tap:
                 addresses = grid.addresses + (tap * grid.pitch + first)
                 starts = [k.pointer_at(addresses[row], self.tile.element) for row in range(height)]
-                with k.loop(*self.span) as at:
+                with k.loop(self.group_start + self.span[0], self.group_start + self.span[1]) as at:
                     step([start + at * self.tile.fold for start in starts])
 
         return Rows(self.count - first, lambda row: grid.offsets[first + row], run)
