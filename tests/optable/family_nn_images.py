@@ -67,6 +67,7 @@ CASES += [
         tag="smooth-",
         each=[{"size": [1, 1]}, {"scale_factor": 0.6}],
     ),
+    *rows("interpolate", IMAGE, tag="same-size-", scale_factor=1.1, mode="bilinear"),
     *rows("upsample", IMAGE, each=[{"scale_factor": 2, "mode": "bilinear"}]),
     *rows(
         "pad",

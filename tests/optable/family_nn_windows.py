@@ -113,6 +113,8 @@ CASES += [
         each=[{"kernel_size": [6, 2]}, {"kernel_size": 0}, {"kernel_size": 2, "padding": [1, 0, 0, 1]}],
     ),
     *rows("max_pool2d", IMAGE, 5, 2, 2, tag="wide-", return_mask=True),
+    *rows("avg_pool2d", IMAGE, 4, 1, "SAME", tag="uneven-", exclusive=False),
+    *rows("max_pool2d", IMAGE, [8, 2], 3, tag="overhanging-", ceil_mode=True),
     *rows("max_pool2d", IMAGE, 6, each=[{"stride": 1}], instead_=ValueError),
     *rows("max_pool2d", floats(0, 2, 4, 4), 2, tag="empty-"),
     *rows("avg_pool2d", IMAGE, each=[{"kernel_size": [2, 5]}, {"kernel_size": 2, "divisor_override": 3}]),

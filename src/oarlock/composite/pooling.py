@@ -35,13 +35,15 @@ def transposed_size(size: Dims, window: Dims, strides: Dims, pads: Pads, dilatio
 def _overhang(size: Dims, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Dims:
     """How far the last window reaches beyond the padding.
 
-    Even without `ceil_mode`, Paddle keeps a lone window that overhangs by less than a stride, and models rely on it.
+    Paddle's division truncates, so it keeps a lone window that overhangs by up to a stride more. Models rely on that.
     """
     require(min(strides) > 0, "strides must be positive")
     lacks = [k - n - before - after for n, k, (before, after) in zip(size, window, pads)]
-    if ceil_mode:
-        return tuple([lack % stride for lack, stride in zip(lacks, strides)])
-    return tuple([0 if s == 1 or sym.less(s - 1, lack) else sym.maximum(lack, 0) for lack, s in zip(lacks, strides)])
+    overhang = []
+    for lack, stride in zip(lacks, strides):
+        is_futile = stride == 1 or sym.less((stride - 1) * (1 + ceil_mode), lack)
+        overhang.append(0 if is_futile else sym.maximum(lack, lack % stride if ceil_mode else 0))
+    return tuple(overhang)
 
 
 def _geometry(window: Dims, strides: Dims, pads: Pads, overhang: Dims) -> dict[str, Any]:
@@ -52,16 +54,17 @@ def _geometry(window: Dims, strides: Dims, pads: Pads, overhang: Dims) -> dict[s
 
 def _pool(x: Tensor, *, kind: str, divisor: Any, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Tensor:
     size = x.dims[2:]
-    overhang = _overhang(size, window, strides, pads, ceil_mode)
-    geometry = _geometry(window, strides, pads, overhang)
+    geometry = _geometry(window, strides, pads, _overhang(size, window, strides, pads, ceil_mode))
     if kind == "max":
         return ops.max_pool(x, **geometry)
     scale = 1 / (divisor or math.prod(window) or 1)
     total = ops.sum_pool(x, scale=scale, **geometry)
-    uncounted = geometry["pads"] if kind == "exclusive" else tuple([(0, extra) for extra in overhang])
+    uncounted = geometry["pads"]
+    if kind == "inclusive":
+        uncounted = tuple([(0, sym.maximum(after - before, 0)) for before, after in uncounted])
     if divisor is not None or all(pair == (0, 0) for pair in uncounted):
         return total
-    counted = size if kind == "exclusive" else [before + n + after for n, (before, after) in zip(size, pads)]
+    counted = [n + sum(whole) - sum(left_out) for n, whole, left_out in zip(size, geometry["pads"], uncounted)]
     share = ops.sum_pool(ops.full((1, 1, *counted), 1, x.dtype), scale=scale, **geometry | {"pads": uncounted})
     return total / ops.maximum(share, scale)  # a window that covers nothing gives zero
 
@@ -91,7 +94,7 @@ def avg_pool(
     exclusive: bool = True,
     divisor: float | None = None,
 ) -> Tensor:
-    """Padding counts towards the mean unless `exclusive`; what lies beyond it never does."""
+    """Unless `exclusive`, padding counts towards the mean; as in Paddle, no more of it at the end than at the start."""
     apply, kind = _pool if sym.all_known(*x.dims[2:]) else pool, "exclusive" if exclusive else "inclusive"
     return apply(x, kind=kind, divisor=divisor, window=window, strides=strides, pads=pads, ceil_mode=ceil_mode)
 

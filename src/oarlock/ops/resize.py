@@ -58,10 +58,10 @@ def axis_taps(
     """How `count` places are read from an axis of `length`, one of `rank` axes."""
     if mode == "area":
         return _area_taps(length, count)
-    if count == 1 and not antialias and (rank == 2 or align == "corners"):
+    if count == 1 and ((rank == 2 and not antialias) or align == "corners"):
         step = 0.0  # Paddle then reads the first pixel
     elif align == "corners":
-        step = (length - 1) / max(count - 1, 1)
+        step = (length - 1) / (count - 1)
     else:
         step = 1 / float(np.float32(factor)) if factor else length / count
     if antialias:
@@ -90,6 +90,8 @@ def transposed_taps(taps: Taps, length: int) -> Taps:
 
 def all_taps(source: Dims, size: Dims, factors: tuple[float | None, ...], **options: Any) -> list[Taps]:
     """The taps of each axis."""
+    if source == size:  # Paddle then leaves the image alone, whatever the factors
+        factors = (None,) * len(size)
     return [axis_taps(*axis, len(size), **options) for axis in zip(source, size, factors)]
 
 

@@ -15,11 +15,11 @@ from paddle._arguments import ArgumentError, aliases, as_dtype, checked_axis, ch
 from paddle.nn.functional._options import is_channels_last
 
 __all__ = [
-    *("celu", "elu", "elu_", "gelu", "glu", "gumbel_softmax", "hardshrink", "hardsigmoid", "hardswish", "hardtanh"),
-    *("hardtanh_", "leaky_relu", "leaky_relu_", "log_sigmoid", "log_softmax", "logsigmoid", "maxout", "mish", "prelu"),
-    *("relu", "relu6", "relu_", "rrelu", "selu", "silu", "softmax", "softmax_", "softplus", "softshrink"),
-    *("softsign", "swiglu", "swish", "tanhshrink", "thresholded_relu", "thresholded_relu_"),
-]
+    "celu", "elu", "elu_", "gelu", "glu", "gumbel_softmax", "hardshrink", "hardsigmoid", "hardswish", "hardtanh",
+    "hardtanh_", "leaky_relu", "leaky_relu_", "log_sigmoid", "log_softmax", "logsigmoid", "maxout", "mish", "prelu",
+    "relu", "relu6", "relu_", "rrelu", "selu", "silu", "softmax", "softmax_", "softplus", "softshrink", "softsign",
+    "swiglu", "swish", "tanhshrink", "thresholded_relu", "thresholded_relu_",
+]  # fmt: skip
 
 _takes_input = aliases(input="x")
 

@@ -101,7 +101,7 @@ def cross_entropy(
     weight = None if weight is None else _class_weights(function, weight, x)
     counted = shares = None
     if (soft_label or label_smoothing > 0) and same_dims(label.dims, input.dims):
-        target = ops.cast(_classes_last(label, axis), x.dtype)
+        target: Tensor | None = ops.cast(_classes_last(label, axis), x.dtype)
     elif soft_label and not label_smoothing > 0:
         raise ValueError(f"{function}: the soft labels {label.spec} must have the shape of the input {input.spec}")
     else:

@@ -175,8 +175,8 @@ class SyncBatchNorm(_BatchNormBase):
             for name, child in list(layer.named_children()):
                 layer.add_sublayer(name, cls.convert_sync_batchnorm(child))
             return layer
-        attrs = [False if part is None else None for part in (layer.weight, layer.bias)]
-        converted = cls(layer._num_features, layer._momentum, layer._epsilon, *attrs, layer._data_format)
+        weight, bias = [False if part is None else None for part in (layer.weight, layer.bias)]
+        converted = cls(layer._num_features, layer._momentum, layer._epsilon, weight, bias, layer._data_format)
         for name in ("weight", "bias", "_mean", "_variance", "_weight_attr", "_bias_attr", "_name", "training"):
             setattr(converted, name, getattr(layer, name))
         return converted
@@ -238,7 +238,8 @@ class GroupNorm(Layer):
         is_channels_last("GroupNorm", data_format)
         self._num_groups, self._num_channels, self._data_format = num_groups, num_channels, data_format
         self._epsilon = epsilon
-        self._weight_attr, self._bias_attr = attrs = (weight_attr, bias_attr) if affine else (False, False)
+        attrs: tuple[Any, Any] = (weight_attr, bias_attr) if affine else (False, False)
+        self._weight_attr, self._bias_attr = attrs
         self.weight, self.bias = _scale_and_bias(self, num_channels, attrs, dtype, device)
 
     def forward(self, input: Tensor) -> Tensor:
