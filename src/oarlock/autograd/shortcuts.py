@@ -19,6 +19,7 @@ from oarlock.graph.builder import Builder, building
 from oarlock.graph.executable import Executable
 from oarlock.graph.ir import Graph, Node, Value, memory_root, needed_nodes
 from oarlock.graph.passes.simplify import simplify
+from oarlock.quiet import quiet
 from oarlock.spec import Spec
 
 _WHOLE_VIEWS = ("reshape", "transpose", "broadcast_to")
@@ -74,27 +75,35 @@ class _Shortcut:
         self.picks = [next(picks) if has_gradient else (-1, None) for has_gradient in reached]
         self.views_a_gradient = any(root in grads and views for root, views in peeled)
         self.core = Executable(Graph(graph.inputs, needed_nodes(graph.nodes, computed), computed)) if computed else None
-        self.launch: Launcher | None = None  # once it is known to take any layout
+        self.is_direct = self.picks == [(len(grads) + at, None) for at in range(len(computed))]
+        self.numpy_function: Launcher | None = None
 
-    def run(self, saved: Sequence[tape.Saved], sources: list[Any]) -> Grads | None:
+    def run(self, saved: Sequence[tape.Saved], grads: Sequence[Any]) -> Grads | None:
         """None leaves the step to the rules themselves, which deal with what is unusual."""
         arrays = []
         for buffer, _, storage, version, _, _ in saved:
             if buffer is None or storage.version != version:
                 return None
             arrays.append(buffer)
-        for grad in sources:
+        for grad in grads:
             if grad.buffer is None or (self.views_a_gradient and grad.origin is not None):
                 return None
             arrays.append(grad.buffer)
         core = self.core
-        if core is not None:
-            launch = self.launch
-            if launch is None:
+        if core is None:
+            sources: list[Any] = [*grads, None]
+        else:
+            if self.numpy_function is not None:
+                outputs = quiet().run(self.numpy_function, *arrays)
+            else:
                 launch = core.plan_for(arrays)
-                self.launch = launch if getattr(launch, "takes_any_layout", False) else None
-            sources += map(new_tensor, launch(*arrays), core.specs)
-        sources.append(None)
+                outputs, self.numpy_function = launch(*arrays), getattr(launch, "numpy_function", None)
+            sources = [] if self.is_direct else [*grads]
+            for number, spec in enumerate(core.specs):
+                sources.append(new_tensor(outputs[number], spec))
+            if self.is_direct:
+                return sources
+            sources.append(None)
         results = []
         for at, views in self.picks:
             results.append(sources[at] if views is None else views(sources[at]))
@@ -129,16 +138,13 @@ def backward_at_once(node: PrimitiveNode, grads: Grads, needs: tuple[bool, ...])
     """`node.backward`, for a pass that is neither recorded nor filtered."""
     call, saved = node.call, node.saved
     if saved is not None and call.is_repeatable:
-        if len(grads) == 1:
-            key: Any = needs
-            sources = [*grads]
-        else:
-            key = needs, *[grad is None for grad in grads]
-            sources = [grad for grad in grads if grad is not None]
-        try:
-            shortcut = call.shortcuts[key]
-        except KeyError:
-            shortcut = call.shortcuts[key] = _record(node, [grad is not None for grad in grads], needs)
-        if shortcut is not None and (results := shortcut.run(saved, sources)) is not None:
-            return results
+        key = needs, *[grad is not None for grad in grads]
+        if key not in call.shortcuts:
+            call.shortcuts[key] = _record(node, key[1:], needs)
+            if key == (call.needs, True):
+                call.usual_shortcut = call.shortcuts[key]
+        shortcut = call.shortcuts[key]
+        results = shortcut and shortcut.run(saved, [grad for grad in grads if grad is not None])
+        if results is not None:
+            return results  # type: ignore[no-any-return]
     return node.backward(grads, needs)

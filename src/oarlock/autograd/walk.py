@@ -5,7 +5,6 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from heapq import heapify, heappop, heappush
-from itertools import zip_longest
 from typing import Any
 
 from oarlock import ops
@@ -19,7 +18,6 @@ from oarlock.spec import same_dims
 
 # These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
 backward_filters: list[Callable[[], Sequence[Filter]]] = []
-_NO_GRADS: Grads = ()
 
 
 class _Walk:
@@ -95,30 +93,39 @@ class _Walk:
         for edge, seed in starts:
             self.claimed.add(seed.storage)
             self._add(edge, seed)
-        waiting, pending, add = self.waiting, self.grads, self._add
+        waiting, pending = self.waiting, self.grads
         is_plain = not self.create and state.route is None
+        is_usual = is_plain and wanted is None
         ready = [(-node.sequence, at, node) for at, node in enumerate(waiting) if not waiting[node]]
         heapify(ready)
         arrivals = len(waiting)
         while ready:
             node = heappop(ready)[2]
-            results: Any = _NO_GRADS
-            if node in pending:
-                if wanted is None and is_plain and node.__class__ is PrimitiveNode and not (node.hooks or node.keepers):
-                    results = backward_at_once(node, pending.pop(node), node.call.needs)
-                    if node.saved and not self.retain:
-                        node.saved = None
-                else:
-                    results = self._visit(node, wanted, blocked, is_plain)
-            for edge, result in zip_longest(node.edges, results):
-                if edge is not None and (below := edge[0]) in waiting:
-                    if result is not None:
-                        add(edge, result)
-                    waiting[below] = count = waiting[below] - 1
-                    if not count:
+            grads, results = pending.pop(node, None), None
+            if grads is not None:
+                # Most steps are a primitive's that nobody watches, and need nothing but its shortcut.
+                if is_usual and node.__class__ is PrimitiveNode and not (node.hooks or node.keepers):
+                    shortcut, saved = node.call.usual_shortcut, node.saved
+                    if shortcut is not None and saved is not None:
+                        results = shortcut.run(saved, grads)
+                        if saved and results is not None and not self.retain:
+                            node.saved = saved = None
+                if results is None:
+                    results = self._visit(node, grads, wanted, blocked, is_plain)
+            at = 0
+            for edge in node.edges:
+                if edge is not None and (count := waiting.get(below := edge[0])) is not None:
+                    if results and (grad := results[at]) is not None:
+                        if below not in pending and below.specs == (grad.spec,):
+                            pending[below] = [grad]
+                        else:
+                            self._add(edge, grad)
+                    waiting[below] = count - 1
+                    if count == 1:
                         arrivals += 1
                         heappush(ready, (-below.sequence, arrivals, below))
-            results = result = None  # a gradient goes as soon as it has been used
+                at += 1  # noqa: SIM113
+            grad = saved = None  # memory goes as soon as it has been used
 
     def _add(self, edge: Edge, grad: Tensor) -> None:
         node, output = edge
@@ -129,28 +136,31 @@ class _Walk:
         if grads is None:
             grads = self.grads[node] = [None] * len(specs)
         earlier = grads[output]
-        grads[output] = grad if earlier is None else ops.add(earlier, grad)
+        if earlier is not None:
+            grad = ops.add.run((earlier, grad), {}) if state.route is None else ops.add(earlier, grad)
+        grads[output] = grad
 
-    def _visit(self, node: Node, wanted: set[Edge] | None, blocked: set[Edge], is_plain: bool) -> Grads:
-        grads = self.grads.pop(node)
+    def _visit(
+        self, node: Node, grads: list[Tensor | None], wanted: set[Edge] | None, blocked: set[Edge], is_plain: bool
+    ) -> Grads:
         if node.hooks or node.keepers or wanted is not None:
             for output, grad in enumerate(grads):
                 if grad is not None:
                     is_blocked = blocked and (node, output) in blocked
                     grads[output] = None if is_blocked else self._observe(node, output, grad, wanted)
         if not node.edges:
-            return _NO_GRADS
+            return ()
         waiting = self.waiting
         needs = tuple([edge is not None and edge[0] in waiting for edge in node.edges])
         if True not in needs or (blocked and all(grad is None for grad in grads)):
-            return _NO_GRADS
+            return ()
         if is_plain and isinstance(node, PrimitiveNode):
             results = backward_at_once(node, grads, needs)
         else:
             results = node.backward(grads, needs)
         if not self.retain:
             node.release()
-        return results
+        return [*results, *[None] * (len(needs) - len(results))]
 
     def _observe(self, node: Node, output: int, grad: Tensor, wanted: set[Edge] | None) -> Tensor:
         for hook in list(node.hooks.get(output, ())) if node.hooks else ():

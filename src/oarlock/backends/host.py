@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextvars
 import functools
 from collections.abc import Callable, Iterable, Sequence
 from types import CodeType
@@ -15,29 +14,14 @@ from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs
 from oarlock.graph.builder import decomposition
 from oarlock.graph.ir import Graph, Node, Value, aliases_input, memory_root
-
-# Overflow and NaN are results, not warnings. NumPy 2 keeps that setting in a context variable, and entering a
-# prepared context costs a tenth of what `errstate` does.
-if np.__version__ >= "2":
-    _quiet = contextvars.Context()
-    _quiet.run(np.seterr, all="ignore")
-
-    _new_quiet_context: Callable[[], Any] = _quiet.copy
-else:
-
-    class _QuietContext:
-        def run(self, function: Callable[..., Any], *arrays: Any) -> Any:
-            with np.errstate(all="ignore"):
-                return function(*arrays)
-
-    _new_quiet_context = _QuietContext
+from oarlock.quiet import quiet
 
 
 def _quietly(function: Callable[..., Any]) -> Launcher:
     def launch(*arrays: Any) -> Any:
-        return _new_quiet_context().run(function, *arrays)
+        return quiet().run(function, *arrays)
 
-    launch.takes_any_layout = True  # type: ignore[attr-defined]
+    launch.numpy_function = function  # type: ignore[attr-defined]
     return launch
 
 
@@ -147,7 +131,9 @@ def node_launcher(node: Node) -> Launcher:
     """Runs one node by its reference, or by those of its decomposition."""
     bare = _bare_function(node)
     if bare is not None:
-        return lambda *arrays: (_new_quiet_context().run(bare, *arrays),)
+        launch: Any = _quietly(lambda *arrays: (bare(*arrays),))
+        launch.ufunc = bare
+        return launch  # type: ignore[no-any-return]
     step = _reference_step(node)
     return step if aliases_input(node) else _quietly(step)
 

@@ -13,7 +13,8 @@ from oarlock.graph.ir import Graph, Node, Value
 from oarlock.spec import Spec
 
 # Takes arrays with the dims, dtypes and strides that it was made for, and gives one array for each output.
-# One that has the attribute `takes_any_layout` does not mind other strides.
+# To save time on tiny tensors, callers may run a launcher's `numpy_function`, or its `ufunc` (which gives the one
+# output itself), if it has one. Those take any strides, and must be run in `oarlock.quiet`.
 Launcher = Callable[..., Sequence[Any]]
 
 

@@ -7,12 +7,15 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from oarlock import devices
 from oarlock.dims import Dims, all_known
 from oarlock.dtypes import DType
 from oarlock.eager import tape, views
 from oarlock.eager.state import Attrs, state
 from oarlock.eager.tensor import Tensor, new_tensor
+from oarlock.quiet import quiet
 from oarlock.spec import MAX_RANK, Spec, require
 
 PRIMITIVES: dict[str, Primitive] = {}
@@ -60,7 +63,9 @@ class Primitive:
         if name in PRIMITIVES:
             raise ValueError(f"the primitive {name} is defined twice")
         self.name = name
-        self.__dict__.update(rules)
+        for rule, definition in rules.items():
+            setattr(self, rule, definition)
+        self.is_ufunc = isinstance(self.reference, np.ufunc) and self.reference.nin <= 2
         self.recipes: dict[tuple[bool, ...], tape.Recipe] = {}
         PRIMITIVES[name] = self
 
@@ -96,6 +101,16 @@ class Primitive:
 
     def run(self, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         """Computes now. The checks and the choice of kernel are cached for these shapes and strides."""
+        if self.is_ufunc:  # tiny arithmetic, where everything below would cost more than the work
+            x, y = inputs[0], inputs[-1]
+            a, b = x.buffer, y.buffer
+            entry = _launchers.get((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__))
+            if entry is not None and x.storage.writer is None and y.storage.writer is None:
+                ufunc, spec, call = entry
+                out = new_tensor(quiet().run(ufunc, a, b) if len(inputs) == 2 else quiet().run(ufunc, a), spec)
+                if call is not None and state.grad_enabled:
+                    call.record(inputs, out)
+                return out
         key: tuple[Any, ...] = (self, *attrs.items()) if attrs else (self,)
         arrays = []
         for tensor in inputs:
@@ -115,7 +130,7 @@ class Primitive:
             if self.restride is not None:
                 views.link(out, inputs[0], self, attrs)
             if call is not None and state.grad_enabled:
-                call.record(inputs, (out,))
+                call.record(inputs, out)
             return out
         results = launch(*arrays)
         if specs.__class__ is tuple:
@@ -123,7 +138,7 @@ class Primitive:
         else:
             outs = tuple([new_tensor(array, Spec(array.shape, dtype)) for array, dtype in zip(results, specs.dtypes)])
         if call is not None and state.grad_enabled:
-            call.record(inputs, outs)
+            call.record(inputs, outs[0], outs[1:])
         return outs[0] if specs.__class__ is _Unsized and specs.is_single else outs
 
     def _prepare(self, key: tuple[Any, ...], inputs: Sequence[Tensor], arrays: list[Any], attrs: Attrs) -> Any:
@@ -137,6 +152,9 @@ class Primitive:
         if len(_launchers) >= _MAX_LAUNCHERS:
             forget_launchers()
         entry = _launchers[key] = devices.backend_for(arrays).launcher(self, arrays, attrs), specs, call
+        if ufunc := getattr(entry[0], "ufunc", None):
+            x, y, a, b = inputs[0], inputs[-1], arrays[0], arrays[-1]
+            _launchers[self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__] = ufunc, specs, call
         return entry
 
 

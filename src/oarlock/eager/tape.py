@@ -51,7 +51,7 @@ class Node:
     def attach(self, outputs: Sequence[Tensor]) -> None:
         """Becomes the maker of `outputs`."""
         self.sequence = next_sequence()
-        self.specs = [out.spec for out in outputs]
+        self.specs = tuple([out.spec for out in outputs])
         for number, out in enumerate(outputs):
             if out.dtype.is_inexact:
                 out.tracked, out.edge = True, (self, number)
@@ -187,26 +187,30 @@ class Call:
         self.recipe = primitive.recipes.get(needs) or primitive.recipes.setdefault(needs, Recipe(primitive, needs))
         self.is_repeatable = is_repeatable  # it is eager and cached, and the outputs' specs are always the same
         self.shortcuts: dict[Any, Any] = {}  # see oarlock.autograd.shortcuts
+        self.usual_shortcut: Any = None  # the one for a single output and all of `needs`
 
-    def record(self, inputs: tuple[Tensor, ...], outputs: tuple[Tensor, ...]) -> None:
-        """Puts one such call on the tape."""
+    def record(self, inputs: tuple[Tensor, ...], out: Tensor, others: tuple[Tensor, ...] = ()) -> None:
+        """Puts one such call on the tape, given its first output and any others."""
         node = PrimitiveNode()
         node.call = self
+        node.hooks = node.keepers = None
         node.edges = edges = []
         for tensor in inputs:
             edges.append((tensor.edge or edge_of(tensor)) if tensor.tracked else None)
-        out = outputs[0]
-        if len(outputs) == 1 or self.primitive.auxiliary:
+        if not others or self.primitive.auxiliary:
             node.sequence = next_sequence()
-            node.specs = (out.spec,) if len(outputs) == 1 else [each.spec for each in outputs]
+            node.specs = [each.spec for each in (out, *others)] if others else (out.spec,)
             if out.spec[1].is_inexact:
                 out.tracked = True
                 out.edge = (node, 0)
         else:
-            node.attach(outputs)
+            node.attach((out, *others))
         node.saved = saved = []
-        for slot in self.recipe.kept:
-            saved.append(save((inputs + outputs)[slot]))
+        if kept := self.recipe.kept:
+            values, pack = inputs + (out,) + others, packing.pack
+            for slot in kept:
+                x = values[slot]
+                saved.append(save(x) if pack else (x.buffer, x.spec, x.storage, x.storage.version, x.recorder, x.ssa))
 
 
 class PrimitiveNode(Node):
@@ -275,4 +279,4 @@ class PrimitiveNode(Node):
 def record(primitive: Primitive, inputs: Sequence[Tensor], attrs: Attrs, outputs: Sequence[Tensor]) -> None:
     """Puts a call on the tape. The caller has seen that an input is tracked."""
     if primitive.differentiable and outputs:
-        Call(primitive, inputs, attrs, is_repeatable=False).record(tuple(inputs), tuple(outputs))
+        Call(primitive, inputs, attrs, is_repeatable=False).record(tuple(inputs), outputs[0], tuple(outputs[1:]))

@@ -27,8 +27,12 @@ class NoDataError(RuntimeError):
 class Storage:
     """What the tensors over one piece of memory share."""
 
-    version = 0  # counts the writes
-    writer: Recorder | None = None  # a lazy trace that holds a write that it has not made yet
+    __slots__ = ("__weakref__", "version", "writer")
+    version: int  # counts the writes
+    writer: Recorder | None  # a lazy trace that holds a write that it has not made yet
+
+    def __init__(self) -> None:
+        self.version, self.writer = 0, None
 
 
 class Origin(NamedTuple):
@@ -141,15 +145,15 @@ def new_tensor(buffer: Any, spec: Spec) -> Tensor:
     tensor = _allocate(Tensor)
     tensor.buffer = buffer
     tensor.spec = spec
-    tensor.storage = Storage()
+    tensor.storage = storage = _allocate(Storage)  # quicker than the call of `__init__`
+    storage.version = 0
+    storage.writer = None
+    tensor.tracked = False  # Python reads an attribute of the object far sooner than one of the class
     return tensor
 
 
 def promise(recorder: Recorder, ssa: Any, spec: Spec) -> Tensor:
-    tensor = _allocate(Tensor)
-    tensor.buffer = None
-    tensor.spec = spec
-    tensor.storage = Storage()
+    tensor = new_tensor(None, spec)
     tensor.recorder = recorder
     tensor.ssa = ssa
     return tensor
