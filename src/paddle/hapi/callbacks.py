@@ -48,7 +48,7 @@ def _number(logged: Any) -> float:
 
 
 class ProgBarLogger(Callback):
-    """Shows the loss and the metrics: not at all (0), in a progress bar (1), or in a line every `log_freq` steps (2)."""
+    """Shows the loss and the metrics: not at all (0), in a bar (1), or in a line every `log_freq` steps (2)."""
 
     def __init__(self, log_freq: int = 1, verbose: int = 2) -> None:
         self.log_freq, self.verbose = log_freq, verbose
