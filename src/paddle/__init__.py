@@ -19,6 +19,7 @@ _HOMES = {
     "hapi": "Model flops summary",
     "utils.helpers": "batch disable_signal_handler",
     "autograd": "enable_grad grad is_grad_enabled no_grad set_grad_enabled",
+    "static.mode": "disable_static enable_static",
     "base.modes": "in_dynamic_mode",
     "base.param_attr": "ParamAttr",
     "base.parameters": "LazyGuard create_parameter",

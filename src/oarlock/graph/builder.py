@@ -31,6 +31,7 @@ class Builder:
     """
 
     def __init__(self) -> None:
+        self.hides_sizes: bool = getattr(self, "hides_sizes", getattr(state.recorder, "hides_sizes", False))
         self.inputs: list[Value] = []
         self.nodes: list[Node] = []
         self.captures: dict[Any, tuple[Tensor, Value]] = {}

@@ -12,6 +12,16 @@ __getattr__ = lazy_names(
         "base.param_attr": "ParamAttr",
         "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace "
         "cpu_places cuda_pinned_places cuda_places xpu_places",
+        "static": "BuildStrategy CompiledProgram ExecutionStrategy Executor Program Scope Variable WeightNormParamAttr "
+        "append_backward default_main_program default_startup_program device_guard global_scope gradients io "
+        "name_scope program_guard scope_guard",
+        "static.datasets": "DataFeedDesc DatasetFactory InMemoryDataset QueueDataset",
+        "static.feeding": "DataFeeder create_lod_tensor create_random_int_lodtensor",
+        "static.mode": "disable_dygraph=enable_static disable_imperative=enable_static "
+        "enable_dygraph=disable_static enable_imperative=disable_static",
+        "static.scope": "DenseTensor DenseTensorArray LoDTensor=DenseTensor LoDTensorArray=DenseTensorArray "
+        "Tensor=DenseTensor",
+        "static.trainers": "MultiTrainer TrainerDesc",
         "nn": "initializer",
         "nn.initializer": "set_global_initializer",
         "utils": "unique_name",

@@ -22,6 +22,7 @@ __getattr__ = lazy_names(
         "base.prim": "prim_config set_prim_eager_enabled _enable_auto_recompute _is_all_prim_enabled "
         "_is_bwd_prim_enabled _is_eager_prim_enabled _is_fwd_prim_enabled _set_prim_all_enabled "
         "_set_prim_backward_blacklist _set_prim_backward_enabled _set_prim_forward_blacklist _set_prim_forward_enabled",
+        "base": "DenseTensor DenseTensorArray LoDTensor LoDTensorArray Scope Tensor _Scope=Scope",
         "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace Place XPUPinnedPlace XPUPlace",
         "device": "get_all_custom_device_type get_all_device_type get_available_custom_device get_available_device",
         "device.cuda": "get_cuda_device_count=device_count",

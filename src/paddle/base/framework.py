@@ -19,6 +19,8 @@ __getattr__ = lazy_names(
         "base": "core unique_name",
         "base.builds": "is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_rocm is_compiled_with_xpu "
         "require_version",
+        "static": "Program Variable default_main_program default_startup_program device_guard name_scope program_guard",
+        "static.program": "Block Operator=Operation",
         "base.flags": "get_flags set_flags _global_flags=GlobalFlags",
         "base.modes": "in_dygraph_mode=in_dynamic_mode in_dynamic_or_pir_mode in_pir_mode "
         "use_pir_api=in_dynamic_or_pir_mode",

@@ -36,12 +36,18 @@ prim_config = {
 }
 
 
+def paddle_name(primitive: Primitive) -> str:
+    return f"pd_op.{_PADDLE_NAMES.get(primitive.name, primitive.name)}"
+
+
 def expands(primitive: Primitive, side: str) -> bool:
     """Whether a primitive is to be decomposed, by the blacklist of the "forward" or the "backward" side."""
     if primitive.decompose is None or primitive.interpreted or primitive.name in _BASIC or not primitive.differentiable:
         return False
-    name, kept = _PADDLE_NAMES.get(primitive.name, primitive.name), prim_config[f"{side}_blacklist"]
-    return primitive.name not in ("overwrite", "sum_to") and name not in kept and f"pd_op.{name}" not in kept
+    name, kept = paddle_name(primitive), prim_config[f"{side}_blacklist"]
+    return (
+        primitive.name not in ("overwrite", "sum_to") and name not in kept and name.removeprefix("pd_op.") not in kept
+    )
 
 
 def _decompose_forward(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:

@@ -19,6 +19,7 @@ from oarlock.formats.checkpoint_writer import write_checkpoint
 from oarlock.formats.tensor_records import write_record
 from paddle.base.framework import EagerParamBase
 from paddle.tensor.attribute import Size
+from paddle.tensor.exchange import DenseTensor
 
 __all__ = ["EagerParamBase", "async_save", "clear_async_save_task_queue", "load", "save"]
 
@@ -151,6 +152,10 @@ def _write(obj: Any, file: IO[bytes], protocol: int, configs: dict[str, Any]) ->
 def _reduce(item: Any) -> Any:
     if isinstance(item, Size):
         return list, (tuple(item),)
+    if isinstance(item, DenseTensor):  # as a Program's state_dict holds
+        return item.tensor.array().__reduce__()
+    if isinstance(item, getattr(sys.modules.get("paddle.static.program"), "Program", ())):
+        raise ValueError("a Program can't be saved by itself: use static.save or static.save_inference_model")
     layers = sys.modules.get("paddle.nn")  # without it there are no layers
     if layers is not None and isinstance(item, layers.Layer):
         raise ValueError(

@@ -16,7 +16,7 @@ from oarlock.dims import Dims
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import Spec
-from paddle.base.modes import in_dynamic_mode
+from paddle.base.modes import in_dynamic_mode, mode
 from paddle.nn.clip import ClipGradBase
 from paddle.optimizer.lr import LRScheduler
 from paddle.optimizer.matching import match_owners
@@ -34,6 +34,12 @@ def as_regularizer(decay: Any) -> Any:
     if decay is not None and not callable(decay):
         raise TypeError(f"weight_decay must be a number or a regularizer, not a {type(decay).__name__}")
     return decay
+
+
+def _static_training() -> Any:
+    from paddle.static import training
+
+    return training
 
 
 def _array_of(value: Any) -> np.ndarray:
@@ -156,12 +162,16 @@ class Optimizer:
         callbacks: Any = None,
     ) -> Pairs:
         """The (parameter, gradient) pairs. The gradients are those that `loss.backward()` has left."""
+        if mode.static:
+            return _static_training().backward(self, loss, parameters, no_grad_set)
         left_out = {getattr(each, "name", each) for each in no_grad_set or ()}
         pairs = _with_gradients(parameters or self._parameters())
         return [pair for pair in pairs if pair[0].name not in left_out] if left_out else pairs
 
     def apply_gradients(self, params_grads: Pairs) -> list[Any]:
         """Update parameters by the given gradients."""
+        if mode.static:
+            return _static_training().apply_gradients(self, params_grads)
         self._apply(params_grads, self._global_learning_rate())
         return []
 
@@ -171,6 +181,8 @@ class Optimizer:
         """`backward` and then `apply_gradients`."""
         if not isinstance(loss, Tensor):
             raise AssertionError(f"minimize: the loss must be a Tensor, not a {type(loss).__name__}")
+        if mode.static:
+            return _static_training().minimize(self, loss, startup_program, parameters, no_grad_set)
         pairs = self.backward(loss, startup_program, parameters, no_grad_set)
         return self.apply_gradients(pairs), pairs
 

@@ -64,6 +64,7 @@ _LATER = {
     "paddle.base.parameters": "create_parameter",
 }
 _HOME_OF = {name: home for home, names in _LATER.items() for name in names.split()}
+_ARRAY_FUNCTIONS = ("array_length", "array_read", "array_write", "create_array")
 
 
 class _LaterMethod:
@@ -78,6 +79,8 @@ def __getattr__(name: str) -> _Any:
     """Also serves the files that Paddle has too, since it shares the functions out among them differently."""
     if name in _HOME_OF:
         return getattr(_importlib.import_module(_HOME_OF[name]), name)
+    if name in _ARRAY_FUNCTIONS:
+        return getattr(_importlib.import_module("paddle.static.nn.control_flow"), name)
     if name == "linalg":
         return _importlib.import_module("paddle.tensor.linalg")
     if name in _FUNCTIONS:

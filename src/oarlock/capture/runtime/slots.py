@@ -151,7 +151,9 @@ def reading(owner: Any, name: str) -> Any:
     key = (id(owner), name)
     is_computed = hasattr(getattr(type(owner), name, None), "__get__")  # a method or a property
     if key not in conversion.reads and id(owner) not in conversion.new_objects and not is_computed:
-        conversion.reads[key] = owner, name, getattr(owner, name, MISSING)
+        value = getattr(owner, name, MISSING)
+        if value is getattr(owner, name, MISSING):  # and not made anew for each reader, as a proxy's are
+            conversion.reads[key] = owner, name, value
     return owner
 
 

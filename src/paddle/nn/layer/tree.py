@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from oarlock import ops
+from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.ir import Value
 from paddle.base.parameters import EagerParamBase
@@ -64,8 +65,8 @@ class LayerTree:
     def _assign_buffer(self, name: str, value: Tensor) -> None:
         buffers = self._registry("_buffers")
         old = buffers.get(name)
-        if old is not None and old.buffer is not None and isinstance(value.ssa, Value):
-            ops.rebind(old, value)  # a graph can change a tensor's data each time that it runs, but not an attribute
+        if old is not None and old.buffer is not None and isinstance(value.ssa, Value) and state.conversion is None:
+            ops.rebind(old, value)  # a Program can change a tensor's data each time that it runs, but not an attribute
             return
         if name not in buffers:
             self._non_persistable_buffer_names_set.add(name)

@@ -1,0 +1,5 @@
+"""Datasets over slot files, under the module name that libraries import."""
+
+from paddle._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__, {"static.datasets": "DatasetBase DatasetFactory InMemoryDataset QueueDataset"})

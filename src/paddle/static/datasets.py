@@ -1,0 +1,238 @@
+"""Datasets over slot files: a sample on each line, and in it, for each variable, a count and that many numbers."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import math
+import os
+import random
+import re
+import subprocess
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock import rng
+from oarlock.eager.tensor import Tensor
+from paddle.static.feeding import batch_of
+
+Sample = list[np.ndarray]
+
+
+def _parsed(line: str, variables: Sequence[Tensor]) -> Sample:
+    words, at, sample = line.split(), 0, []
+    for variable in variables:
+        count = int(words[at]) if at < len(words) and words[at].isdecimal() else 0
+        values, size = words[at + 1 : at + 1 + count], math.prod(variable.shape[1:])
+        if not count or len(values) < count:
+            raise ValueError(f"{variable.name!r} needs a count above 0, and then that many numbers")
+        if size > 0 and (count % size if getattr(variable, "lod_level", 0) else count != size):
+            raise ValueError(f"{variable.name!r} has {count} numbers, and its shape is {variable.shape}")
+        if variable.dtype.is_integer:  # ids are often unsigned 64-bit hashes, which keep their bits
+            sample.append(np.array([int(value) % 2**64 for value in values], np.uint64).astype(variable.dtype.numpy))
+        else:
+            sample.append(np.array(values, variable.dtype.numpy))
+        at += 1 + count
+    if at < len(words):
+        raise ValueError(f"{len(words) - at} words follow the last of the {len(variables)} slots")
+    return sample
+
+
+class DatasetBase:
+    def __init__(self) -> None:
+        self.filelist: list[str] = []
+        self.use_var: list[Tensor] = []
+        self.batch_size, self.thread_num, self.pipe_command = 1, 1, "cat"
+
+    def set_batch_size(self, batch_size: int) -> None:
+        self.batch_size = _positive("the batch size", batch_size)
+
+    def set_thread(self, thread_num: int) -> None:
+        self.thread_num = _positive("the number of threads", thread_num)
+
+    def set_filelist(self, filelist: Iterable[Any]) -> None:
+        self.filelist = [os.fspath(path) for path in filelist]
+
+    def set_use_var(self, var_list: Sequence[Tensor]) -> None:
+        """The variables that the slots of a line are for, in order."""
+        self.use_var = list(var_list)
+
+    def set_pipe_command(self, pipe_command: str) -> None:
+        """A shell command that gets each file on its standard input, and prints the lines to read."""
+        self.pipe_command = pipe_command
+
+    def init(self, **settings: Any) -> None:
+        """Sets any of batch_size, thread_num, use_var and pipe_command."""
+        setters = {"batch_size": self.set_batch_size, "thread_num": self.set_thread, "use_var": self.set_use_var}
+        setters["pipe_command"] = self.set_pipe_command
+        settings = {name: value for name, value in settings.items() if (name, value) != ("input_type", 0)}
+        if unknown := settings.keys() - setters.keys():
+            raise NotImplementedError(f"datasets here have no setting {', '.join(sorted(unknown))}")
+        for name, value in settings.items():
+            setters[name](value)  # type: ignore[operator]
+
+    update_settings = init
+
+    def desc(self) -> str:
+        slots = [{"name": x.name, "type": "float" if x.dtype.is_float else "uint64"} for x in self.use_var]
+        return _description(self.batch_size, [slot | {"is_dense": "true", "is_used": "true"} for slot in slots])
+
+    @contextlib.contextmanager
+    def _bytes(self, path: str) -> Iterator[Any]:
+        with open(path, "rb") as file:
+            if self.pipe_command.strip() in ("", "cat"):
+                yield file
+                return
+            with subprocess.Popen(self.pipe_command, shell=True, stdin=file, stdout=subprocess.PIPE) as process:
+                yield process.stdout
+            if process.returncode:
+                raise RuntimeError(f"the pipe_command ended with status {process.returncode} on {path}")
+
+    def read(self, paths: Sequence[str]) -> Iterator[Sample]:
+        if not self.use_var:
+            raise ValueError("the dataset has no variables; call set_use_var first")
+        for path in paths:
+            with self._bytes(path) as stream:
+                for number, line in enumerate(io.TextIOWrapper(stream, "utf-8-sig", errors="replace"), 1):
+                    try:
+                        if line.strip():
+                            yield _parsed(line, self.use_var)
+                    except ValueError as error:
+                        raise ValueError(f"{path}, line {number}: {error}") from None
+
+    def samples(self, part: int, parts: int) -> Iterable[Sample]:
+        """One thread's share."""
+        return self.read(self.filelist[part::parts])
+
+    def batches(self, part: int, parts: int) -> Iterator[dict[str, Any]]:
+        samples = iter(self.samples(part, parts))
+        while batch := [sample for _, sample in zip(range(self.batch_size), samples)]:
+            yield {x.name: batch_of(x, [sample[at] for sample in batch]) for at, x in enumerate(self.use_var)}
+
+
+def _positive(what: str, number: int) -> int:
+    if not isinstance(number, int) or number < 1:
+        raise ValueError(f"{what} must be a positive integer, not {number!r}")
+    return number
+
+
+class QueueDataset(DatasetBase):
+    """Reads its files as it goes. Each thread takes whole files."""
+
+    def local_shuffle(self) -> None:
+        raise NotImplementedError("a QueueDataset can't be shuffled; use an InMemoryDataset")
+
+    def global_shuffle(self, fleet: Any = None) -> None:
+        self.local_shuffle()
+
+
+class InMemoryDataset(DatasetBase):
+    """Holds all of its samples, so that they can be shuffled."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.memory: list[Sample] | None = None
+        self._loading: tuple[threading.Thread, list[BaseException]] | None = None
+
+    def load_into_memory(self, is_shuffle: bool = False) -> None:
+        self.memory = list(self.read(self.filelist))
+        if is_shuffle:
+            self.local_shuffle()
+
+    def preload_into_memory(self, thread_num: int | None = None) -> None:
+        """Loads in the background, until `wait_preload_done`."""
+        errors: list[BaseException] = []
+
+        def load() -> None:
+            try:
+                self.load_into_memory()
+            except Exception as error:
+                errors.append(error)
+
+        self._loading = threading.Thread(target=load), errors
+        self._loading[0].start()
+
+    def wait_preload_done(self) -> None:
+        if self._loading is not None:
+            (thread, errors), self._loading = self._loading, None
+            thread.join()
+            if errors:
+                raise errors[0]
+
+    def _loaded(self) -> list[Sample]:
+        if self.memory is None:
+            raise RuntimeError("the dataset holds no samples; call load_into_memory first")
+        return self.memory
+
+    def local_shuffle(self) -> None:
+        random.Random(rng.default_generator.next_seed()).shuffle(self._loaded())
+
+    def global_shuffle(self, fleet: Any = None, thread_num: int = 12) -> None:
+        self.local_shuffle()
+
+    def release_memory(self) -> None:
+        self.memory = None
+
+    def get_memory_data_size(self, fleet: Any = None) -> int:
+        return len(self.memory or ())
+
+    get_shuffle_data_size = get_memory_data_size
+
+    def samples(self, part: int, parts: int) -> Iterable[Sample]:
+        memory = self._loaded()
+        return memory[len(memory) * part // parts : len(memory) * (part + 1) // parts]
+
+
+class DatasetFactory:
+    def create_dataset(self, datafeed_class: str = "QueueDataset") -> DatasetBase:
+        kinds = {"QueueDataset": QueueDataset, "InMemoryDataset": InMemoryDataset}
+        if datafeed_class not in kinds:
+            raise ValueError(f"there is no dataset {datafeed_class!r}; the kinds are {', '.join(kinds)}")
+        return kinds[datafeed_class]()
+
+
+def _description(batch_size: int, slots: Sequence[dict[str, str]]) -> str:
+    lines = ['name: "MultiSlotDataFeed"', f"batch_size: {batch_size}", "multi_slot_desc {"]
+    for slot in slots:
+        fields = [f'{key}: "{value}"' if key in ("name", "type") else f"{key}: {value}" for key, value in slot.items()]
+        lines += ["  slots {", *(f"    {field}" for field in fields), "  }"]
+    return "\n".join([*lines, "}", ""])
+
+
+class DataFeedDesc:
+    """The batch size and the slots, from a file in protobuf's text form."""
+
+    def __init__(self, proto_file: Any) -> None:
+        with open(proto_file, encoding="utf-8-sig") as file:
+            text = file.read()
+        size = re.search(r"batch_size\s*:\s*(\d+)", text)
+        self.batch_size = int(size[1]) if size else 32
+        field = r'(\w+)\s*:\s*(?:"([^"]*)"|(\S+))'
+        self.slots = [
+            {key: quoted or plain for key, quoted, plain in re.findall(field, body)}
+            for body in re.findall(r"slots\s*:?\s*\{([^}]*)\}", text)
+        ]
+        if not self.slots or not all("name" in slot for slot in self.slots):
+            raise ValueError(f"{proto_file} does not describe named slots")
+
+    def set_batch_size(self, batch_size: int) -> None:
+        self.batch_size = _positive("the batch size", batch_size)
+
+    def _mark(self, names: Sequence[str], key: str) -> None:
+        slots = {slot["name"]: slot for slot in self.slots}
+        if unknown := set(names) - slots.keys():
+            raise ValueError(f"there are no slots named {sorted(unknown)}")
+        for name in names:
+            slots[name][key] = "true"
+
+    def set_dense_slots(self, dense_slots_name: Sequence[str]) -> None:
+        self._mark(dense_slots_name, "is_dense")
+
+    def set_use_slots(self, use_slots_name: Sequence[str]) -> None:
+        self._mark(use_slots_name, "is_used")
+
+    def desc(self) -> str:
+        return _description(self.batch_size, self.slots)

@@ -1,0 +1,249 @@
+"""A Program: a graph that is being built, with names for its inputs and for the state that it keeps in a scope."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from oarlock.eager.state import routed
+from oarlock.eager.tensor import Tensor
+from oarlock.graph.builder import replay
+from oarlock.graph.ir import Graph, Node
+from oarlock.ops.writing import record_write
+from paddle.base.parameters import EagerParamBase
+from paddle.static.recording import Context, ProgramBuilder
+from paddle.static.scope import Scope, global_scope
+
+
+def is_parameter(var: Any) -> bool:
+    return isinstance(var, EagerParamBase)
+
+
+def is_persistable(var: Any) -> bool:
+    return bool(getattr(var, "persistable", False))
+
+
+def is_belong_to_optimizer(var: Any) -> bool:
+    """Whether a variable is state that an optimizer made."""
+    return is_persistable(var) and vars(var).get("made_by_optimizer", False)
+
+
+class Operation:
+    """One step of a program, to look at."""
+
+    def __init__(self, kind: str, attrs: dict[str, Any], context: Context) -> None:
+        self.type, self._attrs, self._context = kind, attrs, context
+
+    def name(self) -> str:
+        return f"pd_op.{self.type}"
+
+    def attrs(self) -> dict[str, Any]:
+        role, device, scopes = self._context
+        return {**self._attrs, "op_role": role, "op_device": device, "op_namescope": "/".join(("", *scopes, ""))}
+
+    def attr(self, name: str) -> Any:
+        return self.attrs()[name]
+
+    def has_attr(self, name: str) -> bool:
+        return name in self.attrs()
+
+    def __repr__(self) -> str:
+        return f"Operation({self.type})"
+
+
+class Block:
+    """A program's steps and variables. Branches and loops keep theirs inside their own step."""
+
+    idx, parent_idx = 0, -1
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    @property
+    def ops(self) -> list[Operation]:
+        builder = self.program.builder
+        feeds = [Operation("data", {"name": name}, Context()) for name in self.program.feeds]
+        fills = [Operation("set_parameter", {"name": name}, Context()) for name in self.program.initial]
+        return [*feeds, *fills, *(Operation(n.primitive.name, n.attrs, builder.contexts[n]) for n in builder.nodes)]
+
+    @property
+    def vars(self) -> dict[str, Tensor]:
+        return {variable.name: variable for variable in self.program.list_vars()}
+
+    def has_var(self, name: str) -> bool:
+        return self.program.find(name) is not None
+
+    def var(self, name: str) -> Tensor:
+        if (variable := self.program.find(name)) is None:
+            raise ValueError(f"the program has no variable named {name!r}")
+        return variable
+
+    def all_parameters(self) -> list[Tensor]:
+        return self.program.all_parameters()
+
+    def __len__(self) -> int:
+        return len(self.ops)
+
+
+class Program:
+    """The calls made in static mode, to be run by an `Executor`."""
+
+    num_blocks = 1
+
+    def __init__(self) -> None:
+        self.builder = ProgramBuilder(self.adopt)
+        self.feeds: dict[str, Tensor] = {}
+        self.state: dict[str, Tensor] = {}  # the persistable variables. A scope has their values, by name.
+        self.initial: dict[str, Tensor] = {}  # those that this program sets, as a startup program
+        self.is_test = False
+        self.plans: dict[Any, Any] = {}
+        self._random_seed = 0
+
+    def adopt(self, tensor: Tensor) -> None:
+        """Takes a persistable tensor for a variable, whose first value the startup program sets."""
+        from paddle.static.mode import default_startup_program
+
+        if not tensor.persistable:
+            return
+        known = self.state.setdefault(tensor.name, tensor)
+        if known.spec != tensor.spec:
+            raise ValueError(f"the program has a {known.spec} variable named {tensor.name!r} already")
+        if self.builder.context.role == "optimize" and not is_parameter(tensor):
+            tensor.made_by_optimizer = True
+        if not vars(tensor).get("is_loaded"):
+            default_startup_program().initial.setdefault(tensor.name, tensor)
+
+    @classmethod
+    def from_trace(cls, traced: Any) -> Program:
+        """The graph of a function that `to_static` has traced whole."""
+        program = cls()
+        with routed(program.builder):
+            inputs = [program.add_feed(x.name, x.spec, x.tracked) for x in traced.inputs] + traced.captured
+            outputs = replay(traced.graph, inputs)
+            for at, target in traced.graph.writes.items():
+                record_write(inputs[target], outputs[at])
+        return program
+
+    def add_feed(self, name: str, spec: Any, tracked: bool = False) -> Tensor:
+        if name in self.feeds:
+            if [size for size in self.feeds[name].shape] == [n if isinstance(n, int) else -1 for n in spec.dims]:
+                return self.feeds[name]
+            raise ValueError(f"the program has an input named {name!r} already, of another shape")
+        tensor = self.feeds[name] = self.builder.input(spec, tracked)
+        tensor.name, tensor.is_data, tensor.fed_as = name, True, tensor.ssa
+        return tensor
+
+    @property
+    def random_seed(self) -> int:
+        """Unless it is 0, running this program as a startup program seeds the random numbers with it."""
+        return self._random_seed
+
+    @random_seed.setter
+    def random_seed(self, seed: int) -> None:
+        if not isinstance(seed, int):
+            raise ValueError(f"random_seed must be an integer, not {seed!r}")
+        self._random_seed = seed
+
+    def global_seed(self, seed: int = 0, /) -> None:
+        self.random_seed = seed
+
+    def global_block(self) -> Block:
+        return Block(self)
+
+    current_block = global_block
+
+    def block(self, index: int) -> Block:
+        return self.blocks[index]
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [Block(self)]
+
+    def num_ops(self) -> int:
+        return len(Block(self))
+
+    def list_vars(self) -> list[Tensor]:
+        return [*self.feeds.values(), *(self.initial | self.state).values(), *self.builder.variables]
+
+    def find(self, name: str) -> Tensor | None:
+        named = self.feeds.get(name, self.state.get(name, self.initial.get(name)))
+        if named is not None:
+            return named
+        return next((x for x in reversed(self.builder.variables) if vars(x).get("_name") == name), None)
+
+    def all_parameters(self) -> list[Tensor]:
+        return [variable for variable in (self.initial | self.state).values() if is_parameter(variable)]
+
+    def parameters_num(self) -> int:
+        return len(self.all_parameters())
+
+    def get_all_parameter_values(self) -> dict[str, Tensor]:
+        return {parameter.name: parameter for parameter in self.all_parameters()}
+
+    def get_parameter_value_by_name(self, name: str, /) -> Tensor:
+        return Block(self).var(name)
+
+    get_output_value_by_name = get_parameter_value_by_name
+
+    def set_parameters_from(self, other: Program, /) -> None:
+        self.state |= other.get_all_parameter_values()
+
+    def set_is_test_attr(self) -> None:
+        """From here on dropout is off, batch norm uses its running statistics, and no optimizer steps."""
+        builder = self.builder
+        builder.nodes = [node for node in builder.nodes if builder.contexts[node].role == "forward"]
+        builder.values.difference_update(
+            v for node in builder.contexts if builder.contexts[node].role != "forward" for v in node.outputs
+        )
+        if builder.before_optimizer is not None:
+            builder.written = dict(builder.before_optimizer)
+        self.state = {name: tensor for name, tensor in self.state.items() if not is_belong_to_optimizer(tensor)}
+        self.is_test, self.plans = True, {}
+
+    def clone(self, for_test: bool = False) -> Program:
+        """A program that grows apart from this one. The variables made so far mean the same in both."""
+        twin = Program()
+        twin.builder = copy.copy(self.builder)
+        twin.builder.on_capture = twin.adopt
+        twin.feeds, twin.state, twin.initial = dict(self.feeds), dict(self.state), dict(self.initial)
+        twin.is_test, twin.random_seed = self.is_test, self.random_seed
+        if for_test:
+            twin.set_is_test_attr()
+        return twin
+
+    def __deepcopy__(self, memo: Any) -> Program:
+        return self.clone()
+
+    def _of_kind(self, mode: str) -> Iterator[str]:
+        tests = {"all": is_persistable, "param": lambda x: not is_belong_to_optimizer(x), "opt": is_belong_to_optimizer}
+        if not isinstance(mode, str):
+            raise TypeError(f"state_dict: mode must be a string, not {mode!r}")
+        if mode not in tests:
+            raise ValueError(f"state_dict: mode must be 'param', 'opt' or 'all', not {mode!r}")
+        return (name for name, variable in (self.initial | self.state).items() if tests[mode](variable))
+
+    def state_dict(self, mode: str = "all", scope: Scope | None = None) -> dict[str, Any]:
+        """The values that a scope holds for the weights ("param"), the optimizer's state ("opt"), or both."""
+        return {name: (scope or global_scope()).initialised(name) for name in self._of_kind(mode)}
+
+    def set_state_dict(self, state_dict: dict[str, Any], scope: Scope | None = None, copy_tensor: bool = False) -> None:
+        """Sets all of the named variables in a scope, or none if one does not fit."""
+        from paddle.static.storing import assign_state
+
+        assign_state(self, state_dict, scope or global_scope())
+
+    def to_string(self, throw_on_error: bool = False, with_details: bool = False) -> str:
+        return str(self)
+
+    def __str__(self) -> str:
+        builder = self.builder
+        named = {**dict(zip(builder.inputs, self.feeds.values())), **{v: x for x, v in builder.captures.values()}}
+        written = [(tensor, value.ssa) for tensor, value in builder.written.values()]
+        nodes: list[Node] = builder.nodes
+        lines = [f"%{at} is {tensor.name}" for at, tensor in enumerate(named.values())]
+        lines += [f"sets {name}: {tensor.spec}" for name, tensor in self.initial.items()]
+        lines.append(str(Graph(list(named), nodes, [value for _, value in written])))
+        return "\n".join(lines + [f"  into {', '.join(tensor.name for tensor, _ in written)}"] * bool(written))
+
+    __repr__ = __str__
