@@ -44,7 +44,9 @@ def test_matmul_batches_broadcast():
             check("matmul", scrambled(rng, x), scrambled(rng, y))
 
 
-@pytest.mark.parametrize("sizes", [(3, 5000, 10), (300, 1100, 130), (1, 700, 300), (700, 3, 64), (40, 3000, 64)])
+@pytest.mark.parametrize(
+    "sizes", [(3, 5000, 10), (300, 1100, 130), (1, 700, 300), (700, 3, 64), (40, 3000, 64), (260, 20, 1030)]
+)
 def test_linear_in_blocks_chunks_and_parts(sizes):
     rng, (rows, depth, columns) = np.random.default_rng(3), sizes
     x, y, bias = floats(rng, rows, depth), floats(rng, depth, columns), floats(rng, columns)

@@ -21,7 +21,7 @@ from oarlock.backends.cpu.lowering import Context
 
 _SHORT_BLOCK, _TALL_BLOCK = 96, 256  # rows
 _SHORTEST_PART = 256
-_LONGEST_TRANSPOSED_CHUNK = 128  # each step of the depth takes a cache line of the left operand
+_LONGEST_TRANSPOSED_CHUNK = 64  # each step of the depth takes a cache line of the left operand
 _NO_TAIL = Tail()
 
 
@@ -154,8 +154,9 @@ def even_piece(total: int, most: int) -> int:
 
 def _depth_parts(plan: Context, product: Product, cycles: int) -> int:
     """Threads share the depth where the result is small beside the operands: each then reads only its part."""
-    _, _, rows, depth, columns, taps, *_ = product
-    if product.reader == "Windows" or product.matrices >= plan.threads:
+    reader, tile, rows, depth, columns, taps, *_ = product
+    pieces = product.matrices * (tile.panels(columns) * ceil(rows, _SHORT_BLOCK) if reader == "Matrix" else 1)
+    if reader == "Windows" or pieces >= plan.threads:
         return 1
     most = min(depth // _SHORTEST_PART, depth * (rows + columns) // (4 * rows * taps * columns))
     return plan.tasks(cycles, most)

@@ -13,6 +13,7 @@ from oarlock.backends.cpu.lowering import Context, lowering
 
 FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _FEW_ROWS = 64
+_FAR_APART, _MANY_PANELS = 256, 16  # steps of a depth that crowd a few cache sets, and readers that repay a copy
 
 
 def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Right, tuple[int, ...]]:
@@ -31,6 +32,9 @@ def multiply_into(
     plan: Context, x: Buffer, y: Buffer, out: Buffer, tail: Tail, label: str, **tail_arguments: Buffer
 ) -> None:
     """`out` is dense with its columns innermost, and holds the matrices of `x @ y`, whose batch axes are alike."""
+    is_far_apart = min(abs(x.strides[-1]), x.dims[-2]) >= _FAR_APART and 0 not in x.strides
+    if is_far_apart and y.dims[-1] >= _MANY_PANELS * choose_tile(plan.isa, out.element, y.dims[-1]).columns:
+        x = plan.arrange(x)
     *batch, rows, depth = x.dims
     columns = y.dims[-1]
     lengths, (x_strides, y_strides, out_strides) = collapse(
