@@ -180,3 +180,23 @@ def test_fused_layers_agree_with_numpy(transposed):
         incubate.softmax_mask_fuse(paddle.to_tensor(x), mask),
     ):
         assert_allclose(found.numpy(), weights / weights.sum(3, keepdims=True), atol=1e-6)
+
+
+def test_sync_batch_norm_in_one_process_is_batch_norm():
+    x = paddle.to_tensor(normal(3, 2, 2, 2))
+    assert_allclose(nn.SyncBatchNorm(2)(x).numpy(), nn.BatchNorm2D(2)(x).numpy())
+
+
+def test_a_cell_of_ones_own_with_nested_states():
+    class Summer(nn.RNNCellBase):
+        state_shape = ([2], {"steps": [1]})
+
+        def forward(self, x, states, gain):
+            total = states[0] + x * gain
+            return total, (total, {"steps": states[1]["steps"] + 1})
+
+    x = normal(2, 3, 2)
+    out, (total, counts) = nn.RNN(Summer())(paddle.to_tensor(x), None, paddle.to_tensor([3, 1]), gain=2)
+    assert_allclose(out.numpy()[0], 2 * x[0].cumsum(0), rtol=1e-6)
+    assert_allclose(total.numpy()[1], 2 * x[1, 0])
+    assert counts["steps"].tolist() == [[3], [1]]

@@ -1,5 +1,6 @@
 """Padding rules of sliding windows, and the kinds of pooling. Images are (batch, channels, *space)."""
 
+# mypy: disable-error-code="misc"
 from __future__ import annotations
 
 import math
@@ -122,8 +123,8 @@ def max_within(x: Tensor, bounds: Sequence[tuple[Tensor, Tensor, Dim]]) -> tuple
     require(0 not in require_float(x.spec).dims[2:], "an empty image cannot be pooled")
     rank, places = len(bounds), ops.scalar(0, dtypes.int64)
     for axis, (starts, ends, taps) in enumerate(bounds):
-        dims = [1] * (2 * rank)
-        dims[axis], dims[rank + axis] = starts.dims[0], taps  # type: ignore[call-overload]
+        dims: list[Dim] = [1] * (2 * rank)
+        dims[axis], dims[rank + axis] = starts.dims[0], taps
         inside = ops.minimum(ops.maximum(_places(starts, ends, taps), 0), x.dims[2 + axis] - 1)
         places = places * x.dims[2 + axis] + ops.reshape(inside, dims)
     places = ops.reshape(places, (*places.dims[:rank], math.prod(places.dims[rank:])))

@@ -108,7 +108,10 @@ class recurrent_steps_grad:
         steps, carried = _schedule(fed, masks[0] if masks else None, **attrs), _rows(recurrent)
         after, given = [list(zip(*map(_rows, _rows(x)))) for x in (history, y)]
         before = [_rows(state), *[after[time] for time, _, _ in steps[:-1]]]
-        fed_grads, recurrent_grads, hidden, owed = {}, {}, {}, None
+        fed_grads: dict[int, Any] = {}
+        recurrent_grads: dict[int, Any] = {}
+        hidden: dict[int, Tensor] = {}
+        owed: Any = None
         for (time, gates, step), parts in reversed(list(zip(steps, before))):
             owed = (
                 given[time]

@@ -119,14 +119,14 @@ class CTCLoss(_Loss):
     def __init__(self, blank: int = 0, reduction: str = "mean", zero_infinity: bool = False) -> None:
         super().__init__(F.ctc_loss, blank=blank, reduction=reduction, zero_infinity=zero_infinity)
 
-    def forward(
+    def forward(  # type: ignore[override]
         self,
         log_probs: Tensor,
         labels: Tensor,
         input_lengths: Tensor,
         label_lengths: Tensor,
         norm_by_times: bool = False,
-    ) -> Tensor:  # type: ignore[override]
+    ) -> Tensor:
         return self._function(
             log_probs, labels, input_lengths, label_lengths, norm_by_times=norm_by_times, **self._options()
         )
