@@ -71,3 +71,21 @@ def test_bad_calls(tmp_path):
         paddle.jit.load(tmp_path / "model", colour=1)
     with pytest.raises(ValueError, match=r"takes 1 inputs \(x0\)"):
         layer()
+
+
+def test_a_loaded_layer_joins_a_converted_function(tmp_path):
+    layer = load("if_nested/v3", tmp_path)
+    converted = paddle.jit.to_static(lambda x: layer(x * 1), full_graph=True)
+    for inputs, outputs in recorded.samples("if_nested/v3"):
+        recorded.assert_same(arrays(converted(paddle.to_tensor(inputs["x0"]))), outputs)
+
+
+@pytest.mark.parametrize("name", ["dropout/v3", "loop_appends/v3"])
+def test_outputs_are_the_callers_own(tmp_path, name):
+    layer = load(name, tmp_path)
+    inputs, outputs = recorded.samples(name)[0]
+    x = paddle.to_tensor(inputs["x0"])
+    with paddle.no_grad():
+        for output in layer(x):
+            output.zero_()
+    recorded.assert_same(arrays(layer(x)), outputs)

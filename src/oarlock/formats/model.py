@@ -63,7 +63,8 @@ class Model:
         inputs = [checked_input(variable, x) for variable, x in zip(self.inputs, inputs)]
         try:
             if isinstance(state.recorder, Builder):
-                return _as_outputs(self.interpreter.run(self.program.body, inputs, dict(self.weights)))
+                outputs = _as_outputs(self.interpreter.run(self.program.body, inputs, dict(self.weights)))
+                return [ops.copy(output) for output in outputs]
             return self._variant(inputs).run(inputs)
         except (ValueError, IndexError) as error:
             given = ", ".join(f"{v.name!r} of shape {list(x.dims)}" for v, x in zip(self.inputs, inputs))
@@ -157,8 +158,11 @@ class _Compiled:
         model = self.model
         results = iter(self.runner([*inputs, *(model.weights[key] for key in model.live_weights)]))
         values = {key: _refilled(value, results) for key, value in self.handed_over.items()}
-        rest = Block(self.rest, [], model.program.body.results)
-        return _as_outputs(model.interpreter.run(rest, (), values | self.direct if self.rest else values))
+        keys = model.program.body.results
+        if not self.rest:
+            return [values[key] for key in keys]
+        outputs = _as_outputs(model.interpreter.run(Block(self.rest, [], keys), (), values | self.direct))
+        return [ops.copy(output) for output in outputs]  # they may be views of weights, or shared constants
 
 
 def _leaves(values: Iterable[Any]) -> Iterable[Tensor]:

@@ -29,6 +29,7 @@ class Tensor:
     def __init__(self, name: str, declared: Variable | None, is_input: bool) -> None:
         self._name, self._declared, self._is_input = name, declared, is_input
         self._data: EngineTensor | None = None
+        self._copy: EngineTensor | None = None  # the last memory that `copy_from_cpu` took
         self._shape = [0]
 
     def _hold(self, data: EngineTensor) -> None:
@@ -44,11 +45,17 @@ class Tensor:
         """Set the input to a copy of `data`."""
         if not isinstance(data, np.ndarray):
             raise TypeError(f"the input {self._name!r} must be a NumPy array, not a {type(data).__name__}")
+        mine = self._copy
+        if mine is not None and (mine.dims, mine.dtype.numpy) == (data.shape, data.dtype):
+            np.copyto(mine.array(), data)  # new memory for each image would cost page faults
+            self._hold(mine)
+            return
         try:
             tensor = EngineTensor.wrap(np.array(data, data.dtype.newbyteorder("="), order="C"))
         except TypeError as error:
             raise TypeError(f"the input {self._name!r} can't be used: {error}") from None
         self._hold(tensor)
+        self._copy = tensor
 
     def share_external_data(self, data: EngineTensor) -> None:
         """Set the input to a tensor, whose memory is read at each run and is not copied."""
