@@ -64,7 +64,7 @@ def _reference_step(node: Node) -> Launcher:
 
     def step(*arrays: Any) -> list[Any]:
         results = reference(*[x.astype(np.float32) if wide else x for x, wide in zip(arrays, widen)], **attrs)
-        outputs = []
+        outputs: list[Any] = []
         for result, dtype in zip(results if isinstance(results, tuple | list) else (results,), types):
             out = np.asarray(result, dtype)
             borrowed = not out.flags.writeable or any(np.may_share_memory(out, x) for x in (*arrays, *outputs))

@@ -11,7 +11,7 @@ from typing import Any
 
 from oarlock import autograd, dims, ops, rng
 from oarlock.dims import Dim, Symbol
-from oarlock.eager.primitive import PRIMITIVES, Primitive, primitive
+from oarlock.eager.primitive import PRIMITIVES, primitive
 from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import Builder, bind_symbols, trace
@@ -173,7 +173,7 @@ def _closed(regions: Sequence[Graph]) -> tuple[list[Graph], list[Tensor]]:
     return closed, operands
 
 
-def _call(node: Primitive, operands: Tensors, written: Tensors, **regions: Graph) -> list[Tensor]:
+def _call(node: Any, operands: Tensors, written: Tensors, **regions: Graph) -> list[Tensor]:
     """Records the node, whose last outputs are the new values of the `written` tensors."""
     closed, extra = _closed(list(regions.values()))
     # A write under no_grad must not cut the written tensor from the tape, and the regions have their own detaches.

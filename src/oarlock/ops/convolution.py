@@ -96,7 +96,7 @@ class conv_transpose:
         x: Tensor, weight: Tensor, bias: Tensor | None = None, *, size: Dims, groups: int, **geometry: Any
     ) -> Tensor:
         window, lead = weight.dims[2:], (x.dims[0], weight.dims[1] * groups)
-        columns = matmul(swap_last(_filters(weight, groups)), _by_group(x, groups))
+        columns: Tensor = matmul(swap_last(_filters(weight, groups)), _by_group(x, groups))
         columns = reshape(columns, (*lead, count := math.prod(window), *x.dims[2:]))
         parts = [reshape(narrow(columns, 2, tap, 1), (*lead, *x.dims[2:])) for tap in range(count)]
         return _add_bias(windows.sum_taps(parts, size, window, **geometry), bias)

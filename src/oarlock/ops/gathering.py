@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from oarlock import dims as sym
@@ -86,7 +88,8 @@ class scatter:
         return Spec(x.dims, same_dtype(x, updates))
 
     def reference(x: np.ndarray, index: np.ndarray, updates: np.ndarray, *, axis: int, add: bool) -> np.ndarray:
-        out, places = x.copy(), (*[slice(None)] * axis, index)
+        out = x.copy()
+        places: Any = (*[slice(None)] * axis, index)
         if add:
             np.add.at(out, places, updates)
         else:
@@ -152,4 +155,4 @@ class nonzero:
         return Spec((sym.unknown(), x.ndim), dtypes.int64)
 
     def reference(x: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(np.argwhere(x))
+        return np.flatnonzero(x)[:, None] if x.ndim == 1 else np.ascontiguousarray(np.argwhere(x))

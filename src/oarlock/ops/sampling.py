@@ -91,8 +91,8 @@ def box_muller(radial: Tensor, angular: Tensor) -> Tensor:
 
 def normal(dims: Sequence[Dim], dtype: DType, key: Tensor | None = None) -> Tensor:
     """Draws from the standard normal distribution, in the type in which `dtype` is computed."""
-    key = next_key() if key is None else key
-    return box_muller(uniform(dims, dtype, key), uniform(dims, dtype, key ^ 0x5851F42D4C957F2D))
+    drawn: Tensor = next_key() if key is None else key
+    return box_muller(uniform(dims, dtype, drawn), uniform(dims, dtype, drawn ^ 0x5851F42D4C957F2D))
 
 
 @primitive

@@ -120,7 +120,7 @@ def _attended(query: Spec, key: Spec, value: Spec, mask: Spec | None = None, *, 
 
 
 def _scores(query: Tensor, key: Tensor, mask: Tensor | None, scale: float) -> Tensor:
-    scores = matmul(_wide(query), swap_last(_wide(key))) * scale
+    scores: Tensor = matmul(_wide(query), swap_last(_wide(key))) * scale
     return scores if mask is None else scores + _wide(mask)
 
 

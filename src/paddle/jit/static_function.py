@@ -25,6 +25,8 @@ class StaticFunction:
     """A function, or a method of a layer. As a class's attribute it gives each instance one of its own."""
 
     statistics: Statistics
+    dygraph_function: Callable[..., Any]
+    class_instance: Any
 
     def __init__(self, function: Callable[..., Any], input_spec: Any = None, is_property: bool = False) -> None:
         if isinstance(function, StaticFunction):

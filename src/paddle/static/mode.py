@@ -174,7 +174,7 @@ def _get_value(variable: Tensor, scope: Scope | None = None) -> Any:
 
 
 def _set_value(variable: Tensor, value: Any, scope: Scope | None = None, **options: Any) -> Any:
-    """Replaces the elements. In static mode those of a persistable variable are in a scope, once it has been started."""
+    """Replaces the elements. In static mode a persistable variable has them in a scope, once that is started."""
     held = (
         (scope or global_scope()).find_var(variable.name) if variable.persistable and (mode.static or scope) else None
     )

@@ -127,7 +127,7 @@ class Program:
 
     def add_feed(self, name: str, spec: Any, tracked: bool = False) -> Tensor:
         if name in self.feeds:
-            if [size for size in self.feeds[name].shape] == [n if isinstance(n, int) else -1 for n in spec.dims]:
+            if self.feeds[name].shape == [n if isinstance(n, int) else -1 for n in spec.dims]:
                 return self.feeds[name]
             raise ValueError(f"the program has an input named {name!r} already, of another shape")
         tensor = self.feeds[name] = self.builder.input(spec, tracked)

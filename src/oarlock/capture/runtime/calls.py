@@ -89,8 +89,8 @@ def callee(function: Any) -> Any:
 
 
 def _builtin(function: Any) -> Any:
-    owner = getattr(function, "__self__", None)
-    if isinstance(owner, list | dict | set):
+    owner: Any = getattr(function, "__self__", None)
+    if issubclass(type(owner), list | dict | set):
         if function.__name__ in _MUTATORS:
             slots.changing(owner)
         if lists.has_rows(owner) and function.__name__ not in ("append", "extend", "copy", "clear"):

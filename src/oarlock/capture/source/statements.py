@@ -33,9 +33,10 @@ def _jumps(nodes: Sequence[ast.AST], of_loop: bool = True) -> bool:
         if isinstance(node, ast.While | ast.For):
             if _jumps(node.body, False) or _jumps(node.orelse, of_loop):
                 return True
-        elif not isinstance(node, (*names.SCOPES, ast.expr)) and not _is_check(node):
-            if _jumps(list(ast.iter_child_nodes(node)), of_loop):
-                return True
+        elif isinstance(node, (*names.SCOPES, ast.expr)) or _is_check(node):
+            continue
+        elif _jumps(list(ast.iter_child_nodes(node)), of_loop):
+            return True
     return False
 
 

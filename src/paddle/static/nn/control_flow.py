@@ -185,7 +185,7 @@ def Print(
     print_tensor_lod: bool = True,
     print_phase: str = "both",
 ) -> Tensor:
-    """Prints up to `summarize` elements in each of the first `first_n` runs, and gives `input`. Gradients aren't shown."""
+    """Prints up to `summarize` elements in the first `first_n` runs, and gives `input`. Gradients aren't shown."""
     name, runs = input.name, itertools.count()
 
     def show(x: Tensor) -> None:
