@@ -57,6 +57,9 @@ class Metric(abc.ABC):
 class Accuracy(Metric):
     """The share of samples whose label is among the k highest scores, for each k in `topk`."""
 
+    total: list[float]
+    count: list[int]
+
     def __init__(self, topk: Sequence[int] = (1,), name: str | None = None, *args: Any, **kwargs: Any) -> None:
         self.topk, self.maxk, name = topk, max(topk), name or "acc"
         self._name = [name] if self.maxk == 1 else [f"{name}_top{k}" for k in topk]
@@ -84,8 +87,8 @@ class Accuracy(Metric):
         return shares[0] if len(shares) == 1 else shares
 
     def reset(self) -> None:
-        self.total: list[float] = [0.0] * len(self.topk)
-        self.count: list[int] = [0] * len(self.topk)
+        self.total = [0.0] * len(self.topk)
+        self.count = [0] * len(self.topk)
 
     def accumulate(self) -> Any:
         return self._shares(self.total, self.count)

@@ -28,7 +28,7 @@ def apply(transform, kind):
     return paddle.to_tensor(scaled), type(result).__name__, str(values.dtype)
 
 
-CORNERS = [[0, 0], [11, 0], [11, 8], [0, 8]], [[1, 1], [10, 0], [9, 7], [0, 6]]
+CORNERS = [[0, 0], [11, 0], [11, 8], [0, 8]], [[1, 1], [10, 0], [9, 8], [0, 7]]
 TRANSFORMS = {
     "ToTensor": T.ToTensor(),
     "ToTensor-last": T.ToTensor("HWC"),
@@ -67,7 +67,10 @@ TRANSFORMS = {
     "affine-bilinear": (lambda img: T.affine(img, 20, [1, -2], 1.2, 10, "bilinear", center=(3, 4)), "pillow"),
     "RandomAffine": (T.RandomAffine(30, (0.3, 0.3), (0.8, 1.2), (0, 9, 0, 9)), "pillow"),
     "perspective": (lambda img: T.perspective(img, *CORNERS, "bilinear"), "pillow array"),
-    "perspective-nearest": (lambda img: T.perspective(img, *CORNERS), "pillow tensor"),
+    "perspective-nearest": (
+        lambda img: T.perspective(img, CORNERS[0], [[1.3, 1], [10, 0.2], [9, 7.6], [0.1, 7]]),
+        "pillow tensor",
+    ),
     "RandomPerspective": (T.RandomPerspective(1, interpolation="bilinear"), "pillow"),
     "erase": lambda img: T.erase(img, 1, 2, 3, 4, 1),
     "no-image": (lambda img: T.hflip([img]), "array"),

@@ -224,6 +224,9 @@ CASES = [
         optimizer_row(kind, "groups", groups={"learning_rate": 0.5, "weight_decay": 0.3}, weight_decay=0.1)
         for kind in KINDS[:4]
     ],
+    optimizer_row("SGD", "groups-own-settings", attrs=OWN_SETTINGS, groups={"weight_decay": 0.3}, weight_decay=0.1),
+    optimizer_row("Adam", "groups-betas", groups={"epsilon": 0.1, "grad_clip": nn.ClipGradByValue(0.1)}),
+    optimizer_row("Momentum", "groups-momentum", groups={"momentum": 0.3}),
     optimizer_row("RAdam", tolerance=2e-3, weight_decay=0.1),
     optimizer_row("SGD", "l1", weight_decay=L1(0.1)),
     optimizer_row("SGD", "clip-value", grad_clip=nn.ClipGradByValue(0.3, -0.1)),

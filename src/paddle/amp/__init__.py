@@ -1,6 +1,6 @@
 """Mixed precision. As in Paddle it is off on the CPU, where float32 is fastest, unless FLAGS_amp_on_cpu is set."""
 
-from paddle.amp.casting import (
+from paddle.amp.auto_cast import (
     amp_guard,
     auto_cast,
     autocast,

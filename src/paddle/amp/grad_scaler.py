@@ -10,7 +10,7 @@ from oarlock import dtypes, ops
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.updates import all_finite, scale_all
 from oarlock.ops.writing import apply_in_place
-from paddle.amp.casting import is_active
+from paddle.amp.auto_cast import is_active
 
 _SETTINGS = ("incr_ratio", "decr_ratio", "incr_every_n_steps", "decr_every_n_nan_or_inf")
 _STATE = (*_SETTINGS, "incr_count", "decr_count", "use_dynamic_loss_scaling")
@@ -18,6 +18,8 @@ _STATE = (*_SETTINGS, "incr_count", "decr_count", "use_dynamic_loss_scaling")
 
 class GradScaler:
     """Use `scale(loss).backward()`, `step(optimizer)` and `update()`. A step with an overflow is skipped."""
+
+    _scale: Tensor
 
     def __init__(
         self,

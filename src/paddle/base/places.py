@@ -74,6 +74,9 @@ class CUDAPinnedPlace(_AbsentPlace):
 class XPUPlace(_AbsentPlace):
     """A Kunlun accelerator."""
 
+    def __init__(self, dev_id: int) -> None:
+        super().__init__(dev_id)
+
 
 class XPUPinnedPlace(_AbsentPlace):
     """Host memory that is locked for a Kunlun accelerator."""

@@ -71,6 +71,8 @@ def vector_to_parameters(vec: Tensor, parameters: Iterable[Tensor], name: str | 
 class _Reparametrisation:
     """A hook that computes a layer's weight before each call."""
 
+    name: str
+
     def __init__(self, layer: Layer, name: str) -> None:
         if any(type(hook) is type(self) and hook.name == name for hook in layer._forward_pre_hooks.values()):
             raise RuntimeError(f"{name} of this {type(layer).__name__} is normalised already")

@@ -12,7 +12,7 @@ from oarlock import ops
 from oarlock.autograd.leaves import gradient_of
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
-from paddle.optimizer.optimizer import Optimizer
+from paddle.optimizer.optimizer import Optimizer, Pairs
 
 _DECREASE, _CURVATURE, _MAX_TRIALS = 1e-4, 0.9, 25
 
@@ -101,7 +101,7 @@ class LBFGS(Optimizer):
         with grad_mode(True):
             loss = closure()
         self.state["func_evals"] += 1
-        pairs = [
+        pairs: Pairs = [
             (p, ops.filled(p.dims, 0, p.dtype) if gradient_of(p) is None else p.accumulated) for p in self._parameters()
         ]
         pairs = self.append_regularization_ops(

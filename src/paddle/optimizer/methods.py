@@ -95,7 +95,7 @@ class Adam(_WithMoments):
     """Steps scaled by running moments of the gradient (Kingma and Ba, 2015)."""
 
     _step = staticmethod(updates.adam_step)
-    _state_names = ("moment1", "moment2", "beta1_pow_acc", "beta2_pow_acc")
+    _state_names: tuple[str, ...] = ("moment1", "moment2", "beta1_pow_acc", "beta2_pow_acc")
 
     def __init__(
         self,
@@ -184,7 +184,7 @@ class Adamax(_WithMoments):
     """Adam with the infinity norm in the place of the second moment."""
 
     _step = staticmethod(updates.adamax_step)
-    _state_names = ("moment", "inf_norm", "beta1_pow_acc")
+    _state_names: tuple[str, ...] = ("moment", "inf_norm", "beta1_pow_acc")
 
     def __init__(
         self,

@@ -224,7 +224,7 @@ class Optimizer:
             decay = own.get("regularizer") or shared
             if decay is not None and decay.__class__ is not L2Decay:
                 grad, decay = grad + decay(members[0], grad, None), None
-            factor = group.get("learning_rate", own["optimize_attr"]["learning_rate"] if "optimize_attr" in own else 1)
+            factor = (group or own.get("optimize_attr", group)).get("learning_rate", 1)
             key = (factor, decay._coeff if decay else 0.0, members[0].spec[1], self._variant(parameter))
             batches.setdefault(key, []).append((*members, grad))
         for (factor, l2, dtype, variant), batch in batches.items():

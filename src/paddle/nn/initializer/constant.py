@@ -53,7 +53,8 @@ class Dirac(Initializer):
             raise AssertionError(f"Dirac needs 3 to 5 axes, the first a multiple of {self._groups}, not {list(dims)}")
         values = np.zeros((self._groups, dims[0] // self._groups, *dims[1:]), dtype)
         channels = np.arange(min(values.shape[1:3]))
-        values[:, channels, channels, *[size // 2 for size in dims[2:]]] = 1
+        middle: Any = (slice(None), channels, channels, *[size // 2 for size in dims[2:]])
+        values[middle] = 1
         return values.reshape(dims)
 
 

@@ -15,13 +15,16 @@ import numpy as np
 import paddle
 from oarlock import dtypes, ops
 from oarlock.dtypes import DType
-from oarlock.eager.state import grad_mode
+from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
 from paddle._arguments import as_dtype
+from paddle.base.modes import in_pir_mode
 from paddle.base.parameters import make_parameter
 from paddle.base.places import as_place
 from paddle.nn.layer.tree import LayerTree
 from paddle.utils import unique_name
+
+in_declarative_mode = in_pir_mode
 
 _next_hook_id = itertools.count().__next__
 
@@ -91,20 +94,24 @@ class Layer(LayerTree):
     def __call__(self, *inputs: Any, **kwargs: Any) -> Any:
         if self._forward_pre_hooks or self._forward_post_hooks:
             return self._call_with_hooks(inputs, kwargs)
+        if state.conversion is not None:
+            return state.conversion.callee(self.forward)(*inputs, **kwargs)
         return self.forward(*inputs, **kwargs)
 
     def _call_with_hooks(self, inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        callee = (lambda function: function) if state.conversion is None else state.conversion.callee
+
         def after(key: int, hook: Callable[..., Any], outputs: Any) -> Any:
-            result = hook(self, inputs, *([kwargs] if key in self._hooks_with_kwargs else []), outputs)
+            result = callee(hook)(self, inputs, *([kwargs] if key in self._hooks_with_kwargs else []), outputs)
             return outputs if result is None else result
 
         try:
             for key, hook in list(self._forward_pre_hooks.items()):
                 if key in self._hooks_with_kwargs:
-                    inputs, kwargs = hook(self, inputs, kwargs) or (inputs, kwargs)
-                elif (result := hook(self, inputs)) is not None:
+                    inputs, kwargs = callee(hook)(self, inputs, kwargs) or (inputs, kwargs)
+                elif (result := callee(hook)(self, inputs)) is not None:
                     inputs = result if isinstance(result, tuple) else (result,)
-            outputs = self.forward(*inputs, **kwargs)
+            outputs = callee(self.forward)(*inputs, **kwargs)
         except Exception:
             for key, hook in list(self._forward_post_hooks.items()):
                 if key in self._hooks_always_called:

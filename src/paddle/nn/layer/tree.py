@@ -58,9 +58,10 @@ class LayerTree:
         else:
             object.__setattr__(self, name, value)
 
-    def _only_none(self, name: str, value: Any, kind: str) -> None:
+    def _only_none(self, name: str, value: Any, kind: str) -> Any:
         if value is not None:
             raise TypeError(f"{type(self).__name__}.{name} takes {kind} or None, not a {type(value).__name__}")
+        return value
 
     def _assign_buffer(self, name: str, value: Tensor) -> None:
         buffers = self._registry("_buffers")

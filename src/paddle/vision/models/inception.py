@@ -72,7 +72,7 @@ _ROW, _COLUMN = (1, 7), (7, 1)
 
 def _path(name: str, width: int, *steps: tuple[int, Any], shrinks: bool = False) -> dict[str, nn.Layer]:
     """Convolutions, each given by its width and window. With `shrinks` the last one halves the image."""
-    layers = {}
+    layers: dict[str, nn.Layer] = {}
     for number, (outputs, size) in enumerate(steps, 1):
         spacing = (2, 0) if shrinks and number == len(steps) else ()
         layers[f"{name}_{number}" if len(steps) > 1 else name] = conv_norm(width, outputs, size, *spacing)

@@ -64,7 +64,7 @@ class MobileNetV2(Classifier):
         super().__init__(num_classes, with_pool)
         unit = functools.partial(conv_norm, activation=nn.ReLU6)
         width, self.last_channel = _rounded(32 * scale), _rounded(1280 * max(1.0, scale))
-        blocks = [unit(3, width, 3, 2)]
+        blocks: list[nn.Layer] = [unit(3, width, 3, 2)]
         for expansion, size, count, first_stride in self._STAGES:
             for stride in (first_stride, *[1] * (count - 1)):
                 hidden, outputs = width * expansion, _rounded(size * scale)
@@ -103,7 +103,9 @@ class _MobileNetV3(Classifier):
         for number, (size, hidden, outputs, stride, excited) in enumerate(self._BLOCKS):
             hidden, outputs = _rounded(hidden * scale), _rounded(outputs * scale)
             activation = nn.ReLU if number < self._RELU_BLOCKS else nn.Hardswish
-            layers = {"expand_conv": unit(width, hidden, activation=activation)} if hidden != width else {}
+            layers: dict[str, nn.Layer] = {}
+            if hidden != width:
+                layers["expand_conv"] = unit(width, hidden, activation=activation)
             layers["bottleneck_conv"] = unit(hidden, hidden, size, stride, groups=hidden, activation=activation)
             layers |= {"mid_se": _SqueezeExcitation(hidden)} if excited else {}
             layers["linear_conv"] = unit(hidden, outputs, activation=None)

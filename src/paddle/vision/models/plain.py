@@ -89,8 +89,8 @@ def _vgg(name: str, *counts: int) -> Callable[..., VGG]:
 
 
 def _fire(inputs: int, narrow: int) -> nn.Layer:
-    def conv(*shape: int) -> nn.Layer:
-        return chain(_conv=nn.Conv2D(*shape, padding=shape[2] // 2), relu=nn.ReLU())
+    def conv(inputs: int, outputs: int, size: int) -> nn.Layer:
+        return chain(_conv=nn.Conv2D(inputs, outputs, size, padding=size // 2), relu=nn.ReLU())
 
     squeeze = conv(inputs, narrow, 1)
     return _Fire(squeeze, {"_conv_path1": conv(narrow, 4 * narrow, 1)}, {"_conv_path2": conv(narrow, 4 * narrow, 3)})

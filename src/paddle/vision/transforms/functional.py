@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -33,6 +32,8 @@ __all__ = [
     "to_tensor",
     "vflip",
 ]
+
+Number = int | float | np.integer | np.floating
 
 _LUMA = (0.299, 0.587, 0.114)
 _ARRAY_MIDTONE = 74  # the grey around which Paddle stretches the contrast of arrays
@@ -105,7 +106,7 @@ def normalize(img: Any, mean: Any, std: Any, data_format: str = "CHW", to_rgb: b
 def resize(img: Any, size: Any, interpolation: str = "bilinear") -> Any:
     """The image at (height, width) `size`; or, for one number, with that as its shorter side."""
     height, width = image_size(img)
-    if isinstance(size, numbers.Integral):
+    if isinstance(size, int | np.integer):
         size = (int(size * height / width), size) if width < height else (size, int(size * width / height))
     if not isinstance(size, Sequence) or len(size) != 2:
         raise TypeError(f"size must be an integer or a height and a width, not {size!r}")
@@ -123,7 +124,7 @@ def resize(img: Any, size: Any, interpolation: str = "bilinear") -> Any:
 def pad(img: Any, padding: Any, fill: Any = 0, padding_mode: str = "constant") -> Any:
     """Adds a border: one width, two (sides; top and bottom) or four (left, top, right, bottom)."""
     image_size(img)
-    widths = [padding] if isinstance(padding, numbers.Number) else list(padding)
+    widths: list[Any] = [padding] if isinstance(padding, int | np.integer) else list(padding)
     if len(widths) not in (1, 2, 4):
         raise ValueError(f"padding has 1, 2 or 4 widths, not {len(widths)}")
     if padding_mode not in ("constant", "edge", "reflect", "symmetric"):
@@ -146,7 +147,7 @@ def pad(img: Any, padding: Any, fill: Any = 0, padding_mode: str = "constant") -
         if img.mode == "P":
             result.putpalette(img.getpalette() or ())
         return result
-    if isinstance(img, Tensor) and padding_mode in _TENSOR_PADDING and isinstance(fill, numbers.Real):
+    if isinstance(img, Tensor) and padding_mode in _TENSOR_PADDING and isinstance(fill, Number):
         batch = img if img.ndim == 4 else img[None]
         batch = paddle.nn.functional.pad(batch, [left, right, top, bottom], _TENSOR_PADDING[padding_mode], fill)
         return batch if img.ndim == 4 else batch[0]
@@ -163,7 +164,7 @@ def crop(img: Any, top: int, left: int, height: int, width: int) -> Any:
 
 
 def as_pair(size: Any) -> Any:
-    return (int(size), int(size)) if isinstance(size, numbers.Real) else size
+    return (int(size), int(size)) if isinstance(size, Number) else size
 
 
 def center_crop(img: Any, output_size: Any) -> Any:
@@ -327,11 +328,11 @@ def affine(
 ) -> Any:
     """Shears, turns clockwise and scales the image about its centre, and then moves it. Angles are in degrees."""
     height, width = size = image_size(img)
-    shears = [shear, 0] if isinstance(shear, numbers.Real) else [*shear, *shear][:2]
+    shears = [shear, 0] if isinstance(shear, Number) else [*shear, *shear][:2]
     if scale <= 0 or len(translate) != 2:
         raise ValueError(f"affine needs a positive scale and two translations, not {scale} and {translate}")
     along_x, along_y = np.eye(3), np.eye(3)
-    along_x[0, 1], along_y[1, 0] = -np.tan(np.radians(shears))
+    along_x[0, 1], along_y[1, 0] = -np.tan(np.radians(np.array(shears)))
     x, y = (width / 2, height / 2) if center is None else center
     forward = _shift(x + translate[0], y + translate[1]) @ _turn(angle) @ np.diag([scale, scale, 1])
     source = np.linalg.inv(forward @ along_y @ along_x @ _shift(-x, -y))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import random
 from collections.abc import Sequence
 from typing import Any
@@ -29,7 +28,7 @@ def _probability(prob: float) -> float:
 
 def _span(name: str, value: Any, middle: float = 0, lengths: tuple[int, ...] = (2,)) -> Sequence[float]:
     """Bounds, given as such or as their distance from `middle`."""
-    if isinstance(value, numbers.Real):
+    if isinstance(value, F.Number):
         _require(value >= 0, f"as one number, {name} can't be negative", ValueError)
         return middle - float(value), middle + float(value)
     _require(len(value) in lengths, f"{name} must be a number or its bounds, not {value!r}", ValueError)
@@ -38,7 +37,7 @@ def _span(name: str, value: Any, middle: float = 0, lengths: tuple[int, ...] = (
 
 def _random_sides(area: int, scale: Sequence[float], ratio: Sequence[float]) -> tuple[int, int]:
     """A rectangle's sides: a share of `area` within `scale`, and the first over the second within `ratio`."""
-    share, stretch = np.random.uniform(*scale), math.exp(np.random.uniform(*map(math.log, ratio)))
+    share, stretch = np.random.uniform(scale[0], scale[1]), math.exp(np.random.uniform(*np.log(ratio)))
     return round(math.sqrt(area * share * stretch)), round(math.sqrt(area * share / stretch))
 
 
@@ -99,7 +98,7 @@ class Resize(BaseTransform):
 
     def __init__(self, size: Any, interpolation: str = "bilinear", keys: Keys = None) -> None:
         super().__init__(keys)
-        _require(isinstance(size, numbers.Integral) or len(size) == 2, f"size is one or two integers, not {size!r}")
+        _require(isinstance(size, int | np.integer) or len(size) == 2, f"size is one or two integers, not {size!r}")
         self.size, self.interpolation = size, interpolation
 
     def _apply_image(self, img: Any) -> Any:
@@ -124,7 +123,7 @@ class Normalize(BaseTransform):
         self, mean: Any = 0.0, std: Any = 1.0, data_format: str = "CHW", to_rgb: bool = False, keys: Keys = None
     ) -> None:
         super().__init__(keys)
-        self.mean, self.std = ([each] * 3 if isinstance(each, numbers.Real) else each for each in (mean, std))
+        self.mean, self.std = ([each] * 3 if isinstance(each, F.Number) else each for each in (mean, std))
         self.data_format, self.to_rgb = data_format, to_rgb
 
     def _apply_image(self, img: Any) -> Any:
@@ -250,7 +249,7 @@ class _Jitter(BaseTransform):
     def __init__(self, value: Any, keys: Keys = None) -> None:
         super().__init__(keys)
         low, high = _span("value", value, self._neutral)
-        low = max(low, 0) if self._neutral and isinstance(value, numbers.Real) else low
+        low = max(low, 0) if self._neutral and isinstance(value, F.Number) else low
         _require(self._limits[0] <= low <= high <= self._limits[1], f"{value} is outside {self._limits}", ValueError)
         self.value = None if low == high == self._neutral else (low, high)
 

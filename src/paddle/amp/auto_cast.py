@@ -120,6 +120,22 @@ def _caster() -> _Caster | None:
     return next((each for each in state.filters if isinstance(each, _Caster)), None)
 
 
+def amp_state() -> dict[str, Any] | None:
+    """The arguments with which `auto_cast` casts as is being done now, or None where nothing is cast."""
+    caster = _caster()
+    if caster is None:
+        return None
+    level, lists = "OD" if caster.rest == "wide" else "O2", {"custom_white_list": caster.narrow}
+    lists["custom_black_list"] = caster.wide
+    return {
+        "enable": True,
+        "level": level,
+        "dtype": caster.dtype.label,
+        "use_promote": caster.rest != "narrow",
+        **lists,
+    }
+
+
 def is_autocast_enabled(device_type: Any = None) -> bool:
     """Whether operators are being cast."""
     return _caster() is not None
