@@ -6,6 +6,7 @@ that `==` proves two sizes equal. Unequal expressions may still have equal value
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
 from collections import Counter
@@ -16,6 +17,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 _serials = itertools.count()
+_MAX_SHOWN_DEPTH = 3
 
 
 class UnknownSizeError(TypeError):
@@ -38,7 +40,8 @@ class Call:
     arguments: tuple[Dim, ...]
 
     def __repr__(self) -> str:
-        return f"{self.function}{self.arguments}"
+        nested = any(isinstance(size, Expr) and size.depth > _MAX_SHOWN_DEPTH for size in self.arguments)
+        return f"{self.function}(...)" if nested else f"{self.function}{self.arguments}"
 
 
 Monomial: TypeAlias = frozenset[tuple[Symbol | Call, int]]  # factors with their powers
@@ -66,6 +69,12 @@ def _polynomial(terms: Mapping[Monomial, int]) -> Dim:
 
 def _atom(atom: Symbol | Call) -> Expr:
     return Expr({frozenset({(atom, 1)}): 1})
+
+
+@functools.lru_cache(4096)
+def _call(function: str, *arguments: Dim) -> Expr:
+    """Equal calls are one object, so that comparing two sizes need not descend into them."""
+    return _atom(Call(function, arguments))
 
 
 def _add(left: Dim, right: Dim) -> Dim:
@@ -96,17 +105,26 @@ def _floor_divide(left: Dim, right: Dim) -> Dim:
     rest = left - quotient * right
     if isinstance(rest, int) and (rest == 0 or isinstance(right, int)):
         return quotient + (rest and rest // right)
-    return quotient + _atom(Call("floordiv", (rest, right)))
+    return quotient + _call("floordiv", rest, right)
 
 
 class Expr:
-    """A size that depends on at least one symbol."""
+    """A size that depends on at least one symbol.
+
+    A deep network's sizes use their parts many times over, so nothing may walk one as if it were a tree.
+    """
 
     __array_ufunc__ = None  # so that a NumPy integer on the left defers to us
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
         self.terms = terms
         self._hash = hash(frozenset(terms.items()))
+        atoms = [atom for monomial in terms for atom, _ in monomial]
+        parts = [size for atom in atoms if isinstance(atom, Call) for size in atom.arguments if isinstance(size, Expr)]
+        own = [atom for atom in atoms if isinstance(atom, Symbol)]
+        self.symbols: tuple[Symbol, ...] = tuple(dict.fromkeys(itertools.chain(own, *[x.symbols for x in parts])))
+        self.depth: int = max([part.depth + 1 for part in parts], default=0)
+        self.latest: tuple[Any, Dim] = None, 0  # what its symbols were last replaced by, and the result
 
     __add__, __radd__ = _arithmetic(_add)
     __sub__, __rsub__ = _arithmetic(lambda left, right: _add(left, _multiply(right, -1)))
@@ -178,7 +196,7 @@ def less(left: Dim, right: Dim) -> bool:
 def if_negative(test: Dim, negative: Dim, otherwise: Dim) -> Dim:
     if isinstance(test, int) or negative == otherwise:
         return negative if less(test, 0) else otherwise
-    return _atom(Call("if_negative", (test, negative, otherwise)))
+    return _call("if_negative", test, negative, otherwise)
 
 
 def maximum(left: Dim, right: Dim) -> Dim:
@@ -195,7 +213,7 @@ def broadcast(left: Dim, right: Dim) -> Dim:
         return left
     if left == 1 or isinstance(right, int):
         return right
-    return left if isinstance(left, int) else _atom(Call("broadcast", (left, right)))
+    return left if isinstance(left, int) else _call("broadcast", left, right)
 
 
 FUNCTIONS: dict[str, Callable[..., Dim]] = {
@@ -208,21 +226,24 @@ FUNCTIONS: dict[str, Callable[..., Dim]] = {
 def symbols_in(thing: Any) -> Iterator[Symbol]:
     """The symbols in a size, or in nested tuples that hold sizes."""
     if isinstance(thing, Expr):
-        for monomial in thing.terms:
-            for atom, _ in monomial:
-                yield from (atom,) if isinstance(atom, Symbol) else symbols_in(atom.arguments)
+        yield from thing.symbols
     elif type(thing) is tuple:
         for part in thing:
-            yield from symbols_in(part)
+            if part.__class__ is not int:
+                yield from symbols_in(part)
 
 
 def substitute(thing: Any, bindings: Bindings) -> Any:
     """A size, or nested tuples that hold sizes, with the bound symbols replaced."""
     if type(thing) is tuple:
-        return tuple([substitute(part, bindings) for part in thing])
+        return tuple([part if part.__class__ is int else substitute(part, bindings) for part in thing])
     if not isinstance(thing, Expr):
         return thing
-    total: Dim = 0
+    given = [bindings.get(symbol) for symbol in thing.symbols]
+    before, total = thing.latest
+    if given == before:
+        return total
+    total = 0
     for monomial, factor in thing.terms.items():
         term: Dim = factor
         for atom, power in monomial:
@@ -233,4 +254,5 @@ def substitute(thing: Any, bindings: Bindings) -> Any:
             for _ in range(power):
                 term *= value
         total += term
+    thing.latest = given, total
     return total

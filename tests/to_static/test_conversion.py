@@ -190,6 +190,14 @@ def lambdas_on_one_line(x):
 
 
 @case
+def comprehension_in_a_lambda(x):
+    return sum(IN_A_LAMBDA(x))
+
+
+IN_A_LAMBDA = (lambda split: lambda x: [part * 2 for part in split(x)])(lambda x: (x, x * x))
+
+
+@case
 def gradient_inside(x):
     y = x * x
     while y.abs().sum() < 10:

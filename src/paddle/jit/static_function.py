@@ -35,11 +35,8 @@ class StaticFunction:
             raise TypeError(f"to_static takes a function or a Layer, not a {type(function).__name__}")
         if input_spec is not None and not isinstance(input_spec, list | tuple):
             raise TypeError(f"input_spec must be a list or a tuple, not a {type(input_spec).__name__}")
-        self.class_instance = function.__self__ if inspect.ismethod(function) else None
-        if self.class_instance is not None and not isinstance(self.class_instance, Layer):
-            raise TypeError(
-                f"to_static takes methods of layers alone, and a {type(self.class_instance).__name__} is none"
-            )
+        owner = function.__self__ if inspect.ismethod(function) else None
+        self.class_instance = owner if isinstance(owner, Layer) else None
         functools.update_wrapper(self, function, updated=())
         self.dygraph_function, self._input_spec, self.is_property = function, input_spec, is_property
         self.last_inputs: Any = None  # described, for an export that is given no input_spec
@@ -49,7 +46,7 @@ class StaticFunction:
         self._attribute = name
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
-        if instance is None or self.class_instance is not None:
+        if instance is None or inspect.ismethod(self.dygraph_function):
             return self
         if not isinstance(instance, Layer):
             return types.MethodType(self, instance)

@@ -134,6 +134,9 @@ class _Described:
 class WholeStaticFunction(StaticFunction):
     def __init__(self, function: Callable[..., Any], input_spec: Any = None, is_property: bool = False) -> None:
         super().__init__(function, input_spec, is_property)
+        if inspect.ismethod(self.dygraph_function) and self.class_instance is None:
+            kind = type(self.dygraph_function.__self__).__name__
+            raise TypeError(f"full_graph=True takes methods of layers alone, and a {kind} is none")
         self.program_cache, self.statistics = ProgramCache(), Statistics()
         self.function_spec = FunctionSpec(self.dygraph_function, input_spec)
         self._signature = inspect.signature(self.dygraph_function)

@@ -86,6 +86,14 @@ def _remember(code: types.CodeType, converted: types.CodeType | None) -> None:
     _converted[key] = weakref.ref(code, lambda _: _converted.pop(key, None)), converted
 
 
+def _mark_converted(code: types.CodeType) -> None:
+    """Nested functions were converted with their parent, but the methods of a nested class were not."""
+    _remember(code, None)
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType) and constant.co_flags & inspect.CO_OPTIMIZED:
+            _mark_converted(constant)
+
+
 def _converted_code(function: types.FunctionType) -> types.CodeType:
     """Compiled inside a function that has its free variables, in a class if it had one, which mangles its names."""
     code = function.__code__
@@ -104,9 +112,7 @@ def _converted_code(function: types.FunctionType) -> types.CodeType:
     codes = list(_inner_codes(compile(ast.fix_missing_locations(module), code.co_filename, "exec", flags, True)))
     result = next(each for each in codes if each.co_name in ("_oarlock_function", "<lambda>"))
     result = result.replace(co_name=code.co_name, co_qualname=code.co_qualname)
-    for each in (result, *_inner_codes(result)):
-        if RUNTIME in each.co_freevars:
-            _remember(each, None)
+    _mark_converted(result)
     return result
 
 
