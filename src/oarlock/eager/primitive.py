@@ -16,7 +16,7 @@ from oarlock.eager import tape, views
 from oarlock.eager.state import Attrs, state
 from oarlock.eager.tensor import Tensor, new_tensor
 from oarlock.quiet import quiet
-from oarlock.spec import MAX_RANK, Spec, require
+from oarlock.spec import MAX_RANK, Spec
 
 PRIMITIVES: dict[str, Primitive] = {}
 
@@ -92,7 +92,8 @@ class Primitive:
         """The shape rule, with the operator and its inputs named in any error."""
         try:
             result = self.infer(*specs, **attrs)
-            require(not isinstance(result, Spec) or len(result.dims) <= MAX_RANK, f"at most {MAX_RANK} axes fit")
+            if isinstance(result, Spec) and len(result.dims) > MAX_RANK:
+                raise ValueError(f"at most {MAX_RANK} axes fit")
         except (ValueError, TypeError, IndexError) as error:
             given = ", ".join([*map(repr, specs), *(f"{name}={value!r}" for name, value in attrs.items())])
             error.args = (f"{self.name}: {error} (given {given})",)

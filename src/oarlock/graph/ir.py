@@ -124,12 +124,14 @@ def needed_nodes(
     given = set(given)
     wanted = set(outputs) - given
     symbols: set[Symbol] = set()
+    has_symbols = any(node.binds for node in nodes)
     kept = []
     for node in reversed(nodes):
         if (effects and node.has_effect) or not wanted.isdisjoint(node.outputs) or not symbols.isdisjoint(node.binds):
             kept.append(node)
             wanted.update(value for value in node.inputs if value not in given)
-            symbols |= node.used_symbols()
+            if has_symbols:
+                symbols |= node.used_symbols()
     return kept[::-1]
 
 

@@ -130,6 +130,9 @@ class Context(Schedule):
             return None, []
         operands = []
         for operand in offer[1]:
+            if operand.size == 1 and not operand.is_virtual:
+                operands.append((SCALAR, operand))
+                continue
             operand = operand.broadcast(out.dims)
             varying = [at for at, dim in enumerate(out.dims) if dim != 1 and operand.strides[at]]
             if operand.is_virtual:

@@ -12,7 +12,7 @@ from oarlock.backends import host
 from oarlock.dims import Dim, Symbol
 from oarlock.eager.primitive import PRIMITIVES, Primitive
 from oarlock.eager.state import Attrs
-from oarlock.eager.tensor import Tensor, as_sequence, promise
+from oarlock.eager.tensor import Tensor, as_sequence, new_tensor, promise
 from oarlock.graph.builder import Builder, bind_symbols, building
 from oarlock.graph.ir import Graph, Node, Value, needed_nodes
 from oarlock.spec import Spec
@@ -34,11 +34,11 @@ class Simplifier(Builder):
         specs = primitive.output_specs([value.spec for value in inputs], attrs)
         return self.emit(primitive, inputs, attrs, (specs,) if isinstance(specs, Spec) else specs)
 
-    def array(self, array: np.ndarray) -> Value:
+    def array(self, array: np.ndarray, spec: Spec | None = None) -> Value:
         """A constant. Equal scalars are one value, so that the work on them merges too."""
         key = (array.dtype, array.shape, array.tobytes()) if array.size <= 1 else id(array)
         if key not in self._seen:
-            self._seen[key] = [self.constant(Tensor.wrap(array)).ssa]
+            self._seen[key] = [self.constant(Tensor.wrap(array) if spec is None else new_tensor(array, spec)).ssa]
         return self._seen[key][0]
 
     def compose(self, function: Callable[..., Any], *inputs: Value) -> list[Value]:
@@ -146,7 +146,7 @@ class Rewrite:
         """What a value of the old graph has become."""
         if value not in self.values:
             assert value.constant is not None, "a value was used before it was made"
-            self.values[value] = self.builder.array(value.constant)
+            self.values[value] = self.builder.array(value.constant, value.spec)
         return self.values[value]
 
     def attrs(self, node: Node) -> Attrs:
@@ -158,6 +158,12 @@ class Rewrite:
         """New values for the outputs of an old node, or None to copy it."""
         return None
 
+    def _copy(self, node: Node) -> Sequence[Value]:
+        inputs = [self.new(value) for value in node.inputs]
+        if self.bindings or node.binds or [value.spec for value in inputs] != [value.spec for value in node.inputs]:
+            return self.builder.add(node.primitive, inputs, self.attrs(node))
+        return self.builder.emit(node.primitive, inputs, node.attrs, [value.spec for value in node.outputs])
+
     def run(self) -> Graph:
         builder = self.builder
         for node in self.graph.nodes:
@@ -166,7 +172,7 @@ class Rewrite:
                 self.bindings[node.binds[0]] = builder.size_in(self.new(node.inputs[0]))
                 continue
             if outputs is None:
-                outputs = builder.add(node.primitive, [self.new(value) for value in node.inputs], self.attrs(node))
+                outputs = self._copy(node)
             self.values.update(zip(node.outputs, outputs))
             if node.binds:
                 bind_symbols(node.outputs, [value.spec.dims for value in outputs], self.bindings)
