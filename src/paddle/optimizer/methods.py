@@ -129,6 +129,8 @@ class AdamW(Adam):
     `apply_decay_param_fun(name)` chooses the parameters that decay, and `lr_ratio(parameter)` scales one's rate.
     """
 
+    _groups_regularize = False
+
     def __init__(
         self,
         learning_rate: Rate = 0.001,

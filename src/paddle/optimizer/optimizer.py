@@ -58,6 +58,7 @@ class Optimizer:
     _step: Callable[..., None]
     _state_names: tuple[str, ...] = ()
     _multi_precision = False  # narrow parameters are updated through a float32 copy
+    _groups_regularize = True  # in a group, its weight decay replaces a parameter's own regularizer
     _learning_rate: Any
 
     def __init__(
@@ -215,13 +216,13 @@ class Optimizer:
                 self._append_optimize_op(None, pair)
             return
         batches: dict[tuple[Any, ...], list[tuple[Tensor, ...]]] = {}
-        mastered = []
+        mastered, overruled = [], bool(group) and self._groups_regularize
         for parameter, grad in pairs:
             members = self._members.get(parameter) or self._start(parameter)
             if members[0] is not parameter:
                 mastered.append((parameter, members[0]))
             own = parameter.__dict__
-            decay = own.get("regularizer") or shared
+            decay = shared if overruled else own.get("regularizer") or shared
             if decay is not None and decay.__class__ is not L2Decay:
                 grad, decay = grad + decay(members[0], grad, None), None
             factor = (group or own.get("optimize_attr", group)).get("learning_rate", 1)
