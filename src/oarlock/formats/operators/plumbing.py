@@ -17,7 +17,12 @@ class TensorArray(list):
     """An element that was skipped is None."""
 
 
-@operator("assign share_data memcpy memcpy_d2h memcpy_h2d shadow_feed print", "assign share_data memcpy", "print(In)")
+@operator("share_data")
+def detached(x: Any) -> Any:
+    return ops.detach(x) if isinstance(x, Tensor) else x
+
+
+@operator("assign memcpy memcpy_d2h memcpy_h2d shadow_feed print", "assign share_data memcpy", "print(In)")
 def identity(x: Any) -> Any:
     return x
 
