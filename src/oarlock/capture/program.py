@@ -143,6 +143,11 @@ class Program:
         """The symbolic tensors of the function's result."""
         return [tensor for _, tensor in self._outputs.values()][: self.result_count]
 
+    @property
+    def result_numbers(self) -> list[int]:
+        """For each tensor in the function's result, in order and with repeats, which of `outputs` it is."""
+        return [leaf.number for leaf in trees.leaves(self.result) if isinstance(leaf, Place | _Computed)]
+
     def _number(self, tensor: Tensor) -> int:
         return self._outputs.setdefault(id(tensor), (len(self._outputs), tensor))[0]
 

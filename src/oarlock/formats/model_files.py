@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -60,6 +61,7 @@ class ExportFiles:
         names = sorted(os.listdir(place))
         stems = [name.removesuffix(".pdiparams") for name in names if name.endswith(".pdiparams")]
         stems = stems or [name.removesuffix(".pdmodel") for name in names if name.endswith(".pdmodel")]
+        stems = [stem for stem in stems if stem.rpartition(".")[0] not in stems]  # but for a layer's other methods
         if len(stems) == 1:
             return cls.with_prefix(os.path.join(place, stems[0]))
         for program, weights in _OLD_NAMES:
@@ -67,6 +69,24 @@ class ExportFiles:
                 return cls(os.path.join(place, program), os.path.join(place, weights if weights in names else ""))
         found = f"several models ({', '.join(stems)}); name one" if stems else "no exported model"
         raise MissingModelError(f"The folder {place} holds {found}")
+
+    @classmethod
+    def named(cls, place: str, program: str | None, weights: str | None) -> ExportFiles:
+        """The files of those names in the folder `place`, or with no names what `find` finds."""
+        if not program and not weights:
+            return cls.find(place)
+        return cls(os.path.join(place, program or "__model__"), os.path.join(place, weights or ""))
+
+    def methods(self) -> dict[str, ExportFiles]:
+        """A layer's other methods: `PREFIX.NAME.json`, with weights of its own or with this one's."""
+        prefix, suffix = os.path.splitext(self.program)
+        found = {}
+        for path in sorted(glob.glob(f"{glob.escape(prefix)}.*{glob.escape(suffix)}")) if suffix else ():
+            name = path[len(prefix) + 1 : -len(suffix)]
+            own = f"{prefix}.{name}.pdiparams"
+            if name.isidentifier() and (os.path.isfile(own) or _starts_as_program(path)):
+                found[name] = ExportFiles(path, own if os.path.isfile(own) else self.weights)
+        return found
 
     def read_weights(self, program: Program) -> dict[str, np.ndarray]:
         if not program.weights and not os.path.isfile(self.weights):
@@ -83,6 +103,11 @@ class ExportFiles:
                 raise MissingModelError(f"The folder {self.weights} has no file for the weight {name!r}")
             weights |= read_weights(Source.read(files[name]), replace(program, weights=[key]), self.program)
         return weights
+
+
+def _starts_as_program(path: str) -> bool:
+    with open(path, "rb") as file:
+        return b'"base_code"' in file.read(64)
 
 
 def read_program(source: Source) -> Program:

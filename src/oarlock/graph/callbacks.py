@@ -65,19 +65,25 @@ def call_python(
     return python_call(*operands, function=function, results=tuple(described))
 
 
+class HookStep:
+    """Passes a tensor on, and hooks its gradient. An export leaves it out."""
+
+    def __init__(self, hook: Hook) -> None:
+        self.hooks = [hook]
+
+    def __call__(self, x: Tensor) -> tuple[Tensor]:
+        out = ops.copy(x)
+        if out.tracked and self.hooks:
+            autograd.add_hook(out, self.hooks[0])
+        return (out,)
+
+
 def hook_in_graph(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
     """Makes each run of the graph call `hook` with the gradient from the later uses of a symbolic tensor.
 
     Gives a function that removes it again.
     """
-    hooks = [hook]
-
-    def hooked(x: Tensor) -> tuple[Tensor]:
-        out = ops.copy(x)
-        if out.tracked and hooks:
-            autograd.add_hook(out, hook)
-        return (out,)
-
-    (out,) = call_python(hooked, [tensor], [tensor.spec])
+    step = HookStep(hook)
+    (out,) = call_python(step, [tensor], [tensor.spec])
     tensor.ssa, tensor.edge = out.ssa, out.edge
-    return lambda: bool(hooks and hooks.pop())
+    return lambda: bool(step.hooks and step.hooks.pop())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from typing import Any
 
@@ -18,6 +19,8 @@ from paddle.utils import unique_name
 
 __all__ = ["TranslatedLayer", "load"]
 
+_Stored = tuple[str, Program]
+
 
 class TranslatedLayer(Layer):
     """A model that `load` has read. Its weights are parameters, `param_0` and so on, so it can be fine-tuned.
@@ -25,41 +28,57 @@ class TranslatedLayer(Layer):
     It computes what was exported: `train` does not turn dropout on, or make batch norm use the batch's statistics.
     """
 
-    def __init__(self, programs: tuple[str, Program], persistable_vars: dict[str, np.ndarray]) -> None:
-        """Takes a program with the name of its file, and its weights by key."""
+    def __init__(self, programs: dict[str, _Stored], persistable_vars: dict[str, dict[str, np.ndarray]]) -> None:
+        """Takes, for each method, a program with the name of its file, and its weights by key."""
         super().__init__()
-        self._source = programs
-        self._keys = list(persistable_vars)
-        for at, (key, array) in enumerate(persistable_vars.items()):
-            declared = programs[1].variables[key]
-            data, name = Tensor.wrap(array), unique_name.generate(declared.name)
-            trainable = declared.trainable and data.dtype.is_inexact
-            self.add_parameter(f"param_{at}", EagerParamBase(data, name=name, trainable=trainable))
-        self._model: Model | None = None
-        self._current_model()
+        self._sources = programs
+        self._slots: dict[str, dict[str, str]] = {}  # for each method, the parameter behind each key
+        known: dict[str, str] = {}
+        for method, (_, program) in programs.items():
+            self._slots[method] = {
+                key: self._slot(program.variables[key], array, known) for key, array in persistable_vars[method].items()
+            }
+            if method != "forward":
+                setattr(self, method, functools.partial(TranslatedLayer._call, self, method))
+        self._models: dict[str, Model] = {}
+        for method in programs:
+            self._current_model(method)
         self.eval()
 
-    def _current_model(self) -> Model:
+    def _slot(self, declared: Variable, array: np.ndarray, known: dict[str, str]) -> str:
+        """Methods share the weights that agree in name and in value."""
+        slot = known.get(declared.name)
+        if slot is None or not np.array_equal(self._parameters[slot].array(), array):
+            slot = known[declared.name] = f"param_{len(self._parameters)}"
+            data, name = Tensor.wrap(array), unique_name.generate(declared.name)
+            trainable = declared.trainable and data.dtype.is_inexact
+            self.add_parameter(slot, EagerParamBase(data, name=name, trainable=trainable))
+        return slot
+
+    def _current_model(self, method: str) -> Model:
         """Built again if a parameter has been replaced, or has changed its dtype."""
-        weights = {key: self._parameters[f"param_{at}"] for at, key in enumerate(self._keys)}
-        if self._model is None or not self._model.holds(weights):
-            self._model = Model(*self._source, weights, frozen=False)
-        return self._model
+        weights = {key: self._parameters[slot] for key, slot in self._slots[method].items()}
+        if method not in self._models or not self._models[method].holds(weights):
+            self._models[method] = Model(*self._sources[method], weights, frozen=False)
+        return self._models[method]
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_model": None}
+        return self.__dict__ | {"_models": {}}
+
+    def _call(self, method: str, *inputs: Any) -> Tensor | list[Tensor]:
+        tensors = [x if isinstance(x, Tensor) else paddle.to_tensor(x) for x in _leaves(inputs)]
+        outputs = self._current_model(method)(tensors)
+        return outputs[0] if len(outputs) == 1 else outputs
 
     def forward(self, *inputs: Any) -> Tensor | list[Tensor]:
         """Take the model's inputs in order, where a list or a dict stands for its values, and return its outputs."""
-        tensors = [x if isinstance(x, Tensor) else paddle.to_tensor(x) for x in _leaves(inputs)]
-        outputs = self._current_model()(tensors)
-        return outputs[0] if len(outputs) == 1 else outputs
+        return self._call("forward", *inputs)
 
     def _input_spec(self) -> list[Any]:
-        return [_as_spec(variable, variable.name) for variable in self._source[1].inputs]
+        return [_as_spec(variable, variable.name) for variable in self._sources["forward"][1].inputs]
 
     def _output_spec(self) -> list[Any]:
-        program = self._source[1]
+        program = self._sources["forward"][1]
         return [_as_spec(program.variables[key], f"output_{at}") for at, key in enumerate(program.body.results)]
 
 
@@ -82,9 +101,10 @@ def load(path: str | os.PathLike[str], **configs: Any) -> TranslatedLayer:
     program_name, weights_name = configs.pop("model_filename", None), configs.pop("params_filename", None)
     if configs:
         raise ValueError(f"jit.load takes model_filename and params_filename, and not {', '.join(configs)}")
-    if program_name or weights_name:
-        files = ExportFiles(os.path.join(path, program_name or "__model__"), os.path.join(path, weights_name or ""))
-    else:
-        files = ExportFiles.find(path)
-    program = supported_program(Source.read(files.program))
-    return TranslatedLayer((files.program, program), files.read_weights(program))
+    main = ExportFiles.named(path, program_name, weights_name)
+    methods = {name: files for name, files in main.methods().items() if not hasattr(Layer, name)}
+    programs, weights = {}, {}
+    for name, files in {"forward": main, **methods}.items():
+        program = supported_program(Source.read(files.program))
+        programs[name], weights[name] = (files.program, program), files.read_weights(program)
+    return TranslatedLayer(programs, weights)

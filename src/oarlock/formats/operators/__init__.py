@@ -9,6 +9,7 @@ from oarlock.formats.operators import (
     indexing,
     layers,
     mathematics,
+    matrices,
     norms,
     ordering,
     plumbing,

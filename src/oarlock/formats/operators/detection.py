@@ -13,6 +13,7 @@ from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.table import operator
 from oarlock.ops import detection
+from oarlock.ops.detection_regions import roi_argmax
 
 _VARIANCES = (0.1, 0.1, 0.2, 0.2)
 Pair = tuple[Tensor, Tensor]
@@ -262,7 +263,7 @@ def roi_align(
     return sampling.roi_align(x, rois, _counts(rois_num, rois), bins, spatial_scale, sampling_ratio, aligned)
 
 
-def _region_pool(kind: str, function: Callable[..., Tensor]) -> None:
+def _region_pool(kind: str, function: Callable[..., Any]) -> None:
     @operator(kind, f"{kind}(X, ROIs, RoisNum)")
     def pool(
         x: Tensor,
@@ -276,7 +277,14 @@ def _region_pool(kind: str, function: Callable[..., Tensor]) -> None:
         return function(x, rois, _counts(rois_num, rois), (pooled_height, pooled_width), spatial_scale)
 
 
-_region_pool("roi_pool", sampling.roi_pool)
+def _maxima_and_places(x: Tensor, rois: Tensor, counts: Tensor, bins: Dims, scale: float) -> Pair:
+    """A place is within its own channel, or -1 for an empty bin."""
+    places = roi_argmax(x, rois, counts, bins=bins, scale=scale)
+    within = ops.where(places < 0, places, places % ops.scalar(x.dims[2] * x.dims[3], dtypes.int64))
+    return sampling.roi_pool(x, rois, counts, bins, scale), within
+
+
+_region_pool("roi_pool", _maxima_and_places)
 _region_pool("psroi_pool", sampling.position_sensitive_pool)
 
 

@@ -23,9 +23,18 @@ unary("as_real", lambda x: ops.stack([complexes.real(x), complexes.imag(x)], x.n
 unary("as_complex", lambda x: complexes.make_complex(*(indexing.select(x, x.ndim - 1, at) for at in (0, 1))))
 unary("inverse", matrices.inverse, "inverse(Input) Output")
 unary("det", matrices.det, "determinant(Input)")
+unary("poisson", draws.poisson)
+unary("standard_gamma", draws.standard_gamma)
+binary("gammaincc", special.gammaincc)
+binary("nextafter", integers.nextafter)
 binary("complex", complexes.make_complex)
 binary("bitwise_left_shift", integers.shift_left)
 binary("copysign", lambda x, y: ops.where((y < 0) | (1 / y < 0), -ops.absolute(x), ops.absolute(x)))
+
+
+@operator("polygamma", "polygamma(x) out")
+def polygamma(x: Tensor, *, n: int) -> Tensor:
+    return special.polygamma(x, order=n)
 
 
 @operator("bitwise_right_shift")

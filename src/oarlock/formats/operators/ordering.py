@@ -34,6 +34,13 @@ def kthvalue(x: Tensor, *, k: int = 1, axis: int = -1, keepdim: bool = False) ->
     return tuple(part if keepdim else ops.squeeze(part, axis) for part in last)
 
 
+@operator("mode", "mode(X) Out Indices")
+def commonest(x: Tensor, *, axis: int = -1, keepdim: bool = False) -> tuple[Tensor, ...]:
+    axis = checked_axis(axis, x.ndim)
+    index = sorting.most_common(x, axis=axis)
+    return tuple(part if keepdim else ops.squeeze(part, axis) for part in (ordering.elements_at(x, index, axis), index))
+
+
 @operator("median")
 def median(x: Tensor, *, axis: Dims = (), keepdim: bool = False, mode: str = "avg") -> tuple[Tensor, ...]:
     axes = tuple(sorted(checked_axes(axis, x.ndim))) or tuple(range(x.ndim))

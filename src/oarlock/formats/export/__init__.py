@@ -1,0 +1,96 @@
+"""Writes a graph as a `.json` program and its weights, which PaddlePaddle 3 opens too."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from oarlock.eager.state import grad_mode, routed
+from oarlock.eager.tensor import Tensor
+from oarlock.formats.atomic import replacing_together
+from oarlock.formats.export import arithmetic, control, layers, movement, pir, scientific, windows
+from oarlock.formats.export.writer import Writer
+from oarlock.formats.tensor_records import write_record
+from oarlock.graph.ir import Graph
+from oarlock.graph.passes.simplify import simplify
+from oarlock.spec import Spec
+
+
+class ExportError(NotImplementedError, ValueError):
+    """A graph does something that the file format has no operator for."""
+
+
+@dataclass(frozen=True)
+class Port:
+    """One of a graph's inputs: a weight if it has an `array`, and else what the caller of the model gives."""
+
+    name: str
+    has_gradient: bool = False
+    array: np.ndarray | None = None
+    is_kept: bool = True  # even if nothing reads it
+
+
+@dataclass(frozen=True)
+class Export:
+    program: bytes
+    weights: dict[str, np.ndarray]  # in the order of their file
+    inputs: list[str]
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """`name`, with a number after it if it is taken."""
+    candidates = (f"{name}_{number}" if number else name for number in range(len(taken) + 1))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], constant_name: str = "constant") -> Export:
+    """The files' contents for a graph that makes no writes. `ports` describes its inputs, which differ in name."""
+    graph, writer = simplify(graph, dropped=("copy",)), Writer()
+    arrays = {port.name: port.array for port in ports if port.array is not None}
+    with routed(writer), grad_mode(False), np.errstate(all="ignore"):
+        inputs = [_declared(writer, port, value.spec) for port, value in zip(ports, graph.inputs, strict=True)]
+        for column, (name, x) in enumerate(zip(output_names, writer.play(graph, inputs), strict=True)):
+            own = writer.operand(writer.operator("assign", [x], x.spec))  # Paddle names an output by renaming its value
+            writer.append("1.fetch", [own], [x.spec], {"name": name, "col": column}).is_kept = True
+    body, needed = writer.body, set[pir.Result | None]()
+    body.prune(needed)
+    taken = {*(port.name for port in ports), *output_names}
+    for number, (result, array) in enumerate(writer.stored.items()):
+        if result in needed:
+            name = unused_name(f"{constant_name}_{number}", taken)
+            arrays[name] = array
+            body.operators.insert(0, pir.Operator("p", [], [result], {"name": name}))
+    _require_writable(body, writer.missing)
+    names = {kind: [each.attrs["name"] for each in body.operators if each.kind == kind] for kind in ("p", "1.data")}
+    return Export(pir.text(body), {name: arrays[name] for name in sorted(names["p"])}, names["1.data"])
+
+
+def _declared(writer: Writer, port: Port, spec: Spec) -> Tensor:
+    attrs: dict[str, object] = {"name": port.name}
+    if port.array is None:
+        attrs |= {"shape": pir.int_array(pir.declared_dims(spec)), "dtype": spec.dtype, "place": pir.ANY_PLACE}
+    operator = writer.append("1.data" if port.array is None else "p", [], [spec], attrs)
+    operator.is_kept, operator.results[0].has_gradient = port.is_kept, port.has_gradient and spec.dtype.is_inexact
+    return writer.tensor(operator.results[0])
+
+
+def _require_writable(body: pir.Block, missing: set[str]) -> None:
+    operators = list(body.walk())
+    missing = missing if any(operator.kind == "1.missing" for operator in operators) else set()
+    used = {result.type.dtype for each in operators for result in each.results if isinstance(result.type, Spec)}
+    missing |= {f"{dtype.label} elements" for dtype in used if dtype.numpy not in pir.ELEMENT_OF_DTYPE}
+    if missing:
+        raise ExportError(f"The model can't be exported, since its files can't express: {', '.join(sorted(missing))}")
+
+
+def write_files(contents: Mapping[str, bytes | Sequence[np.ndarray]]) -> None:
+    """Writes bytes or stored tensors to each path. All the files are replaced, or none."""
+    with replacing_together(list(contents)) as files:
+        for file, content in zip(files, contents.values()):
+            if isinstance(content, bytes):
+                file.write(content)
+            else:
+                for array in content:
+                    write_record(file, array)

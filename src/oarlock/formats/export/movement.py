@@ -1,0 +1,201 @@
+"""Entries for sizes, views, joins, and reading and writing by index."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from oarlock import dims as sym
+from oarlock import dtypes, ops
+from oarlock.dims import Dim, Dims
+from oarlock.eager.tensor import Tensor
+from oarlock.formats.export.arithmetic import on_wide_integers
+from oarlock.formats.export.pir import ANY_PLACE, i64
+from oarlock.formats.export.writer import Writer, entry, fill_of
+from oarlock.spec import Spec, replaced
+
+_TO_THE_END = 2**31 - 1
+
+
+@entry("sizes")
+def sizes(writer: Writer, out: Spec, *, dims: Dims) -> Tensor:
+    return writer.integers(dims)
+
+
+@entry("iota")
+@on_wide_integers
+def iota(writer: Writer, out: Spec, *, size: Dim, dtype: dtypes.DType) -> Tensor:
+    bounds = [writer.number(bound, dtypes.int64) for bound in (0, size, 1)]
+    places = writer.operator("arange", bounds, Spec(out.dims, dtypes.int64), dtype=dtypes.int64, place=ANY_PLACE)
+    return ops.cast(places, out.dtype)
+
+
+@entry("reshape")
+def reshape(writer: Writer, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
+    origin = x.ssa
+    if origin.primitive == "sizes" and not dims:
+        return writer.size(origin.attrs["dims"][0])
+    if origin.constant is not None and sym.all_known(*dims):
+        return ops.constant(origin.constant.reshape(dims))
+    x = origin.inputs[0] if origin.primitive == "reshape" else x
+    if x.dims == dims:
+        return x
+    if sum(not sym.all_known(size) for size in dims) == 1:
+        dims = tuple([size if isinstance(size, int) else -1 for size in dims])
+    return writer.operator("reshape", [x, writer.integers(dims)], out)
+
+
+@entry("transpose")
+def transpose(writer: Writer, out: Spec, x: Tensor, *, order: tuple[int, ...]) -> Tensor:
+    return x if order == tuple(range(x.ndim)) else writer.operator("transpose", [x], out, perm=order)
+
+
+@entry("broadcast_to")
+def broadcast_to(writer: Writer, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
+    if (fill := fill_of(x)) is not None:
+        return writer.filled(out, fill)
+    own = (*[None] * (len(dims) - x.ndim), *x.dims)
+    wanted = [-1 if new == old and not sym.all_known(new) else new for old, new in zip(own, dims)]
+    return writer.operator("expand", [x, writer.integers(wanted)], out)
+
+
+@entry("concat")
+def concat(writer: Writer, out: Spec, *xs: Tensor, axis: int) -> Tensor:
+    parts = [x for x in xs if x.dims[axis] != 0]
+    return parts[0] if len(parts) == 1 else writer.operator("concat", [parts, writer.number(axis)], out)
+
+
+def _bounds(writer: Writer, whole: Dims, starts: Dims, sizes: Dims, steps: Dims) -> tuple[list[int], list[Tensor]]:
+    """The axes that a region with positive steps cuts, and its starts, ends and steps along those.
+
+    A bound at a fixed distance from the end is counted from there, which spares the arithmetic.
+    """
+    axes, bounds = [], []
+    for axis, (length, start, size, step) in enumerate(zip(whole, starts, sizes, steps)):
+        if (start, size, step) != (0, length, 1):
+            end = start + size * step
+            first = start - length if not sym.all_known(start) and sym.less(start, length) else start
+            if not sym.all_known(end) and sym.all_known(end - length):
+                end = end - length if sym.less(end, length) else _TO_THE_END
+            axes.append(axis)
+            bounds.append((first, end, step))
+    return axes, [writer.integers(part) for part in zip(*bounds)]
+
+
+def _flipped(writer: Writer, x: Tensor, axes: list[int]) -> Tensor:
+    return writer.operator("flip", [x], x.spec, axis=axes) if axes else x
+
+
+def _places(start: Dim, size: Dim, step: Dim) -> Tensor:
+    return ops.iota(size, dtypes.int64) * ops.scalar(step, dtypes.int64) + ops.scalar(start, dtypes.int64)
+
+
+def _unknown_step(steps: Dims) -> int | None:
+    return next((axis for axis, step in enumerate(steps) if not sym.all_known(step)), None)
+
+
+@entry("slice")
+@on_wide_integers
+def sliced(writer: Writer, out: Spec, x: Tensor, *, starts: Dims, sizes: Dims, steps: Dims) -> Tensor:
+    if (at := _unknown_step(steps)) is not None:
+        x = ops.gather(x, _places(starts[at], sizes[at], steps[at]), axis=at)
+        return ops.slice(x, starts=replaced(starts, at, 0), sizes=sizes, steps=replaced(steps, at, 1))
+    backwards = [axis for axis, step in enumerate(steps) if step < 0]
+    x, steps = _flipped(writer, x, backwards), tuple(map(abs, steps))
+    starts = tuple([x.dims[axis] - 1 - start if axis in backwards else start for axis, start in enumerate(starts)])
+    axes, bounds = _bounds(writer, x.dims, starts, sizes, steps)
+    if not axes:
+        return x
+    if max(steps) > 1:
+        return writer.operator("strided_slice", [x, *bounds], out, axes=axes)
+    flags = i64([1 if sym.all_known(x.dims[axis], starts[axis], sizes[axis]) else -1 for axis in axes])
+    return writer.operator("slice", [x, *bounds[:2]], out, axes=i64(axes), infer_flags=flags, decrease_axis=[])
+
+
+@entry("update_slice")
+@on_wide_integers
+def update_slice(writer: Writer, out: Spec, x: Tensor, update: Tensor, *, starts: Dims, steps: Dims) -> Tensor:
+    sizes = update.dims
+    if 0 in sizes:
+        return x
+    if (at := _unknown_step(steps)) is not None:
+        places = _places(starts[at], sizes[at], steps[at])
+        others: Any = {"starts": replaced(starts, at, 0), "steps": replaced(steps, at, 1)}
+        part = ops.update_slice(ops.gather(x, places, axis=at), update, **others)
+        return ops.scatter(x, places, part, axis=at, add=False)
+    backwards = [axis for axis, step in enumerate(steps) if step < 0]
+    starts = tuple([at + (size - 1) * step if step < 0 else at for at, size, step in zip(starts, sizes, steps)])
+    update, steps = _flipped(writer, update, backwards), tuple(map(abs, steps))
+    pads = [pad for length, start, size in zip(x.dims, starts, sizes) for pad in (start, length - start - size)]
+    if all(pad == 0 for pad in pads):
+        return update
+    fill = fill_of(x)
+    if fill is not None and max(steps) == 1 and sym.all_known(*pads) and float(np.float32(fill)) == fill:
+        return writer.operator("pad", [update, writer.number(fill, dtypes.float32)], out, paddings=pads)
+    axes, bounds = _bounds(writer, x.dims, starts, sizes, steps)
+    operands = [x, update, *bounds]
+    return writer.operator("set_value_with_tensor", operands, out, axes=i64(axes), decrease_axes=[], none_axes=[])
+
+
+def _flat(index: Tensor) -> Tensor:
+    return ops.reshape(index, (index.spec.size,))
+
+
+def _unwrapped(index: Tensor, size: Dim) -> Tensor:
+    """Indices into `size` elements, for an operator that checks them itself and counts negative ones from the end."""
+    origin = index.ssa
+    if origin.primitive == "wrap_index" and origin.attrs["size"] == size and origin.attrs["negative"]:
+        return ops.cast(origin.inputs[0], dtypes.int64)
+    return index
+
+
+@entry("wrap_index")
+def wrap_index(writer: Writer, out: Spec, index: Tensor, *, size: Dim, user: str, negative: bool) -> Tensor:
+    """Looks each one up among all the valid indices, so that a bad one stays an error."""
+    index = ops.cast(index, dtypes.int64)
+    checked = index if negative else ops.where(index < 0, ops.scalar(size, dtypes.int64), index)
+    return ops.gather(ops.iota(size, dtypes.int64), checked, axis=0)
+
+
+@entry("gather")
+@on_wide_integers
+def gather(writer: Writer, out: Spec, x: Tensor, index: Tensor, *, axis: int) -> Tensor:
+    origin = index.ssa
+    is_lookup = origin.primitive == "wrap_index" and not origin.attrs["negative"] and origin.attrs["size"] == x.dims[0]
+    if is_lookup and (x.ndim, axis) == (2, 0) and x.dtype.is_float:
+        ids = ops.cast(origin.inputs[0], dtypes.int64)
+        return writer.operator("embedding", [ids, x], out, padding_idx=i64(-1), sparse=False)
+    flat = _flat(_unwrapped(index, x.dims[axis]))
+    taken = Spec(replaced(x.dims, axis, *flat.dims), x.dtype)
+    return ops.reshape(writer.operator("index_select", [x, flat], taken, axis=axis), out.dims)
+
+
+@entry("scatter")
+@on_wide_integers
+def scatter(writer: Writer, out: Spec, x: Tensor, index: Tensor, updates: Tensor, *, axis: int, add: bool) -> Tensor:
+    if 0 in index.dims:
+        return x
+    index = _flat(index)
+    x, updates = [
+        ops.move_axis(part, axis, 0) for part in (x, ops.reshape(updates, replaced(x.dims, axis, *index.dims)))
+    ]
+    if add:
+        changed = writer.operator("scatter_nd_add", [x, ops.unsqueeze(index, 1), updates], x.spec)
+    else:
+        changed = writer.operator("scatter", [x, index, updates], x.spec, overwrite=True)
+    return ops.move_axis(changed, 0, axis)
+
+
+@entry("scatter_combine")
+@on_wide_integers
+def scatter_combine(
+    writer: Writer, out: Spec, x: Tensor, index: Tensor, updates: Tensor, *, how: str, include_self: bool
+) -> Tensor:
+    operands = [x, _flat(index), _flat(updates)]
+    return writer.operator("put_along_axis", operands, out, axis=0, reduce=how, include_self=bool(include_self))
+
+
+@entry("nonzero")
+def nonzero(writer: Writer, out: Spec, x: Tensor) -> Tensor:
+    return writer.operator("nonzero", [ops.cast(x, dtypes.bool_)], out)
