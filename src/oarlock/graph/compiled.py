@@ -16,7 +16,7 @@ from oarlock.graph.executable import Executable
 from oarlock.graph.gradient import Backward, Differentiated
 from oarlock.graph.ir import Graph, needed_nodes
 from oarlock.graph.passes.join import join
-from oarlock.graph.passes.simplify import simplify
+from oarlock.graph.passes.simplify import INERT, simplify
 
 
 class _Variant:
@@ -28,7 +28,10 @@ class _Variant:
         self.gradient = Differentiated(graph, needs, silent) if True in needs else None
         if self.gradient is not None and True not in self.gradient.carries:
             self.gradient = None
-        self.forward = Executable(simplify(graph if self.gradient is None else self.gradient.forward))
+        if self.gradient is not None:
+            graph = self.gradient.forward
+        is_simple = graph is self.graph and INERT.isdisjoint([node.primitive.name for node in graph.nodes])
+        self.forward = Executable(graph if is_simple else simplify(graph))
         self._backwards: dict[tuple[bool, ...], tuple[Backward, Executable]] = {}
 
     def backward(self, present: tuple[bool, ...]) -> tuple[Backward, Executable]:

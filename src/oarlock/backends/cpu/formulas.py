@@ -14,6 +14,10 @@ from oarlock.graph.builder import trace
 from oarlock.graph.ir import Graph, Node, Value
 from oarlock.spec import Spec
 
+_MAX_KEPT = 4096
+# By the structure of the nodes, since each new input shape brings the same ones. Inputs are numbers or constants.
+_programs: dict[Any, tuple[Program, list[int | Value]]] = {}
+
 
 def is_expressible(node: Node) -> bool:
     """Whether `node` is elementwise and a program can compute it."""
@@ -21,11 +25,11 @@ def is_expressible(node: Node) -> bool:
 
 
 def _signature(node: Node) -> tuple[Any, ...]:
-    types = tuple([value.spec.dtype for value in (*node.inputs, *node.outputs)])
+    types = tuple([value.spec[1] for value in (*node.inputs, *node.outputs)])
     return node.primitive, types, *node.attrs.items()
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=_MAX_KEPT)
 def _spelling(primitive: Primitive, dtypes: tuple[DType, ...], *attrs: tuple[str, Any]) -> Graph | bool | None:
     """True for an operation that has code, else its formula on scalars, or None if neither serves."""
     types = [element for dtype in dtypes if (element := STORED_TYPES.get(dtype.label))]
@@ -47,6 +51,26 @@ def program_of(
 
     Numbers that come from attributes or from the graph are inputs, so that changing them compiles nothing.
     """
+    numbers = {value: number for number, value in enumerate(first)}
+    shape = []
+    for node in nodes:
+        shape.append((_signature(node), *[numbers.setdefault(value, len(numbers)) for value in node.inputs]))
+        numbers[node.outputs[0]] = len(numbers)
+    results = [numbers.setdefault(value, len(numbers)) for value in outputs]
+    key = (len(first), tuple(shape), tuple(results), *[value.spec.dtype for value in (*first, *outputs)])
+    known = _programs.get(key)
+    if known is None:
+        if len(_programs) >= _MAX_KEPT:
+            _programs.clear()
+        program, inputs = _spelled_out(nodes, outputs, first)
+        known = _programs[key] = program, [numbers.get(value, value) for value in inputs]
+    values = list(numbers)
+    return known[0], [values[source] if isinstance(source, int) else source for source in known[1]]
+
+
+def _spelled_out(
+    nodes: Sequence[Node], outputs: Sequence[Value], first: Sequence[Value]
+) -> tuple[Program, list[Value]]:
     inputs = {value: number for number, value in enumerate(first)}
     operations: dict[Operation, int] = {}  # numbered -1, -2, ... until the inputs have been counted
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
@@ -161,6 +162,7 @@ def _compute_now(context: Context, build: Callable[[Context], Any]) -> Any:
     return result
 
 
+@functools.lru_cache(maxsize=1024)
 def _with_bias(program: Program) -> Program:
     """`program` with a new second input, which is added to the first before anything else."""
     count = len(program.inputs)

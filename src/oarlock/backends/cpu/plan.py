@@ -23,7 +23,7 @@ class Step(NamedTuple):
     flops: int
     traffic: int  # bytes read and written
     tasks: int
-    words: list[int]
+    words: word_array[int]
     host: Callable[[Slots], None] | None = None
 
 

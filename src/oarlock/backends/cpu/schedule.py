@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import operator
 import struct
+from array import array as word_array
 from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
@@ -32,7 +33,9 @@ class Schedule:
         self._whole: dict[Buffer, int] = {}  # buffers that are just what one slot holds
         self._blocks: list[Block] = []  # those that the plan must find, in order of first use
         self._constants: dict[int, Block] = {}
-        self._mentions: list[tuple[list[int], int, Block]] = []  # the words to fill in once blocks have their places
+        self._mentions: list[
+            tuple[word_array[int], int, Block]
+        ] = []  # the words to fill in once blocks have their places
 
     @property
     def isa(self) -> isa.Isa:
@@ -90,7 +93,7 @@ class Schedule:
         """Add a step of `tasks` calls. Arguments that the kernel never asked for are ignored."""
         if tasks <= 0:
             return
-        words, tables, used = [kernel.address, 0, tasks], [], []
+        words, tables, used = word_array("q", (kernel.address, 0, tasks)), [], []
         for name, kind in kernel.signature:
             value = arguments[name]
             if kind == "integer":
@@ -126,7 +129,9 @@ class Schedule:
             for buffer, result in zip(outputs, function(*[_array(buffer, slots) for buffer in inputs])):
                 _array(buffer, slots)[...] = result
 
-        self.steps.append(Step(label, 0, sum([buffer.nbytes for buffer in (*inputs, *outputs)]), 1, [], step))
+        self.steps.append(
+            Step(label, 0, sum([buffer.nbytes for buffer in (*inputs, *outputs)]), 1, word_array("q"), step)
+        )
 
     def _use(self, block: Block) -> None:
         if block.array is not None:
@@ -137,10 +142,10 @@ class Schedule:
                 self._blocks.append(block)
         block.last = len(self.steps)
 
-    def _mention(self, words: list[int], buffer: Buffer) -> None:
+    def _mention(self, words: word_array[int], buffer: Buffer) -> None:
         self._use(buffer.block)
         self._mentions.append((words, len(words), buffer.block))
-        words += (0, buffer.offset)
+        words.extend((0, buffer.offset))
 
     # Memory
 
@@ -179,7 +184,7 @@ class Schedule:
             words[position] = block.slot + 1  # type: ignore[operator]
             words[position + 1] += block.offset
         plan = Plan(self.steps, self._input_count, arena_bytes, allocators, _results(outputs, direct), self.threads)
-        plan.constants = list(self._constants.values())
+        plan.constants = [block.array for block in self._constants.values()]
         return plan
 
 
