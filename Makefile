@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock
+.PHONY: demo test bench lint lock
 
 # Byte-compiling matters where PYTHONDONTWRITEBYTECODE is set: without it each import compiles the source again.
 .venv/installed: pyproject.toml requirements.lock
@@ -16,6 +16,10 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -q --numprocesses auto
 
+# For example: make bench BENCH='--peer ~/torch/bin/python train:resnet'
+bench: .venv/installed
+	$(BIN)/python benchmarks/run.py $(BENCH)
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -24,5 +28,5 @@ lint: .venv/installed
 
 lock: .venv/installed
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock

@@ -181,3 +181,17 @@ def prefer_huge_pages(memory: memoryview) -> None:
         skip = -address % mmap.PAGESIZE
         length = ctypes.c_size_t(memory.nbytes - skip)
         ctypes.CDLL(None).madvise(ctypes.c_void_p(address + skip), length, mmap.MADV_HUGEPAGE)
+
+
+def allowed_cores() -> set[int]:
+    """The numbers of the cores that this process may run on."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set(range(os.cpu_count() or 1))
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has had resident, or 0 where the system does not say."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

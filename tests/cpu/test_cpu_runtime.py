@@ -103,7 +103,7 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path, monkeypatch):
 
 def test_the_cache_drops_its_oldest_kernels(tmp_path, monkeypatch):
     monkeypatch.setenv("OARLOCK_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(cache, "_MAX_BYTES", 2500)
+    monkeypatch.setattr(cache, "MAX_BYTES", 2500)
     monkeypatch.setattr(cache, "_WRITES_PER_TRIM", 1)
     for key in "abcde":
         cache.write(key, bytes(1000))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -152,7 +153,10 @@ class Primitive:
         call = tape.Call(self, inputs, attrs, is_repeatable=is_sized) if on_tape else None
         if len(_launchers) >= _MAX_LAUNCHERS:
             forget_launchers()
-        entry = _launchers[key] = devices.backend_for(arrays).launcher(self, arrays, attrs), specs, call
+        launch = devices.backend_for(arrays).launcher(self, arrays, attrs)
+        for wrap in _wrappers:
+            launch = wrap(self, launch)
+        entry = _launchers[key] = launch, specs, call
         if ufunc := getattr(entry[0], "ufunc", None):
             x, y, a, b = inputs[0], inputs[-1], arrays[0], arrays[-1]
             _launchers[self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__] = ufunc, specs, call
@@ -169,6 +173,25 @@ class _Unsized(NamedTuple):
 def forget_launchers() -> None:
     """Makes eager calls choose their kernels again, after a setting has changed."""
     _launchers.clear()
+
+
+_wrappers: list[Callable[[Primitive, Any], Any]] = []
+
+
+@contextlib.contextmanager
+def wrapping_launchers(wrap: Callable[[Primitive, Any], Any]) -> Iterator[None]:
+    """Inside the block, eager calls go through what `wrap` makes of their launchers."""
+    before = dict(_launchers)
+    _launchers.clear()
+    plain = {key: entry for key, entry in before.items() if not isinstance(entry[0], np.ufunc)}
+    _launchers.update({key: (wrap(key[0], entry[0]), *entry[1:]) for key, entry in plain.items()})
+    _wrappers.append(wrap)
+    try:
+        yield
+    finally:
+        _wrappers.remove(wrap)
+        _launchers.clear()
+        _launchers.update(before)
 
 
 def _named(name: str) -> Primitive:

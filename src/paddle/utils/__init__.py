@@ -6,7 +6,8 @@ __getattr__ = lazy_names(
     __name__,
     {
         "base.builds": "require_version",
-        "utils.helpers": "deprecated run_check try_import",
+        "utils.helpers": "deprecated try_import",
+        "utils.self_check": "run_check",
         "utils.layers_utils": "assert_same_structure convert_to_list flatten is_sequence map_structure "
         "pack_sequence_as to_sequence",
     },

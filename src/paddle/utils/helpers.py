@@ -9,11 +9,6 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
-import oarlock
-import paddle
-
 _DISTRIBUTIONS = {"cv2": "opencv-python", "PIL": "pillow", "sklearn": "scikit-learn", "yaml": "PyYAML"}
 
 
@@ -44,19 +39,6 @@ def deprecated(update_to: str = "", since: str = "", reason: str = "", level: in
         return call if level else function
 
     return decorate
-
-
-def run_check() -> None:
-    """Compile and run a small layer and its gradient, compare them with NumPy's, and report."""
-    from oarlock.backends.cpu import isa
-
-    values = np.linspace(-1, 1, 96 * 96, dtype="float32").reshape(96, 96)
-    x = paddle.to_tensor(values, stop_gradient=False)
-    product = x @ paddle.to_tensor(values)
-    product.sum().backward()
-    np.testing.assert_allclose(product.numpy(), values @ values, atol=1e-3)
-    np.testing.assert_allclose(x.grad.numpy(), np.broadcast_to(values.sum(1), values.shape), atol=1e-3)
-    print(f"Oarlock {oarlock.__version__} works, with {isa.current().name} kernels.")
 
 
 def batch(reader: Callable[[], Iterable[Any]], batch_size: int, drop_last: bool = False) -> Callable[[], Any]:

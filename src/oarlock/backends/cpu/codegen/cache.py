@@ -16,7 +16,7 @@ from oarlock import system
 from oarlock.backends import cpu
 
 _DIGEST_BYTES = 32
-_MAX_BYTES = 256 << 20
+MAX_BYTES = 256 << 20
 _WRITES_PER_TRIM = 256
 # Code is generated only by these parts of the backend and by the generator's own module.
 _GENERATING = tuple(f"{cpu.__name__}.{part}" for part in ("codegen", "kernels", "isa"))
@@ -58,7 +58,7 @@ def _trim(directory: Path) -> None:
     total = 0
     for path in sorted(directory.glob("*.kernel"), key=os.path.getmtime, reverse=True):
         total += path.stat().st_size
-        if total > _MAX_BYTES:
+        if total > MAX_BYTES:
             path.unlink()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from oarlock.backends.cpu.codegen import cache
 from oarlock.backends.cpu.codegen.builder import Builder
 
 Parameters = ParamSpec("Parameters")
+_QUIET_SECONDS = 1.5
 
 
 class Kernel(NamedTuple):
@@ -84,6 +86,7 @@ class kernel(Generic[Parameters]):
             k = self._built(level, args, kwargs)
             payload = json.dumps(k.signature).encode() + b"\n" + _machine(level).emit_object(_optimized(k))
             statistics.compiled += 1
+            _show_progress()
             if lasting:
                 cache.write(key, payload)
         else:
@@ -92,6 +95,12 @@ class kernel(Generic[Parameters]):
         loaded = Kernel(generator.__name__, _link(image), tuple(map(tuple, json.loads(signature))))
         statistics.seconds += time.perf_counter() - started
         return loaded
+
+
+def _show_progress() -> None:
+    """On a terminal, once compiling has taken a while. The cursor goes back, so that the next output replaces it."""
+    if statistics.seconds > _QUIET_SECONDS and sys.stderr is not None and sys.stderr.isatty():
+        print(f"compiling kernels, once for this processor: {statistics.compiled}\x1b[K", end="\r", file=sys.stderr)
 
 
 @functools.cache

@@ -1,0 +1,74 @@
+"""The benchmark's networks, for Paddle's API or PyTorch's."""
+
+from typing import Any
+
+TRAINING = {
+    "cnn": (64, 1, 28, 28),
+    "resnet": (16, 3, 64, 64),
+    "mobile": (16, 3, 96, 96),
+    "transformer": (16, 64, 256),
+    "unet": (4, 3, 80, 112),
+    "vit": (6, 3, 160, 160),
+    "lstm": (24, 50, 128),
+}
+
+
+def network(name: str, library: Any) -> Any:
+    """Each gives ten logits for a sample."""
+    nn, is_torch = library.nn, library.__name__ == "torch"
+    base = nn.Module if is_torch else nn.Layer
+    batch_first = {"batch_first": True} if is_torch else {}
+
+    def layer(kind: str, *args: Any, **options: Any) -> Any:
+        return getattr(nn, kind.replace("2D", "2d").replace("2dTranspose", "Transpose2d") if is_torch else kind)(
+            *args, **options
+        )
+
+    def unit(inputs: int, outputs: int, size: int, stride: int = 1, groups: int = 1, act: str = "ReLU") -> Any:
+        conv = layer("Conv2D", inputs, outputs, size, stride, size // 2, groups=groups)
+        return nn.Sequential(conv, layer("BatchNorm2D", outputs), layer(act))
+
+    def encoders(width: int, heads: int) -> list[Any]:
+        return [nn.TransformerEncoderLayer(width, heads, 4 * width, 0.0, "gelu", **batch_first) for _ in range(4)]
+
+    def head(width: int) -> list[Any]:
+        return [layer("AdaptiveAvgPool2D", 1), nn.Flatten(), nn.Linear(width, 10)]
+
+    class Around(base):
+        """`combine(x, inner(x))`."""
+
+        def __init__(self, combine: Any, *inner: Any) -> None:
+            super().__init__()
+            self.combine, self.inner = combine, nn.Sequential(*inner)
+
+        def forward(self, x: Any) -> Any:
+            return self.combine(x, self.inner(x))
+
+    if name == "cnn":
+        body = [unit(1, 32, 3), layer("MaxPool2D", 2), unit(32, 64, 3), layer("MaxPool2D", 2), nn.Flatten()]
+        return nn.Sequential(*body, nn.Linear(3136, 128), nn.ReLU(), nn.Linear(128, 10))
+    if name == "transformer":
+        return nn.Sequential(*encoders(256, 8), nn.Flatten(), nn.Linear(64 * 256, 10))
+    if name == "vit":
+        patches = Around(lambda x, y: y.flatten(2).mT, layer("Conv2D", 3, 192, 16, 16))
+        return nn.Sequential(patches, Around(lambda x, y: y.mean(1), *encoders(192, 3)), nn.Linear(192, 10))
+    if name == "lstm":
+        return nn.Sequential(Around(lambda x, y: y[0].mean(1), nn.LSTM(128, 256, 2, **batch_first)), nn.Linear(256, 10))
+    if name == "unet":
+        body: list[Any] = []
+        for width in (64, 32, 16):
+            down = [layer("MaxPool2D", 2), unit(width, 2 * width, 3)]
+            up = layer("Conv2DTranspose", 2 * width, width, 2, 2)
+            body = [Around(lambda x, y: library.cat([x, y], 1), *down, *body, up), unit(2 * width, width, 3)]
+        return nn.Sequential(unit(3, 16, 3), *body, *head(16))
+    body = [unit(3, 32, 3, 2)]
+    for width in (32, 64, 128):
+        if name == "resnet":
+            body += [
+                Around(lambda x, y: x + y, unit(width, width, 3), unit(width, width, 3)),
+                unit(width, 2 * width, 3, 2),
+            ]
+        else:
+            shapes = [(width, width, 3, 1, width), (width, 2 * width, 1), (2 * width, 2 * width, 5, 2, 2 * width)]
+            body += [unit(*shape, act="Hardswish") for shape in (*shapes, (2 * width, 2 * width, 1))]
+    return nn.Sequential(*body, *head(256))

@@ -1,0 +1,25 @@
+"""Notices PaddlePaddle in the same environment. Both install a folder named `paddle`, and pip mixes their files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+STAND_IN_TAG = "+oarlock"  # ends the version of an empty distribution that only takes PaddlePaddle's name
+
+
+def paddlepaddles_in(folders: Iterable[str]) -> list[str]:
+    """The names of PaddlePaddle's distributions that are installed in any of these folders."""
+    entries = [entry for folder in folders if os.path.isdir(folder) for entry in os.listdir(folder)]
+    found = [entry for entry in entries if entry.startswith("paddlepaddle") and entry.endswith(".dist-info")]
+    return sorted({entry.partition("-")[0].replace("_", "-") for entry in found if STAND_IN_TAG not in entry})
+
+
+def mending_commands(names: Iterable[str]) -> list[str]:
+    return [f"pip uninstall -y {' '.join(names)} oarlock", "pip install oarlock  # or from where you had it"]
+
+
+def refuse_mixture(package_file: str) -> None:
+    if names := paddlepaddles_in([os.path.dirname(os.path.dirname(package_file))]):
+        commands = "\n    ".join(mending_commands(names))
+        raise ImportError(f"Oarlock and {names[0]} are both installed, and share `paddle`. To mend it:\n    {commands}")

@@ -1,0 +1,41 @@
+"""`oarlock cache`."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+
+from oarlock.backends.cpu.codegen import cache, jit
+from oarlock_cli.report import Report
+
+
+def show(options: argparse.Namespace) -> Report:
+    sizes = []
+    for path in cache.folder().glob("*.kernel"):
+        with contextlib.suppress(FileNotFoundError):  # another process has just replaced or trimmed it
+            sizes.append(path.stat().st_size)
+    existing = next(folder for folder in (cache.folder(), *cache.folder().absolute().parents) if os.path.exists(folder))
+    facts = {"folder": str(cache.folder()), "kernels": len(sizes), "bytes": sum(sizes), "limit": cache.MAX_BYTES}
+    facts["writable"] = os.access(existing, os.W_OK)
+    line = f"{len(sizes)} kernels, {sum(sizes) / 2**20:.1f} of at most {cache.MAX_BYTES >> 20} MB, in {cache.folder()}"
+    return Report(facts, [line + ", which is read-only" * (not facts["writable"])])
+
+
+def clear(options: argparse.Namespace) -> Report:
+    paths = list(cache.folder().glob("*.kernel"))
+    for path in paths:
+        path.unlink(missing_ok=True)
+    return Report({"removed": len(paths)}, [f"removed {len(paths)} kernels from {cache.folder()}"])
+
+
+def warm(options: argparse.Namespace) -> Report:
+    from oarlock_cli import bench
+
+    if not show(options).facts["writable"]:
+        raise PermissionError(f"{cache.folder()} is read-only; set OARLOCK_CACHE_DIR to another folder")
+    bench.runner(options)()
+    now = show(options)
+    return Report(
+        {"compiled": jit.statistics.compiled, **now.facts}, [f"compiled {jit.statistics.compiled}; {now.lines[0]}"]
+    )

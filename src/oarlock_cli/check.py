@@ -1,0 +1,125 @@
+"""`oarlock check`: finds the Paddle names in source, without running it, and looks each one up."""
+
+from __future__ import annotations
+
+import argparse
+import ast
+import functools
+import importlib
+import inspect
+import os
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from oarlock.profiling import printable
+from oarlock_cli.report import Report
+
+_ABSENT = object()
+
+
+@functools.cache
+def _lookup(name: str) -> Any:
+    """The object of a dotted name. Below a plain value, such as a string, anything goes."""
+    parent, _, last = name.rpartition(".")
+    owner = _lookup(parent) if parent else None
+    if owner is _ABSENT or (parent and owner is None):
+        return owner
+    if parent and hasattr(owner, last):
+        return getattr(owner, last)
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return _ABSENT
+
+
+def _lacking(name: str) -> str | None:
+    """The shortest part of a name that does not exist."""
+    parts = name.split(".")
+    prefixes = (".".join(parts[:count]) for count in range(1, len(parts) + 1))
+    return next((prefix for prefix in prefixes if _lookup(prefix) is _ABSENT), None)
+
+
+def _unknown_keywords(name: str, call: ast.Call) -> list[str]:
+    try:
+        parameters = inspect.signature(_lookup(name)).parameters
+    except (TypeError, ValueError):
+        return []
+    if hasattr(_lookup(name), "__wrapped__") or any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        return []  # it may take aliases that its signature does not show
+    return [keyword.arg for keyword in call.keywords if keyword.arg is not None and keyword.arg not in parameters]
+
+
+def _is_paddle(module: str | None) -> bool:
+    return module is not None and module.partition(".")[0] == "paddle"
+
+
+def _dotted(node: ast.AST, imported: dict[str, str]) -> str | None:
+    attributes = []
+    while isinstance(node, ast.Attribute):
+        attributes.append(node.attr)
+        node = node.value
+    root = imported.get(node.id) if isinstance(node, ast.Name) else None
+    return root and ".".join([root, *reversed(attributes)])
+
+
+def _uses(tree: ast.Module) -> Iterator[tuple[int, str, ast.Call | None]]:
+    """Each Paddle name with its line, and its call if it is called."""
+    imported: dict[str, str] = {}
+    nodes = list(ast.walk(tree))
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            for alias in (alias for alias in node.names if _is_paddle(alias.name)):
+                imported[alias.asname or "paddle"] = alias.name if alias.asname else "paddle"
+                yield node.lineno, alias.name, None
+        elif isinstance(node, ast.ImportFrom) and not node.level and _is_paddle(node.module):
+            for alias in node.names:
+                imported[alias.asname or alias.name] = name = f"{node.module}.{alias.name}".removesuffix(".*")
+                yield alias.lineno, name, None
+    for node in nodes:  # a name that is also a variable somewhere may mean either
+        if isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)):
+            imported.pop(node.arg if isinstance(node, ast.arg) else node.id, None)
+    for node in nodes:
+        if isinstance(node, ast.Call) and (found := _dotted(node.func, imported)):
+            yield node.lineno, found, node
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and (found := _dotted(node, imported)):
+            yield node.lineno, found, None
+
+
+def _findings(path: Path) -> list[tuple[int, str]]:
+    with warnings.catch_warnings(action="ignore"):  # the source's own, such as a stray backslash
+        tree = ast.parse(path.read_bytes(), str(path))
+    found = set()
+    for line, name, call in _uses(tree):
+        if lacking := _lacking(name):
+            found.add((line, lacking))
+        elif call is not None:
+            found.update((line, f"{name}({keyword}=)") for keyword in _unknown_keywords(name, call))
+    return sorted(found)
+
+
+def run(options: argparse.Namespace) -> Report:
+    files: list[Path] = []
+    for path in map(Path, options.paths):
+        if not path.exists():
+            raise FileNotFoundError(f"there is no file or folder {path}")
+        for folder, inner, names in os.walk(path):
+            inner[:] = sorted(name for name in inner if not Path(folder, name, "pyvenv.cfg").exists())
+            files += [Path(folder, name) for name in sorted(names) if name.endswith(".py")]
+        files += [path] * (not path.is_dir())
+    missing: list[dict[str, Any]] = []
+    unreadable: list[dict[str, Any]] = []
+    for path in files:
+        try:
+            missing += [{"file": str(path), "line": line, "name": name} for line, name in _findings(path)]
+        except (OSError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            problem = f"can't be read: {getattr(error, 'msg', None) or error}"
+            unreadable.append({"file": str(path), "line": getattr(error, "lineno", None) or 1, "problem": problem})
+    lines = [printable("{}:{}: {}".format(*each.values())) for each in (*missing, *unreadable)]
+    lines.append(
+        f"{len(files)} files: Oarlock lacks {len({each['name'] for each in missing})} of the names that they use"
+    )
+    return Report(
+        {"files": len(files), "missing": missing, "unreadable": unreadable}, lines, not missing and not unreadable
+    )

@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import paddle
+from oarlock_cli.main import main
+
+
+def report(capsys, *arguments, status=0):
+    assert main([*map(str, arguments), "--json"]) == status
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    stem = tmp_path_factory.mktemp("模型 folder") / "net"
+    net = paddle.nn.Sequential(paddle.nn.Conv2D(3, 8, 3), paddle.nn.ReLU())
+    paddle.jit.save(net, str(stem), [paddle.static.InputSpec([None, 3, None, None], name='a"\x1b[2J')])
+    return stem
+
+
+def test_doctor_trains_and_notices_paddlepaddle(capsys, tmp_path, monkeypatch):
+    (tmp_path / "paddlepaddle-3.3.1+oarlock.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert report(capsys, "doctor")["check"] == "passed"
+    (tmp_path / "paddlepaddle_gpu-3.3.1.dist-info").mkdir()
+    assert report(capsys, "doctor", status=1)["mend"][0] == "pip uninstall -y paddlepaddle-gpu oarlock"
+
+
+def test_check_lists_names_with_their_lines_and_carries_on(capsys, tmp_path):
+    source = "import paddle.nn.functional as F\r\nfrom paddle import nn, abacus\r\n\r\nnn.Loom(F.relu(1).sum())\r\n"
+    (tmp_path / "a.py").write_bytes(b"\xef\xbb\xbf" + (source + "raise SystemExit(nn.ReLU(colour=1))").encode())
+    (tmp_path / "b.py").write_text("def (")
+    (tmp_path / "c.py").write_bytes("# coding: gbk\nimport paddle  # 飞桨\npaddle.nn.Linear.weave\n".encode("gbk"))
+    found = report(capsys, "check", tmp_path, status=1)
+    assert [(each["file"][-4:], each["line"], each["name"]) for each in found["missing"]] == [
+        ("a.py", 2, "paddle.abacus"),
+        ("a.py", 4, "paddle.nn.Loom"),
+        ("a.py", 5, "paddle.nn.ReLU(colour=)"),
+        ("c.py", 3, "paddle.nn.Linear.weave"),
+    ]
+    assert [each["file"][-4:] for each in found["unreadable"]] == ["b.py"]
+
+
+def test_inspect_keeps_names_as_text(capsys, model, tmp_path):
+    assert report(capsys, "inspect", model.parent)["parameters"] == 8 * 27 + 8
+    assert main(["inspect", f"{model}.json", "--draw", str(tmp_path / "net.dot")]) == 0
+    assert "\x1b" not in capsys.readouterr().out
+    assert r'label="a\"\\x1b[2J"' in (tmp_path / "net.dot").read_text()
+
+
+def test_inspect_lists_a_checkpoints_tensors(capsys, tmp_path):
+    paddle.save({"model": {"w": paddle.ones([2, 3])}, "step": 4}, tmp_path / "state.pdparams")
+    tensors = report(capsys, "inspect", tmp_path / "state.pdparams")["tensors"]
+    assert tensors == [{"name": "model.w", "dtype": "float32", "shape": [2, 3]}]
+
+
+def test_bench_reports_latency_and_steps(capsys, model):
+    found = report(capsys, "bench", model, "--shape", "1,3,48,48", "--runs", 3)
+    assert 0 < found["latency_ms"]["p50"] <= found["latency_ms"]["p99"]
+    assert "conv" in found["slowest_steps"][0]["step"]
+
+
+def test_a_warm_cache_leaves_nothing_to_compile(capsys, model, tmp_path, monkeypatch):
+    monkeypatch.setenv("OARLOCK_CACHE_DIR", str(tmp_path))
+    command = [sys.executable, "-m", "oarlock_cli", "--json", "cache", "warm", model, "--shape", "1,3,48,48"]
+    first, second = (json.loads(subprocess.check_output(command)) for _ in range(2))
+    assert first["compiled"] == first["kernels"] > second["compiled"] == 0
+    assert report(capsys, "cache", "clear")["removed"] == first["kernels"]
+    assert report(capsys, "cache")["kernels"] == 0
+
+
+@pytest.mark.parametrize("command", ["check", "inspect", "bench"])
+def test_bad_input_gets_one_line(capsys, tmp_path, command):
+    (tmp_path / "page.json").write_text("<html>")
+    for name in ("absent", "page.json")[: 1 if command == "check" else 2]:
+        assert main([command, str(tmp_path / name)]) == 2
+        (line,) = capsys.readouterr().err.splitlines()
+        assert name in line
+
+
+def test_the_stand_in_installs_as_paddlepaddle(capsys, tmp_path):
+    wheel = report(capsys, "stand-in", tmp_path)["wheel"]
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-index", "--target", tmp_path / "site"]
+    subprocess.run([*pip, "--find-links", tmp_path, "paddlepaddle==3.3.1"], check=True)
+    assert [path.name for path in (tmp_path / "site").iterdir()] == [
+        wheel.split("/")[-1].replace("-py3-none-any.whl", ".dist-info")
+    ]
