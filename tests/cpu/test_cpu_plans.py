@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from cpu_harness import assert_close, check, compiled, floats, graph_of, guarded, plan_of, scrambled
 
-from oarlock import ops
+from oarlock import autograd, ops
 from oarlock.backends.cpu import memory, plan
 from oarlock.backends.cpu.backend import CpuBackend
 from oarlock.backends.cpu.codegen import jit
@@ -201,3 +201,23 @@ def test_a_tail_moves_ahead_of_other_readers():
     rng = np.random.default_rng(5)
     launch = check(function, floats(rng, 5, 19), floats(rng, 19), host_steps=True)
     assert [step.label for step in launch.steps] == ["test_on_host", "doubling +relu+add", "reduce_sum"]
+
+
+def slices_gradient(x, cuts):
+    x.tracked = True
+    parts = [ops.narrow(x, *cut) if cut else x for cut in cuts]
+    return autograd.gradients(parts, [part * (number + 1) for number, part in enumerate(parts)], [x])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_gradients_of_any_slices(seed):
+    rng = np.random.default_rng(seed)
+    cuts = [(int(rng.integers(2)), int(rng.integers(6)), int(rng.integers(4))) for _ in range(7)]
+    check(slices_gradient, floats(rng, 8, 9), cuts=[*cuts, None, cuts[0]][seed % 3 :])
+
+
+def test_gradients_of_adjacent_slices_are_laid_side_by_side():
+    launch = check(
+        slices_gradient, floats(np.random.default_rng(6), 40, 32), cuts=[(1, at, 8) for at in (16, 0, 24, 8)]
+    )
+    assert [step.label for step in launch.steps if step.label not in ("multiply", "copy")] == ["concat"]

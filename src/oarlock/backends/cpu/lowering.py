@@ -129,28 +129,28 @@ class Context(Schedule):
         offer, self.offered_tail = self.offered_tail, None
         if offer is None:
             return None, []
-        operands = []
-        for operand in offer[1]:
-            if operand.size == 1 and not operand.is_virtual:
-                operands.append((SCALAR, operand))
-                continue
-            operand = operand.broadcast(out.dims)
-            varying = [at for at, dim in enumerate(out.dims) if dim != 1 and operand.strides[at]]
-            if operand.is_virtual:
-                if not operand.matches(out):
-                    return None, []
-                operands.append((POSITION, operand))
-            elif not varying:
-                operands.append((SCALAR, operand))
-            elif varying == [axis % out.ndim] and operand.strides[axis] == 1:
-                operands.append((CHANNEL, operand))
-            elif operand.matches(out):
-                operands.append((FULL, operand))
-            elif len(varying) == out.ndim - out.dims.count(1):
-                operands.append((FULL, self.arrange(operand, out.order)))
-            else:
-                return None, []
-        return offer[0], operands
+        operands = [operand if operand.size == 1 else operand.broadcast(out.dims) for operand in offer[1]]
+        kinds = [kind for operand in operands if (kind := _tail_kind(operand, out, axis))]
+        if len(kinds) < len(operands):
+            return None, []
+        return offer[0], [
+            (kind, self.arrange(operand, out.order) if kind == FULL else operand)
+            for kind, operand in zip(kinds, operands)
+        ]
+
+
+def _tail_kind(operand: Buffer, out: Buffer, axis: int) -> str | None:
+    """How a tail would read `operand`, or None if the program had better run by itself."""
+    if operand.is_virtual:
+        return POSITION if operand.matches(out) else None
+    varying = [at for at, (dim, stride) in enumerate(zip(operand.dims, operand.strides)) if dim != 1 and stride]
+    if not varying:
+        return SCALAR
+    if varying == [axis % out.ndim] and operand.strides[axis] == 1:
+        return CHANNEL
+    # What lies across the output has to be transposed first in any case. A mere slice would be copied for nothing.
+    is_full = len(varying) == out.ndim - out.dims.count(1)
+    return FULL if operand.matches(out) or (is_full and operand.strides[axis] != 1) else None
 
 
 def _compute_now(context: Context, build: Callable[[Context], Any]) -> Any:

@@ -32,7 +32,7 @@ _PAUSES_PER_YIELD = 256
 _CALLER_PATIENCE = (
     1 << 14
 )  # on a busy machine a yield costs a whole time slice, and the last task is usually near its end
-_PAUSES_BEFORE_SLEEP = 1 << 15  # about a millisecond: longer than Python takes between two eager operators
+_PAUSES_BEFORE_SLEEP = 1 << 17  # a few milliseconds: longer than Python takes between the parts of a training step
 
 # Where CPython and NumPy keep what the driver reads. Their C macros fix these places.
 _TYPE_OFFSET = object.__basicsize__ - 8

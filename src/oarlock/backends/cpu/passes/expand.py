@@ -13,8 +13,9 @@ from oarlock.backends.cpu.lowering import LOWERINGS
 from oarlock.dims import Dims
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.tensor import Tensor, as_sequence
-from oarlock.graph.builder import decomposition, trace
+from oarlock.graph.builder import decomposition, trace, with_fresh_outputs
 from oarlock.graph.ir import Graph, Node, Value, aliases_input
+from oarlock.graph.passes.simplify import INERT, simplify
 from oarlock.ops.elementwise import cast
 from oarlock.spec import Spec
 
@@ -22,7 +23,8 @@ _HALVES = (dtypes.float16, dtypes.bfloat16)
 _TAKE_HALVES = ("concat", "update_slice", "gather", "cpu_update")
 
 # A float32 draw is an elementwise function of the key and of each element's position, which takes no memory.
-positions = Primitive("cpu_positions", infer=lambda *, dims: Spec(dims, dtypes.uint32))
+# Positions count as stateful only so that nothing folds them into a constant.
+positions = Primitive("cpu_positions", infer=lambda *, dims: Spec(dims, dtypes.uint32), stateful=True)
 uniform_at = Primitive("uniform_at", infer=lambda key, place: Spec(place.dims, dtypes.float32), elementwise=True)
 # Any optimizer's step, so that one lowering serves them all.
 update = Primitive(
@@ -79,7 +81,9 @@ def _expansion(node: Node) -> Graph | None:
     name = node.primitive.name
     if name in LOWERINGS or name in REDUCTIONS or is_expressible(node) or not prefers_decomposition(node):
         return None
-    return decomposition(node)
+    parts = decomposition(node)
+    # Gradients taken inside a decomposition leave copies behind.
+    return with_fresh_outputs(simplify(parts)) if any(part.primitive.name in INERT for part in parts.nodes) else parts
 
 
 def expand(graph: Graph) -> Graph:
