@@ -78,7 +78,11 @@ def _family(name: str, what: str) -> tuple[Function, ...]:
     def many(x: Tensor, s: Any = None, axes: Sequence[int] | None = None, norm: str = "backward") -> Tensor:
         return _transform(name, x, s, axes, norm)
 
-    forms = {"": (one, "one axis"), "2": (two, "two axes"), "n": (many, "several axes")}
+    forms: dict[str, tuple[Function, str]] = {
+        "": (one, "one axis"),
+        "2": (two, "two axes"),
+        "n": (many, "several axes"),
+    }
     return tuple(
         wrapped(named(name + end, f"{what}, along {axes}.", form), out=True) for end, (form, axes) in forms.items()
     )

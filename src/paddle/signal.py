@@ -8,6 +8,7 @@ from oarlock.composite import arranging
 from oarlock.dtypes import DType
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import complexes, fourier
+from oarlock.spec import same_dims
 from paddle import fft
 from paddle._arguments import ArgumentError, checked_choice
 from paddle.tensor._publish import wrapped
@@ -34,7 +35,7 @@ def overlap_add(x: Tensor, hop_length: int, axis: int = -1) -> Tensor:
 def _window(function: str, window: Tensor | None, length: int | None, n_fft: int, dtype: DType) -> Tensor:
     """The window, or one of ones, in the middle of `n_fft` points."""
     length = n_fft if length is None else length
-    if not 0 < length <= n_fft or (window is not None and window.dims != (length,)):
+    if not 0 < length <= n_fft or (window is not None and not same_dims(window.dims, (length,))):
         raise ArgumentError(f"{function}: the window must be a vector of win_length {length}, within n_fft {n_fft}")
     window = ops.filled((length,), 1, dtypes.real_part(dtype)) if window is None else window
     return ops.pad(window, (((n_fft - length) // 2, (n_fft - length + 1) // 2),))

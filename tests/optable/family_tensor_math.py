@@ -23,8 +23,8 @@ DOMAINS = {
     "acosh": (1.1, 4),
     "logit": (0.05, 0.95),
 }
-IN_PLACE = """abs acos acosh asin asinh atan atanh ceil cos cosh digamma erfinv exp floor frac gammaln i0 lgamma log log10
-    log1p log2 logit nan_to_num neg reciprocal round rsqrt sigmoid sin sinc sinh sqrt square tan tanh trunc"""
+IN_PLACE = """abs acos acosh asin asinh atan atanh ceil cos cosh digamma erfinv exp floor frac gammaln i0 lgamma log
+    log10 log1p log2 logit nan_to_num neg reciprocal round rsqrt sigmoid sin sinc sinh sqrt square tan tanh trunc"""
 for names, (low, high) in DOMAINS.items():
     for name in names.split():
         add("strided", name, floats(3, 2, low=low, high=high, transposed=True))
@@ -253,6 +253,8 @@ CASES += [
     Case("grows", "Tensor.add_", floats(3), floats(2, 3)),
     Case("gradient", "Tensor.multiply_", floats(3), floats(3)),
     Case("gradient", "Tensor.tanh_", floats(3)),
+    Case("int-float", "pow", ints(3), 2.0),
+    Case("by-zero", "floor_divide", ints(2), given([1, 0], "int64"), instead_=ZeroDivisionError, routes_=["eager"]),
     Case("number", "pow_", floats(3), 2, gradients_=False),
     Case("huge", "hypot", given([3e30, 3e-30, INF, 0]), given([4e30, 4e-30, NAN, 0]), instead_=np.hypot),
     Case("edges", "logaddexp", given([-INF, INF, 500, -INF]), given([-INF, INF, 499, 1]), instead_=np.logaddexp),

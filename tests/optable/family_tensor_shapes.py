@@ -60,6 +60,7 @@ for name in ("zeros", "ones"):
 calls("full", [2], (1,), (True,), (2.7, "int32"), (float("inf"),), (given([2.5]),), (2**40 + 1, "int64"))
 calls("full_like", ints(2), (2.5,), (1, "float32"))
 calls("arange", 5, (), (9, 2), (0, -2), (1,), (6.5, 0.5), (8, 1, "float64"), (index(8, "int32"),), (9, 0))
+calls("arange", 1, (1.3, 0.1), (3.5, 1, "int64"), (1.6, 0.1), (2.2, 0.4), (1.3, 0.1, "float64"), (1.7, 0.1), (3.1, 0.7))
 calls("range", 1, (4,), (2, 0.5), (5, 2, "int64"))
 calls("linspace", 0, (1, 5), (10, 4, "int32"), (3, 1), (given([2.0]), index([3], "int32")))
 calls("logspace", 0, (3, 4), (3, 3, 2.0, "float64"))
@@ -118,7 +119,7 @@ CASES += [
     Case("values", "Tensor.fill_", floats(2, 2, grad=False), 3),
     Case("values", "Tensor.zero_", ints(2)),
     Case("values", "Tensor.resize_", ints(2, 3), [2, 2]),
-    Case("values", "tolist", ints(2, 2)),
+    Case("values", "tolist", ints(2, 2), routes_=("eager", "to_static")),
     Case("three", "meshgrid", floats(2), floats(3), floats(1)),
     Case("xy", "meshgrid", [ints(2), ints(3)], indexing="xy"),
     Case("values", "broadcast_shape", [2, 1, 3], [4, 1]),
@@ -136,7 +137,7 @@ CASES += [
 calls("vander", floats(3), (), (4, True), gradients_=False)
 calls("reshape", CUBE, ([4, -1],), ([0, -1, 2],), (6, 4), (index([3, 8]),), ([index(2), -1],), ([5, -1],), ([-1, -1],))
 calls("reshape", floats(0, 3), ([3, 0],), ([0, -1],), ([-1, 3],), gradients_=False)
-calls("reshape", floats(1), ([],))
+calls("reshape", floats(1), ([],), ([1.0],))
 calls("view", CUBE, ([4, 6],), (2, -1))
 calls("view", floats(2, 2, grad=False), ("int32",), ("uint8",), ("float64",))
 calls("flatten", CUBE, (), (1,), (0, 1), (2, 1), (3,))

@@ -9,7 +9,7 @@ from optable import cases
 import paddle
 
 STEP = 1e-6
-# The first two round their results, and the last has no gradient.
+# The first two round their results, and the last is not unique.
 UNMEASURABLE = ("cast_", "nextafter", "qr-complete")
 
 
@@ -91,6 +91,7 @@ MATRIX_FUNCTIONS = {
     "eig": rebuilt_from_eig,
     "svd": lambda x: rebuilt_from_svd(x[:2]),
     "qr": lambda x: [*paddle.linalg.qr(x[:2]), *paddle.linalg.qr(x[:, :2])],
+    "qr-complete": lambda x: paddle.linalg.qr(x[:, :1], "complete")[0][:, 1:].abs().square().sum(1),
     "lu": lambda x: [paddle.linalg.lu(x[:2])[0], paddle.linalg.lu(x[:, :2])[0]],
     "cumprod": lambda x: x.cumprod(1),
     "prod": lambda x: x.prod(0),

@@ -62,7 +62,7 @@ def test_shape_size_and_strides():
 
 def test_python_conversions():
     x = paddle.to_tensor([2.5])
-    assert (float(x), int(x), bool(x), f"{x[0]:.2f}", len(x), 2.5 in x, x == None) == (
+    assert (float(x), int(x), bool(x), f"{x[0]:.2f}", len(x), 2.5 in x, x == "text") == (
         2.5,
         2,
         True,
@@ -167,3 +167,13 @@ def test_print_options():
         assert str(paddle.to_tensor([1234.5])).endswith("[1.23e+03])")
     finally:
         paddle.set_printoptions(precision=8, sci_mode=False)
+
+
+def test_plain_facts_of_a_dense_tensor():
+    x = matrix()
+    assert (x.ndim, x.ndimension(), x.dense_dim(), x.sparse_dim(), x.itemsize, x.get_device()) == (2, 2, 2, 0, 4, -1)
+    assert x.is_dense() and x.to_dense() is x.pin_memory() is x and x.is_same_shape(paddle.empty_like(x))
+    assert not (x.is_sparse() or x.is_sparse_coo() or x.is_sparse_csr() or x.is_dist() or x.is_selected_rows())
+    assert (x.get_strides(), x.inplace_version, x.zero_().inplace_version) == ([3, 1], 0, 1)
+    x.reconstruct_from_(x.new_empty([1]).int16())
+    assert (x.shape, x.dtype, x.apply(paddle.numel).item()) == ([1], paddle.int16, 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Sequence
@@ -15,9 +16,12 @@ from oarlock.dims import Dim, Dims, Expr
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.gathering import IndexOutOfRangeError, scatter_combine
 from oarlock.ops.shapes import inverse_order
-from oarlock.spec import broadcast_dims, replaced, same_dims
+from oarlock.spec import Spec, broadcast_dims, replaced, same_dims
 
 Picks = dict[int, Tensor]  # by axis: int64 indices that are in range and broadcast together
+Plan = tuple[dict[str, Dims] | None, Dims, Picks]  # a slice, its new shape, and the index tensors that are left
+
+_PLAIN = frozenset({int, type(None), type(...)})
 
 
 class BadIndexError(IndexError, ValueError, TypeError):
@@ -131,13 +135,12 @@ def _slice_region(item: slice, length: Dim) -> tuple[Dim, Dim, int]:
     return *ops.slice_bounds(start, stop, step, length), step
 
 
-def _basic(x: Tensor, subscript: Any) -> tuple[Tensor, Picks]:
-    """The view that a subscript's integers, slices and Nones give, and its other parts by axis of that view."""
-    items = [_as_item(item) for item in (subscript if isinstance(subscript, tuple) else (subscript,))]
+def _plan(x: Spec, parts: tuple[Any, ...]) -> Plan:
+    items = [_as_item(item) for item in parts]
     spare = x.ndim - sum(map(_axes_taken, items))
     ellipses = [at for at, item in enumerate(items) if item is ...]
     if spare < 0 or len(ellipses) > 1:
-        raise BadIndexError(f"a subscript has too many indices, or two ellipses, for a {x.spec} tensor")
+        raise BadIndexError(f"a subscript has too many indices, or two ellipses, for a {x} tensor")
     old = x.dims
     starts, sizes, steps = [0] * len(old), list(old), [1] * len(old)
     dims: list[Dim] = []
@@ -157,12 +160,41 @@ def _basic(x: Tensor, subscript: Any) -> tuple[Tensor, Picks]:
             dims += old[axis : axis + taken] or (1,)
         else:
             if sym.less(item, -old[axis]) or sym.less(old[axis] - 1, item):
-                raise IndexOutOfRangeError(f"index {item} is outside axis {axis} of a {x.spec} tensor")
+                raise IndexOutOfRangeError(f"index {item} is outside axis {axis} of a {x} tensor")
             starts[axis], sizes[axis] = sym.if_negative(item, item + old[axis], item), 1
         axis += taken
-    if tuple(sizes) != old or any(step != 1 for step in steps):
-        x = ops.slice(x, starts=tuple(starts), sizes=tuple(sizes), steps=tuple(steps))
-    return x if x.dims == tuple(dims) else ops.reshape(x, dims), advanced
+    whole = tuple(sizes) == old and all(step == 1 for step in steps)
+    region = None if whole else {"starts": tuple(starts), "sizes": tuple(sizes), "steps": tuple(steps)}
+    return region, tuple(dims), advanced
+
+
+@functools.lru_cache(maxsize=2048)
+def _plain_plan(x: Spec, key: tuple[Any, ...]) -> Plan:
+    return _plan(x, tuple([slice(*part) if part.__class__ is tuple else part for part in key]))
+
+
+def _plain_key(parts: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """A subscript of Python's own integers, slices, Nones and ellipsis, in a form that can be hashed."""
+    key = []
+    for part in parts:
+        if part.__class__ is slice:
+            part = part.start, part.stop, part.step
+            if not _PLAIN.issuperset(map(type, part)):
+                return None
+        elif part.__class__ not in _PLAIN:
+            return None
+        key.append(part)
+    return tuple(key)
+
+
+def _basic(x: Tensor, subscript: Any) -> tuple[Tensor, Picks]:
+    """The view that a subscript's integers, slices and Nones give, and its other parts by axis of that view."""
+    parts = subscript if isinstance(subscript, tuple) else (subscript,)
+    key = _plain_key(parts)
+    region, dims, advanced = _plan(x.spec, parts) if key is None else _plain_plan(x.spec, key)
+    if region is not None:
+        x = ops.slice(x, **region)
+    return x if x.spec[0] == dims else ops.reshape(x, dims), advanced
 
 
 def _require_mask(x: Tensor, axis: int, mask: Tensor) -> None:
@@ -170,7 +202,14 @@ def _require_mask(x: Tensor, axis: int, mask: Tensor) -> None:
         raise BadIndexError(f"a mask of shape {list(mask.dims)} does not fit axis {axis} of a {x.spec} tensor")
 
 
-def _resolved(x: Tensor, advanced: Picks) -> Picks:
+def _resolved(x: Tensor, advanced: Picks) -> tuple[Tensor, Picks]:
+    """Masks as indices. The axes of a lone mask are merged, which spares finding its coordinates."""
+    (axis, mask), *others = advanced.items()
+    if mask.dtype is dtypes.bool_ and mask.ndim > 1 and not others:
+        _require_mask(x, axis, mask)
+        size = math.prod(x.dims[axis : axis + mask.ndim])
+        x = ops.reshape(x, (*x.dims[:axis], size, *x.dims[axis + mask.ndim :]))
+        advanced = {axis: ops.reshape(mask, (size,))}
     picks = {}
     for axis, index in advanced.items():
         if index.dtype is dtypes.bool_:
@@ -179,14 +218,14 @@ def _resolved(x: Tensor, advanced: Picks) -> Picks:
             picks.update({axis + each: select(found, 1, each) for each in range(index.ndim)})
         else:
             picks[axis] = checked(index, x.dims[axis], "indexing")
-    return picks
+    return x, picks
 
 
 def get_item(x: Tensor, subscript: Any) -> Tensor:
     """`x[subscript]`, by NumPy's rules, except that plain integers are applied before index arrays."""
     view, advanced = _basic(x, subscript)
     if advanced:
-        return pick(view, _resolved(view, advanced))
+        return pick(*_resolved(view, advanced))
     return ops.reshape(x, x.dims) if view is x else view
 
 
@@ -199,7 +238,7 @@ def _assigned(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> Tensor
         value = ops.reshape(value, ())
         mask = ops.reshape(mask, mask.dims + (1,) * (view.ndim - axis - mask.ndim))
         return ops.where(mask, view + value if add else value, view)
-    return place(view, _resolved(view, advanced), value, add)
+    return ops.reshape(place(*_resolved(view, advanced), value, add), view.dims)
 
 
 def set_item(x: Tensor, subscript: Any, value: Tensor, add: bool = False) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from oarlock import dims as sym
 from oarlock import dtypes, ops
 from oarlock.dims import Dim
@@ -39,7 +41,8 @@ def arange(start: Any, stop: Any, step: Any, dtype: DType) -> Tensor:
     elif not all(map(math.isfinite, bounds)):
         raise ValueError(f"arange: the bounds must be finite, not {bounds}")
     else:
-        count = math.ceil((stop - start) / step)
+        rounded: Any = np.float32 if dtype is dtypes.float32 else float  # as in Paddle, the type decides a near miss
+        count = math.ceil((rounded(stop) - rounded(start)) / rounded(step))
     if whole and start == 0 and step == 1:
         return ops.iota(sym.maximum(count, 0), dtype)
     exact = dtypes.int64 if whole else dtypes.float64

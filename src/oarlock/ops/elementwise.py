@@ -160,6 +160,21 @@ _if_greater, _if_less = _extreme_rule("grad_if_greater", greater), _extreme_rule
 maximum = binary("maximum", np.maximum, REAL, vjp=(_if_greater, _if_less))
 minimum = binary("minimum", np.minimum, REAL, vjp=(_if_less, _if_greater))
 
+
+def _clip_rule(grad: Tensor, x: Tensor, low: Tensor, high: Tensor) -> Tensor:
+    return where((x < low) | (x > high), 0, grad)
+
+
+clip = fused(
+    lambda x, low, high: minimum(maximum(x, low), high),
+    "clip",
+    vjp=(
+        fused_rule("clip_grad", _clip_rule),
+        lambda grad, x, low, high: where((x < low) & (low <= high), grad, 0),
+        lambda grad, x, low, high: where((x > high) | (low > high), grad, 0),
+    ),
+)
+
 # On booleans these are the logical operators.
 bitwise_and = binary("bitwise_and", np.bitwise_and, BITS)
 bitwise_or = binary("bitwise_or", np.bitwise_or, BITS)

@@ -250,8 +250,10 @@ class qr:
 
     def vjp(grads: Grads, x: Tensor, q: Tensor, r: Tensor, full: bool) -> tuple[Tensor]:
         (of_q, of_r), (rows, columns), last = _or_zeros(grads, (q, r)), x.dims[-2:], x.ndim - 1
-        if full and rows > columns:
-            raise NotImplementedError("the complete QR factors of a tall matrix are not unique, and have no gradient")
+        if full and rows > columns:  # the extra columns count only through the space that they span
+            extra, of_extra = (narrow(each, last, columns, rows - columns) for each in (q, of_q))
+            q, r, of_r = narrow(q, last, 0, columns), *(narrow(each, last - 1, 0, columns) for each in (r, of_r))
+            of_q = narrow(of_q, last, 0, columns) - _chain(extra, adjoint(of_extra), q)
         if rows >= columns:
             return (_tall_qr_rule(of_q, of_r, q, r),)
         rest, of_rest = (narrow(each, last, rows, columns - rows) for each in (x, of_r))

@@ -86,18 +86,30 @@ def true_divide(x: Tensor, y: Tensor) -> Tensor:
     return ew.divide(x, y)
 
 
+def _require_divisor(divisor: Any) -> None:
+    """A recording cannot look at a tensor, so there a divisor of zero gives zero."""
+    if isinstance(divisor, Tensor):
+        divisor = divisor.array() if state.recorder is None else 1
+    if not isinstance(divisor, Expr) and not np.all(divisor):
+        raise ZeroDivisionError("an integer tensor cannot be divided by zero")
+
+
 _OPERANDS = (Tensor, int, float, complex, Expr, np.generic, np.ndarray)
 
 
 def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) -> Callable[[Tensor, Any], Any]:
     direct = ew.divide if function is true_divide else function
+    divides = function in (ew.floor_divide, ew.remainder)
 
     def mixed(x: Tensor, y: Any) -> Any:
         if not isinstance(y, _OPERANDS):
             return NotImplemented
         if arithmetic and x.dtype.is_narrow and isinstance(y, int | float):  # the number may not fit the narrow type
             return ew.cast(method(ew.cast(x, dtypes.float32), y), x.dtype)
+        divisor = x if reflected else y
         x, y = promote(x, y, True)
+        if divides and x.dtype.is_integer:
+            _require_divisor(divisor)
         return function(y, x) if reflected else function(x, y)
 
     def method(x: Tensor, y: Any) -> Any:

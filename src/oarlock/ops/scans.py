@@ -62,7 +62,8 @@ class recurrence:
 
 def _scan(name: str, ufunc: np.ufunc, kinds: str, rule: Callable[..., Tensor]) -> Primitive:
     def reference(x: np.ndarray, *, axis: int) -> np.ndarray:
-        return ufunc.accumulate(x, axis, np.float64 if x.dtype == np.float32 else x.dtype)  # long runs would drift
+        drifts = x.dtype == np.float32 and x.shape[axis] > 1024
+        return ufunc.accumulate(x, axis, np.float64 if drifts else x.dtype)
 
     return Primitive(name, infer=lambda x, *, axis: _along(x, axis, kinds), reference=reference, vjp=(rule,))
 

@@ -147,7 +147,7 @@ def _erfinv(x: Tensor) -> Tensor:
     for _ in range(2):
         step = (erf(out) - y) * exp(out * out) * (math.sqrt(math.pi) / 2)
         out = out - step / (1 + out * step)
-    return cast(where(equal(absolute(y), 1), y * math.inf, out), x.dtype)
+    return cast(where(equal(y, 1), math.inf, where(equal(y, -1), -math.inf, out)), x.dtype)
 
 
 erfinv = fused(_erfinv, "erfinv", vjp=(lambda grad, out: grad * (math.sqrt(math.pi) / 2) * exp(out * out),))

@@ -151,8 +151,8 @@ def named(name: str, doc: str, function: Function) -> Function:
 
 
 def method(function: Any) -> Any:
-    """Installs a function or a property on `Tensor`."""
-    setattr(Tensor, (function.fget if isinstance(function, property) else function).__name__, function)
+    """Installs a function on `Tensor`."""
+    setattr(Tensor, function.__name__, function)
     return function
 
 

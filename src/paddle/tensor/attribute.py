@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from oarlock import dims as sym
@@ -63,6 +62,9 @@ class Size(list[Any]):
     def __radd__(self, other: Any) -> Size:
         return Size([*other, *self]) if isinstance(other, list | tuple) else NotImplemented
 
+    def __mul__(self, count: Any) -> Size:
+        return Size(list(self) * count)
+
     def __repr__(self) -> str:
         return f"paddle.Size({list(self)})"
 
@@ -80,6 +82,8 @@ class finfo(_Limits):
     """The limits of a float type, or of a complex type's parts."""
 
     def __init__(self, dtype: Any = None, *, type: Any = None) -> None:
+        import ml_dtypes  # slow to load
+
         real = dtypes.real_part(as_dtype(dtype or type))
         limits = ml_dtypes.finfo(real.numpy)
         self.min, self.max, self.eps = float(limits.min), float(limits.max), float(limits.eps)

@@ -66,7 +66,10 @@ def _from_data(data: Any, dtype: DType | None) -> Tensor:
         parts = [_from_data(part, dtype) for part in data]
         common = functools.reduce(promoted, [part.dtype for part in parts])
         return ops.stack([ops.cast(part, common) for part in parts], 0)
-    array = from_array(np.asarray(data))
+    array = np.asarray(data)
+    array = from_array(
+        array if dtype in (None, dtypes.bfloat16) or array.dtype != np.uint16 else array.astype(np.int32)
+    )
     if dtype is None and array.dtype.kind in "fc" and isinstance(data, (list, tuple, float, complex)):
         if not isinstance(data, np.generic):
             wide = dtypes.complex128 if default_float() is dtypes.float64 else dtypes.complex64
@@ -265,10 +268,13 @@ def arange(
     pin_memory: bool = False,
 ) -> Tensor:
     """Numbers `step` apart, from `start` up to but without `end`."""
-    bounds = (0, start, step) if end is None else (start, end, step)
+    bounds: tuple[Any, ...] = (0, start, step) if end is None else (start, end, step)
     natural = None if any(map(_is_fractional, bounds)) else dtypes.int64
+    dtype = dtype_or(dtype, natural)
+    if dtype.is_integer and isinstance(step, int):  # Paddle takes the bounds in the result's type
+        bounds = tuple([int(bound) if isinstance(bound, float) else bound for bound in bounds])
     with grad_mode(False):
-        return placed(ranges.arange(*bounds, dtype_or(dtype, natural)), device, requires_grad)
+        return placed(ranges.arange(bounds[0], bounds[1], step, dtype), device, requires_grad)
 
 
 @api(method=False, out=True)
@@ -283,7 +289,8 @@ def range(
 ) -> Tensor:
     """Numbers `step` apart, from `start` up to and with `end`."""
     start, end = (0, start) if end is None else (start, end)
-    return arange(start, end + step * 1e-6, step, dtype_or(dtype), device=device, requires_grad=requires_grad)
+    values = arange(start, end + step * 1e-6, step, dtypes.float64)
+    return placed(ops.cast(values, dtype_or(dtype)), device, requires_grad)
 
 
 @api(method=False, out=True)
@@ -292,7 +299,11 @@ def linspace(
 ) -> Tensor:
     """`num` evenly spaced numbers from `start` to `stop`."""
     with grad_mode(False):
-        return placed(ranges.linspace(start, stop, ops.as_dim(num), dtype_or(dtype)), device, requires_grad)
+        return placed(
+            ranges.linspace(start, stop, ops.as_dim(int(num) if isinstance(num, float) else num), dtype_or(dtype)),
+            device,
+            requires_grad,
+        )
 
 
 @api(method=False)

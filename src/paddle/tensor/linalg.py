@@ -212,7 +212,7 @@ def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None =
     cutoff = _default_tolerance(x, values) if rcond is None else _largest(values) * rcond
     solution = (adjoint(vh) * _inverted(values, cutoff)) @ (adjoint(left) @ y)
     residuals = singular = ops.full((0,), 0, values.dtype)
-    if driver not in (None, "gelsy") and x.dims[-2] > x.dims[-1]:
+    if driver not in (None, "gelsy") and sym.less(x.dims[-1], x.dims[-2]):
         residuals = (ops.absolute(x @ solution - y) ** 2).sum(-2)
     rank = ops.full((0,), 0, dtypes.int64) if driver == "gels" else (values > cutoff).sum(-1).astype(dtypes.int32)
     return solution, residuals, rank, values if driver in ("gelsd", "gelss") else singular
@@ -248,7 +248,7 @@ def matrix_exp(x: Tensor) -> Tensor:
 def _reflected(function: str, x: Tensor, tau: Tensor, columns: Any) -> Tensor:
     """The first columns of the product of the Householder reflections below the diagonal of `x`."""
     _require_matrix(function, x)
-    if tau.ndim != x.ndim - 1 or not tau.dims[-1] <= min(x.dims[-2:]):
+    if tau.ndim != x.ndim - 1 or any(sym.less(side, tau.dims[-1]) for side in x.dims[-2:]):
         raise ArgumentError(f"{function}: {tau.spec} factors do not fit the reflections in {x.spec}")
     vectors = _triangle(x, False, True)
     out = arranging.expand(ranges.eye(x.dims[-2], columns, x.dtype), (*x.dims[:-1], columns))

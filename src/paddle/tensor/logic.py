@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from oarlock import dims as sym
 from oarlock import dtypes, ops
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import same_dims
@@ -70,4 +71,9 @@ def allclose(x: Tensor, y: Tensor, rtol: Any = 1e-05, atol: Any = 1e-08, equal_n
 @api()
 def equal_all(x: Tensor, y: Tensor) -> Tensor:
     """Whether the shapes and all the elements are equal, as a 0-d tensor."""
-    return ops.reduce_all(x == y) if same_dims(x.dims, y.dims) else ops.full((), False, dtypes.bool_)
+    if not same_dims(x.dims, y.dims):
+        return ops.full((), False, dtypes.bool_)
+    if x.dims == y.dims:
+        return ops.reduce_all(x == y)
+    common = tuple([slice(sym.minimum(*pair)) for pair in zip(x.dims, y.dims)])  # the sizes are not known yet
+    return ops.reduce_all(x[common] == y[common]) & ops.reduce_all(ops.sizes(x.dims) == ops.sizes(y.dims))

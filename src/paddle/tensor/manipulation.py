@@ -29,7 +29,9 @@ def listed_axes(function: str, axes: Any, ndim: int) -> list[int]:
 @api(spread="shape")
 def reshape(x: Tensor, shape: Any) -> Tensor:
     """The elements in another shape, as a view where possible. -1 takes what is left, and 0 keeps that axis's size."""
-    dims = as_shape(shape)
+    dims = as_shape(
+        [int(size) if size.__class__ is float else size for size in shape] if shape.__class__ is list else shape
+    )
     if 0 in dims and (0 not in x.dims or -1 in dims):
         if 0 in dims[x.ndim :] and 0 not in x.dims:
             raise ValueError(f"reshape: a 0 in {list(dims)} has no axis of {x.spec} to copy")
@@ -194,7 +196,7 @@ def repeat_interleave(x: Tensor, repeats: Any, axis: int | None = None, *, outpu
     return out
 
 
-@api("reverse", spread="axis")
+@api("reverse")
 def flip(x: Tensor, axis: Any) -> Tensor:
     """A copy with the order along some axes reversed."""
     return arranging.flip(x, listed_axes("flip", axis, x.ndim))
@@ -307,7 +309,7 @@ def split(x: Tensor, num_or_sections: Any, axis: Any = 0) -> list[Tensor]:
     """Copies of so many equal pieces along an axis, or of pieces of the given sizes, of which one may be -1."""
     axis = _existing_axis("split", axis, x)
     length = x.dims[axis]
-    if isinstance(num_or_sections, list | tuple | np.ndarray) or getattr(num_or_sections, "ndim", 0):
+    if isinstance(num_or_sections, list | tuple | np.ndarray) or getattr(num_or_sections, "ndim", 0) > 0:
         sizes: Dims = ops.as_dims(num_or_sections)
         if -1 in sizes:
             sizes = replaced(sizes, sizes.index(-1), length - sum(sizes) - 1)

@@ -69,7 +69,7 @@ def true_divide(input: Tensor, other: Any) -> Tensor:
 @api(out=True)
 def pow(x: Tensor, y: Any) -> Tensor:
     """`x` to the power of `y`."""
-    return x**y
+    return x ** (int(y) if x.dtype.is_integer and isinstance(y, float) and y.is_integer() else y)
 
 
 def _hypot(x: Tensor, y: Tensor) -> Tensor:
@@ -162,33 +162,14 @@ def increment(x: Tensor, value: float = 1.0) -> Tensor:
     return x
 
 
-def _clip_rule(grad: Tensor, x: Tensor, low: Tensor, high: Tensor) -> Tensor:
-    return ops.where((x < low) | (x > high), 0, grad)
-
-
-_clip = fused(
-    lambda x, low, high: ops.minimum(ops.maximum(x, low), high),
-    "clip",
-    vjp=(
-        fused_rule("clip_grad", _clip_rule),
-        lambda grad, x, low, high: ops.where((x < low) & (low <= high), grad, 0),
-        lambda grad, x, low, high: ops.where((x > high) | (low > high), grad, 0),
-    ),
-)
-
-
 @api("clamp", out=True)
 def clip(x: Tensor, min: Any = None, max: Any = None) -> Tensor:
     """Limits the elements to [min, max]. A bound is a number or a tensor."""
     if isinstance(min, int | float) and isinstance(max, int | float) and min > max:
         raise ValueError(f"clip: min {min} is above max {max}")
-    if isinstance(min, float) or isinstance(max, float):
+    if any(each.dtype.is_float if isinstance(each, Tensor) else isinstance(each, float) for each in (min, max)):
         x = floated(x)
-    if x.dtype.is_integer:
-        limits = iinfo(x.dtype)
-        lowest, highest = limits.min, limits.max
-    else:
-        lowest, highest = -float("inf"), float("inf")
+    lowest, highest = (iinfo(x.dtype).min, iinfo(x.dtype).max) if x.dtype.is_integer else (-float("inf"), float("inf"))
 
     def bound(given: Any, otherwise: Any) -> Tensor:
         if isinstance(given, Tensor) and given.spec.size != 1:
@@ -197,7 +178,7 @@ def clip(x: Tensor, min: Any = None, max: Any = None) -> Tensor:
             given = sorted((lowest, given, highest))[1]
         return as_scalar(otherwise if given is None else given, x.dtype)
 
-    return _clip(x, bound(min, lowest), bound(max, highest))
+    return ops.clip(x, bound(min, lowest), bound(max, highest))
 
 
 @api()

@@ -113,7 +113,8 @@ def kron(x: Tensor, y: Tensor) -> Tensor:
 def cross(x: Tensor, y: Tensor, axis: int | None = 9) -> Tensor:
     """The cross product along `axis`; by default along the first axis of size three."""
     if axis is None or axis == 9:
-        axis = x.dims.index(3) if 3 in x.dims else 0
+        _require(3 in x.dims, "cross", "an axis, unless one is known to have three elements", x, y)
+        axis = x.dims.index(3)
     return products.cross(x, y, checked_axis("cross", axis, x.ndim))
 
 
@@ -149,7 +150,7 @@ def multi_dot(x: Any) -> Tensor:
     while len(chain) > 1:
         shared = [left.dims[-1] for left, _ in itertools.pairwise(chain)]
         at = shared.index(max(shared)) if sym.all_known(*shared) else 0  # the longest sum removes the most
-        chain[at : at + 2] = [products.matmul(*chain[at : at + 2])]
+        chain[at : at + 2] = [products.matmul(chain[at], chain[at + 1])]
     return chain[0]
 
 

@@ -43,7 +43,9 @@ def _define(prefix: str, remark: str) -> None:
     def median(x: Tensor, axis: Any = None, keepdim: bool = False, mode: str = "avg") -> Any:
         half = ops.scalar(0.5, dtypes.float64)
         if checked_choice(f"{prefix}median", "mode", mode, ("avg", "min")) == "avg":
-            out = _quantiles(f"{prefix}median", floated(x), half, axis, keepdim, "midpoint")[0]
+            out = _quantiles(
+                f"{prefix}median", x if x.dtype is dtypes.float64 else x.float(), half, axis, keepdim, "midpoint"
+            )[0]
             return ops.cast(out, x.dtype) if prefix else out
         found = _quantiles(f"{prefix}median", x, half, axis, keepdim, "lower")
         return tuple(found) if isinstance(axis, int) else found[0]
@@ -81,7 +83,8 @@ def _binned(columns: list[Tensor], edges: list[Tensor], weights: Tensor | None, 
     for axis, (column, bounds) in enumerate(zip(columns, edges)):
         column, bounds = ops.cast(column, dtypes.float64), ops.cast(bounds, dtypes.float64)
         inside = inside & (column >= bounds[0]) & (column <= bounds[-1])
-        picks[axis] = (sorting.searchsorted(bounds, column, right=True) - 1).clip(0, dims[axis] - 1)
+        after: Any = sorting.searchsorted(bounds, column, right=True)
+        picks[axis] = ops.minimum(ops.maximum(after, 1), dims[axis]) - 1
     amounts = ops.cast(inside, dtypes.float64)
     if weights is not None:
         amounts = ops.where(inside, ops.cast(ops.reshape(ops.detach(weights), inside.dims), dtypes.float64), 0)

@@ -6,14 +6,13 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import ml_dtypes
-
 from oarlock import dtypes, ops
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from paddle._arguments import checked_tensor, deliver
 from paddle.tensor._publish import api, method, named, publish
+from paddle.tensor.attribute import finfo
 
 
 def floated(x: Tensor) -> Tensor:
@@ -148,7 +147,7 @@ def nan_to_num(x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf:
     """Replaces NaN and the infinities; these by the largest numbers of the type unless told otherwise."""
     if not x.dtype.is_float:
         return ops.copy(x)
-    largest = float(ml_dtypes.finfo(x.dtype.numpy).max)
+    largest = finfo(x.dtype).max
     out = ops.where(x == math.inf, largest if posinf is None else posinf, x)
     out = ops.where(x == -math.inf, -largest if neginf is None else neginf, out)
     return ops.where(ops.isnan(x), nan, out)
