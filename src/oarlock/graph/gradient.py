@@ -36,6 +36,7 @@ class Differentiated:
         self.carries = tuple([out.tracked and at not in silent for at, out in enumerate(self._outputs)])
         inputs, outputs = list(builder.inputs), [out.ssa for out in self._outputs]
         forward_nodes = list(builder.nodes)
+        self._forward_count, self._repeatable = len(forward_nodes), recompute.with_norms_split(forward_nodes)
         seeds, grads = self._record_backward(self.carries)
         free = {value for at, value in enumerate(inputs) if at not in graph.writes.values()} | set(outputs)
         wanted = [grad for grad in grads if grad is not None]
@@ -55,7 +56,10 @@ class Differentiated:
 
     def _cut(self, seeds: list[Value], grads: list[Value | None]) -> Backward:
         outputs = [grad for grad in grads if grad is not None]
-        nodes = needed_nodes(self._builder.nodes, outputs, self._available, effects=False)
+        nodes = needed_nodes(
+            [*self._repeatable, *self._builder.nodes[self._forward_count :]], outputs, self._available, effects=False
+        )
+        nodes = recompute.as_late_as_possible(nodes, {node.outputs[0] for node in self._repeatable})
         read = dict.fromkeys([*(value for node in nodes for value in node.inputs), *outputs])
         saved = [value for value in read if value in self._available]
         reached = [at for at, grad in enumerate(grads) if grad is not None]

@@ -14,9 +14,10 @@ from typing import Any
 
 from oarlock import flags
 from oarlock.graph.ir import Node, Value, aliases_input
+from oarlock.ops.norms import batch_norm_inference
 
 _SOURCE, _SINK = "source", "sink"
-_CHEAP = {"layer_norm", "batch_norm", "batch_norm_inference", "dropout", "random_uniform", "iota", "concat", "softmax"}
+_CHEAP = {"layer_norm", "batch_norm_inference", "dropout", "random_uniform", "iota", "concat", "softmax"}
 
 
 def is_enabled() -> bool:
@@ -30,21 +31,53 @@ def _is_cheap(node: Node) -> bool:
     return node.primitive.elementwise or aliases_input(node) or node.primitive.name in _CHEAP
 
 
+def with_norms_split(nodes: Sequence[Node]) -> list[Node]:
+    """Gets each batch norm's output from its statistics, by one pass, so that they need not be found again."""
+    result = []
+    for node in nodes:
+        if node.primitive.name not in ("batch_norm", "activated_batch_norm"):
+            result.append(node)
+            continue
+        out, *statistics = node.outputs
+        activation = node.attrs.get("activation")
+        normal = out if activation is None else Value(out.spec)
+        result.append(Node(node.primitive, node.inputs, node.attrs, [Value(out.spec), *statistics]))
+        result.append(
+            Node(batch_norm_inference, [*node.inputs, *statistics], {"epsilon": node.attrs["epsilon"]}, [normal])
+        )
+        if activation is not None:
+            result.append(Node(activation, [normal], dict(node.attrs["settings"]), [out]))
+    return result
+
+
+def as_late_as_possible(nodes: Sequence[Node], repeated: Collection[Value]) -> list[Node]:
+    """Puts off the nodes that make `repeated` values until they are needed, so that few of those exist at once."""
+    waiting = {value: node for node in nodes if node.outputs[0] in repeated for value in node.outputs}
+    ordered: dict[Node, None] = {}
+    for last in sorted(nodes, key=lambda node: node.outputs[0] in repeated):
+        stack = [last]
+        while stack:
+            unmade = [waiting[x] for x in stack[-1].inputs if x in waiting and waiting[x] not in ordered]
+            stack += unmade
+            if not unmade:
+                ordered[stack.pop()] = None
+    return list(ordered)
+
+
 def fewest_bytes(
     forward: Sequence[Node], inputs: Sequence[Value], free: Collection[Value], read: Sequence[Value]
 ) -> list[Value]:
     """The values to keep, beside the `free` ones, from which those that the backward graph will `read` follow."""
     capacity: dict[Any, dict[Any, float]] = defaultdict(lambda: defaultdict(int))
-    values = [*inputs, *(value for node in forward for value in node.outputs)]
-    for value in values:
-        node = value.producer if value not in inputs else None
-        is_view = node is not None and aliases_input(node)
-        size = value.spec.size * value.spec.dtype.itemsize + 1
-        capacity[value, "in"][value, "out"] = 0 if value in free else math.inf if is_view else size
-        if node is None or not _is_cheap(node):
+    values = [*inputs, *(value for node in forward if not aliases_input(node) for value in node.outputs)]
+    sizes = {value: 0 if value in free else value.spec.size * value.spec.dtype.itemsize + 1 for value in values}
+    makers = {value: node for node in with_norms_split(forward) for value in node.outputs}
+    for value in (*inputs, *makers):
+        capacity[value, "in"][value, "out"] = sizes.get(value, 0 if value in free else math.inf)
+        if value not in makers or not _is_cheap(makers[value]):
             capacity[_SOURCE][value, "in"] = math.inf
         else:
-            for operand in node.inputs:
+            for operand in makers[value].inputs:
                 capacity[operand, "out"][value, "in"] = math.inf
     for value in read:
         capacity[value, "out"][_SINK] = math.inf
