@@ -138,9 +138,10 @@ def backward_at_once(node: PrimitiveNode, grads: Grads, needs: tuple[bool, ...])
     """`node.backward`, for a pass that is neither recorded nor filtered."""
     call, saved = node.call, node.saved
     if saved is not None and call.is_repeatable:
-        key = needs, *[grad is not None for grad in grads]
+        present = [grad is not None for grad in grads]
+        key = needs, *present
         if key not in call.shortcuts:
-            call.shortcuts[key] = _record(node, key[1:], needs)
+            call.shortcuts[key] = _record(node, present, needs)
             if key == (call.needs, True):
                 call.usual_shortcut = call.shortcuts[key]
         shortcut = call.shortcuts[key]

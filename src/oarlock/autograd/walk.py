@@ -90,9 +90,9 @@ class _Walk:
         else:
             wanted = self._count_edges_to(self.targets, roots)
         blocked = {node.locate(output) for node, output in self.blocked}
-        for edge, seed in starts:
+        for start, seed in starts:
             self.claimed.add(seed.storage)
-            self._add(edge, seed)
+            self._add(start, seed)
         waiting, pending = self.waiting, self.grads
         is_plain = not self.create and state.route is None
         is_usual = is_plain and wanted is None
