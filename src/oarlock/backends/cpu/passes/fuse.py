@@ -99,7 +99,8 @@ class _Unit:
     """A node or a group, or a node with its tail: what moves as one."""
 
     def __init__(self, entry: Node | _Group) -> None:
-        self.node, self.group = (entry, None) if isinstance(entry, Node) else (None, entry)
+        self.node = entry if isinstance(entry, Node) else None
+        self.group = None if isinstance(entry, Node) else entry
         nodes = [entry] if isinstance(entry, Node) else [*entry.nodes, *filter(None, [entry.reduction])]
         self.made = {value for node in nodes for value in node.outputs}
         self.read = {value for node in nodes for value in node.inputs} - self.made
