@@ -198,6 +198,14 @@ IN_A_LAMBDA = (lambda split: lambda x: [part * 2 for part in split(x)])(lambda x
 
 
 @case
+def state_starts_as_none(x):
+    state = None
+    for at in range(paddle.shape(x)[0]):
+        state = x[at] if state is None else state * float(x[0]) + x[at]
+    return state
+
+
+@case
 def gradient_inside(x):
     y = x * x
     while y.abs().sum() < 10:

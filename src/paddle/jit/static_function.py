@@ -64,6 +64,12 @@ class StaticFunction:
     def __deepcopy__(self, memo: dict[int, Any]) -> StaticFunction:
         return self._like(copy.deepcopy(self.dygraph_function, memo))
 
+    def __reduce__(self) -> Any:
+        """A method without its graphs; a function by its name, as functions are pickled."""
+        if not inspect.ismethod(self.dygraph_function):
+            return self.dygraph_function.__qualname__
+        return type(self), (self.dygraph_function, self._input_spec, self.is_property)
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if state.conversion is not None:  # it becomes a part of the function that is being traced
             return state.conversion.callee(self.dygraph_function)(*args, **kwargs)

@@ -105,7 +105,8 @@ def _on_symbols(plain: Callable[..., Any], symbolic: Callable[[Any], Any]) -> Ca
 
 
 def _number(thing: Any, dtype: dtypes.DType | None = None) -> Tensor:
-    tensor = lists.as_tensor(thing)
+    """What stands for a Python number, through which no gradient flows."""
+    tensor = ops.detach(lists.as_tensor(thing))
     return ops.copy(ops.cast(ops.reshape(tensor, ()), dtype or tensor.dtype))
 
 

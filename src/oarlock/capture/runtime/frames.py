@@ -188,11 +188,20 @@ class Loop:
             self.first_test = going
             self.region = LoopRegion(self.test, *self.scope())
             self.frame.regions.append(self.region)
+        elif self.region.starts_from_none():
+            self._take_one_round_outside(self.frame.regions.pop())
         elif not self.region.end_pass():
             self._closed(self.frame.regions.pop())
             return False
         self.frame.jump.set(RUNNING)
         return True
+
+    def _take_one_round_outside(self, region: Region) -> None:
+        """A graph can't carry None, so the loop begins with its second round, and the first one has to happen."""
+        region.leave()
+        self.region = None
+        problem = f"the loop at {region.line} did not run, so a variable would stay None; start it as a tensor"
+        logic.raise_when_run(ValueError(problem), ops.bitwise_not(self.first_test))
 
     def _closed(self, region: Any) -> None:
         for name in sorted(region.was_unset.intersection(self.after))[:1]:

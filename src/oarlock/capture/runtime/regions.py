@@ -165,6 +165,13 @@ class LoopRegion(Region):
 
         return trees.mapped(outside, pattern)
 
+    def starts_from_none(self) -> bool:
+        """Whether the first pass has put a tensor where None was, as in `state = x if state is None else ...`."""
+        return not self.passes and any(
+            before is None and any(isinstance(leaf, Tensor) for leaf in trees.leaves(slot.get()))
+            for _, slot, before in self.slots()
+        )
+
     def end_pass(self) -> bool:
         """Closes the loop, or begins another pass and says so."""
         values, settled = self.leave(), True
