@@ -177,3 +177,13 @@ def test_plain_facts_of_a_dense_tensor():
     assert (x.get_strides(), x.inplace_version, x.zero_().inplace_version) == ([3, 1], 0, 1)
     x.reconstruct_from_(x.new_empty([1]).int16())
     assert (x.shape, x.dtype, x.apply(paddle.numel).item()) == ([1], paddle.int16, 1)
+
+
+def test_a_fill_cuts_the_gradient_unless_it_is_unrecorded():
+    x = paddle.ones([2], requires_grad=True)
+    cut, kept = x * 2, x * 3
+    cut[0].zero_()
+    with paddle.no_grad():
+        kept.zero_()
+    (cut + kept).sum().backward()
+    assert x.grad.tolist() == [3, 5]

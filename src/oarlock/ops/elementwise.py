@@ -162,11 +162,11 @@ minimum = binary("minimum", np.minimum, REAL, vjp=(_if_less, _if_greater))
 
 
 def _clip_rule(grad: Tensor, x: Tensor, low: Tensor, high: Tensor) -> Tensor:
-    return where((x < low) | (x > high), 0, grad)
+    return where((x < low) | (x > high) | (low > high), 0, grad)
 
 
 clip = fused(
-    lambda x, low, high: minimum(maximum(x, low), high),
+    lambda x, low, high: where((x > high) | (low > high), high, where(x < low, low, x)),  # a bound itself is no tie
     "clip",
     vjp=(
         fused_rule("clip_grad", _clip_rule),

@@ -24,8 +24,7 @@ from paddle.tensor._publish import api, method, named, wrapped
 from paddle.tensor.attribute import Size, default_float
 from paddle.tensor.creation import as_operand, as_shape, from_array, require_cpu, to_tensor, zeros
 
-_ENGINE_FIELDS = {"buffer", "spec", "storage", "recorder", "ssa", "tracked", "edge", "accumulated", "origin", "views"}
-_ENGINE_FIELDS |= {"cleared"}
+_ENGINE_FIELDS = {"buffer", "spec", "storage", "tracked", "cleared", *Tensor.__annotations__}
 _serials = itertools.count()
 
 for _name, _value in {"persistable": False, "layout": "NCHW", "is_cuda": False, "__array_priority__": 100}.items():

@@ -10,7 +10,7 @@ from oarlock import dims as sym
 from oarlock import dtypes, ops, rng
 from oarlock.dims import Dims
 from oarlock.dtypes import DType
-from oarlock.eager.state import grad_mode
+from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import UnsupportedTypeError, broadcast_dims
 from paddle._arguments import ArgumentError
@@ -223,7 +223,7 @@ def bernoulli(x: Tensor, p: Any = None) -> Tensor:
 
 def refill(x: Tensor, values: Tensor) -> Tensor:
     """Overwrites `x`. Gradients keep flowing to a leaf, as initialisers expect."""
-    with grad_mode(not x.is_leaf):
+    with grad_mode(state.grad_enabled and not x.is_leaf):
         ops.write(x, ops.broadcast_to(ops.cast(values, x.dtype), x.dims))
     return x
 
