@@ -11,6 +11,7 @@ from oarlock.ops.elementwise import (
     bitwise_or,
     bitwise_xor,
     cast,
+    clip,
     conj,
     copy,
     divide,

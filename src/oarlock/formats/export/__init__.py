@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -86,11 +87,17 @@ def _require_writable(body: pir.Block, missing: set[str]) -> None:
 
 
 def write_files(contents: Mapping[str, bytes | Sequence[np.ndarray]]) -> None:
-    """Writes bytes or stored tensors to each path. All the files are replaced, or none."""
-    with replacing_together(list(contents)) as files:
-        for file, content in zip(files, contents.values()):
+    """Writes bytes or stored tensors to each path. All the files are replaced, or none.
+
+    With no tensors there is no file, since Paddle refuses an empty one.
+    """
+    filled = {path: content for path, content in contents.items() if len(content)}
+    with replacing_together(list(filled)) as files:
+        for file, content in zip(files, filled.values()):
             if isinstance(content, bytes):
                 file.write(content)
             else:
                 for array in content:
                     write_record(file, array)
+    for path in contents.keys() - filled.keys():
+        Path(path).unlink(missing_ok=True)

@@ -109,7 +109,8 @@ def same(writer: Writer, out: Spec, x: Tensor, **attrs: Any) -> Tensor:
 def detach(writer: Writer, out: Spec, x: Tensor) -> Tensor:
     if x.ssa.result is None or not x.ssa.result.has_gradient:
         return x
-    shared = writer.operator("share_data", [x], out)
+    # Of a copy, since Paddle takes the result for memory of its own, and may overwrite it.
+    shared = writer.operator("share_data", [writer.operator("assign", [x], out)], out)
     shared.ssa.result.has_gradient = False
     return shared
 

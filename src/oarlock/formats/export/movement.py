@@ -177,14 +177,11 @@ def scatter(writer: Writer, out: Spec, x: Tensor, index: Tensor, updates: Tensor
     if 0 in index.dims:
         return x
     index = _flat(index)
-    x, updates = [
-        ops.move_axis(part, axis, 0) for part in (x, ops.reshape(updates, replaced(x.dims, axis, *index.dims)))
-    ]
+    updates = ops.reshape(updates, replaced(x.dims, axis, *index.dims))
     if add:
-        changed = writer.operator("scatter_nd_add", [x, ops.unsqueeze(index, 1), updates], x.spec)
-    else:
-        changed = writer.operator("scatter", [x, index, updates], x.spec, overwrite=True)
-    return ops.move_axis(changed, 0, axis)
+        return writer.operator("index_add", [x, index, updates], out, axis=axis)
+    x, updates = ops.move_axis(x, axis, 0), ops.move_axis(updates, axis, 0)
+    return ops.move_axis(writer.operator("scatter", [x, index, updates], x.spec, overwrite=True), 0, axis)
 
 
 @entry("scatter_combine")

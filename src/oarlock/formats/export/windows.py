@@ -197,7 +197,7 @@ def resize(writer: Writer, out: Spec, x: Tensor, **attrs: Any) -> Tensor | None:
         f"{method}_interp",
         [x, computed, None, None],
         out,
-        data_format=_LAYOUTS[x.ndim],
+        data_format="NCHW",  # for any rank
         scale=f64(factors if by_factors else []),
         interp_method=method,
         align_corners=attrs["align"] == "corners",

@@ -138,7 +138,7 @@ def power(x: Tensor, y: Any = 1.0) -> Tensor:
 
 @operator("clip", "clip(X, Min|min, Max|max)")
 def clip(x: Tensor, min: Any, max: Any) -> Tensor:
-    return ops.minimum(ops.maximum(x, operand(min, x.dtype)), operand(max, x.dtype))
+    return ops.clip(x, operand(min, x.dtype), operand(max, x.dtype))
 
 
 @operator("where", "where(Condition, X, Y)")
