@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Installs the committed tree as a new user would, from a wheel and from a git URL, and runs it outside the checkout.
+#
+#     [PYTHON=python3.14] scripts/check_install.sh [IMAGE --recognizer FOLDER --alphabet FILE]
+#
+# Any arguments go to examples/read_text.py. Run it as a user other than root, to whom no folder is read-only.
+set -euo pipefail
+
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+most_megabytes=300
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir -m 555 "$scratch/home"
+
+at_home() { env -u XDG_CACHE_HOME -u OARLOCK_CACHE_DIR -u PYTHONPATH HOME="$scratch/home" "$@"; }
+
+git clone --quiet "$checkout" "$scratch/clone"
+"${PYTHON:-python3}" -m venv "$scratch/env"
+bin=$scratch/env/bin
+
+"$bin/pip" wheel --quiet --no-deps --wheel-dir "$scratch" "$scratch/clone"
+"$bin/pip" install --quiet "$scratch"/oarlock-*-py3-none-any.whl
+megabytes=$(du -sm "$scratch/env" | cut -f1)
+echo "the environment takes $megabytes MB, of at most $most_megabytes"
+test "$megabytes" -lt "$most_megabytes"
+at_home "$bin/oarlock" doctor
+if (($#)); then
+    at_home "$bin/python" "$scratch/clone/examples/read_text.py" "$@"
+fi
+
+"$bin/pip" uninstall --quiet --yes oarlock
+"$bin/pip" install --quiet "git+file://$scratch/clone" scikit-learn
+at_home "$bin/python" "$scratch/clone/examples/train_digits.py" --epochs 3
