@@ -16,7 +16,7 @@ def paddlepaddles_in(folders: Iterable[str]) -> list[str]:
 
 
 def mending_commands(names: Iterable[str]) -> list[str]:
-    return [f"pip uninstall -y {' '.join(names)} oarlock", "pip install oarlock  # or from where you had it"]
+    return [f"pip uninstall -y {' '.join(names)} oarlock", "pip install PATH  # of Oarlock's checkout or wheel"]
 
 
 def refuse_mixture(package_file: str) -> None:

@@ -103,6 +103,8 @@ def name_file(descriptor: int, path: str) -> None:
 
 def copy_permissions(source: os.stat_result, descriptor: int) -> None:
     """Give an open file the group, owner and mode of `source`, as far as this user and file system may."""
+    if sys.platform == "win32":  # where a new file takes its rights from its folder
+        return
     for owner, group in ((-1, source.st_gid), (source.st_uid, -1)):
         with contextlib.suppress(OSError):
             os.fchown(descriptor, owner, group)
@@ -136,6 +138,11 @@ def map_pages_now(mapping: mmap.mmap, start: int, stop: int) -> None:
         start -= start % mmap.PAGESIZE
         with contextlib.suppress(OSError):
             mapping.madvise(populate_read, start, stop - start)
+
+
+def passes_descriptors() -> bool:
+    """Whether a socket can carry an open descriptor, which a loader's workers need."""
+    return sys.platform != "win32"
 
 
 def send_with_descriptor(channel: "socket.socket", data: memoryview, descriptor: int) -> int:
