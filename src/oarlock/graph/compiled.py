@@ -17,11 +17,13 @@ from oarlock.graph.gradient import Backward, Differentiated
 from oarlock.graph.ir import Graph, needed_nodes
 from oarlock.graph.passes.join import join
 from oarlock.graph.passes.simplify import INERT, simplify
+from oarlock.graph.pausing import collector_paused
 
 
 class _Variant:
     """A graph made ready for one choice of the inputs that need gradients."""
 
+    @collector_paused()
     def __init__(self, graph: Graph, needs: tuple[bool, ...], silent: tuple[int, ...]) -> None:
         self.graph = graph
         graph = join(graph)

@@ -11,6 +11,7 @@ from oarlock.backends.interface import Launcher
 from oarlock.eager.tensor import Tensor, new_tensor
 from oarlock.graph.builder import with_fresh_outputs
 from oarlock.graph.ir import Graph
+from oarlock.graph.pausing import collector_paused
 
 _MAX_LAYOUTS = 16
 _strides = attrgetter("strides")
@@ -29,11 +30,12 @@ class Executable:
         backend = devices.backend_for(arrays)
         plan = self._plans.get(key := (backend, *map(_strides, arrays)))
         if plan is None:
-            if backend not in self._optimized:
-                self._optimized[backend] = backend.optimize(self.graph)
             if len(self._plans) >= _MAX_LAYOUTS:
                 self._plans.clear()
-            plan = self._plans[key] = backend.plan(self._optimized[backend], arrays)
+            with collector_paused():
+                if backend not in self._optimized:
+                    self._optimized[backend] = backend.optimize(self.graph)
+                plan = self._plans[key] = backend.plan(self._optimized[backend], arrays)
         return plan
 
     def __call__(self, arrays: Sequence[Any]) -> list[Tensor]:

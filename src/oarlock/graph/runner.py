@@ -15,6 +15,7 @@ from oarlock.graph.compiled import Compiled, finish_write
 from oarlock.graph.ir import Graph, Node, Value
 from oarlock.graph.passes import prepare
 from oarlock.graph.passes.simplify import Rewrite
+from oarlock.graph.pausing import collector_paused
 from oarlock.ops.writing import record_write
 from oarlock.spec import Spec
 
@@ -38,6 +39,7 @@ class _Stretch:
         run.bindings.update(bindings)
 
 
+@collector_paused()
 def _specialise(
     graph: Graph, symbols: Sequence[Symbol], specs: Sequence[Spec], sizes: Sequence[int]
 ) -> tuple[Compiled, dict[Symbol, Dim]]:
@@ -92,7 +94,8 @@ class Runner:
 
     def _prepared(self) -> tuple[Graph, _Stretch | None, list[tuple[Node | _Stretch, list[Value]]]]:
         if self._ready is None:
-            graph = prepare(self.graph)
+            with collector_paused():
+                graph = prepare(self.graph)
             parts = _cut(graph)
             whole = not any(isinstance(part, Node) for part in parts)
             self._ready = (graph, _Stretch(graph), []) if whole else (graph, None, _steps(graph, parts))

@@ -14,6 +14,7 @@ from oarlock.eager.state import grad_mode, routed
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.ir import Graph, Value, needed_nodes
 from oarlock.graph.passes.simplify import simplify
+from oarlock.graph.pausing import collector_paused
 from oarlock.graph.runner import Runner
 from paddle.base.places import as_place
 from paddle.static.mode import default_main_program
@@ -36,12 +37,13 @@ def as_variable(program: Program, wanted: Any) -> Tensor:
     return variable
 
 
+@collector_paused()
 def graph_of(program: Program, fetches: Sequence[Tensor], *, trains: bool = True) -> tuple[Graph, list[Tensor]]:
     """What it takes to compute `fetches` and to make the program's writes, and the variable behind each input."""
     builder = program.builder
     written = builder.written if trains or builder.before_optimizer is None else builder.before_optimizer
     state = [(target, value.ssa) for target, value in written.values() if target.buffer is not None]
-    outputs = [written[id(x)][1].ssa if id(x) in written else _first_value(program, x) for x in fetches]
+    outputs = [written[id(x)][1].ssa if id(x) in written else first_value(program, x) for x in fetches]
     outputs += [value for _, value in state]
     sources = {x.fed_as: x for x in program.feeds.values()} | {v: x for x, v in builder.captures.values()}
     graph = Graph(list(sources), needed_nodes(builder.nodes, outputs), outputs)
@@ -63,7 +65,7 @@ def graph_of(program: Program, fetches: Sequence[Tensor], *, trains: bool = True
     return Graph([graph.inputs[at] for at in kept], nodes, outputs, writes), [variables[at] for at in kept]
 
 
-def _first_value(program: Program, variable: Tensor) -> Value:
+def first_value(program: Program, variable: Tensor) -> Value:
     if variable.buffer is None:
         return variable.ssa
     program.builder.lift(variable)
@@ -119,6 +121,8 @@ def _start(program: Program, scope: Scope) -> None:
         if program.random_seed and vars(variable).get("_initializer") is not None:
             variable._initializer(first, None)
         scope.store(name, first.array())
+    if (after_start := vars(program.builder).get("after_start")) is not None:  # set by fleet's optimizer
+        after_start(program, scope)
 
 
 class BuildStrategy:
