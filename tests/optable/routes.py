@@ -1,9 +1,13 @@
 """The ways in which a row can be run. Each takes the case and gives its outcome."""
 
 import contextlib
+import functools
+
+import pytest
 
 import paddle
 from oarlock.eager.state import filtered
+from optable.reloading import call_reloaded
 from paddle import static
 
 ROUTES = {}
@@ -102,3 +106,10 @@ def static_program(case):
         return [next(values) if isinstance(out, paddle.Tensor) else out for out in case.results]
 
     return case.outcome(call)
+
+
+@route
+def reloaded(case):
+    if "error" in case.outcome():
+        pytest.skip("a call that fails has no export")
+    return case.outcome(functools.partial(call_reloaded, case))

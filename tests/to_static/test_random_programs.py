@@ -86,7 +86,8 @@ def test_every_mode_agrees_with_eager(seed, tmp_path):
     function = space["f"]
     function.__globals__.update(space)
     whole = paddle.jit.to_static(function, full_graph=True, input_spec=[InputSpec([3], "float64")])
-    others = [whole, paddle.jit.to_static(function)]
+    paddle.jit.save(whole, tmp_path / "model")
+    others = [whole, paddle.jit.to_static(function), paddle.jit.load(tmp_path / "model")]
     samples = np.random.default_rng(seed).uniform(-1, 1, (3, 3))
     for values in [*samples, *samples]:
         for other in others:

@@ -125,6 +125,5 @@ def trace(function: Callable[..., Any], arguments: Arguments, exporting: bool = 
 def trace_for_export(function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Program, list[InputSpec]]:
     """The graph of a function, or of a layer with its hooks, in the modes that its layers are in now."""
     arguments, described = described_inputs(bound_arguments(function, args, kwargs))
-    untracked = trees.mapped(lambda x: Input(x.number, x.spec, False) if isinstance(x, Input) else x, arguments)
     with grad_mode(True):
-        return trace(function, untracked, exporting=True), described
+        return trace(function, arguments, exporting=True), described

@@ -20,7 +20,7 @@ from oarlock import dtypes, ops
 from oarlock.dims import Dim, Expr, UnknownSizeError
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs
-from oarlock.eager.tensor import NoDataError, Tensor, promise
+from oarlock.eager.tensor import NoDataError, Tensor, as_sequence, promise
 from oarlock.formats.export import pir
 from oarlock.formats.export.pir import ANY_PLACE, f64, i64, int_array
 from oarlock.graph.builder import Replay
@@ -90,6 +90,9 @@ class Writer:
         results = TABLE[primitive.name](self, out, *inputs, **attrs) if primitive.name in TABLE else None
         if results is None:
             results = self.decomposed(primitive, inputs, attrs)
+        elif not primitive.differentiable:
+            for result in filter(None, [x.ssa.result for x in as_sequence(results)]):
+                result.has_gradient = False
         if isinstance(results, Tensor) and all(results.ssa is not x.ssa for x in inputs):
             origin = Origin(results.ssa.result, results.ssa.constant, primitive.name, inputs, attrs)
             return promise(self, origin, results.spec)
@@ -100,7 +103,7 @@ class Writer:
         name = primitive.name
         if primitive.decompose is not None and not primitive.interpreted:
             try:
-                return primitive.decompose(*inputs, **attrs)
+                return primitive.decompose(*(inputs if primitive.differentiable else map(ops.detach, inputs)), **attrs)
             except (UnknownSizeError, NoDataError):
                 name += " (with sizes that are not fixed)"
         self.missing.add(name)
