@@ -202,3 +202,10 @@ def peak_memory() -> int:
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def lock_file(descriptor: int) -> None:
+    """Wait until no other process has locked a file, and hold it until it is closed or this process ends."""
+    import fcntl
+
+    fcntl.lockf(descriptor, fcntl.LOCK_EX)

@@ -19,6 +19,7 @@ __getattr__ = lazy_names(
         "static.feeding": "DataFeeder create_lod_tensor create_random_int_lodtensor",
         "static.mode": "disable_dygraph=enable_static disable_imperative=enable_static "
         "enable_dygraph=disable_static enable_imperative=disable_static",
+        "static.pipelines": "DistMultiTrainer HeterPipelineTrainer HeterXpuTrainer PipelineTrainer",
         "static.scope": "DenseTensor DenseTensorArray LoDTensor=DenseTensor LoDTensorArray=DenseTensorArray "
         "Tensor=DenseTensor",
         "static.trainers": "MultiTrainer TrainerDesc",

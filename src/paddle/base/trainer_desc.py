@@ -2,4 +2,6 @@
 
 from paddle._lazy import lazy_names
 
-__getattr__ = lazy_names(__name__, {"base": "MultiTrainer TrainerDesc"})
+__getattr__ = lazy_names(
+    __name__, {"base": "DistMultiTrainer HeterPipelineTrainer HeterXpuTrainer MultiTrainer PipelineTrainer TrainerDesc"}
+)

@@ -1,149 +1,126 @@
-"""Collective operations. With one process, each gives back that process's own part."""
+"""Groups of ranks."""
 
 from __future__ import annotations
 
+import datetime
+import itertools
+import operator
+import os
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock import ops
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
-from paddle._arguments import checked_tensor
-
-
-class ReduceOp:
-    """The ways to combine the processes' values."""
-
-    SUM, MAX, MIN, PROD, AVG = range(5)
+from oarlock.collectives import position, world
+from oarlock.collectives.team import Team
 
 
 class Group:
-    """Some of the processes."""
+    """Some of the ranks. In a process that is not one of them, `rank` and `nranks` are -1."""
 
-    rank = 0
-    nranks = world_size = 1
+    backend = "MPI"
 
-    def __init__(self, id: int) -> None:
-        self.id, self.ranks = id, [0]
+    def __init__(self, id: int, ranks: Sequence[int], team: Team | None) -> None:
+        self.id, self.ranks, self.team, self.name = id, list(ranks), team, f"group_{id}"
+        self.rank, self.nranks = (-1, -1) if team is None else (team.rank, team.size)
+        self.world_size = self.nranks
 
     def is_member(self) -> bool:
-        return True
+        return self.team is not None
 
     def get_group_rank(self, rank: int) -> int:
-        return 0 if rank == 0 else -1
+        """The number within the group of a rank of the world, or -1."""
+        return self.ranks.index(rank) if rank in self.ranks else -1
+
+    def get_global_rank(self, rank: int) -> int:
+        return self.ranks[rank]
+
+    def __repr__(self) -> str:
+        return f"Group(id={self.id}, rank={self.rank}, ranks={self.ranks})"
 
 
-class Task:
-    """An operation that has finished."""
-
-    def wait(self) -> bool:
-        return True
-
-    is_completed = wait
+_groups: dict[int, Group] = {}
+_next_id = itertools.count(1).__next__
 
 
-_groups = [Group(0)]
+def own_position() -> position.Position:
+    """What MPI says, or before that its launcher, or without one Paddle's variables."""
+    if (joined := world.joined()) is not None:
+        return position.Position(joined.team.rank, joined.team.size, joined.local_rank(joined.team.rank))
+    names = ("PADDLE_TRAINER_ID", "PADDLE_TRAINERS_NUM", "PADDLE_LOCAL_RANK")
+    rank, size = (int(os.environ.get(name) or default) for name, default in zip(names, (0, 1)))
+    return position.from_launcher() or position.Position(rank, size, int(os.environ.get(names[2]) or rank))
 
 
-def _require_ranks(function: str, *ranks: int) -> None:
-    if any(ranks):
-        raise ValueError(f"{function}: there is no rank {max(ranks, key=abs)} in a world of one process")
+def _get_global_group() -> Group:
+    """The group of all ranks. The first call joins them."""
+    if 0 not in _groups:
+        team, asked = world.join().team, own_position().size
+        if asked != team.size:
+            raise RuntimeError(
+                f"PADDLE_TRAINERS_NUM is {asked}, and no MPI launcher started this process. Start the job with "
+                f"mpiexec, python -m paddle.distributed.launch or spawn; {world.INSTALL_HINT}"
+            )
+        if team.size == 1:
+            return Group(0, [0], team)
+        _groups[0] = Group(0, team.members, team)
+    return _groups[0]
 
 
-def _only(function: str, parts: Sequence[Tensor] | None) -> Tensor:
-    if parts is None or len(parts) != 1:
-        raise ValueError(f"{function} needs a list with one tensor for each process, of which there is one")
-    return parts[0]
+def as_group(group: Group | None) -> Group:
+    if group is not None and not isinstance(group, Group):
+        raise TypeError(f"group must come from new_group, and is a {type(group).__name__}")
+    return _get_global_group() if group is None else group
 
 
-def new_group(ranks: Sequence[int] | None = None, backend: str | None = None, timeout: Any = None) -> Group:
-    """A group of the given ranks, by default of all."""
-    _require_ranks("new_group", *(ranks or ()))
-    _groups.append(Group(len(_groups)))
-    return _groups[-1]
+def world_team() -> Team:
+    return _get_global_group().team  # type: ignore[return-value]
+
+
+def is_initialized() -> bool:
+    """Whether this process is connected to others."""
+    return 0 in _groups
+
+
+def is_available() -> bool:
+    """Whether `paddle.distributed` can be used, which with one process it always can."""
+    return True
+
+
+def new_group(
+    ranks: Sequence[int] | None = None,
+    backend: str | None = None,
+    timeout: datetime.timedelta | None = None,
+    nccl_comm_init_option: int = 0,
+    nccl_config: Any = None,
+) -> Group:
+    """A group of the given ranks, by default of all. Every rank must call it. The backend is always MPI."""
+    team = world_team()
+    chosen = sorted(map(operator.index, team.members if ranks is None else ranks))
+    if not chosen or len(set(chosen).intersection(team.members)) != len(chosen):
+        raise ValueError(f"new_group needs different ranks from 0 to {team.size - 1}, not {ranks}")
+    group = Group(_next_id(), chosen, team.split(chosen, None if timeout is None else timeout.total_seconds()))
+    _groups[group.id] = group
+    return group
 
 
 def get_group(id: int = 0) -> Group | None:
     """The group with this id."""
-    return _groups[id] if 0 <= id < len(_groups) else None
+    return _get_global_group() if id == 0 else _groups.get(id)
+
+
+def get_backend(group: Group | None = None) -> str:
+    """The name of what carries the messages."""
+    return as_group(group).backend
 
 
 def destroy_process_group(group: Group | None = None) -> None:
-    """Let go of a group, which holds nothing."""
+    """Finishes a group's work and forgets it; by default every group. MPI itself stays until the process ends."""
+    for each in list(_groups.values()) if group is None or group.id == 0 else [group]:
+        _groups.pop(each.id, None)
+        if each.team is not None:
+            each.team.finish()
 
 
-def barrier(group: Group | None = None) -> None:
-    """Wait until every process is here."""
-
-
-def wait(tensor: Tensor, group: Group | None = None, use_calc_stream: bool = True) -> None:
-    """Wait until the operations on `tensor` are done."""
-
-
-def all_reduce(tensor: Tensor, op: int = ReduceOp.SUM, group: Group | None = None, sync_op: bool = True) -> Task:
-    """Replace `tensor` by its combination over all processes."""
-    checked_tensor("all_reduce", tensor, "tensor")
-    if op not in range(5):
-        raise ValueError(f"op must be a ReduceOp, not {op!r}")
-    return Task()
-
-
-def reduce(tensor: Tensor, dst: int, op: int = ReduceOp.SUM, group: Group | None = None, sync_op: bool = True) -> Task:
-    """Like `all_reduce`, with the result only at `dst`."""
-    _require_ranks("reduce", dst)
-    return all_reduce(tensor, op)
-
-
-def broadcast(tensor: Tensor, src: int, group: Group | None = None, sync_op: bool = True) -> Task:
-    """Give every process the `tensor` of `src`."""
-    _require_ranks("broadcast", src)
-    return all_reduce(tensor)
-
-
-def broadcast_object_list(object_list: list[Any], src: int, group: Group | None = None) -> None:
-    """Give every process the objects of `src`."""
-    _require_ranks("broadcast_object_list", src)
-
-
-def all_gather(tensor_list: list[Tensor], tensor: Tensor, group: Group | None = None, sync_op: bool = True) -> Task:
-    """Fill `tensor_list` with each process's `tensor`."""
-    with grad_mode(False):
-        tensor_list[:] = [ops.copy(checked_tensor("all_gather", tensor, "tensor"))]
-    return Task()
-
-
-def all_gather_object(object_list: list[Any], obj: Any, group: Group | None = None) -> None:
-    """Add each process's `obj` to `object_list`."""
-    object_list.append(obj)
-
-
-def gather(
-    tensor: Tensor, gather_list: Any = None, dst: int = 0, group: Group | None = None, sync_op: bool = True
-) -> Task:
-    """Like `all_gather`, with the result only at `dst`."""
-    _require_ranks("gather", dst)
-    return all_gather([] if gather_list is None else gather_list, tensor)
-
-
-def scatter(
-    tensor: Tensor, tensor_list: Any = None, src: int = 0, group: Group | None = None, sync_op: bool = True
-) -> Task:
-    """Write into `tensor` this process's member of the list of `src`."""
-    _require_ranks("scatter", src)
-    with grad_mode(False):
-        ops.write(tensor, _only("scatter", tensor_list))
-    return Task()
-
-
-def reduce_scatter(
-    tensor: Tensor, tensor_list: Any, op: int = ReduceOp.SUM, group: Group | None = None, sync_op: bool = True
-) -> Task:
-    """Write into `tensor` the combination of this process's member of every list."""
-    return scatter(tensor, [_only("reduce_scatter", tensor_list)])
-
-
-def alltoall(
-    out_tensor_list: list[Tensor], in_tensor_list: Any, group: Group | None = None, sync_op: bool = True
-) -> Task:
-    """Send member i of the list to process i, and collect what the others send."""
-    return all_gather(out_tensor_list, _only("alltoall", in_tensor_list))
+def wait(tensor: Any, group: Group | None = None, use_calc_stream: bool = True) -> None:
+    """Waits for all that this rank has started in the group."""
+    if (team := as_group(group).team) is not None:
+        team.finish()

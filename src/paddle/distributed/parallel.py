@@ -4,87 +4,99 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
+from oarlock.collectives.buckets import Averager
+from oarlock.collectives.tensors import copy_from_first
+from paddle.distributed.collective import Group, _get_global_group, own_position
+from paddle.distributed.communication.membership import team_of
 from paddle.nn.layer.layers import Layer
 
 
 class ParallelEnv:
-    """What a launcher's variables say about this process."""
+    """This process's place in the job. As in Paddle, `local_rank` is another name for `rank`."""
 
     device_type = "cpu"
     device_id = dev_id = 0
 
     def __init__(self) -> None:
-        self.rank = self.local_rank = int(os.environ.get("PADDLE_TRAINER_ID", "0"))
-        self.world_size = self.nranks = int(os.environ.get("PADDLE_TRAINERS_NUM", "1"))
+        self.rank, self.world_size, _ = own_position()
+        self.local_rank, self.nranks = self.rank, self.world_size
         self.current_endpoint = os.environ.get("PADDLE_CURRENT_ENDPOINT", "")
         self.trainer_endpoints = os.environ.get("PADDLE_TRAINER_ENDPOINTS", "").split(",")
 
 
-def get_rank(group: Any = None) -> int:
-    """The number of this process."""
-    return ParallelEnv().rank if group is None else group.rank
+def get_rank(group: Group | None = None) -> int:
+    """The number of this process, in the world or in a group."""
+    return own_position().rank if group is None else group.rank
 
 
-def get_world_size(group: Any = None) -> int:
-    """The number of processes."""
-    return ParallelEnv().world_size if group is None else group.nranks
+def get_world_size(group: Group | None = None) -> int:
+    """The number of processes, in the world or in a group."""
+    return own_position().size if group is None else group.nranks
 
 
-def _require_one_process(count: int) -> None:
-    if count > 1:
-        raise NotImplementedError(f"training in {count} processes is not supported; one process uses all the cores")
+def init_parallel_env(nccl_config: Any = None) -> Group:
+    """Joins the other processes, and gives the group of all."""
+    return _get_global_group()
 
 
-def init_parallel_env(nccl_config: Any = None) -> None:
-    """Join the other processes. A world of more than one is refused."""
-    _require_one_process(get_world_size())
-
-
-def is_initialized() -> bool:
-    """Whether this process is connected to others."""
-    return False
-
-
-def is_available() -> bool:
-    """Whether `paddle.distributed` can be used."""
-    return True
-
-
-def spawn(
-    func: Callable[..., Any], args: Any = (), nprocs: int = -1, join: bool = True, daemon: bool = False, **options: Any
-) -> None:
-    """Run `func(*args)` for each process, which is this one."""
-    _require_one_process(nprocs)
-    if not join:
-        raise NotImplementedError("spawn: join=False is not supported")
-    func(*args)
+def shared_state(layer: Layer) -> dict[str, Any]:
+    """The parameters and buffers that are alike on all ranks: all but those marked `no_sync`."""
+    named = {**dict(layer.named_parameters()), **layer.state_dict()}
+    return {name: tensor for name, tensor in named.items() if not getattr(tensor, "no_sync", False)}
 
 
 class DataParallel(Layer):
-    """Wraps a network whose gradients are averaged over the processes. Its state dict is the network's."""
+    """Wraps a network: it starts from the first rank's weights, and each backward pass averages its gradients.
+
+    They travel in buckets of `comm_buffer_size` MB while the pass goes on. With `find_unused_parameters` they wait for
+    its end, which is needed if ranks use different parameters and also communicate within the pass.
+    """
 
     def __init__(
         self,
         layers: Layer,
         strategy: Any = None,
-        comm_buffer_size: int = 25,
-        last_comm_buffer_size: int = 1,
+        comm_buffer_size: float = 25,
+        last_comm_buffer_size: float = 1,
         find_unused_parameters: bool = False,
-        group: Any = None,
+        group: Group | None = None,
     ) -> None:
-        init_parallel_env()
+        if not isinstance(layers, Layer):
+            raise TypeError(f"DataParallel wraps a Layer, not a {type(layers).__name__}")
         super().__init__(f"{layers.full_name()}_data_parallel")
-        self._layers = layers
+        self._layers, self.group, self.find_unused_parameters = layers, group, find_unused_parameters
+        self._averager: Averager | None = None
+        team = team_of(group)
+        if team.size > 1:
+            copy_from_first(team, shared_state(layers))
+            trained = [x for x in layers.parameters() if x.dtype.is_inexact and not getattr(x, "no_sync", False)]
+            sizes = int(comm_buffer_size * 2**20), int(last_comm_buffer_size * 2**20)
+            self._averager = Averager(team, trained, *sizes, overlaps=not find_unused_parameters)
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         return self._layers(*inputs, **kwargs)
 
-    def no_sync(self) -> Any:
-        """A block in which gradients are not exchanged."""
-        return contextlib.nullcontext()
+    @contextlib.contextmanager
+    def no_sync(self) -> Iterator[None]:
+        """Backward passes in the block only add to this rank's gradients. The next one outside averages the sums."""
+        if self._averager is None:
+            yield
+            return
+        before, self._averager.is_paused = self._averager.is_paused, True
+        try:
+            yield
+        finally:
+            self._averager.is_paused = before
+
+    def scale_loss(self, loss: Any) -> Any:
+        """The loss as it is, since gradients are averaged."""
+        return loss
+
+    def apply_collective_grads(self) -> None:
+        """The backward pass has done this."""
 
     def state_dict(self, *args: Any, **kwargs: Any) -> Any:
         return self._layers.state_dict(*args, **kwargs)

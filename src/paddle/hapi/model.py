@@ -43,6 +43,9 @@ def _loader(data: Any, batch_size: int, workers: int, **options: Any) -> Any:
         return data
     if isinstance(data, paddle.io.IterableDataset):
         options.pop("shuffle", None)
+    elif paddle.distributed.get_world_size() > 1:
+        sampler = paddle.io.DistributedBatchSampler(data, batch_size, **options)
+        return paddle.io.DataLoader(data, batch_sampler=sampler, num_workers=workers)
     return paddle.io.DataLoader(data, batch_size=batch_size, num_workers=workers, **options)
 
 
@@ -51,7 +54,9 @@ class Model:
 
     def __init__(self, network: Any, inputs: Any = None, labels: Any = None) -> None:
         self.network, self.mode, self.stop_training = network, "train", False
-        self._arguments = list(inspect.signature(network.forward).parameters.values())
+        self._replica: Any = None  # as one of several ranks
+        forward = (network._layers if isinstance(network, paddle.DataParallel) else network).forward
+        self._arguments = list(inspect.signature(forward).parameters.values())
         self._inputs = (
             [inputs[each.name] for each in self._arguments if each.name in inputs]
             if isinstance(inputs, dict)
@@ -77,6 +82,19 @@ class Model:
         if self._casting["level"] == "O2":
             paddle.amp.decorate(self.network, optimizer, "O2", self._casting.get("dtype", "float16"))
 
+    def _join_ranks(self) -> None:
+        if self._replica is None and paddle.distributed.get_world_size() > 1:
+            from paddle.distributed.fitting import Replica
+
+            self._replica = Replica(self.network)
+
+    def _testing(self, loader: Any) -> Any:
+        self._join_ranks()
+        return contextlib.nullcontext() if self._replica is None else self._replica.testing(loader)
+
+    def _whole(self, *lists: list[Tensor]) -> Any:
+        return lists if self._replica is None else self._replica.whole(*lists)
+
     def parameters(self, *args: Any, **kwargs: Any) -> list[Any]:
         """The network's parameters."""
         return self.network.parameters(*args, **kwargs)
@@ -100,9 +118,11 @@ class Model:
         """One step. Gives the losses, or the losses and the metrics. Without `update` the gradients only add up."""
         if self._optimizer is None or self._loss is None:
             raise AssertionError("call prepare with an optimizer and a loss before training")
+        self._join_ranks()
         outputs, labels = self._outputs("train", inputs), _tensors(labels)
         losses = _listed(self._loss(*outputs, *labels))
-        self._scaler.scale(sum(losses[1:], losses[0])).backward()
+        with contextlib.nullcontext() if update or self._replica is None else self._replica.parallel.no_sync():
+            self._scaler.scale(sum(losses[1:], losses[0])).backward()
         if update:
             self._scaler.step(self._optimizer)
             self._scaler.update()
@@ -112,19 +132,19 @@ class Model:
     def eval_batch(self, inputs: Any, labels: Any = None) -> Any:
         """Gives a batch's losses, its metrics, or both."""
         with grad_mode(False):
-            outputs, labels = self._outputs("eval", inputs), _tensors(labels)
+            outputs, labels = self._whole(self._outputs("eval", inputs), _tensors(labels))
             return self._measured(_listed(self._loss(*outputs, *labels) if self._loss else None), outputs, labels)
 
     def predict_batch(self, inputs: Any) -> list[np.ndarray]:
         """The network's outputs, as arrays."""
         with grad_mode(False):
-            return [output.numpy() for output in self._outputs("test", inputs)]
+            return [output.numpy() for output in self._whole(self._outputs("test", inputs))[0]]
 
     def _metrics_name(self) -> list[str]:
         return ["loss"] * bool(self._loss) + [name for metric in self._metrics for name in _listed(metric.name())]
 
     def _start(self, given: Any, verbose: int, log_freq: int, extra: Any = (), **params: Any) -> None:
-        chosen = _listed(given)
+        chosen, verbose = _listed(given), 0 if paddle.distributed.get_rank() else verbose
         if verbose and not any(isinstance(each, standard.ProgBarLogger) for each in chosen):
             chosen.insert(0, standard.ProgBarLogger(log_freq, verbose))
         self._callbacks = chosen + [each for each in extra if not any(isinstance(c, type(each)) for c in chosen)]
@@ -162,7 +182,8 @@ class Model:
 
     def _evaluate(self, loader: Any, limit: int | None = None) -> dict[str, Any]:
         self._tell("eval_begin", {"steps": _length(loader, limit), "metrics": self._metrics_name()})
-        logs = self._epoch("eval", itertools.islice(loader, limit), lambda _, *batch: self.eval_batch(*batch))
+        with self._testing(loader):
+            logs = self._epoch("eval", itertools.islice(loader, limit), lambda _, *batch: self.eval_batch(*batch))
         self._tell("eval_end", logs)
         return logs
 
@@ -213,6 +234,8 @@ class Model:
             if self.stop_training or num_iters == 0:
                 break
         self._tell("train_end", logs)
+        if self._replica is not None:
+            paddle.distributed.barrier()  # so that every rank finds what the first has saved
 
     @contextlib.contextmanager
     def _own_callbacks(self) -> Iterator[None]:
@@ -251,7 +274,7 @@ class Model:
         """For each of the network's outputs, its arrays batch by batch, or stacked into one."""
         loader = _loader(test_data, batch_size, num_workers)
         found: list[list[np.ndarray]] = []
-        with self._own_callbacks():
+        with self._own_callbacks(), self._testing(loader):
             self._start(callbacks, verbose, 1)
             self._tell("predict_begin", {"steps": _length(loader)})
             logs = self._epoch("predict", loader, lambda _, inputs, labels: found.append(self.predict_batch(inputs)))
@@ -259,10 +282,12 @@ class Model:
         return [np.vstack(batches) if stack_outputs else batches for batches in zip(*found)]
 
     def save(self, path: str, training: bool = True) -> None:
-        """Write `path`.pdparams and `path`.pdopt; or, if not for `training`, export the network for inference."""
+        """Write `path`.pdparams and `path`.pdopt; or, if not for `training`, export the network. Only rank 0 does."""
         path = os.fspath(path)
         if not os.path.basename(path):
             raise AssertionError(f"the path {path!r} must end in a prefix for the files")
+        if paddle.distributed.get_rank():
+            return
         if not training:
             specs = self._inputs or [
                 paddle.static.InputSpec([None, *dims[1:]], dtype) for dims, dtype in self._seen_inputs

@@ -16,7 +16,10 @@ from typing import Any
 import numpy as np
 
 from oarlock import rng
+from oarlock.collectives.team import Team
 from oarlock.eager.tensor import Tensor
+from paddle.distributed.collective import world_team
+from paddle.distributed.fleet.roles import file_share
 from paddle.static.feeding import batch_of
 
 Sample = list[np.ndarray]
@@ -44,6 +47,7 @@ def _parsed(line: str, variables: Sequence[Tensor]) -> Sample:
 class DatasetBase:
     def __init__(self) -> None:
         self.filelist: list[str] = []
+        self.own_files: list[str] = []  # this rank's
         self.use_var: list[Tensor] = []
         self.batch_size, self.thread_num, self.pipe_command = 1, 1, "cat"
 
@@ -103,14 +107,39 @@ class DatasetBase:
                     except ValueError as error:
                         raise ValueError(f"{path}, line {number}: {error}") from None
 
+    def _share_files(self) -> None:
+        """A list that all ranks have is shared out. Lists that differ are the ranks' shares already."""
+        team = world_team()
+        lists = team.gather_objects("share out a dataset's files", sorted(self.filelist))
+        is_common = team.size > 1 and lists.count(lists[0]) == team.size
+        files = team.broadcast_object("put the files in one order", self.filelist, 0) if is_common else self.filelist
+        self.own_files = file_share(files, team.rank, team.size) if is_common else files
+
+    def prepare_to_run(self) -> None:
+        self._share_files()
+
     def samples(self, part: int, parts: int) -> Iterable[Sample]:
         """One thread's share."""
-        return self.read(self.filelist[part::parts])
+        return self.read(self.own_files[part::parts])
+
+    def pooled_samples(self, team: Team) -> Iterable[Sample]:
+        """On the team's first rank, the shares of all its ranks."""
+        return self.read(_pooled(team, self.own_files))
+
+    def feed_of(self, batch: Sequence[Sample]) -> dict[str, Any]:
+        return {x.name: batch_of(x, [sample[at] for sample in batch]) for at, x in enumerate(self.use_var)}
 
     def batches(self, part: int, parts: int) -> Iterator[dict[str, Any]]:
         samples = iter(self.samples(part, parts))
         while batch := [sample for _, sample in zip(range(self.batch_size), samples)]:
-            yield {x.name: batch_of(x, [sample[at] for sample in batch]) for at, x in enumerate(self.use_var)}
+            yield self.feed_of(batch)
+
+
+def _pooled(team: Team, own: list[Any]) -> list[Any]:
+    if team.size == 1:
+        return own
+    shares = team.swap_objects("pool the data of a pipeline", [own] + [[]] * (team.size - 1))
+    return [each for share in shares for each in share]
 
 
 def _positive(what: str, number: int) -> int:
@@ -135,20 +164,30 @@ class InMemoryDataset(DatasetBase):
     def __init__(self) -> None:
         super().__init__()
         self.memory: list[Sample] | None = None
+        self._dealt = 0  # how many samples all ranks have, once they have been dealt evenly
         self._loading: tuple[threading.Thread, list[BaseException]] | None = None
 
     def load_into_memory(self, is_shuffle: bool = False) -> None:
-        self.memory = list(self.read(self.filelist))
+        """Reads this rank's share of the files."""
+        self._share_files()
+        self._load()
         if is_shuffle:
             self.local_shuffle()
+
+    def _load(self) -> None:
+        self.memory, self._dealt = list(self.read(self.own_files)), 0
+
+    def prepare_to_run(self) -> None:
+        self._loaded()
 
     def preload_into_memory(self, thread_num: int | None = None) -> None:
         """Loads in the background, until `wait_preload_done`."""
         errors: list[BaseException] = []
+        self._share_files()
 
         def load() -> None:
             try:
-                self.load_into_memory()
+                self._load()
             except Exception as error:
                 errors.append(error)
 
@@ -171,19 +210,35 @@ class InMemoryDataset(DatasetBase):
         random.Random(rng.default_generator.next_seed()).shuffle(self._loaded())
 
     def global_shuffle(self, fleet: Any = None, thread_num: int = 12) -> None:
-        self.local_shuffle()
+        """Deals the samples of all ranks out again, evenly and at random."""
+        team, memory, seed = world_team(), self._loaded(), rng.default_generator.next_seed()
+        if team.size > 1:
+            counts, seeds = zip(*team.gather_objects("shuffle the dataset", (len(memory), seed)))
+            start, self._dealt = sum(counts[: team.rank]), sum(counts)
+            owners = np.random.default_rng(seeds[0]).permutation(self._dealt)[start : start + len(memory)] % team.size
+            piles = [[memory[at] for at in np.flatnonzero(owners == rank)] for rank in range(team.size)]
+            self.memory = [sample for pile in team.swap_objects("deal the samples", piles) for sample in pile]
+        random.Random(seed + team.rank).shuffle(self._loaded())
 
     def release_memory(self) -> None:
         self.memory = None
 
     def get_memory_data_size(self, fleet: Any = None) -> int:
-        return len(self.memory or ())
+        """The number of samples on this rank, or with `fleet`, on all."""
+        own = len(self.memory or ())
+        return own if fleet is None else sum(world_team().gather_objects("count the samples", own))
 
     get_shuffle_data_size = get_memory_data_size
 
     def samples(self, part: int, parts: int) -> Iterable[Sample]:
         memory = self._loaded()
         return memory[len(memory) * part // parts : len(memory) * (part + 1) // parts]
+
+    def pooled_samples(self, team: Team) -> Iterable[Sample]:
+        memory = self._loaded()
+        # A rank that was dealt a sample fewer repeats one, so that all have as many batches.
+        is_short = team.size < world_team().size and len(memory) * world_team().size < self._dealt
+        return _pooled(team, memory + memory[:is_short])
 
 
 class DatasetFactory:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from paddle.base.trainer_factory import trainer_for
 from paddle.static.datasets import DatasetBase
 from paddle.static.executor import Executor, as_variable
 from paddle.static.program import Program
@@ -103,7 +104,8 @@ def run_from_dataset(
     if not isinstance(dataset, DatasetBase):
         raise RuntimeError(f"a dataset from DatasetFactory is needed here, not {dataset!r}")
     fetches = [as_variable(program, each) for each in fetch_list or ()]
-    trainer = MultiTrainer()
+    dataset.prepare_to_run()
+    trainer = trainer_for(program)
     trainer._set_program(program)
     trainer._set_thread(threads or dataset.thread_num)
     trainer._set_fetch_var_and_info(fetches, fetch_info or [each.name for each in fetches], print_period)

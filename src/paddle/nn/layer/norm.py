@@ -12,7 +12,7 @@ from oarlock.eager.tensor import Tensor
 from paddle._arguments import aliases, as_dtype
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F
-from paddle.nn.functional._options import is_channels_last, is_listed
+from paddle.nn.functional._options import channels_first, in_format, is_channels_last, is_listed
 from paddle.nn.initializer import Constant, Normal
 from paddle.nn.layer._function_layer import FunctionLayer, settings
 from paddle.nn.layer.layers import Layer
@@ -154,7 +154,7 @@ class BatchNorm3D(_BatchNormBase):
 
 
 class SyncBatchNorm(_BatchNormBase):
-    """Batch norm over the batches of all processes, of which there is one."""
+    """Batch norm that, in training, takes its statistics from the batches of all ranks."""
 
     def __init__(
         self,
@@ -167,6 +167,17 @@ class SyncBatchNorm(_BatchNormBase):
         name: str | None = None,
     ) -> None:
         super().__init__(num_features, momentum, epsilon, weight_attr, bias_attr, data_format, None, name)
+
+    def forward(self, input: Tensor) -> Tensor:
+        from oarlock.collectives import batch_norm, world
+
+        joined = world.joined()
+        if joined is None or not self.training:
+            return super().forward(input)
+        _require_rank(self, input, self._ranks)
+        x, running = channels_first("SyncBatchNorm", input, self._data_format), (self._mean, self._variance)
+        out = batch_norm.batch_norm(joined.team, x, running, self.weight, self.bias, self._epsilon, self._momentum)
+        return in_format(out, self._data_format)
 
     @classmethod
     def convert_sync_batchnorm(cls, layer: Layer) -> Layer:

@@ -1,0 +1,146 @@
+"""Averages gradients over the ranks while the backward pass goes on."""
+
+from __future__ import annotations
+
+import copy
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock import dtypes
+from oarlock.collectives import tensors
+from oarlock.collectives.team import Task, Team
+from oarlock.eager import tape
+from oarlock.eager.tape import Grads
+from oarlock.eager.tensor import Tensor
+
+
+class _Bucket:
+    """Gradients that travel together. After them comes a number for each: on how many ranks it exists."""
+
+    def __init__(self, parameters: list[Tensor]) -> None:
+        self.parameters = parameters
+        size = sum(parameter.spec.size for parameter in parameters)
+        self.flat = np.empty(size + len(parameters), dtypes.widened(parameters[0].dtype).numpy)
+        self.parts, self.holders = tensors.cut(self.flat, [x.dims for x in parameters]), self.flat[size:]
+        self.missing = 0
+
+    def start(self, team: Team, number: int) -> Task:
+        for at, (parameter, part) in enumerate(zip(self.parameters, self.parts)):
+            self.holders[at] = parameter.accumulated is not None
+            if parameter.accumulated is None:
+                part[...] = 0
+            else:
+                with np.errstate(all="ignore"):
+                    np.multiply(tensors.on_host(parameter.accumulated), 1 / team.size, out=part, dtype=part.dtype)
+        label = f"average bucket {number} of the gradients, {tensors.kind_of(self.flat)}"
+        return team.start(label, lambda: team.reduce(self.flat, "sum"))
+
+    def hand_back(self) -> None:
+        for parameter, part, holders in zip(self.parameters, self.parts, self.holders):
+            gradient = parameter.accumulated
+            with np.errstate(all="ignore"):
+                if gradient is not None and isinstance(gradient.buffer, np.ndarray) and not gradient.tracked:
+                    np.copyto(gradient.buffer, part, casting="unsafe")
+                    gradient.storage.version += 1
+                elif holders:
+                    parameter.accumulated = tensors.like(part.astype(parameter.dtype.numpy), parameter)
+
+
+class _Reporter(tape.Leaf):
+    """A parameter's leaf. It leads on to the averager's last node, so a pass knows when it has been through all."""
+
+    def __init__(self, parameter: Tensor, averager: Averager, last: tape.Node) -> None:
+        super().__init__(parameter)
+        self.hooks = parameter.edge[0].hooks if parameter.edge is not None else None
+        self.edges, self._key, self._averager = ((last, 0),), id(parameter), weakref.ref(averager)
+
+    def backward(self, grads: Grads, needs: tuple[bool, ...]) -> Grads:
+        averager = self._averager()
+        return (averager and averager.note(self._key),)
+
+
+class Averager:
+    """After each backward pass that reaches one of the parameters, all their gradients are the ranks' averages.
+
+    A parameter that a rank did not use counts as zeros there, and one that no rank used keeps having no gradient.
+    """
+
+    def __init__(
+        self, team: Team, parameters: Sequence[Tensor], bucket_bytes: int, last_bytes: int, overlaps: bool = True
+    ) -> None:
+        """Without `overlaps` nothing is sent until a pass ends, so the ranks' passes may differ in any way."""
+        self.team, self.parameters, self.overlaps = team, list(parameters), overlaps
+        self.bucket_bytes, self.last_bytes = bucket_bytes, last_bytes
+        self.is_paused = False
+        self._token = Tensor.wrap(np.zeros((), np.float32))
+        self._planned_for: Any = None
+        self._buckets: list[_Bucket] = []
+        self._bucket_of: dict[int, _Bucket] = {}
+        self._arrived: set[int] = set()
+        self._tasks: list[Task] = []
+        last, own = tape.Leaf(self._token), weakref.ref(self)
+        last.sequence, last.listeners = float("-inf"), [lambda: own()._finish()]  # type: ignore[union-attr]
+        for parameter in self.parameters:
+            parameter.edge = (_Reporter(parameter, self, last), 0)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Averager:
+        parameters = copy.deepcopy(self.parameters, memo)
+        return Averager(self.team, parameters, self.bucket_bytes, self.last_bytes, self.overlaps)
+
+    def _plan(self) -> None:
+        """Gradients come roughly last layer first. The final bucket overlaps nothing, so it is kept small."""
+        groups: list[list[Tensor]] = []
+        filling: dict[Any, tuple[list[Tensor], int]] = {}
+        for parameter in self.parameters:
+            if parameter.tracked:
+                group, room = filling.get(parameter.dtype, ([], 0))
+                if room <= 0:
+                    group, room = [], self.bucket_bytes if groups else self.last_bytes
+                    groups.append(group)
+                group.append(parameter)
+                filling[parameter.dtype] = group, room - parameter.spec.size * parameter.dtype.itemsize
+        self._buckets = [_Bucket(group) for group in reversed(groups)]
+        self._bucket_of = {id(parameter): bucket for bucket in self._buckets for parameter in bucket.parameters}
+
+    def _begin(self) -> None:
+        self._wait()
+        wanted = [(parameter.spec, parameter.tracked) for parameter in self.parameters]
+        if wanted != self._planned_for:
+            self._planned_for = wanted
+            self._plan()
+        for bucket in self._buckets:
+            bucket.missing = len(bucket.parameters)
+
+    def note(self, key: int) -> Tensor | None:
+        """Hears that a gradient is complete. Gives a stand-in for one, which takes the pass to the last node."""
+        if self.is_paused:
+            return None
+        if not self._arrived or key in self._arrived:  # the second, after a pass that raised
+            self._begin()
+        self._arrived.add(key)
+        if key in self._bucket_of:
+            self._bucket_of[key].missing -= 1
+        if self.overlaps:
+            self._start_buckets(only_full=True)
+        return self._token
+
+    def _start_buckets(self, only_full: bool) -> None:
+        for number in range(len(self._tasks), len(self._buckets)):
+            if only_full and self._buckets[number].missing:
+                return
+            self._tasks.append(self._buckets[number].start(self.team, number))
+
+    def _wait(self) -> None:
+        tasks, self._tasks, self._arrived = self._tasks, [], set()
+        for task in tasks:
+            task.wait()
+
+    def _finish(self) -> None:
+        if self._arrived:  # or else a pass inside this one has seen to them
+            self._start_buckets(only_full=False)
+            self._wait()
+            for bucket in self._buckets:
+                bucket.hand_back()

@@ -1,0 +1,87 @@
+"""Runs a rank for `launching.command`, and says how it ended.
+
+With a log folder, the rank's output goes to `workerlog.<rank>` in it, and only that of rank 0 to the console too.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from io import BufferedReader
+from urllib.parse import unquote
+
+from oarlock import system
+from oarlock.collectives import position
+
+_DESCRIPTOR = "OARLOCK_SUPERVISOR_FD"
+_LINES_SHOWN = 100
+JOINED, FINISHED = b"j", b"f"
+
+
+def reporter() -> Callable[[bytes], object]:
+    """For the rank: a function that tells its supervisor how far it has come."""
+    descriptor = int(os.environ.pop(_DESCRIPTOR))
+    os.set_inheritable(descriptor, False)
+    return lambda stage: os.write(descriptor, stage)
+
+
+def _copy_output(output: BufferedReader, path: str, echoes: bool, latest: collections.deque[bytes]) -> None:
+    with open(path, "ab", buffering=0) as log:
+        while chunk := output.read1():
+            with contextlib.suppress(OSError):  # a full disk must not stop the rank
+                log.write(chunk)
+            if echoes:
+                sys.stdout.buffer.write(chunk)
+                sys.stdout.buffer.flush()
+            else:
+                latest.extend(chunk.splitlines(keepends=True))
+
+
+def main(log_folder: str, *command: str) -> int:
+    rank, size, _ = position.from_launcher() or position.Position()
+    path = os.path.join(log_folder, f"workerlog.{rank}")
+    if log_folder:
+        os.makedirs(log_folder, exist_ok=True)
+        open(path, "ab").close()
+    stages, told = os.pipe()
+    os.set_inheritable(told, True)
+    os.set_blocking(stages, False)
+    environment = {"PYTHONUNBUFFERED": "1", **os.environ, _DESCRIPTOR: str(told)}
+    local_size = os.environ.get("MPI_LOCALNRANKS") or os.environ.get("OMPI_COMM_WORLD_LOCAL_SIZE") or "1"
+    environment.setdefault("OMP_NUM_THREADS", str(max(1, system.usable_cores() // int(local_size))))
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} if log_folder else {}
+    signal.signal(signal.SIGINT, lambda *_: None)  # the rank gets it too, and its end is reported as any other
+    # The rank needs the descriptor through which MPI reaches the launcher.
+    child = subprocess.Popen(command, env=environment, close_fds=False, **output)  # type: ignore[call-overload]
+    latest: collections.deque[bytes] = collections.deque(maxlen=_LINES_SHOWN)
+    copier = threading.Thread(target=_copy_output, args=(child.stdout, path, rank == 0, latest), daemon=True)
+    if log_folder:
+        copier.start()
+    status = child.wait()
+    if log_folder:
+        copier.join(2)  # processes that the rank started may hold its output open
+    reached = b""
+    with contextlib.suppress(BlockingIOError):
+        reached = os.read(stages, 16)
+    if status == 0 and (FINISHED in reached or size == 1):
+        return 0
+    how = f"was killed by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with {status}"
+    how += " before the job had finished" * (status == 0) + f"; its log is {os.path.abspath(path)}" * bool(log_folder)
+    sys.stderr.buffer.write(b"".join(latest) + os.fsencode(f"rank {rank} {how}\n"))
+    sys.stderr.buffer.flush()
+    if JOINED not in reached and size > 1:
+        signal.raise_signal(signal.SIGTERM)  # before MPI has started, nothing else makes mpiexec end the others
+    return 128 - status if status < 0 else status or 1
+
+
+if __name__ == "__main__":
+    os._exit(
+        main(*json.loads(unquote(sys.argv[1])))
+    )  # the copier may still hold a lock that an ordinary exit waits for

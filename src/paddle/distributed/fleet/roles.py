@@ -1,0 +1,75 @@
+"""Fleet's views of the job, in which every rank is a worker with a whole copy of the model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock.collectives import reductions
+from paddle.distributed.collective import Group, _get_global_group, world_team
+from paddle.distributed.parallel import get_rank, get_world_size
+
+
+class PaddleCloudRoleMaker:
+    """Takes this process's role from its launcher."""
+
+    def __init__(self, is_collective: bool = False, **kwargs: Any) -> None:
+        if kwargs:
+            raise NotImplementedError(f"roles come from the launcher, so {min(kwargs)} is not supported")
+
+
+class HybridCommunicateGroup:
+    """The job's layout: its only axis longer than one is that of data."""
+
+    def get_data_parallel_group(self) -> Group:
+        return _get_global_group()
+
+    def get_data_parallel_rank(self) -> int:
+        return get_rank()
+
+    def get_data_parallel_world_size(self) -> int:
+        return get_world_size()
+
+    def get_model_parallel_rank(self) -> int:
+        return 0
+
+    def get_model_parallel_world_size(self) -> int:
+        return 1
+
+    get_global_rank = get_data_parallel_rank
+    get_data_parallel_group_src_rank = get_sharding_parallel_rank = get_stage_id = get_model_parallel_rank
+    get_pipe_parallel_world_size = get_sharding_parallel_world_size = get_model_parallel_world_size
+
+
+def file_share(files: Sequence[Any], rank: int, ranks: int) -> list[Any]:
+    """A run of the files. The first ranks get one more where they do not divide evenly."""
+    each, extra = divmod(len(files), ranks)
+    start = rank * each + min(rank, extra)
+    return list(files[start : start + each + (rank < extra)])
+
+
+class UtilBase:
+    """Collectives of numbers and arrays. Every `comm_world` is all of the ranks."""
+
+    def get_file_shard(self, files: Sequence[Any]) -> list[Any]:
+        """This rank's share of the files."""
+        if not isinstance(files, list | tuple):
+            raise TypeError(f"get_file_shard takes a list of files, not a {type(files).__name__}")
+        return file_share(files, get_rank(), get_world_size())
+
+    def barrier(self, comm_world: str = "worker") -> None:
+        world_team().perform("wait at a barrier")
+
+    def all_gather(self, input: Any, comm_world: str = "worker") -> list[Any]:
+        return world_team().gather_objects("all_gather_object", input)
+
+    def all_reduce(self, input: Any, mode: str = "sum", comm_world: str = "worker") -> np.ndarray:
+        if mode not in ("sum", "min", "max"):
+            raise ValueError(f"all_reduce: mode must be 'sum', 'min' or 'max', not {mode!r}")
+        return reductions.UFUNCS[mode].reduce(self.all_gather(np.asarray(input)))
+
+    def print_on_rank(self, message: str, rank_id: int) -> None:
+        if get_rank() == rank_id:
+            print(message)

@@ -1,0 +1,20 @@
+"""Averaging gradients by hand, after backward passes under `no_sync`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from oarlock.autograd.leaves import gradient_of
+from oarlock.collectives.tensors import averaged
+from oarlock.eager.tensor import Tensor
+from paddle.distributed.communication.membership import team_of
+
+
+def fused_allreduce_gradients(parameter_list: Iterable[Tensor], hcg: Any) -> None:
+    """Replaces each gradient by its average over the ranks."""
+    team = team_of(None if hcg is None else hcg.get_data_parallel_group())
+    if team.size > 1:
+        found = [(x, gradient) for x in parameter_list if (gradient := gradient_of(x)) is not None]
+        for (parameter, _), average in zip(found, averaged(team, [gradient for _, gradient in found])):
+            parameter.accumulated = average
