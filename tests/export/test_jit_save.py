@@ -185,7 +185,11 @@ def test_output_spec_chooses_outputs_and_may_drop_inputs():
 class Coder(nn.Layer):
     def __init__(self):
         super().__init__()
-        self.inner, self.outer = nn.Linear(2, 3), nn.Linear(3, 2)
+        self.inner, self.outer, self.judge = nn.Linear(2, 3), nn.Linear(3, 2), nn.Linear(2, 1)
+
+    @paddle.jit.to_static(input_spec=[ROWS], full_graph=True)
+    def score(self, x):
+        return self.judge(x)
 
     @paddle.jit.to_static(input_spec=[ROWS], full_graph=True)
     def forward(self, x):
@@ -200,8 +204,8 @@ class Coder(nn.Layer):
 def test_static_methods_share_their_weights_when_loaded(combine_params):
     net, x = Coder(), paddle.randn([4, 2])
     loaded = reloaded(net, combine_params=combine_params)
-    assert ("model.encode.pdiparams" in files()) != combine_params
-    assert len(loaded.parameters()) == 4
+    assert len(loaded.parameters()) == 6
+    assert sum(operator["#"] == "p" for operator in operators()) == (6 if combine_params else 4)
     for layer in (loaded, copy.deepcopy(loaded), paddle.jit.load(".")):
         close([layer(x), layer.encode(x)], [net(x), net.encode(x)])
 
@@ -209,7 +213,7 @@ def test_static_methods_share_their_weights_when_loaded(combine_params):
 def test_the_other_configs():
     net, x = Coder(), paddle.randn([4, 2])
     paddle.jit.save(net, "skipped", skip_forward=True)
-    assert sorted(files()) == ["skipped.encode.json", "skipped.encode.pdiparams"]
+    assert sorted(name for name in files() if name.endswith("json")) == ["skipped.encode.json", "skipped.score.json"]
     close(paddle.jit.load("skipped.encode")(x), net.encode(x))
     paddle.jit.save(net.inner, "apart/model", [ROWS], separate_parameters=True)
     assert f"apart/{net.inner.bias.name}" in files()

@@ -78,14 +78,14 @@ class ExportFiles:
         return cls(os.path.join(place, program or "__model__"), os.path.join(place, weights or ""))
 
     def methods(self) -> dict[str, ExportFiles]:
-        """A layer's other methods: `PREFIX.NAME.json`, with weights of its own or with this one's."""
+        """A layer's other methods: `PREFIX.NAME.json`, each with its own weights, if it has any."""
         prefix, suffix = os.path.splitext(self.program)
         found = {}
         for path in sorted(glob.glob(f"{glob.escape(prefix)}.*{glob.escape(suffix)}")) if suffix else ():
             name = path[len(prefix) + 1 : -len(suffix)]
             own = f"{prefix}.{name}.pdiparams"
             if name.isidentifier() and (os.path.isfile(own) or _starts_as_program(path)):
-                found[name] = ExportFiles(path, own if os.path.isfile(own) else self.weights)
+                found[name] = ExportFiles(path, own)
         return found
 
     def read_weights(self, program: Program) -> dict[str, np.ndarray]:

@@ -92,8 +92,12 @@ def _functions(layer: Any, options: _Configs) -> dict[str, Callable[..., Any]]:
     return functions
 
 
+def _method_of(function: Any) -> Any:
+    return function.forward if isinstance(function, Layer) else function
+
+
 def _arguments(function: Any, input_spec: Any) -> tracing.Arguments:
-    method = function.forward if isinstance(function, Layer) else function
+    method = _method_of(function)
     own = getattr(method, "_input_spec", None)
     if input_spec is not None:
         return tuple(_with_names_of(input_spec, own)), {}
@@ -126,7 +130,7 @@ def _with_names_of(given: Sequence[Any], own: Sequence[Any] | None) -> Sequence[
 def _argument_names(function: Any, arguments: tracing.Arguments) -> list[str]:
     """For each tensor, its parameter's name, with a number if the argument holds several."""
     args, kwargs = tracing.bound_arguments(function, *arguments)
-    bound = inspect.signature(function.forward if isinstance(function, Layer) else function).bind(*args, **kwargs)
+    bound = inspect.signature(_method_of(function)).bind(*args, **kwargs)
     names = []
     for name, argument in bound.arguments.items():
         count = len(tracing.described_inputs(argument)[1])
@@ -167,10 +171,11 @@ class _Method:
             taken.append(name if is_chosen else unused_name(f"fetch_name_{column}", taken))
         return taken[len(self.inputs) :]
 
-    def exported(self, weights: dict[int, Port], suffix: str) -> Export:
-        """`weights` has a port for each tensor of any method, by its id."""
-        own = [weights[id(x)] for x in self.weights]
-        others = [port for key, port in weights.items() if port.is_kept and key not in map(id, self.weights)]
+    def exported(self, weights: dict[int, Port], suffix: str, with_all: bool) -> Export:
+        """`weights` has a port for each tensor of any method, by its id. `with_all` stores the unread ones too."""
+        own = [replace(weights[id(x)], is_kept=with_all) for x in self.weights]
+        others = [weights[key] for key in weights.keys() - map(id, self.weights)] if with_all else []
+        others.sort(key=lambda port: port.name)
         unread = [Value(Tensor.wrap(port.array).spec) for port in others]  # type: ignore[arg-type]
         graph = replace(self.graph, inputs=[*self.graph.inputs, *unread])
         result = export(graph, [*self.inputs, *own, *others], self.output_names, f"constant{suffix}")
@@ -195,8 +200,8 @@ def _chosen(program: Program, function: Any, output_spec: Sequence[Any] | None) 
     if not isinstance(output_spec, list | tuple) or not output_spec:
         raise TypeError(f"jit.save: output_spec must be a list of outputs or of their positions, not {output_spec!r}")
     cache = (
-        getattr(function.forward if isinstance(function, Layer) else function, "program_cache", None)
-        if (any(isinstance(wanted, Tensor) for wanted in output_spec))
+        getattr(_method_of(function), "program_cache", None)
+        if any(isinstance(x, Tensor) for x in output_spec)
         else None
     )
     positions: dict[Any, int] = {at: at for at in range(len(numbers))}
@@ -224,15 +229,16 @@ def _contents(prefix: str, methods: dict[str, _Method], options: _Configs) -> di
     weights: dict[int, Port] = {}
     for x in {id(x): x for method in methods.values() for x in method.weights}.values():
         taken.add(name := unused_name(x.name, taken))
-        weights[id(x)] = Port(name, x.tracked, x.array(), is_kept=options.combine_params)
-    exports = {suffix: method.exported(weights, suffix) for suffix, method in methods.items()}
+        weights[id(x)] = Port(name, x.tracked, x.array())
+    exports = {
+        suffix: method.exported(weights, suffix, options.combine_params and not suffix)
+        for suffix, method in methods.items()
+    }
     if options.separate_parameters:
         return _in_separate_files(os.path.dirname(prefix), exports)
     contents: dict[str, Any] = {}
     for suffix, result in exports.items():
-        shared = next(iter(exports.values())).weights
-        is_combined = options.combine_params and result.weights.keys() == shared.keys()
-        contents[f"{prefix}{'' if is_combined else suffix}.pdiparams"] = list(result.weights.values())
+        contents[f"{prefix}{suffix}.pdiparams"] = list(result.weights.values())
         contents[f"{prefix}{suffix}.json"] = result.program
     return contents
 

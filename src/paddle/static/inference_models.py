@@ -161,7 +161,7 @@ class LoadedProgram(Program):
         for x, name in zip(self.fetch_targets, self.stored.output_names):
             x.name = name
 
-    def _as_one_step(self, model: Model, inputs: list[Tensor]) -> Sequence[Tensor]:
+    def _as_one_step(self, model: Model, inputs: list[Tensor]) -> list[Tensor]:
         """Some models, such as those that grow tensor arrays, fit in no graph, and are interpreted on each run."""
         body = self.stored.body
 
@@ -169,7 +169,7 @@ class LoadedProgram(Program):
             return model.interpreter.run(body, given[: len(inputs)], dict(zip(model.weights, given[len(inputs) :])))
 
         specs = [_spec(self.stored.variables[key]) for key in body.results]
-        return call_python(run, [*inputs, *model.weights.values()], specs)
+        return list(call_python(run, [*inputs, *model.weights.values()], specs))
 
     def store(self, arrays: dict[str, np.ndarray]) -> None:
         for key, array in arrays.items():

@@ -48,8 +48,8 @@ def cond(writer: Writer, out: Specs, test: Tensor, *inputs: Tensor, then: Graph,
             _close(writer, given[-1])
     operator = writer.append("1.if", [_condition(writer, test)], out, {})
     operator.blocks = blocks
-    for result, *choices in zip(operator.results, *given):
-        result.has_gradient = any(choice.has_gradient for choice in choices)
+    for result, first, second in zip(operator.results, *given):
+        result.has_gradient = first.has_gradient = second.has_gradient = first.has_gradient or second.has_gradient
     return tuple(map(writer.tensor, operator.results))
 
 

@@ -97,6 +97,9 @@ def rnn(writer: Writer, out: Specs, x: Tensor, state: Tensor, *others: Tensor, m
         num_layers=1,
         mode=mode,
         seed=0,
-        is_test=True,
+        is_test=False,  # or Paddle keeps nothing for the gradient
     )
-    return _backwards(outputs, lengths) if reverse else outputs, ops.concat(last, 0)
+    last = ops.concat(last, 0)
+    if outputs.ssa.result.has_gradient:  # Paddle can train it only if a gradient reaches the last state too
+        outputs = outputs + ops.where(ops.scalar(False, dtypes.bool_), ops.reduce_sum(last), 0)
+    return _backwards(outputs, lengths) if reverse else outputs, last

@@ -142,31 +142,29 @@ def _flat(index: Tensor) -> Tensor:
     return ops.reshape(index, (index.spec.size,))
 
 
-def _unwrapped(index: Tensor, size: Dim) -> Tensor:
-    """Indices into `size` elements, for an operator that checks them itself and counts negative ones from the end."""
-    origin = index.ssa
-    if origin.primitive == "wrap_index" and origin.attrs["size"] == size and origin.attrs["negative"]:
-        return ops.cast(origin.inputs[0], dtypes.int64)
-    return index
+def _from_start(index: Tensor, *, size: Dim, user: str, negative: bool) -> Tensor:
+    """Indices that are never negative, which Paddle's gradients need. A bad one lies beyond the end."""
+    index, end = ops.cast(index, dtypes.int64), ops.scalar(size, dtypes.int64)
+    index = ops.where(index < 0, index + end, index) if negative else index
+    return ops.where(index < 0, end, index)
 
 
 @entry("wrap_index")
-def wrap_index(writer: Writer, out: Spec, index: Tensor, *, size: Dim, user: str, negative: bool) -> Tensor:
+def wrap_index(writer: Writer, out: Spec, index: Tensor, **attrs: Any) -> Tensor:
     """Looks each one up among all the valid indices, so that a bad one stays an error."""
-    index = ops.cast(index, dtypes.int64)
-    checked = index if negative else ops.where(index < 0, ops.scalar(size, dtypes.int64), index)
-    return ops.gather(ops.iota(size, dtypes.int64), checked, axis=0)
+    return ops.gather(ops.iota(attrs["size"], dtypes.int64), _from_start(index, **attrs), axis=0)
 
 
 @entry("gather")
 @on_wide_integers
 def gather(writer: Writer, out: Spec, x: Tensor, index: Tensor, *, axis: int) -> Tensor:
     origin = index.ssa
-    is_lookup = origin.primitive == "wrap_index" and not origin.attrs["negative"] and origin.attrs["size"] == x.dims[0]
-    if is_lookup and (x.ndim, axis) == (2, 0) and x.dtype.is_float:
-        ids = ops.cast(origin.inputs[0], dtypes.int64)
-        return writer.operator("embedding", [ids, x], out, padding_idx=i64(-1), sparse=False)
-    flat = _flat(_unwrapped(index, x.dims[axis]))
+    if origin.primitive == "wrap_index" and origin.attrs["size"] == x.dims[axis]:  # these operators check it themselves
+        if (x.ndim, axis) == (2, 0) and x.dtype.is_float and not origin.attrs["negative"]:
+            ids = ops.cast(origin.inputs[0], dtypes.int64)
+            return writer.operator("embedding", [ids, x], out, padding_idx=i64(-1), sparse=False)
+        index = _from_start(*origin.inputs, **origin.attrs)
+    flat = _flat(index)
     taken = Spec(replaced(x.dims, axis, *flat.dims), x.dtype)
     return ops.reshape(writer.operator("index_select", [x, flat], taken, axis=axis), out.dims)
 
