@@ -248,7 +248,8 @@ def test_matches_eager(function, mode):
     static = paddle.jit.to_static(function, full_graph=mode != "lazy", **options)
     for values in SAMPLES * 2:
         for found, expected in zip(outcome(static, values), outcome(function, values)):
-            np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-6, strict=True)
+            assert (np.shape(found), np.asarray(found).dtype) == (np.shape(expected), np.asarray(expected).dtype)
+            np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-6)
     assert mode == "lazy" or static.get_traced_count() == 1
 
 
