@@ -20,6 +20,7 @@ _EFFECTIVE: dict[str, Any] = {
     "prim_all": False,
     "prim_forward": False,
     "prim_backward": False,
+    "prim_eager": False,
     "prim_forward_blacklist": "",
     "prim_backward_blacklist": "",
     "enable_auto_recompute": False,
@@ -88,12 +89,16 @@ def from_environment(name: str) -> Any:
         return None
 
 
+def _backward_checks() -> tuple[Any, ...]:
+    return (_check_results,) if get("check_nan_inf") else ()
+
+
 def _check_results(proceed: Route, primitive: Any, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
     result = proceed(primitive, inputs, attrs)
     for out in as_sequence(result) if _values["check_nan_inf"] and primitive.restride is None else ():
         out.settle("FLAGS_check_nan_inf is set")
-        if out.dtype.is_inexact and out.buffer is not None and not np.isfinite(out.buffer).all():
-            counts = f"{np.isnan(out.buffer).sum()} NaN and {np.isinf(out.buffer).sum()} infinite elements"
+        if out.dtype.is_inexact and out.buffer is not None and not np.isfinite(out.array()).all():
+            counts = f"{np.isnan(out.array()).sum()} NaN and {np.isinf(out.array()).sum()} infinite elements"
             message = f"FLAGS_check_nan_inf: the {out.spec} result of {primitive.name} has {counts}"
             if not _values["check_nan_inf_level"]:
                 raise RuntimeError(message)
@@ -106,7 +111,8 @@ def _install_check(enabled: bool) -> None:
     from oarlock.autograd.walk import backward_filters
 
     wanted = (_check_results,) if enabled else ()
-    backward_filters[:] = [*wanted, *[each for each in backward_filters if each is not _check_results]]
+    if _backward_checks not in backward_filters:
+        backward_filters.append(_backward_checks)
     state.reroute(state.recorder, (*wanted, *[each for each in state.filters if each is not _check_results]))
     model = State()
     model.reroute(None, wanted)

@@ -11,12 +11,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from oarlock.backends import device_plan
 from oarlock.backends.cpu import plan
 from oarlock.eager import primitive
 
 
 class Event(NamedTuple):
-    """`kind` is "kernel", "numpy" for a step that ran on the host's reference, or "range" for one of the user's."""
+    """`kind` is "kernel", "numpy" (the reference), "detour" (a device's step on the host) or "range" (a user's)."""
 
     name: str
     kind: str
@@ -59,14 +60,19 @@ class Recording:
             self.add(called.name, "numpy", start, time.perf_counter())
             return results
 
-        return launch if isinstance(launch, plan.Plan) or called.restride is not None else timed
+        reports_steps = isinstance(launch, plan.Plan) or getattr(launch, "reports_steps", False)
+        return launch if reports_steps or called.restride is not None else timed
 
     @contextlib.contextmanager
     def active(self) -> Iterator[Recording]:
         """Records all threads. Compiled graphs run a step at a time meanwhile, which costs some microseconds each."""
         start = time.perf_counter()
         try:
-            with plan.observed(self._add_step), primitive.wrapping_launchers(self._timed):
+            with (
+                plan.observed(self._add_step),
+                device_plan.observed(self.add),
+                primitive.wrapping_launchers(self._timed),
+            ):
                 yield self
         finally:
             self.seconds += time.perf_counter() - start

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.transfer import beside
 
 
 def clear_gradient(tensor: Tensor, to_zero: bool) -> None:
@@ -15,6 +16,6 @@ def clear_gradient(tensor: Tensor, to_zero: bool) -> None:
 
 def gradient_of(tensor: Tensor) -> Tensor | None:
     if tensor.accumulated is None and tensor.cleared:
-        tensor.accumulated = Tensor.wrap(np.zeros(tensor.dims, tensor.dtype.numpy))
+        tensor.accumulated = beside(Tensor.wrap(np.zeros(tensor.dims, tensor.dtype.numpy)), tensor)
         tensor.cleared = False
     return tensor.accumulated

@@ -42,7 +42,7 @@ class _Views:
     def __call__(self, grad: Tensor) -> Tensor:
         array = grad.buffer
         for node in self.nodes:
-            launch = self.launchers.get(key := (node, array.strides))
+            launch = self.launchers.get(key := (node, array.strides, array.__class__))
             if launch is None:
                 launch = self.launchers[key] = devices.backend_for([array]).launcher(
                     node.primitive, [array], node.attrs

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from oarlock import ops
+from oarlock import devices, ops
 from oarlock.autograd.shortcuts import backward_at_once, fitted
 from oarlock.eager import tape
 from oarlock.eager.state import Filter, grad_mode, outside_lazy_trace, routed, state
 from oarlock.eager.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
 from oarlock.eager.tensor import Tensor, as_sequence
 from oarlock.graph.builder import Builder
+from oarlock.ops.transfer import device_of, transfer
 from oarlock.spec import same_dims
 
 # These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
@@ -183,6 +184,8 @@ class _Walk:
 
     def _accumulate(self, tensor: Tensor, grad: Tensor) -> None:
         earlier = tensor.accumulated
+        if devices.opened and grad.buffer is not None:
+            grad = transfer(grad, device_of(tensor))
         if earlier is None:
             tensor.accumulated = self._owned(grad)
         elif self.create or earlier.tracked or grad.buffer is None:
@@ -212,6 +215,13 @@ def _with_backward_filters() -> Any:
     return routed(state.recorder, tuple([each for source in backward_filters for each in source()]))
 
 
+def _ones_for(output: Tensor) -> Tensor:
+    one = ops.scalar(1, output.dtype)
+    if devices.opened and output.buffer is not None:
+        one = transfer(one, device_of(output))
+    return ops.broadcast_to(one, output.dims)
+
+
 def _walk(
     outputs: Sequence[Tensor],
     seeds: Grads,
@@ -226,9 +236,7 @@ def _walk(
             if seed is not None and not same_dims(seed.dims, output.dims):
                 raise ValueError(f"a {seed.spec} gradient does not fit a {output.spec} output")
             if output.tracked:
-                starts.append(
-                    (tape.edge_of(output), ops.filled(output.dims, 1, output.dtype) if seed is None else seed)
-                )
+                starts.append((tape.edge_of(output), _ones_for(output) if seed is None else seed))
         edges = tape.edges_of(targets or ())
         wanted = None if targets is None else [edge for edge in edges if edge is not None]
         walk = _Walk(wanted, [edge for edge in tape.edges_of(blocked) if edge is not None], retain, create)

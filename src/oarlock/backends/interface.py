@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from oarlock import dtypes
 from oarlock.eager.primitive import Primitive
@@ -18,9 +21,95 @@ from oarlock.spec import Spec
 Launcher = Callable[..., Sequence[Any]]
 
 
+class Event:
+    """A moment in a stream. This one serves a device whose work is done when the call returns."""
+
+    moment: float | None = None
+
+    def record(self, stream: Stream) -> None:
+        stream.synchronize()
+        self.moment = time.perf_counter()
+
+    def query(self) -> bool:
+        """Whether the work before the event is done."""
+        return True
+
+    def synchronize(self) -> None:
+        """Waits for the work before the event."""
+
+    def seconds_until(self, later: Any) -> float:
+        return later.moment - self.moment  # type: ignore[no-any-return]
+
+
+class Stream:
+    """A queue of work. This one serves a device that runs all its work in order."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    def activate(self) -> None:
+        """Sends this thread's later work for the device here."""
+
+    def query(self) -> bool:
+        self.synchronize()
+        return True
+
+    def synchronize(self) -> None:
+        self.backend.synchronize()
+
+    def wait(self, event: Any) -> None:
+        """Holds later work back until `event` has passed."""
+
+
+class MemoryUse(NamedTuple):
+    """The bytes that arrays hold, and those that the backend has taken from the device."""
+
+    allocated: int
+    reserved: int
+
+
+class Properties(NamedTuple):
+    name: str
+    total_memory: int
+    major: int = 0
+    minor: int = 0
+    multi_processor_count: int = 1
+
+
 class Backend(ABC):
     """Outputs are new, writable memory, but for those of views and `broadcast_to`, and for `graph.writes`, which are
     the very input arrays. Outputs may have any strides. Launchers are called from several threads at once."""
+
+    kind, index = "cpu", 0
+
+    @property
+    def name(self) -> str:
+        return "cpu" if self.kind == "cpu" else f"{self.kind}:{self.index}"
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def take(self, array: Any) -> Any:
+        """An array of any device as one of this device: the same memory if it is here already, or else a copy."""
+        return np.asarray(array)
+
+    def synchronize(self) -> None:  # noqa: B027
+        """Returns once all work is done."""
+
+    def default_stream(self) -> Stream:
+        return Stream(self)
+
+    def new_stream(self, urgent: bool) -> Stream:
+        return Stream(self)
+
+    def new_event(self, timed: bool, blocking: bool) -> Event:
+        return Event()
+
+    def release_memory(self) -> None:
+        """Gives back the memory that is kept for reuse."""
+        from oarlock.backends.cpu import memory
+
+        memory.release_unused()
 
     def optimize(self, graph: Graph) -> Graph:
         """This backend's own passes, for a graph whose sizes are all known. It must keep each `copy`."""

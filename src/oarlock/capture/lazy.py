@@ -100,7 +100,7 @@ class Trace:
         for tensor in tensors:
             if tensor.buffer is None:
                 if tensor.recorder is not self:
-                    tensor.array()
+                    tensor.resident()
             elif tensor.storage.writer is not None and self.writes.get(tensor.storage, (None,))[0] is not tensor:
                 tensor.settle("memory was used through another tensor than the one that had written it")
 

@@ -118,7 +118,7 @@ class Primitive:
         for tensor in inputs:
             array = tensor.buffer
             if array is None or tensor.storage.writer is not None:
-                array = tensor.array()
+                array = tensor.resident()
             arrays.append(array)
             key += (tensor.spec, array.strides, array.__class__, tensor.tracked)
         entry = _launchers.get(key)

@@ -110,7 +110,7 @@ def save_all(tensors: Sequence[Tensor]) -> list[Saved]:
 
 def saved_array(saved: Saved, user: str) -> Any:
     buffer = saved[0]
-    return buffer if buffer is not None and saved[2].version == saved[3] else restore(saved, None, user).array()
+    return buffer if buffer is not None and saved[2].version == saved[3] else restore(saved, None, user).resident()
 
 
 def restore(saved: Saved, edge: Edge | None, user: str) -> Tensor:
@@ -149,6 +149,7 @@ class Recipe:
         vjp = primitive.vjp
         if vjp is None or primitive.first_order:
             self._kept.update(range(self.count))
+        rules: list[tuple[int | None, Any]]
         if isinstance(vjp, tuple):
             rules = [(at, rule) for at, (rule, needed) in enumerate(zip(vjp, needs)) if needed and rule is not None]
         else:

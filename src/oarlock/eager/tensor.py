@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from oarlock import dtypes
+from oarlock import devices, dtypes
 from oarlock.dims import Dims
 from oarlock.dtypes import DType
 from oarlock.spec import Spec
@@ -89,7 +89,14 @@ class Tensor:
         return len(self.spec[0])
 
     def array(self) -> np.ndarray:
-        """The data, not copied. Runs a lazy trace that still owes it."""
+        """The data on the host: the tensor's own memory, or a read-only copy of a device's."""
+        buffer = self.buffer
+        if buffer.__class__ is np.ndarray and self.storage.writer is None:
+            return buffer
+        return devices.readable(self.resident())
+
+    def resident(self) -> Any:
+        """The data, wherever it is. Runs a lazy trace that still owes it."""
         if self.buffer is None or self.storage.writer is not None:
             self.settle("a value was read")
             if self.buffer is None:
@@ -160,7 +167,7 @@ def promise(recorder: Recorder, ssa: Any, spec: Spec) -> Tensor:
 
 
 def arrays_of(tensors: Sequence[Tensor]) -> list[Any]:
-    return [x.buffer if x.buffer is not None and x.storage.writer is None else x.array() for x in tensors]
+    return [x.buffer if x.buffer is not None and x.storage.writer is None else x.resident() for x in tensors]
 
 
 def as_sequence(result: Tensor | Sequence[Tensor]) -> Sequence[Tensor]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from oarlock import dtypes
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.transfer import settle_on
 
 # Gives the usual dtype object for one that is only equal to it, such as `longlong` or a dtype from a pickle.
 _TENSOR_DTYPES = {dtype.numpy: dtype.numpy for dtype in dtypes.BY_LABEL.values()}
@@ -45,4 +46,4 @@ def as_tensor(array: np.ndarray) -> Tensor | np.ndarray:
         meant = dtypes.bfloat16.numpy if dtype == np.uint16 else _TENSOR_DTYPES[dtype]
     if not (array.flags.carray and array.dtype.isnative and type(array) is np.ndarray):
         array = np.array(array, dtype, order="C")
-    return Tensor.wrap(array.view(meant))
+    return settle_on(Tensor.wrap(array.view(meant)), None)

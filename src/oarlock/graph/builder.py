@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims
+from oarlock import devices, dims
 from oarlock.dims import Dim, Symbol
 from oarlock.eager import tape, views
 from oarlock.eager.primitive import PRIMITIVES, Primitive
@@ -227,7 +227,8 @@ class Replay:
         if value not in self.tensors:
             assert value.constant is not None, "a value was used before it was made"
             tensor = new_tensor(value.constant, value.spec)
-            return tensor if state.recorder is None else state.recorder.constant(tensor)
+            tensor = tensor if state.recorder is None else state.recorder.constant(tensor)
+            return tensor if tensor.buffer is None else new_tensor(devices.loose(value.constant), value.spec)
         return self.tensors[value]
 
     def attrs(self, node: Node) -> Attrs:

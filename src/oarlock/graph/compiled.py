@@ -89,7 +89,7 @@ class _CompiledNode(tape.Node):
             found = replay(backward.graph, saved + given)
         else:
             arrays = [tape.saved_array(self.saved[at], self.name) for at in backward.saved]
-            found = executable(arrays + [grad.array() for grad in given])
+            found = executable(arrays + [grad.resident() for grad in given])
         results: list[Tensor | None] = [None] * len(needs)
         for at, grad in zip(backward.reached, found):
             results[at] = grad

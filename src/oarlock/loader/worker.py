@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock import rng, system
+from oarlock import devices, rng, system
 from oarlock.backends.cpu.threads import set_num_threads
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.checkpoint_arrays import plain_array
@@ -69,6 +69,7 @@ def serve(number: int, handover: Handover, line: socket.socket, lifeline: socket
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then stops its workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler might save a checkpoint
     system.die_when_closed(lifeline.fileno())
+    devices.choose(devices.cpu_backend())  # a device's connection is the parent's
     set_num_threads(1)  # the workers are the parallelism
     line.setblocking(True)
     forks.private(line)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
+from oarlock import devices, dtypes
 from oarlock.dims import Dim, Dims, Expr, all_known
 from oarlock.dtypes import DType
 from oarlock.eager.primitive import primitive
@@ -23,17 +23,21 @@ def constant(array: np.ndarray) -> Tensor:
     """A tensor that takes `array` for its own. A graph holds it as a constant, so nobody else may change it."""
     tensor = Tensor.wrap(array)
     recorder = state.recorder
-    return tensor if recorder is None else recorder.constant(tensor)
+    tensor = tensor if recorder is None else recorder.constant(tensor)
+    if devices.opened and tensor.buffer is not None:
+        tensor.buffer = devices.loose(tensor.buffer)
+    return tensor
 
 
 def _new_scalar(value: Any, dtype: DType) -> Tensor:
     with np.errstate(all="ignore"):
         array = np.array(value).astype(dtype.numpy)
     array.flags.writeable = False
-    return Tensor.wrap(array)
+    return Tensor.wrap(devices.loose(array))
 
 
 _kept_scalar = functools.lru_cache(maxsize=1024, typed=True)(_new_scalar)
+forget_scalars = _kept_scalar.cache_clear
 
 
 def scalar(value: Any, dtype: DType) -> Tensor:

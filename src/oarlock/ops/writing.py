@@ -56,9 +56,9 @@ def record_write(target: Tensor, value: Tensor) -> None:
 
 
 def _copy_into(target: Tensor, value: Tensor) -> None:
-    if not target.array().flags.writeable:
+    if not target.resident().flags.writeable:
         raise ValueError("the tensor's memory is read-only")
-    target.buffer[...] = value.array()
+    target.buffer[...] = value.resident()
     target.storage.version += 1
 
 

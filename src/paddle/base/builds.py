@@ -18,10 +18,7 @@ def _lacking(feature: str) -> Callable[[], bool]:
     return query
 
 
-is_compiled_with_cuda = _lacking("cuda")
 is_compiled_with_rocm = _lacking("rocm")
-is_compiled_with_xpu = _lacking("xpu")
-is_compiled_with_ipu = _lacking("ipu")
 is_compiled_with_cinn = _lacking("cinn")
 is_compiled_with_nccl = _lacking("nccl")
 is_compiled_with_mpi = _lacking("mpi")
@@ -33,8 +30,27 @@ is_compiled_with_distribute = _lacking("distribute")
 
 
 def is_compiled_with_custom_device(device_type: str) -> bool:
-    """False: there are no device plug-ins."""
-    return False
+    """Whether there is a plug-in of that name."""
+    from oarlock.backends import plugins
+
+    return device_type in plugins.discover()
+
+
+def is_compiled_with_cuda() -> bool:
+    """Whether a GPU can be used, since programs choose their device by this."""
+    from oarlock.backends import plugins
+
+    return plugins.device_count("gpu") > 0
+
+
+def is_compiled_with_xpu() -> bool:
+    """Whether there is a plug-in named xpu."""
+    return is_compiled_with_custom_device("xpu")
+
+
+def is_compiled_with_ipu() -> bool:
+    """Whether there is a plug-in named ipu."""
+    return is_compiled_with_custom_device("ipu")
 
 
 def avx_supported() -> bool:

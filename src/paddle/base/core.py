@@ -25,6 +25,7 @@ __getattr__ = lazy_names(
         "base": "DenseTensor DenseTensorArray LoDTensor LoDTensorArray Scope Tensor _Scope=Scope",
         "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace Place XPUPinnedPlace XPUPlace",
         "device": "get_all_custom_device_type get_all_device_type get_available_custom_device get_available_device",
+        "device.queries": "get_custom_device_count",
         "device.cuda": "get_cuda_device_count=device_count",
     },
 )
@@ -76,11 +77,6 @@ def default_cpu_generator() -> Any:
     from paddle.tensor.random import default_generator
 
     return default_generator
-
-
-def get_custom_device_count(device_type: str, /) -> int:
-    """0: there are no device plug-ins."""
-    return 0
 
 
 def frombuffer(buffer: Any, dtype: Any, count: int = -1, offset: int = 0) -> _Tensor:

@@ -6,10 +6,11 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from oarlock import devices
 from paddle.autograd import grad, no_grad
 from paddle.base.modes import in_dynamic_mode as enabled
 from paddle.base.modes import mode
-from paddle.base.places import as_place
+from paddle.base.places import backend_at
 
 __all__ = ["enabled", "grad", "guard", "no_grad", "no_grad_"]
 
@@ -21,10 +22,13 @@ def guard(place: Any = None) -> Iterator[None]:
     """Dynamic mode inside the block."""
     from oarlock.eager.state import recording
 
-    as_place(place)
+    device = backend_at(place)
     before, mode.static = mode.static, False
     try:
-        with recording(None):
+        with recording(None), devices.chosen(device):
             yield
     finally:
         mode.static = before
+
+
+__path__: list[str] = []  # Paddle has modules below this one: see `paddle._paths`

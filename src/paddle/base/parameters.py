@@ -13,6 +13,7 @@ import paddle
 from oarlock import ops
 from oarlock.eager.state import routed
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.transfer import beside, settle_on
 from oarlock.spec import Spec
 from paddle._arguments import as_dtype
 from paddle.base.param_attr import ParamAttr
@@ -41,12 +42,13 @@ class EagerParamBase(Tensor):
         if "shape" in kwargs or (args and isinstance(args[0], list | tuple)):
             given = dict(zip(("shape", "dtype"), args)) | kwargs
             data = Tensor.wrap(np.zeros(ops.as_dims(given["shape"]), as_dtype(given.get("dtype")).numpy))
+            data = settle_on(data, None)
         else:
             given = dict(zip(("data", "requires_grad"), args)) | kwargs
             data = Tensor.wrap(np.zeros(0, np.float32)) if given.get("data") is None else given["data"]
             if not isinstance(data, Tensor):
                 raise TypeError(f"a Parameter is made from a Tensor or a shape, not from a {type(data).__name__}")
-        self.buffer, self.spec, self.storage = data.array(), data.spec, data.storage
+        self.buffer, self.spec, self.storage = data.resident(), data.spec, data.storage
         self.tracked = bool(given.get("requires_grad", given.get("trainable", True)))
         self.name = given.get("name") or unique_name.generate("_eager_param_base")
         self.persistable = True
@@ -85,6 +87,7 @@ class EagerParamBase(Tensor):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> EagerParamBase:
         twin = memo[id(self)] = _rebuild(type(self), self.array().copy("K"), {})
+        twin.buffer = beside(twin.twin(), self).buffer
         twin.__dict__.update(copy.deepcopy(self._settings(), memo))
         twin.name = self.name + unique_name.generate("_deepcopy")
         return twin

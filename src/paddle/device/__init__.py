@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
 import types
-from collections.abc import Iterator
 from typing import Any
 
 import paddle
+from oarlock import devices
 from paddle._lazy import lazy_names
-from paddle.base.places import Place, as_place
+from paddle.base.places import Place, as_place, backend_at, split_name
 
 __getattr__ = lazy_names(
     __name__,
@@ -19,9 +18,10 @@ __getattr__ = lazy_names(
             f"is_compiled_with_{what}" for what in ("cinn", "cuda", "custom_device", "distribute", "ipu", "rocm", "xpu")
         ),
         "base.places": "IPUPlace XPUPlace",
-        "device.cuda": "device_count empty_cache get_device_capability get_device_name get_device_properties "
-        "max_memory_allocated max_memory_reserved memory_allocated memory_reserved reset_max_memory_allocated "
-        "reset_max_memory_reserved reset_peak_memory_stats",
+        "device.queries": "device_count empty_cache get_all_custom_device_type get_all_device_type "
+        "get_available_custom_device get_available_device get_cudnn_version get_device_capability get_device_name "
+        "get_device_properties is_available max_memory_allocated max_memory_reserved memory_allocated memory_reserved "
+        "reset_max_memory_allocated reset_max_memory_reserved reset_peak_memory_stats",
         "device.streams": "Event Stream current_stream set_stream stream_guard StreamContext=stream_guard synchronize",
         "tensor": "BFloat16Tensor BoolTensor ByteTensor CharTensor DoubleTensor FloatTensor HalfTensor IntTensor "
         "LongTensor ShortTensor",
@@ -36,10 +36,10 @@ class Device(str):
     index: Any
 
     def __new__(cls, type: Any = None, index: int | None = None) -> Device:
-        kind, _, number = ("cpu" if type is None or isinstance(type, Place) else str(type)).lower().partition(":")
-        if kind not in ("cpu", "gpu", "cuda", "xpu") or (number and not number.isdecimal()):
+        kind, number = split_name(type if isinstance(type, str) else as_place(type)._name())
+        if kind not in ("cpu", "gpu", "cuda", "xpu") and not paddle.is_compiled_with_custom_device(kind):
             raise ValueError(f"{type!r} is not the name of a device")
-        index = int(number) if number else index
+        index = index if number is None else number
         self = super().__new__(cls, kind if index is None else f"{kind}:{index}")
         self.type, self.index = kind, index
         return self
@@ -54,20 +54,20 @@ sys.modules[__name__].__class__ = _CallableModule
 
 
 def set_device(device: Any) -> Place:
-    """Choose where new tensors go. Any device but "cpu" is refused."""
-    return as_place(device)
+    """Choose where new tensors go, in all threads: "cpu", "gpu:0", or a plug-in's name and a number."""
+    place = as_place(device)
+    devices.choose(backend_at(place))
+    return place
 
 
 def get_device(input: Any = None) -> Any:
     """The current device's name; or, for a tensor, its device's number, which is -1 on the CPU."""
-    return "cpu" if input is None else -1
+    return devices.current().name if input is None else input.get_device()
 
 
-@contextlib.contextmanager
-def device_guard(device: Any) -> Iterator[None]:
+def device_guard(device: Any) -> Any:
     """Use `device` inside the block."""
-    as_place(device)
-    yield
+    return devices.chosen(backend_at(device))
 
 
 def device(device: Any = None) -> Any:
@@ -75,31 +75,13 @@ def device(device: Any = None) -> Any:
     return device_guard(device)
 
 
-def _no_accelerators() -> list[str]:
-    """An empty list, since the CPU does not count."""
-    return []
-
-
-get_all_device_type = get_all_custom_device_type = _no_accelerators
-get_available_device = get_available_custom_device = _no_accelerators
-
-
-def is_available() -> bool:
-    """Whether there is an accelerator."""
-    return False
-
-
 def is_bf16_supported(including_emulation: bool = True) -> bool:
-    """bfloat16 works, by way of float32."""
-    return including_emulation
-
-
-def get_cudnn_version() -> None:
-    """None, since cuDNN is not used."""
+    """bfloat16 works everywhere by way of float32, and has hardware in GPUs from version 8 on."""
+    return including_emulation or (devices.current().kind == "gpu" and paddle.device.get_device_capability()[0] >= 8)
 
 
 def is_current_stream_capturing() -> bool:
-    """False: the CPU has no graph capture."""
+    """False: a user's code never runs while a graph is being captured."""
     return False
 
 

@@ -1,96 +1,132 @@
-"""Streams and events. On the CPU a call has finished when it returns, so there is nothing to wait for."""
+"""Streams and events, for any device. On the CPU a call has finished when it returns."""
 
 from __future__ import annotations
 
 import contextlib
 import threading
-import time
 from collections.abc import Iterator
 from typing import Any
 
 from oarlock.eager.state import state
-from paddle.base.places import as_place
+from paddle.base.places import Place, as_place, backend_at
+
+
+def _run_pending() -> None:
+    if state.recorder is not None:
+        state.recorder.flush("a stream or an event was used")
 
 
 def synchronize(device: Any = None) -> None:
-    """Return once all work that was asked for is done."""
-    as_place(device)
-    if state.recorder is not None:
-        state.recorder.flush("the device was synchronized")
+    """Return once all work that was asked of the device is done."""
+    backend = backend_at(device)
+    _run_pending()
+    backend.synchronize()
 
 
-class _AlwaysDone:
-    def query(self) -> bool:
-        """Whether the work is done."""
-        return True
+class Event:
+    """A moment in a stream. It belongs to the device on which it is recorded."""
 
-    def synchronize(self) -> None:
-        """Wait for the work."""
-        synchronize()
-
-
-class Event(_AlwaysDone):
-    """A moment in a stream."""
-
-    _time: float | None = None
+    event_base: Any = None
 
     def __init__(self, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False) -> None:
-        self.enable_timing = enable_timing
+        if interprocess:
+            raise NotImplementedError("an event can't be shared between processes")
+        self.enable_timing, self._blocking, self.device = bool(enable_timing), blocking, as_place(None)
 
     def record(self, stream: Stream | None = None) -> None:
-        """Mark the present moment."""
-        synchronize()
-        self._time = time.perf_counter()
+        """Mark the end of the work that `stream`, or the current one, has been given so far."""
+        stream = stream or current_stream(self.device)
+        _run_pending()
+        self.device, self.event_base = stream.device, backend_at(stream.device).new_event(True, self._blocking)
+        self.event_base.record(stream.stream_base)
+
+    def query(self) -> bool:
+        """Whether the work before the event is done."""
+        return self.event_base is None or bool(self.event_base.query())
+
+    def synchronize(self) -> None:
+        """Wait for the work before the event."""
+        if self.event_base is not None:
+            self.event_base.synchronize()
 
     def elapsed_time(self, end_event: Event) -> float:
         """The milliseconds from this event to another."""
-        if self._time is None or end_event._time is None:
-            raise RuntimeError("both events must have been recorded")
-        return 1000 * (end_event._time - self._time)
+        if self.event_base is None or end_event.event_base is None or self.device != end_event.device:
+            raise RuntimeError("both events must have been recorded, and on one device")
+        self.synchronize()
+        end_event.synchronize()
+        return 1000 * float(self.event_base.seconds_until(end_event.event_base))
 
 
-class Stream(_AlwaysDone):
-    """A queue of work."""
+class Stream:
+    """A queue of work on a device. `priority` is 1 for high and 2 for normal."""
 
     def __init__(self, device: Any = None, priority: int = 2, stream_base: Any = None) -> None:
+        if priority not in (1, 2):
+            raise ValueError(f"a stream's priority is 1 (high) or 2 (normal), not {priority!r}")
         self.device = as_place(device)
+        self.stream_base = stream_base or backend_at(self.device).new_stream(priority == 1)
+
+    def __repr__(self) -> str:
+        return f"<paddle.device.Stream on {self.device}>"
+
+    def query(self) -> bool:
+        """Whether the work is done."""
+        _run_pending()
+        return bool(self.stream_base.query())
+
+    def synchronize(self) -> None:
+        """Wait for the work."""
+        _run_pending()
+        self.stream_base.synchronize()
 
     def record_event(self, event: Event | None = None) -> Event:
-        """Mark the present moment in `event`, or in a new one."""
+        """Mark the end of the work so far in `event`, or in a new one."""
         event = event or Event()
         event.record(self)
         return event
 
     def wait_event(self, event: Event) -> None:
         """Hold later work back until the event has passed."""
+        if event.event_base is not None and event.device == self.device:
+            self.stream_base.wait(event.event_base)
+        else:
+            event.synchronize()
 
     def wait_stream(self, stream: Stream) -> None:
         """Hold later work back until the other stream's is done."""
+        self.wait_event(stream.record_event())
 
 
 class _Current(threading.local):
-    stream = Stream()
+    def __init__(self) -> None:
+        self.streams: dict[Place, Stream] = {}
 
 
 _current = _Current()
 
 
 def current_stream(device: Any = None) -> Stream:
-    """This thread's stream."""
-    as_place(device)
-    return _current.stream
+    """This thread's stream on a device."""
+    place = as_place(device)
+    if place not in _current.streams:
+        _current.streams[place] = Stream(place, stream_base=backend_at(place).default_stream())
+    return _current.streams[place]
 
 
 def set_stream(stream: Stream) -> Stream:
-    """Change this thread's stream, and return the one before."""
-    before, _current.stream = _current.stream, stream
+    """Change this thread's stream on the device of `stream`, and return the one before."""
+    before = current_stream(stream.device)
+    _run_pending()
+    stream.stream_base.activate()
+    _current.streams[stream.device] = stream
     return before
 
 
 @contextlib.contextmanager
 def stream_guard(stream: Stream | None = None) -> Iterator[None]:
     """Use `stream` inside the block."""
-    before = set_stream(stream or _current.stream)
+    before = set_stream(stream or current_stream())
     try:
         yield
     finally:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
+from paddle.base.places import CPUPlace, CUDAPlace, CustomPlace, XPUPlace
 from paddle.inference.kinds import PrecisionType
 
 PathLike = str | os.PathLike[str]
@@ -66,7 +67,7 @@ def _switch(name: str) -> Callable[..., None]:
 
 
 def _refuse(what: str) -> NoReturn:
-    raise NotImplementedError(f"Oarlock's predictor runs on the CPU with kernels of its own, and has no {what}")
+    raise NotImplementedError(f"Oarlock's predictor runs on kernels of its own, and has no {what}")
 
 
 class Config:
@@ -74,7 +75,7 @@ class Config:
 
     `Config(program, weights)` names the two files, `Config(folder, prefix)` their folder and common stem, and
     `Config(folder)` a folder with one model in it. Switches that tune Paddle's own engine are accepted, and neither
-    change results nor speed. Those that ask for another kind of device raise an error.
+    change results nor speed. Those that ask for another engine raise an error.
     """
 
     Precision = PrecisionType
@@ -86,6 +87,8 @@ class Config:
             "prog_file": "",
             "params_file": "",
             "threads": None,
+            "place": CPUPlace(),
+            "pool_size": 0,
             "ir_optim": True,
             "onednn": True,
             "onednn_int8": False,
@@ -225,24 +228,44 @@ class Config:
     def enable_use_gpu(
         self, memory_pool_init_size_mb: int, device_id: int = 0, precision_mode: PrecisionType = PrecisionType.Float32
     ) -> None:
-        """Warn, and stay on the CPU, as a CPU build of Paddle does. Clients ask for a GPU by default."""
-        warnings.warn("Oarlock's predictor has no GPU support, and runs the model on the CPU", stacklevel=2)
+        """Run on a GPU, in the model's own precision. Its memory pool grows as needed.
+
+        Clients ask for a GPU by default, so without the `cuda` extra this only warns, as a CPU build of Paddle does.
+        """
+        from oarlock.backends.plugins import has_cuda
+
+        if not has_cuda():
+            warnings.warn('the model runs on the CPU: for a GPU, pip install ".[cuda]"', stacklevel=2)
+            return
+        self._settings.update(place=CUDAPlace(device_id), pool_size=memory_pool_init_size_mb)
 
     def disable_gpu(self) -> None:
-        """The predictor is on the CPU already."""
+        """Take back `enable_use_gpu`."""
+        if self.use_gpu():
+            self._settings["place"] = CPUPlace()
 
-    disable_onnxruntime = disable_gpu
+    def disable_onnxruntime(self) -> None:
+        """ONNX Runtime is never used."""
 
     def use_gpu(self) -> bool:
+        return bool(self._settings["place"].is_gpu_place())
+
+    def use_xpu(self) -> bool:
+        return bool(self._settings["place"].is_xpu_place())
+
+    def tensorrt_engine_enabled(self) -> bool:
         return False
 
-    use_xpu = tensorrt_engine_enabled = onnxruntime_enabled = openvino_engine_enabled = use_gpu
-    shape_range_info_collected = tuned_tensorrt_dynamic_shape = tensorrt_dynamic_shape_enabled = use_gpu
+    onnxruntime_enabled = openvino_engine_enabled = tensorrt_engine_enabled
+    shape_range_info_collected = tuned_tensorrt_dynamic_shape = tensorrt_dynamic_shape_enabled = onnxruntime_enabled
 
     def gpu_device_id(self) -> int:
-        return 0
+        return int(self._settings["place"].get_device_id())
 
-    xpu_device_id = memory_pool_init_size_mb = gpu_device_id
+    xpu_device_id = gpu_device_id
+
+    def memory_pool_init_size_mb(self) -> int:
+        return int(self._settings["pool_size"])
 
     def fraction_of_gpu_memory_for_pool(self) -> float:
         return 0.0
@@ -275,12 +298,14 @@ class Config:
         transformer_encoder_adaptive_seqlen: bool = False,
         enable_multi_stream: bool = False,
     ) -> None:
-        _refuse("XPU support")
+        """Run on the plug-in named xpu. The settings have no effect."""
+        self.set_xpu_device_id(self.xpu_device_id())
 
     def set_xpu_device_id(self, device_id: int = 0) -> None:
-        _refuse("XPU support")
+        self._settings["place"] = XPUPlace(device_id)
 
     def enable_custom_device(
         self, device_type: str, device_id: int = 0, precision: PrecisionType = PrecisionType.Float32
     ) -> None:
-        _refuse(f"support for the device {device_type!r}")
+        """Run on a plug-in's device, in the model's own precision."""
+        self._settings["place"] = CustomPlace(device_type, device_id)

@@ -10,11 +10,15 @@ import numpy as np
 
 from oarlock import system
 from oarlock.backends.cpu.threads import set_num_threads
+from oarlock.backends.interface import Backend
+from oarlock.devices import loose
 from oarlock.eager.state import grad_mode, outside_lazy_trace, routed
 from oarlock.eager.tensor import Tensor as EngineTensor
 from oarlock.formats.model import Model, checked_input, supported_program
 from oarlock.formats.model_files import ExportFiles, Source, read_weights
 from oarlock.formats.program import Variable
+from oarlock.ops.transfer import transfer
+from paddle.base.places import backend_at
 from paddle.inference.config import Config
 from paddle.inference.kinds import DataType
 
@@ -100,7 +104,7 @@ def _open_model(config: Config) -> Model:
             raise ValueError("the Config names no model; give it the paths of the program and the weights")
         name, program = files.program, supported_program(Source.read(files.program))
         arrays = files.read_weights(program)
-    return Model(name, program, {key: EngineTensor.wrap(array) for key, array in arrays.items()}, frozen=True)
+    return Model(name, program, {key: EngineTensor.wrap(loose(array)) for key, array in arrays.items()}, frozen=True)
 
 
 class Predictor:
@@ -111,11 +115,11 @@ class Predictor:
             raise TypeError(f"a predictor needs a Config, not a {type(config).__name__}")
         if threads := config._settings["threads"]:
             set_num_threads(min(threads, system.usable_cores()))
-        self._use(_open_model(config))
+        self._use(_open_model(config), backend_at(config._settings["place"]))
 
-    def _use(self, model: Model) -> None:
+    def _use(self, model: Model, device: Backend) -> None:
         program = model.program
-        self._model = model
+        self._model, self._device = model, device
         self._inputs = {variable.name: Tensor(variable.name, variable, True) for variable in model.inputs}
         self._outputs = {
             name: Tensor(name, program.variables.get(key), False)
@@ -125,7 +129,7 @@ class Predictor:
     def clone(self) -> Predictor:
         """Return a predictor with inputs and outputs of its own, which shares the weights and the compiled model."""
         other = object.__new__(type(self))
-        other._use(self._model)
+        other._use(self._model, self._device)
         return other
 
     def get_input_names(self) -> list[str]:
@@ -157,7 +161,7 @@ class Predictor:
         for handle in self._outputs.values():
             handle._data = None  # so that a run that fails leaves no stale result
         with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False):
-            outputs = self._model([handle._data for handle in self._inputs.values()])  # type: ignore[misc]
+            outputs = self._model([transfer(x._data, self._device) for x in self._inputs.values()])  # type: ignore[arg-type]
         for name, output in zip(self._model.program.output_names, outputs):
             self._outputs[name]._hold(output)
         return None if inputs is None else outputs

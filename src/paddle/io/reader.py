@@ -27,7 +27,8 @@ class DataLoader:
 
     With `num_workers` above 0, that many processes make the batches, each up to `prefetch_factor` ahead, and the order
     stays the same. `timeout` is the most seconds to wait for one batch; 0 sets no limit. `batch_size=None` yields
-    single samples. `places`, `use_buffer_reader` and `reader_buffer_size` have no effect.
+    single samples. Batches go to the device in `places`, or the current one; with `use_buffer_reader`,
+    `reader_buffer_size` of them are copied there ahead of their use.
     """
 
     _idle_crew: Crew | None = None

@@ -15,6 +15,7 @@ from oarlock.autograd.leaves import clear_gradient, gradient_of
 from oarlock.dims import Dims
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.transfer import beside
 from oarlock.spec import Spec
 from paddle.base.modes import in_dynamic_mode, mode
 from paddle.nn.clip import ClipGradBase
@@ -271,7 +272,8 @@ class Optimizer:
             raise TypeError(f"{type(self).__name__} can't train {parameter.name}, which holds {parameter.dtype.label}")
         target = parameter
         if self._multi_precision and parameter.dtype.is_narrow:
-            target = self._master_weights[self._name_of(parameter)] = Tensor.wrap(parameter.array().astype(np.float32))
+            target = beside(Tensor.wrap(parameter.array().astype(np.float32)), parameter)
+            self._master_weights[self._name_of(parameter)] = target
             target.name = self._name_of(parameter) + _MASTER
         pieces = []
         for name in self._state_names:
@@ -300,10 +302,10 @@ class Optimizer:
         if owner not in self._accumulators[name]:
             spec = Spec(param.dims if shape is None else tuple(shape), as_dtype(dtype or dtypes.widened(param.dtype)))
             array = np.full_like(param.array(), fill_value, spec.dtype.numpy, shape=spec.dims)
-            piece = self._accumulators[name][owner] = Tensor.wrap(array)
-            piece.name, piece.persistable = f"{owner}_{name}_0", True
-            if piece.name in self._accumulators_holder:
-                array[...] = _array_of(self._accumulators_holder.pop(piece.name)).reshape(spec.dims)
+            if (full_name := f"{owner}_{name}_0") in self._accumulators_holder:
+                array[...] = _array_of(self._accumulators_holder.pop(full_name)).reshape(spec.dims)
+            piece = self._accumulators[name][owner] = beside(Tensor.wrap(array), param)
+            piece.name, piece.persistable = full_name, True
         return self._accumulators[name][owner]
 
     def _get_accumulator(self, name: str, param: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ __getattr__ = lazy_names(
     {
         "base.parameters": "create_parameter",
         "base.places": "cpu_places cuda_places xpu_places",
+        "device.ipu": "IpuCompiledProgram IpuStrategy ipu_shard_guard set_ipu_shard",
         "static.executor": "BuildStrategy CompiledProgram ExecutionStrategy Executor",
         "static.inference_models": "deserialize_persistables deserialize_program load_inference_model "
         "normalize_program save_inference_model serialize_persistables serialize_program",

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import paddle
+from oarlock import devices
 from oarlock.capture import trees
 from oarlock.dims import symbols_in
 from oarlock.eager.state import grad_mode, routed
@@ -22,6 +23,7 @@ from paddle.static.program import Operation, Program
 from paddle.static.scope import DenseTensor, Scope, global_scope
 from paddle.static.testing_form import for_testing
 from paddle.tensor import exchange
+from paddle.tensor.placing import move_in_place
 
 _MAX_PLANS = 32
 
@@ -203,7 +205,10 @@ class Executor:
             runner, variables = self._plan(program, fetches, trains=bool(steps) or not use_prune)
             if program.initial:
                 _start(program, scope)
-            results = runner([current_value(variable, feed, scope) for variable in variables])[: len(fetches)]
+            inputs = [current_value(variable, feed, scope) for variable in variables]
+            for tensor in inputs if devices.opened else ():  # the state stays on the device from run to run
+                move_in_place(tensor, self.place)
+            results = runner(inputs)[: len(fetches)]
             return [result.numpy() if return_numpy else DenseTensor().hold(result) for result in results]
 
     def _plan(self, program: Program, fetches: Sequence[Tensor], trains: bool) -> tuple[Runner, list[Tensor]]:

@@ -17,7 +17,6 @@ from paddle._arguments import as_dtype
 from paddle.base import parameters
 from paddle.base.modes import mode
 from paddle.base.param_attr import ParamAttr
-from paddle.base.places import as_place
 from paddle.static.input_spec import InputSpec
 from paddle.static.program import Program
 from paddle.static.scope import Scope, global_scope
@@ -49,7 +48,8 @@ def enable_static() -> None:
 
 def disable_static(place: Any = None) -> None:
     """From here on, calls compute at once."""
-    as_place(place)
+    if place is not None:
+        paddle.set_device(place)
     _switch(False)
 
 

@@ -20,20 +20,7 @@ from oarlock.ops.operators import promoted
 from paddle._arguments import ArgumentError, as_dtype, checked_choice, checked_tensor, deliver
 from paddle.tensor._publish import api, method, named, publish, wrapped
 from paddle.tensor.attribute import default_float, dtype_or
-
-
-def require_cpu(place: Any) -> None:
-    """Refuses a device that tensors cannot live on."""
-    if place is not None and not any(word in str(place).lower() for word in ("cpu", "pinned")):
-        raise ValueError(f"the device {place} is not available; tensors live on the CPU")
-
-
-def placed(x: Tensor, device: Any, requires_grad: bool) -> Tensor:
-    """Honours the `device` and `requires_grad` of a function that made `x`."""
-    require_cpu(device)
-    if requires_grad:
-        ops.set_tracked(x, True)
-    return x
+from paddle.tensor.placing import moved, placed
 
 
 def as_shape(shape: Any) -> Dims:
@@ -90,7 +77,7 @@ def to_tensor(data: Any, dtype: Any = None, place: Any = None, stop_gradient: bo
         return placed(_from_data(data, wanted), place, not stop_gradient)
     with grad_mode(False):
         x = _from_data(data, wanted)
-    return placed(x, place, not stop_gradient)
+    return placed(x, place, not stop_gradient, data if isinstance(data, Tensor) else None)
 
 
 def as_operand(data: Any, dtype: DType | None = None) -> Tensor:
@@ -116,7 +103,8 @@ def asarray(
 ) -> Tensor:
     """`obj` as a tensor, which shares the memory of a tensor of the right type unless `copy` is true."""
     if isinstance(obj, Tensor) and not copy and dtype_or(dtype, obj.dtype) is obj.dtype:
-        return placed(obj if obj.tracked == requires_grad else ops.detach(obj), device, requires_grad)
+        obj = obj if device is None else moved(obj, device)
+        return placed(obj if obj.tracked == requires_grad else ops.detach(obj), device, requires_grad, obj)
     if copy is False:
         raise ValueError("asarray: this conversion needs a copy")
     return to_tensor(obj, dtype, device, not requires_grad)
@@ -180,7 +168,7 @@ def full_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """A tensor of the shape and type of `x`, with one number in every element."""
-    return placed(_filled(x.dims, fill_value, dtype_or(dtype, x.dtype)), device, requires_grad)
+    return placed(_filled(x.dims, fill_value, dtype_or(dtype, x.dtype)), device, requires_grad, x)
 
 
 @method
@@ -196,7 +184,7 @@ def new_full(
     pin_memory: bool = False,
 ) -> Tensor:
     """`full`, in this tensor's type."""
-    return full(size, fill_value, dtype_or(dtype, x.dtype), device=device, requires_grad=requires_grad)
+    return placed(full(size, fill_value, dtype_or(dtype, x.dtype)), device, requires_grad, x)
 
 
 def _filling(name: str, value: int) -> tuple[Callable[..., Tensor], Callable[..., Tensor]]:
@@ -208,7 +196,7 @@ def _filling(name: str, value: int) -> tuple[Callable[..., Tensor], Callable[...
     def like(
         x: Tensor, dtype: Any = None, *, device: Any = None, requires_grad: bool = False, pin_memory: bool = False
     ) -> Tensor:
-        return placed(ops.full(x.dims, value, dtype_or(dtype, x.dtype)), device, requires_grad)
+        return placed(ops.full(x.dims, value, dtype_or(dtype, x.dtype)), device, requires_grad, x)
 
     def new(
         x: Tensor,
@@ -219,7 +207,7 @@ def _filling(name: str, value: int) -> tuple[Callable[..., Tensor], Callable[...
         requires_grad: bool = False,
         pin_memory: bool = False,
     ) -> Tensor:
-        return shaped(size, dtype_or(dtype, x.dtype), device=device, requires_grad=requires_grad)
+        return placed(shaped(size, dtype_or(dtype, x.dtype)), device, requires_grad, x)
 
     doc = f"A tensor with {value} in every element"
     method(wrapped(named(f"new_{name}", f"{doc}, in this tensor's type.", new), spread="size"))

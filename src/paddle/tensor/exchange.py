@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from oarlock import ops
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from paddle.tensor._publish import api, method
-from paddle.tensor.creation import require_cpu, to_tensor, zeros
+from paddle.tensor.creation import to_tensor, zeros
+from paddle.tensor.placing import moved
 
 _CPU = (1, 0)  # DLPack's kind of device, and its number
 
@@ -57,14 +59,16 @@ class _Writable:
 @api(method=False)
 def from_dlpack(dlpack: Any, *, device: Any = None, copy: bool | None = None) -> Tensor:
     """A tensor over the memory of a DLPack capsule, or of an object that gives one."""
-    require_cpu(device)
     if hasattr(dlpack, "__dlpack__"):
         array = np.from_dlpack(dlpack)
+        if not array.flags.writeable:  # as it always is in older NumPy
+            with contextlib.suppress(BufferError):  # read-only memory has no capsule without a version
+                return from_dlpack(dlpack.__dlpack__(), device=device, copy=copy)
     elif type(dlpack).__name__ == "PyCapsule":
         array = np.asarray(_Writable(np.from_dlpack(_Capsule(dlpack))))
     else:
         raise TypeError(f"from_dlpack takes a capsule or an object with __dlpack__, not a {type(dlpack).__name__}")
-    return Tensor.wrap(array.copy() if copy else array)
+    return moved(Tensor.wrap(array.copy() if copy else array), device or "cpu")
 
 
 class DenseTensor:

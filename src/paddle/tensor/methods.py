@@ -20,14 +20,16 @@ from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import dense_strides, same_dims
 from paddle._arguments import ArgumentError, as_dtype, checked_axis, checked_tensor
+from paddle.base.places import as_place
 from paddle.tensor._publish import api, method, named, wrapped
 from paddle.tensor.attribute import Size, default_float
-from paddle.tensor.creation import as_operand, as_shape, from_array, require_cpu, to_tensor, zeros
+from paddle.tensor.creation import as_operand, as_shape, from_array, to_tensor, zeros
+from paddle.tensor.placing import device_name, device_number, moved, placed, where_is
 
 _ENGINE_FIELDS = {"buffer", "spec", "storage", "tracked", "cleared", *Tensor.__annotations__}
 _serials = itertools.count()
 
-for _name, _value in {"persistable": False, "layout": "NCHW", "is_cuda": False, "__array_priority__": 100}.items():
+for _name, _value in {"persistable": False, "layout": "NCHW", "__array_priority__": 100}.items():
     setattr(Tensor, _name, _value)
 
 for _name in ("placements", "process_mesh", "num_shard"):  # only a tensor spread over processes has these
@@ -55,7 +57,7 @@ def __init__(self: Tensor, *args: Any, **kwargs: Any) -> None:
     else:
         place = args[1] if len(args) > 1 else place
         source = to_tensor(data, dtype or (default_float() if isinstance(data, list | tuple) else None))
-    require_cpu(place)
+    source = source if place is None else moved(source, place)
     if source.recorder is not None:
         source.recorder.flush("a tensor was constructed")
     _adopt(self, source)
@@ -103,12 +105,6 @@ def _get_name(self: Tensor) -> str:
     return self._name
 
 
-def _place(self: Tensor) -> Any:
-    from paddle.base.places import CPUPlace
-
-    return CPUPlace()
-
-
 def _var_type(self: Tensor) -> Any:
     from paddle.base import core
 
@@ -134,8 +130,9 @@ def _set_stop_gradient(self: Tensor, stop: bool) -> None:
 _field("shape", "The sizes of the axes.", _shape)
 _field("size", "The number of elements; or, called, the shape.", _size)
 _field("name", "A name, made up on first use.", _get_name, lambda self, name: setattr(self, "_name", name))
-_field("place", "Where the elements are.", _place)
-_field("device", "The name of the device that holds the elements.", lambda self: "cpu")
+_field("place", "Where the elements are.", where_is)
+_field("is_cuda", "Whether the elements are on a GPU.", lambda self: where_is(self).is_gpu_place())
+_field("device", "The name of the device that holds the elements.", device_name)
 _field("type", "The kind of variable.", _var_type)
 _field("stop_gradient", "Whether gradients stop here.", lambda self: not self.tracked, _set_stop_gradient)
 _field(
@@ -164,10 +161,11 @@ _QUERIES: dict[str, tuple[str, Callable[[Tensor], Any]]] = {
     "sparse_dim": ("The number of sparse axes.", lambda self: 0),
     "element_size": ("The bytes in one element.", lambda self: self.dtype.itemsize),
     "get_strides": ("The strides, in elements.", lambda self: self.strides),
-    "get_device": ("The number of the GPU, or -1 on the CPU.", lambda self: -1),
+    "get_device": ("The number of the device, or -1 on the CPU.", device_number),
     "is_dense _is_initialized _is_dense_tensor_hold_allocation": ("True of every tensor.", lambda self: True),
     "is_sparse is_sparse_coo is_sparse_csr is_selected_rows is_dist": ("False of a dense tensor.", lambda self: False),
-    "cpu value to_dense": ("This tensor itself.", lambda self: self),
+    "cpu": ("The tensor on the CPU.", lambda self: moved(self, "cpu")),
+    "value to_dense": ("This tensor itself.", lambda self: self),
     "_numel": ("The number of elements.", lambda self: self.spec.size),
     "_grad_ivar": ("The accumulated gradient, or None.", lambda self: leaves.gradient_of(self)),
     "detach": ("The same memory, out of the gradient's reach.", lambda self: ops.detach(self)),
@@ -187,7 +185,8 @@ def stride(self: Tensor, dim: int | None = None, /) -> Any:
 @method
 def data_ptr(self: Tensor) -> int:
     """The address of the first element."""
-    return self.array().ctypes.data
+    array = self.resident()
+    return array.ctypes.data if isinstance(array, np.ndarray) else array.backend.address(array)
 
 
 @method
@@ -317,33 +316,36 @@ def to(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
     copied = kwargs.pop("copy", False)
     if unknown := kwargs.keys() - {"device", "dtype", "other", "blocking", "non_blocking"}:
         raise TypeError(f"to takes no argument {min(unknown)}")
-    dtype = self.dtype
+    dtype, device = self.dtype, None
     for target in (*args, *kwargs.values()):
         if isinstance(target, Tensor):
-            dtype = target.dtype
+            dtype, device = target.dtype, None if target.buffer is None else where_is(target)
         elif isinstance(target, DType | np.dtype | type) or (isinstance(target, str) and target in dtypes.BY_LABEL):
             dtype = as_dtype(target)
-        elif not isinstance(target, bool):
-            require_cpu(target)
-    return ops.copy(self) if copied and dtype is self.dtype else ops.cast(self, dtype)
+        elif not isinstance(target, bool | None):
+            device = target
+    result = ops.cast(self if device is None else moved(self, device), dtype)
+    return ops.copy(self) if copied and result is self else result
 
 
 @method
 def cuda(self: Tensor, device_id: Any = None, blocking: bool = True) -> Tensor:
     """The tensor on a GPU."""
-    return to(self, f"gpu:{device_id or 0}")
+    return moved(self, f"gpu:{device_id}" if isinstance(device_id, int) else device_id or "gpu")
 
 
 @method
 def pin_memory(self: Tensor, blocking: bool = True) -> Tensor:
-    """This tensor itself, since with no GPU there is nothing to pin memory for."""
-    return self
+    """The tensor in host memory that a GPU reads fastest; or itself, if there is no GPU to pin memory for."""
+    from paddle.base.builds import is_compiled_with_cuda
+
+    return moved(self, "gpu_pinned") if is_compiled_with_cuda() else self
 
 
 @method
 def set_value(self: Tensor, value: Any, place: Any = None) -> None:
     """Overwrites the elements with those of a tensor or an array of the same shape and type, unseen by gradients."""
-    require_cpu(place)
+    as_place(place)
     if not isinstance(value, Tensor | np.ndarray | np.generic):
         raise ArgumentError(f"set_value takes a tensor or an array, not a {type(value).__name__}")
     value = as_operand(value)
@@ -436,7 +438,9 @@ def __reduce_ex__(self: Tensor, protocol: Any) -> tuple[Any, ...]:
 def __deepcopy__(self: Tensor, memo: dict[int, Any]) -> Tensor:
     if self.buffer is None and not self.recorder.flush("a tensor was copied"):  # type: ignore[union-attr]
         return ops.copy(self)
-    twin = memo[id(self)] = _rebuilt(type(self), numpy(self), self.tracked)
+    twin = memo[id(self)] = _rebuilt(type(self), numpy(self), False)
+    _adopt(twin, placed(twin.twin(), None, False, self))
+    twin.tracked = self.tracked
     vars(twin).update(copy.deepcopy(_own_fields(self), memo))
     twin.name = f"{self.name}_deepcopy_{next(_serials)}"
     return twin

@@ -6,24 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from oarlock import devices, dtypes, ops, rng
 from oarlock import dims as sym
-from oarlock import dtypes, ops, rng
 from oarlock.dims import Dims
 from oarlock.dtypes import DType
 from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import UnsupportedTypeError, broadcast_dims
 from paddle._arguments import ArgumentError
+from paddle.base.places import as_place
 from paddle.tensor._publish import api, method, wrapped
 from paddle.tensor.attribute import dtype_or
-from paddle.tensor.creation import as_shape, placed, require_cpu
+from paddle.tensor.creation import as_shape
+from paddle.tensor.placing import placed
 
 
 class Generator:
     """A source of random numbers with a seed of its own."""
 
     def __init__(self, device: Any = None) -> None:
-        require_cpu(device)
+        as_place(device)
         self.stream = rng.Generator()
 
     def manual_seed(self, seed: int) -> Generator:
@@ -62,14 +64,14 @@ def seed(seed: int) -> Generator:
 @api(method=False)
 def get_rng_state(device: Any = None) -> list[Any]:
     """The state of the default generator, in a list."""
-    require_cpu(device)
+    as_place(device)
     return [default_generator.get_state()]
 
 
 @api(method=False)
 def set_rng_state(state_list: Any, device: Any = None) -> None:
     """Returns the default generator to a state from `get_rng_state`."""
-    require_cpu(device)
+    as_place(device)
     if len(state_list) != 1:
         raise ValueError(f"set_rng_state takes a list of one state, not of {len(state_list)}")
     default_generator.set_state(state_list[0])
@@ -77,15 +79,15 @@ def set_rng_state(state_list: Any, device: Any = None) -> None:
 
 @api(method=False)
 def get_cuda_rng_state() -> list[Any]:
-    """The state of each GPU's generator, of which there are none."""
-    return []
+    """The state of the generator, which all devices share, once for each GPU that is in use."""
+    return [default_generator.get_state() for kind, _ in devices.opened if kind == "gpu"]
 
 
 @api(method=False)
 def set_cuda_rng_state(state_list: Any) -> None:
-    """Takes the empty list that `get_cuda_rng_state` gave."""
+    """Takes the list that `get_cuda_rng_state` gave."""
     if len(state_list):
-        raise ValueError("set_cuda_rng_state: there is no GPU generator to restore")
+        set_rng_state(state_list[:1], "gpu")
 
 
 def _key(seed: int) -> Tensor | None:
@@ -140,13 +142,13 @@ def randn(
 @api(method=False)
 def rand_like(input: Tensor, *, dtype: Any = None, device: Any = None, requires_grad: bool = False) -> Tensor:
     """`rand` in the shape and type of a tensor."""
-    return placed(_uniform(input.dims, dtype_or(dtype, input.dtype)), device, requires_grad)
+    return placed(_uniform(input.dims, dtype_or(dtype, input.dtype)), device, requires_grad, input)
 
 
 @api(method=False)
 def randn_like(x: Tensor, dtype: Any = None, *, device: Any = None, requires_grad: bool = False) -> Tensor:
     """`randn` in the shape and type of a tensor."""
-    return placed(_normal(x.dims, dtype_or(dtype, x.dtype)), device, requires_grad)
+    return placed(_normal(x.dims, dtype_or(dtype, x.dtype)), device, requires_grad, x)
 
 
 @api(method=False, out=True)

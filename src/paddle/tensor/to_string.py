@@ -89,5 +89,5 @@ def describe(x: Tensor) -> str:
     texts = _texts(shown)
     width, signed = max(map(len, texts), default=0), any(text[0] == "-" for text in texts)
     body = _laid_out(shown, array.ndim, _INDENT, width, signed) if array.size else "[]"
-    heading = f"Tensor(shape={list(x.dims)}, dtype={x.dtype.label}, place=Place(cpu), stop_gradient={not x.tracked},"
+    heading = f"Tensor(shape={list(x.dims)}, dtype={x.dtype.label}, place={x.place}, stop_gradient={not x.tracked},"
     return f"{heading}\n{' ' * _INDENT}{body})"

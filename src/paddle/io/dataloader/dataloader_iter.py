@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
+from collections import deque
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
+from oarlock import devices
+from oarlock.capture import trees
+from oarlock.eager.tensor import Tensor
 from oarlock.loader.source import Source, read_here
+from oarlock.ops.transfer import transfer
+from paddle.base.places import backend_at
 from paddle.io.dataloader.dataset import IterableDataset
 
 if TYPE_CHECKING:
@@ -35,6 +41,11 @@ class _DataLoaderIterBase:
             next(self._batches)  # starts them
         else:
             self._batches = read_here(source, requests)
+        places = loader.places if isinstance(loader.places, list | tuple) else [loader.places]
+        device = backend_at(places[0] if places else None)
+        if device is not devices.cpu_backend():
+            ahead = loader.reader_buffer_size if loader.use_buffer_reader else 0
+            self._batches = _copied_ahead(self._batches, device, ahead)
 
     def __iter__(self) -> _DataLoaderIterBase:
         return self
@@ -57,6 +68,22 @@ class _DataLoaderIterBase:
         return batch if self._loader.return_list or feed_list is None else [_feed(feed_list, batch)]
 
     next = __next__
+
+
+def _copied_ahead(batches: Generator[Any, None, None], device: Any, ahead: int) -> Generator[Any, None, None]:
+    def send(leaf: Any) -> Any:
+        return transfer(leaf, device) if isinstance(leaf, Tensor) else leaf
+
+    waiting: deque[Any] = deque()
+    try:
+        for batch in batches:
+            waiting.append(trees.mapped(send, batch))
+            if len(waiting) > ahead:
+                yield waiting.popleft()
+    except Exception:
+        yield from waiting  # the batches before a faulty one still arrive
+        raise
+    yield from waiting
 
 
 def _feed(feed_list: list[Any], batch: Any) -> dict[str, Any]:

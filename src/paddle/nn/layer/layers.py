@@ -22,6 +22,7 @@ from paddle.base.modes import in_pir_mode
 from paddle.base.parameters import make_parameter
 from paddle.base.places import as_place
 from paddle.nn.layer.tree import LayerTree
+from paddle.tensor.placing import move_in_place
 from paddle.utils import unique_name
 
 in_declarative_mode = in_pir_mode
@@ -172,9 +173,11 @@ class Layer(LayerTree):
         device: Any = None,
     ) -> Any:
         """A parameter named after this layer, or None if `attr` is False. Assign it to an attribute to register it."""
-        as_place(device)
         attr = None if isinstance(attr, str) and not attr else attr
-        return make_parameter(self._full_name, shape, attr, dtype, is_bias, default_initializer)
+        parameter = make_parameter(self._full_name, shape, attr, dtype, is_bias, default_initializer)
+        if device is not None and parameter is not None:
+            move_in_place(parameter, device)
+        return parameter
 
     def create_tensor(self, name: str | None = None, persistable: bool | None = None, dtype: Any = None) -> Tensor:
         """An empty tensor named after this layer, to be assigned to later."""
@@ -329,12 +332,15 @@ class Layer(LayerTree):
     def to(
         self, device: Any = None, dtype: Any = None, blocking: bool | None = None, non_blocking: bool | None = None
     ) -> Self:
-        """Convert the floating-point parameters and buffers, in place. The only device is the CPU."""
+        """Move the parameters and buffers to a device, and convert the floating-point ones, in place."""
         if isinstance(device, Tensor):
-            device, dtype = None, device.dtype
+            device, dtype = device.place, device.dtype
         elif isinstance(device, DType | np.dtype) or (isinstance(device, str) and device in dtypes.BY_LABEL):
             device, dtype = None, device
-        as_place(device)
+        if device is not None:
+            place = as_place(device)
+            for tensor in (*self.parameters(), *self.buffers()):
+                move_in_place(tensor, place)
         return self if dtype is None else self._convert(as_dtype(dtype), floats_only=True)
 
     def astype(self, dtype: Any = None) -> Self:
