@@ -174,14 +174,16 @@ def test_damaged_bytes_give_a_result_or_an_error(version, case):
 
 @pytest.mark.parametrize("layer", ["Conv1D", "GRU", "TransformerEncoderLayer"])
 def test_our_own_damaged_exports_give_a_result_or_an_error(tmp_path, layer):
-    paddle.jit.save(getattr(paddle.nn, layer)(4, 2, 2), tmp_path / "m", [paddle.static.InputSpec([None, 4, 4])])
+    paddle.jit.save(
+        getattr(paddle.nn, layer)(4, 2, 2), tmp_path / "m", [paddle.static.InputSpec([None, 4, 4], name="x")]
+    )
     chance, refusals = random.Random(layer), 0
     for _ in range(30):
         files = [(tmp_path / name).read_bytes() for name in ("m.json", "m.pdiparams")]
         which = int(chance.random() < 0.2)
         files[which] = damaged(files[which], chance)
         try:
-            recorded.predict(recorded.open_from_memory(*files), [np.ones((2, 4, 4), "float32")])
+            recorded.predict(recorded.open_from_memory(*files), {"x": np.ones((2, 4, 4), "float32")})
         except (ValueError, IndexError) as error:
             assert "in memory" in str(error) or "the input" in str(error)
             refusals += 1
