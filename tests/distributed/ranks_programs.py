@@ -1,17 +1,19 @@
 """The trainers of Programs, in a job of any size, against `Executor.run` of the whole program on whole batches."""
 
 import contextlib
+import os
 import re
 from io import StringIO
 from pathlib import Path
 
 import numpy as np
 import pytest
-from distributed_jobs import run_checks
+from distributed_jobs import HERE, run_checks
 from numpy.testing import assert_allclose
 
 import paddle
 import paddle.distributed as dist
+from oarlock import devices
 from paddle import nn, static
 from paddle.base.trainer_factory import trainer_for
 from paddle.distributed import fleet
@@ -118,6 +120,23 @@ def check_pipeline():
         if kind == "InMemoryDataset":
             dataset.load_into_memory()
         assert_trains_as_whole(model, dataset, COPIES, 11)
+
+
+def check_pipeline_over_kinds_of_device():
+    os.environ["CUSTOM_DEVICE_ROOT"] = str(HERE / "plugins")
+    model = Model(RANK, ("cpu", "bytebox:0", "bytebox:0"), lambda optimizer: PipelineOptimizer(optimizer, 2))
+    assert type(trainer_for(model.program)) is paddle.base.HeterPipelineTrainer
+    assert_trains_as_whole(model, model.dataset(12), COPIES, 12)
+    assert ("bytebox", 0) in devices.opened or (SIZE > 1 and RANK % 2 == 0)
+
+
+def check_tensors_on_a_device():
+    x = paddle.to_tensor([RANK + 1.0]).to("bytebox")
+    net = paddle.DataParallel(nn.Linear(1, 1).to("bytebox"))
+    net(x).backward()
+    dist.all_reduce(x)
+    assert x.item() == SIZE * (SIZE + 1) / 2 == SIZE * net._layers.weight.grad.item()
+    assert x.place == net._layers.weight.grad.place != paddle.CPUPlace()
 
 
 def check_pipeline_of_fixed_micro_batches():

@@ -51,7 +51,6 @@ def test_one_process_needs_no_mpi(tmp_path):
         (lambda x: dist.spawn(print, nprocs=0), ValueError),
         (lambda x: dist.shard_tensor, NotImplementedError),
         (lambda x: fleet.init_server, NotImplementedError),
-        (lambda x: importlib.import_module("paddle.distributed.fleet.meta_parallel"), ImportError),
         (lambda x: setattr(fleet.DistributedStrategy(), "pipelin", True), AttributeError),
     ],
 )

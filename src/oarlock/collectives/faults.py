@@ -13,11 +13,17 @@ from types import TracebackType
 from typing import Any, NoReturn
 
 
+def die_by_signal() -> None:
+    """After a plain exit, with any status, MPICH's mpiexec may leave the other ranks running."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.raise_signal(signal.SIGTERM)
+
+
 class _Watch:
     process = 0  # the id of the rank's own process, which its forks do not share
     rank = 0
-    # Ends the other ranks. Before MPI has started, only death by a signal makes every launcher do so.
-    abort: Callable[[int], object] = staticmethod(lambda status: signal.raise_signal(signal.SIGTERM))
+    # Ends the other ranks, at first in the one way that works before MPI has started.
+    abort: Callable[[int], object] = staticmethod(lambda status: die_by_signal())
 
 
 def end_job(reason: str, status: int = 1) -> NoReturn:

@@ -15,10 +15,8 @@ from oarlock.collectives import faults, supervisor, world
 
 
 def main(arguments: list[str]) -> None:
-    tell = supervisor.reporter()
     # The supervisor ends the job, once it has all of this rank's output.
-    joined = world.join(abort=lambda status: None, on_leaving=lambda: tell(supervisor.FINISHED))
-    tell(supervisor.JOINED)
+    joined = world.join(abort=lambda status: None, on_leaving=supervisor.reporter())
     os.environ.update(joined.variables())
     process = os.getpid()
     try:

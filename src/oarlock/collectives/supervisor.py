@@ -18,18 +18,17 @@ from io import BufferedReader
 from urllib.parse import unquote
 
 from oarlock import system
-from oarlock.collectives import position
+from oarlock.collectives import faults, position
 
 _DESCRIPTOR = "OARLOCK_SUPERVISOR_FD"
 _LINES_SHOWN = 100
-JOINED, FINISHED = b"j", b"f"
 
 
-def reporter() -> Callable[[bytes], object]:
-    """For the rank: a function that tells its supervisor how far it has come."""
+def reporter() -> Callable[[], object]:
+    """For the rank: a function that tells its supervisor that it has left the job in good order."""
     descriptor = int(os.environ.pop(_DESCRIPTOR))
     os.set_inheritable(descriptor, False)
-    return lambda stage: os.write(descriptor, stage)
+    return lambda: os.write(descriptor, b".")
 
 
 def _copy_output(output: BufferedReader, path: str, echoes: bool, latest: collections.deque[bytes]) -> None:
@@ -50,9 +49,9 @@ def main(log_folder: str, *command: str) -> int:
     if log_folder:
         os.makedirs(log_folder, exist_ok=True)
         open(path, "ab").close()
-    stages, told = os.pipe()
+    hears, told = os.pipe()
     os.set_inheritable(told, True)
-    os.set_blocking(stages, False)
+    os.set_blocking(hears, False)
     environment = {"PYTHONUNBUFFERED": "1", **os.environ, _DESCRIPTOR: str(told)}
     local_size = os.environ.get("MPI_LOCALNRANKS") or os.environ.get("OMPI_COMM_WORLD_LOCAL_SIZE") or "1"
     environment.setdefault("OMP_NUM_THREADS", str(max(1, system.usable_cores() // int(local_size))))
@@ -67,17 +66,17 @@ def main(log_folder: str, *command: str) -> int:
     status = child.wait()
     if log_folder:
         copier.join(2)  # processes that the rank started may hold its output open
-    reached = b""
+    has_left = size == 1
     with contextlib.suppress(BlockingIOError):
-        reached = os.read(stages, 16)
-    if status == 0 and (FINISHED in reached or size == 1):
+        has_left = bool(os.read(hears, 1))
+    if status == 0 and has_left:
         return 0
     how = f"was killed by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with {status}"
     how += " before the job had finished" * (status == 0) + f"; its log is {os.path.abspath(path)}" * bool(log_folder)
     sys.stderr.buffer.write(b"".join(latest) + os.fsencode(f"rank {rank} {how}\n"))
     sys.stderr.buffer.flush()
-    if JOINED not in reached and size > 1:
-        signal.raise_signal(signal.SIGTERM)  # before MPI has started, nothing else makes mpiexec end the others
+    if size > 1:
+        faults.die_by_signal()
     return 128 - status if status < 0 else status or 1
 
 

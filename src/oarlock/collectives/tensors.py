@@ -13,6 +13,7 @@ from oarlock.collectives.team import Task, Team
 from oarlock.eager.primitive import primitive
 from oarlock.eager.state import grad_mode, outside_lazy_trace, routed, state
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.transfer import beside
 from oarlock.spec import Spec
 
 Arrays = list[np.ndarray]
@@ -27,8 +28,7 @@ def on_host(tensor: Tensor) -> np.ndarray:
 
 def like(array: np.ndarray, model: Tensor) -> Tensor:
     """A tensor of `array`, on the device of `model`."""
-    tensor = Tensor.wrap(array)
-    return tensor if isinstance(model.resident(), np.ndarray) else tensor.to(model.place)
+    return beside(Tensor.wrap(array), model)
 
 
 def kind_of(array: np.ndarray) -> str:
@@ -37,7 +37,7 @@ def kind_of(array: np.ndarray) -> str:
 
 def _act_now(action: Action, reads: Sequence[Tensor], writes: Sequence[Tensor]) -> Task:
     arrays = {id(tensor): np.asarray(on_host(tensor), order="C") for tensor in (*reads, *writes)}
-    if not all(on_host(tensor).flags.writeable for tensor in writes):
+    if not all(tensor.resident().flags.writeable for tensor in writes):
         raise ValueError("a collective cannot write to a tensor whose memory is read-only")
 
     def written() -> None:

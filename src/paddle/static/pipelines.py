@@ -17,6 +17,7 @@ from oarlock.collectives.tensors import averaged, on_host
 from oarlock.eager.state import grad_mode, routed
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.ir import Value
+from paddle.base.places import Place
 from paddle.distributed.collective import world_team
 from paddle.static.datasets import DatasetBase
 from paddle.static.executor import Executor, current_value
@@ -24,6 +25,7 @@ from paddle.static.parallel_optimizers import MicroBatches, micro_batches_of, st
 from paddle.static.scope import Scope
 from paddle.static.stages import Stages, devices_of
 from paddle.static.trainers import TrainerDesc
+from paddle.tensor.placing import move_in_place
 
 _FIRST_CHANNEL = 2  # each segment has one, after that of `send_object_list`
 MicroBatch = tuple[int, dict[str, np.ndarray]]  # the number of samples, and the feed
@@ -44,8 +46,9 @@ def _team_of_stages(stages: int) -> Team:
 class _Pipeline:
     """This rank's part in the steps of a program."""
 
-    def __init__(self, stages: Stages, devices: Sequence[str]) -> None:
-        self.stages, self.devices = stages, devices
+    def __init__(self, stages: Stages, devices: Sequence[str], place: Place) -> None:
+        """`place` holds the state and makes the update."""
+        self.stages, self.devices, self.place = stages, devices, place
         self.team = team = _team_of_stages(len(devices) or 1)
         segments = stages.segments
         self.ranks = [segment.stage * team.size // (len(devices) or 1) for segment in segments]
@@ -63,7 +66,7 @@ class _Pipeline:
         }
 
     def _moved(self, tensor: Tensor, at: int) -> Tensor:
-        return tensor.to(self.devices[self.stages.segments[at].stage]) if self.devices else tensor
+        return tensor.to(self.devices[self.stages.segments[at].stage] if self.devices else self.place)
 
     def _pass_through(self, batches: Sequence[MicroBatch], scope: Scope) -> dict[Value, list[Tensor]]:
         """Runs this rank's segments. Gives each gradient's one weighted sum, and the other results by micro-batch."""
@@ -120,7 +123,7 @@ class _Pipeline:
             return np.asarray(np.sum(parts, 0), parts[0].dtype)
         return np.asarray(np.average(parts, 0, counts), parts[0].dtype)
 
-    def step(self, batches: Sequence[MicroBatch], scope: Scope, place: object) -> list[np.ndarray]:
+    def step(self, batches: Sequence[MicroBatch], scope: Scope) -> list[np.ndarray]:
         """Trains on the micro-batches, and gives the fetches."""
         stages, world = self.stages, world_team()
         results, counts = self._pass_through(batches, scope), [count for count, _ in batches]
@@ -141,9 +144,10 @@ class _Pipeline:
             gradients = averaged(world, gradients, world.size // self.team.size)
         values.update(zip(stages.gradients, gradients))
         inputs = [
-            values[x].to(place) if x in values else current_value(stages.sources[x], {}, scope)
-            for x in stages.update.inputs
+            values[x] if x in values else current_value(stages.sources[x], {}, scope) for x in stages.update.inputs
         ]
+        for tensor in inputs:
+            move_in_place(tensor, self.place)
         values.update(zip(stages.update.outputs, self.update(inputs)))
         return [values[value].numpy() for value in stages.fetched]
 
@@ -177,12 +181,18 @@ class DistMultiTrainer(TrainerDesc):
         program, devices = self.program, self._devices()
         with routed(None), grad_mode(False):
             start_alike(program, scope)
-            key = ("pipeline", program.builder.changes, *devices, *[x.ssa or x.name for x in self.fetches])
+            key = (
+                "pipeline",
+                program.builder.changes,
+                executor.place,
+                *devices,
+                *[x.ssa or x.name for x in self.fetches],
+            )
             if key not in program.plans:
-                program.plans[key] = _Pipeline(Stages(program, self.fetches, devices), devices)
+                program.plans[key] = _Pipeline(Stages(program, self.fetches, devices), devices, executor.place)
             pipeline = program.plans[key]
             for batches, feeds in enumerate(self._steps(dataset, pipeline.team), 1):
-                self.report(batches, pipeline.step(feeds, scope, executor.place), scope)
+                self.report(batches, pipeline.step(feeds, scope), scope)
             world_team().perform("finish, having no more batches")
 
 

@@ -18,7 +18,7 @@ from paddle.distributed.unsupported import refusal, refusing
 __getattr__ = refusing(
     __name__,
     {
-        "tensor parallelism and sharding": "CommunicateTopology auto layers meta_optimizers meta_parallel",
+        "tensor parallelism and sharding": "CommunicateTopology auto",
         "parameter servers": "MultiSlotDataGenerator MultiSlotStringDataGenerator Role UserDefinedRoleMaker "
         "init_server run_server server_endpoints server_index server_num",
     },
