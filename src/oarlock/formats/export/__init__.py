@@ -52,9 +52,11 @@ def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], con
     arrays = {port.name: port.array for port in ports if port.array is not None}
     with routed(writer), grad_mode(False), np.errstate(all="ignore"):
         inputs = [_declared(writer, port, value.spec) for port, value in zip(ports, graph.inputs, strict=True)]
-        for column, (name, x) in enumerate(zip(output_names, writer.play(graph, inputs), strict=True)):
-            own = writer.operand(writer.operator("assign", [x], x.spec))  # Paddle names an output by renaming its value
-            writer.append("1.fetch", [own], [x.spec], {"name": name, "col": column}).is_kept = True
+        latest = dict(zip(graph.outputs, writer.play(graph, inputs)))
+        for column, (name, value) in enumerate(zip(output_names, graph.outputs, strict=True)):
+            # Paddle's predictor merges equal operators and renames each output's value, so a repeat copies the copy.
+            x = latest[value] = writer.operator("assign", [latest[value]], latest[value].spec)
+            writer.append("1.fetch", [writer.operand(x)], [x.spec], {"name": name, "col": column}).is_kept = True
     body, needed = writer.body, set[pir.Result | None]()
     body.prune(needed)
     taken = {*(port.name for port in ports), *output_names}

@@ -13,6 +13,7 @@ from oarlock.eager.tensor import Tensor
 from oarlock.formats.export.arithmetic import on_wide_integers
 from oarlock.formats.export.pir import ANY_PLACE, i64
 from oarlock.formats.export.writer import Writer, entry, fill_of
+from oarlock.ops.complexes import imag, make_complex, real
 from oarlock.spec import Spec, replaced
 
 _TO_THE_END = 2**31 - 1
@@ -174,6 +175,9 @@ def gather(writer: Writer, out: Spec, x: Tensor, index: Tensor, *, axis: int) ->
 def scatter(writer: Writer, out: Spec, x: Tensor, index: Tensor, updates: Tensor, *, axis: int, add: bool) -> Tensor:
     if 0 in index.dims:
         return x
+    if add and x.dtype.is_complex:  # Paddle has no kernel for those
+        parts = [ops.scatter(part(x), index, part(updates), axis=axis, add=True) for part in (real, imag)]
+        return make_complex(*parts)
     index = _flat(index)
     updates = ops.reshape(updates, replaced(x.dims, axis, *index.dims))
     if add:
