@@ -151,6 +151,13 @@ def check_groups():
     dist.barrier()
 
 
+def check_averaged_gradients():
+    net = paddle.DataParallel(paddle.nn.LayerList([paddle.nn.Linear(3, 1), paddle.nn.Linear(1, 1)]), None, 1e-6, 1e-6)
+    (net._layers[0](tensor(values(RANK))).sum() + (net._layers[1].bias.sum() if RANK == LAST else 0)).backward()
+    assert_allclose(net._layers[0].weight.grad.numpy()[:, 0], sum(values(r).sum(0) for r in RANKS) / SIZE, 1e-6)
+    assert net._layers[1].bias.grad.item() == pytest.approx(1 / SIZE) and net._layers[1].weight.grad is None
+
+
 def check_recordings():
     def function(x):
         y, parts = x * 2, []

@@ -113,8 +113,8 @@ def check_executor_with_fleet():
 
 
 def check_pipeline():
-    for devices, kind in ((STAGES, "QueueDataset"), (("cpu:0", "cpu:1", "cpu:0"), "InMemoryDataset")):
-        model = Model(RANK, devices, lambda optimizer: PipelineOptimizer(optimizer, 3))
+    for stages, kind in ((STAGES, "QueueDataset"), (("cpu:0", "cpu:1", "cpu:0"), "InMemoryDataset")):
+        model = Model(RANK, stages, lambda optimizer: PipelineOptimizer(optimizer, 3))
         assert isinstance(trainer_for(model.program), paddle.base.PipelineTrainer)
         dataset = model.dataset(11, kind)
         if kind == "InMemoryDataset":

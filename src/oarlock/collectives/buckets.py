@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -18,35 +19,45 @@ from oarlock.eager.tensor import Tensor
 
 
 class _Bucket:
-    """Gradients that travel together. After them comes a number for each: on how many ranks it exists."""
+    """Gradients that travel together. After them comes a number for each: on how many ranks it exists.
 
-    def __init__(self, parameters: list[Tensor]) -> None:
-        self.parameters = parameters
-        size = sum(parameter.spec.size for parameter in parameters)
-        self.flat = np.empty(size + len(parameters), dtypes.widened(parameters[0].dtype).numpy)
-        self.parts, self.holders = tensors.cut(self.flat, [x.dims for x in parameters]), self.flat[size:]
-        self.missing = 0
+    Two ranks swap their buckets and add as they hand back. That moves as many bytes as a reduction, in one step.
+    """
 
-    def start(self, team: Team, number: int) -> Task:
-        for at, (parameter, part) in enumerate(zip(self.parameters, self.parts)):
-            self.holders[at] = parameter.accumulated is not None
-            if parameter.accumulated is None:
-                part[...] = 0
-            else:
-                with np.errstate(all="ignore"):
-                    np.multiply(tensors.on_host(parameter.accumulated), 1 / team.size, out=part, dtype=part.dtype)
-        label = f"average bucket {number} of the gradients, {tensors.kind_of(self.flat)}"
-        return team.start(label, lambda: team.reduce(self.flat, "sum"))
+    def __init__(self, team: Team, parameters: list[Tensor]) -> None:
+        self.team, self.parameters, self.missing = team, parameters, 0
+        shapes = [*(parameter.dims for parameter in parameters), (len(parameters),)]
+        size, dtype = sum(map(math.prod, shapes)), dtypes.widened(parameters[0].dtype).numpy
+        self.flats = [np.empty(size, dtype) for _ in range(2 if team.size == 2 else 1)]  # this rank's, and the other's
+        *self.parts, self.holders = zip(*[tensors.cut(flat, shapes) for flat in self.flats])
 
+    def _exchange(self) -> None:
+        if len(self.flats) == 1:
+            self.team.reduce(self.flats[0], "sum")
+        else:
+            other = 1 - self.team.rank
+            self.team.deliver({other: self.flats[0]}, {other: self.flats[1]})
+
+    @np.errstate(all="ignore")
+    def start(self, number: int) -> Task:
+        gradients = [parameter.accumulated for parameter in self.parameters]
+        self.holders[0][...] = [gradient is not None for gradient in gradients]
+        for gradient, (part, *_) in zip(gradients, self.parts):
+            given = 0 if gradient is None else tensors.on_host(gradient)
+            np.multiply(given, 1 / self.team.size, out=part, dtype=part.dtype)
+        label = f"average bucket {number} of the gradients, {tensors.kind_of(self.flats[0])}"
+        return self.team.start(label, self._exchange)
+
+    @np.errstate(all="ignore")
     def hand_back(self) -> None:
-        for parameter, part, holders in zip(self.parameters, self.parts, self.holders):
+        total: Any = np.positive if len(self.flats) == 1 else np.add
+        for parameter, parts, holders in zip(self.parameters, self.parts, total(*self.holders)):
             gradient = parameter.accumulated
-            with np.errstate(all="ignore"):
-                if gradient is not None and isinstance(gradient.buffer, np.ndarray) and not gradient.tracked:
-                    np.copyto(gradient.buffer, part, casting="unsafe")
-                    gradient.storage.version += 1
-                elif holders:
-                    parameter.accumulated = tensors.like(part.astype(parameter.dtype.numpy), parameter)
+            if gradient is not None and isinstance(gradient.buffer, np.ndarray) and not gradient.tracked:
+                total(*parts, out=gradient.buffer, casting="unsafe")
+                gradient.storage.version += 1
+            elif holders:
+                parameter.accumulated = tensors.like(np.asarray(total(*parts), parameter.dtype.numpy), parameter)
 
 
 class _Reporter(tape.Leaf):
@@ -59,7 +70,7 @@ class _Reporter(tape.Leaf):
 
     def backward(self, grads: Grads, needs: tuple[bool, ...]) -> Grads:
         averager = self._averager()
-        return (averager and averager.note(self._key),)
+        return (None if averager is None else averager.note(self._key),)
 
 
 class Averager:
@@ -102,7 +113,7 @@ class Averager:
                     groups.append(group)
                 group.append(parameter)
                 filling[parameter.dtype] = group, room - parameter.spec.size * parameter.dtype.itemsize
-        self._buckets = [_Bucket(group) for group in reversed(groups)]
+        self._buckets = [_Bucket(self.team, group) for group in reversed(groups)]
         self._bucket_of = {id(parameter): bucket for bucket in self._buckets for parameter in bucket.parameters}
 
     def _begin(self) -> None:
@@ -131,7 +142,7 @@ class Averager:
         for number in range(len(self._tasks), len(self._buckets)):
             if only_full and self._buckets[number].missing:
                 return
-            self._tasks.append(self._buckets[number].start(self.team, number))
+            self._tasks.append(self._buckets[number].start(number))
 
     def _wait(self) -> None:
         tasks, self._tasks, self._arrived = self._tasks, [], set()

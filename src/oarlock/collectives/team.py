@@ -117,7 +117,7 @@ class Team:
 
     def _track(self, future: Future[Any]) -> Task:
         self._open.add(task := Task(future))
-        future.add_done_callback(lambda done: done.exception() or self._open.discard(task))
+        future.add_done_callback(lambda done: None if done.exception() else self._open.discard(task))
         return task
 
     def finish(self) -> None:

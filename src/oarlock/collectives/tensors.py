@@ -59,10 +59,10 @@ class collective:
     interpreted = stateful = True
     differentiable = False
 
-    def infer(*operands: Spec, action: Action, first_written: int) -> tuple[Spec, ...]:  # type: ignore[misc]
+    def infer(*operands: Spec, action: Action, first_written: int) -> tuple[Spec, ...]:
         return operands[first_written:]
 
-    def decompose(*operands: Tensor, action: Action, first_written: int) -> tuple[Tensor, ...]:  # type: ignore[misc]
+    def decompose(*operands: Tensor, action: Action, first_written: int) -> tuple[Tensor, ...]:
         results = tuple([like(on_host(x).copy(), x) for x in operands[first_written:]])
         _act_now(action, operands[:first_written], results).wait()
         return results
@@ -108,10 +108,10 @@ class sum_over_ranks:
 
     interpreted = True
 
-    def infer(x: Spec, *, team: Team) -> Spec:  # type: ignore[misc]
+    def infer(x: Spec, *, team: Team) -> Spec:
         return x
 
-    def decompose(x: Tensor, *, team: Team) -> Tensor:  # type: ignore[misc]
+    def decompose(x: Tensor, *, team: Team) -> Tensor:
         total = on_host(x).copy()
         team.perform(f"sum the statistics {kind_of(total)}", lambda: team.reduce(total, "sum"))
         out = like(total, x)
@@ -119,7 +119,7 @@ class sum_over_ranks:
             CustomNode("sum_over_ranks", [x], lambda _, grads: [sum_over_ranks(grads[0], team=team)]).attach([out])
         return out
 
-    def vjp(grad: Tensor, team: Team) -> tuple[Tensor]:  # type: ignore[misc]
+    def vjp(grad: Tensor, team: Team) -> tuple[Tensor]:
         return (sum_over_ranks(grad, team=team),)
 
 

@@ -23,7 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m paddle.distributed.launch", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("--nproc_per_node", type=_count, help="ranks on each host; by default one for each of --devices, or one")
-    add("--devices", "--gpus", help="the numbers of the GPUs that each host's ranks take in turn, such as 0,1")
+    add("--devices", "--gpus", help="the numbers of the GPUs that each host's ranks see, such as 0,1")
     hosts = parser.add_mutually_exclusive_group().add_argument
     hosts("--ips", "--hosts", help="host names or addresses, with commas between, each with an optional :ranks")
     hosts("--hostfile", help="a file with such a host on each line")

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from oarlock import devices
 from oarlock.collectives.buckets import Averager
 from oarlock.collectives.tensors import copy_from_first
 from paddle.distributed.collective import Group, _get_global_group, own_position
@@ -17,14 +18,22 @@ from paddle.nn.layer.layers import Layer
 class ParallelEnv:
     """This process's place in the job. As in Paddle, `local_rank` is another name for `rank`."""
 
-    device_type = "cpu"
-    device_id = dev_id = 0
-
     def __init__(self) -> None:
         self.rank, self.world_size, _ = own_position()
+        self.device_type = devices.current().name.partition(":")[0]
         self.local_rank, self.nranks = self.rank, self.world_size
         self.current_endpoint = os.environ.get("PADDLE_CURRENT_ENDPOINT", "")
         self.trainer_endpoints = os.environ.get("PADDLE_TRAINER_ENDPOINTS", "").split(",")
+
+    @property
+    def device_id(self) -> int:
+        """The GPU for this rank: those of a host take its GPUs in turn."""
+        from oarlock.backends.plugins import device_count
+
+        local_rank = own_position().local_rank
+        return local_rank and local_rank % max(1, device_count("gpu"))
+
+    dev_id = device_id
 
 
 def get_rank(group: Group | None = None) -> int:

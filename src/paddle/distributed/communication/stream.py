@@ -53,9 +53,9 @@ def _on_a_stream(function: Callable[..., Task], names: str = "") -> Callable[...
     return call
 
 
-all_reduce, broadcast, gather, reduce, recv, send = map(
-    _on_a_stream, (tensors.all_reduce, tensors.broadcast, tensors.gather, tensors.reduce, pairs.recv, pairs.send)
-)
+all_reduce, reduce = _on_a_stream(tensors.all_reduce), _on_a_stream(tensors.reduce)
+broadcast, gather = _on_a_stream(tensors.broadcast), _on_a_stream(tensors.gather)
+send, recv = _on_a_stream(pairs.send), _on_a_stream(pairs.recv)
 all_gather = _on_a_stream(tensors.all_gather, "tensor_or_tensor_list")
 alltoall = _on_a_stream(tensors.alltoall, "out_tensor_or_tensor_list in_tensor_or_tensor_list")
 alltoall_single = _on_a_stream(tensors.alltoall_single, "out_tensor in_tensor out_split_sizes in_split_sizes")
