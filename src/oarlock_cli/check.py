@@ -8,6 +8,7 @@ import functools
 import importlib
 import inspect
 import os
+import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,8 +27,11 @@ def _lookup(name: str) -> Any:
     owner = _lookup(parent) if parent else None
     if owner is _ABSENT or (parent and owner is None):
         return owner
+    if parent and not hasattr(owner, last) and inspect.isfunction(owner):  # it may hide a module of its name
+        owner = sys.modules.get(parent, owner)
     if parent and hasattr(owner, last):
-        return getattr(owner, last)
+        found = getattr(owner, last)
+        return _ABSENT if isinstance(found, type) and hasattr(found, "refusal") else found
     try:
         return importlib.import_module(name)
     except ImportError:
@@ -87,10 +91,28 @@ def _uses(tree: ast.Module) -> Iterator[tuple[int, str, ast.Call | None]]:
             yield node.lineno, found, None
 
 
+def _modules(tree: ast.Module) -> Iterator[tuple[int, str]]:
+    """The paths that import statements need as modules: an attribute of that name is not enough for them."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((node.lineno, alias.name) for alias in node.names if _is_paddle(alias.name))
+        elif isinstance(node, ast.ImportFrom) and not node.level and _is_paddle(node.module):
+            yield node.lineno, str(node.module)
+
+
+@functools.cache
+def _importable(module: str) -> bool:
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        return False
+    return True
+
+
 def _findings(path: Path) -> list[tuple[int, str]]:
     with warnings.catch_warnings(action="ignore"):  # the source's own, such as a stray backslash
         tree = ast.parse(path.read_bytes(), str(path))
-    found = set()
+    found = {(line, module) for line, module in _modules(tree) if not _lacking(module) and not _importable(module)}
     for line, name, call in _uses(tree):
         if lacking := _lacking(name):
             found.add((line, lacking))

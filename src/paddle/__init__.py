@@ -6,11 +6,13 @@ from typing import Any as _Any
 
 import oarlock.flags as _flags  # reads the FLAGS_* variables
 import oarlock.installation as _installation
+from paddle import _paths
 from paddle.tensor import *
 
 __version__ = "3.3.1"
 
 _installation.refuse_mixture(__file__)
+_paths.install()
 
 # Names that live in a sub-package, which is loaded when one of them is first used.
 _HOMES = {

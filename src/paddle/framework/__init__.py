@@ -9,8 +9,11 @@ __getattr__ = lazy_names(
         "base": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace ParamAttr XPUPinnedPlace XPUPlace "
         "core get_flags set_flags",
         "base.framework": "EagerParamBase Parameter convert_np_dtype_to_dtype_ dygraph_only in_dynamic_mode "
-        "in_dynamic_or_pir_mode in_pir_mode use_pir_api _current_expected_place _global_flags",
+        "in_dynamic_or_pir_mode in_pir_mode use_pir_api _current_expected_place _global_flags "
+        "_current_expected_place_=_current_expected_place",
+        "base.layer_helper": "LayerHelper",
+        "static": "Variable",
         "framework.io": "async_save clear_async_save_task_queue load save",
-        "tensor": "get_default_dtype random seed set_default_dtype",
+        "tensor": "get_default_dtype seed set_default_dtype",
     },
 )

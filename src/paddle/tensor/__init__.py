@@ -47,6 +47,11 @@ _NAMES: dict[str, _Any] = {
 }
 __all__ = sorted(_NAMES)
 
+# Libraries pass this to initializers.
+Tensor.block = property(  # type: ignore[attr-defined]
+    lambda self: _importlib.import_module("paddle.static").default_main_program().global_block()
+)
+
 
 class _CallableModule(_types.ModuleType):
     """`paddle.tensor` is both this package and a function that makes a tensor."""

@@ -52,10 +52,7 @@ def get_path_from_url(
 
 
 def _md5check(fullname: str, md5sum: str | None = None) -> bool:
-    if md5sum is None:
-        return True
-    with open(fullname, "rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest() == md5sum.lower()
+    return md5sum is None or md5file(fullname) == md5sum.lower()
 
 
 class _BadDownloadError(Exception):
@@ -127,3 +124,9 @@ def _decompress(fname: str) -> str:
 def _get_unique_endpoints(trainer_endpoints: list[str]) -> set[str]:
     """One endpoint for each machine."""
     return set({endpoint.partition(":")[0]: endpoint for endpoint in sorted(trainer_endpoints, reverse=True)}.values())
+
+
+def md5file(fname: str) -> str:
+    """A file's MD5 sum in hexadecimal."""
+    with open(fname, "rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()

@@ -1,0 +1,121 @@
+"""The module paths and small helpers that model libraries import."""
+
+import hashlib
+import importlib
+import logging
+
+import numpy as np
+import pytest
+
+import paddle
+from paddle import _paths
+from paddle.nn import initializer
+
+
+@pytest.mark.parametrize("path", [*_paths.PATHS, *_paths.REFUSED])
+def test_a_path_imports_and_refuses_unknown_names(path):
+    with pytest.raises(AttributeError, match="does not provide"):
+        _ = importlib.import_module(f"paddle.{path}").no_such_name
+
+
+def test_paths_give_the_same_objects(tmp_path):
+    from paddle.dataset.common import md5file
+    from paddle.framework.core import VarDesc
+    from paddle.nn.initializer.normal import Normal
+    from paddle.optimizer.adamw import AdamW
+
+    assert (AdamW, Normal, VarDesc) == (paddle.optimizer.AdamW, initializer.Normal, paddle.base.core.VarDesc)
+    (tmp_path / "file").write_bytes(b"oar")
+    assert md5file(tmp_path / "file") == hashlib.md5(b"oar").hexdigest()
+
+
+def test_an_unsupported_class_can_be_subclassed_but_not_made():
+    from paddle.utils.cpp_extension import BuildExtension
+
+    class Mine(BuildExtension):
+        pass
+
+    with pytest.raises(NotImplementedError, match="BuildExtension belongs to C"):
+        Mine()
+
+
+def test_checks_apply_while_a_graph_is_built():
+    from paddle.common_ops_import import LayerHelper, check_variable_and_dtype, convert_dtype
+
+    def double(x):
+        with paddle.static.amp.fp16_guard():
+            check_variable_and_dtype(x, "x", ["float32"], "double")
+            return x * 2
+
+    assert double(paddle.to_tensor([1])).item() == 2
+    assert paddle.jit.to_static(double, full_graph=True)(paddle.ones([1])).item() == 2
+    with pytest.raises(TypeError, match="not int64"):
+        paddle.jit.to_static(double, full_graph=True)(paddle.to_tensor([1]))
+    assert [convert_dtype(each) for each in (paddle.bfloat16, np.int32)] == ["uint16", "int32"]
+    assert LayerHelper("scale").create_parameter(None, [2], is_bias=True).tolist() == [0, 0]
+    with pytest.raises(NotImplementedError, match="appended by name"):
+        LayerHelper("scale").append_op(type="scale")
+
+
+def test_a_py_layer_gets_a_context():
+    class Kind(paddle.autograd.PyLayer):
+        @staticmethod
+        def forward(context, x):
+            return x + isinstance(context, paddle.autograd.PyLayerContext)
+
+    assert Kind.apply(paddle.zeros([])).item() == 1
+
+
+def test_draws_follow_their_distributions():
+    paddle.seed(0)
+    normal, uniform = (
+        paddle.distribution.Normal(1.0, 2.0).sample([9000]),
+        paddle.distribution.Uniform(1, 3).sample([9000]),
+    )
+    assert [normal.mean().item(), normal.std().item(), uniform.mean().item()] == pytest.approx([1, 2, 2], abs=0.07)
+    choices = paddle.distribution.Categorical(np.log([[1, 3], [3, 1]])).sample([9000])
+    assert choices.numpy().mean(0) == pytest.approx([0.75, 0.25], abs=0.02)
+
+
+def test_a_logger_writes_each_message_once(capsys):
+    for _ in range(2):
+        logger = paddle.base.log_helper.get_logger("once", logging.INFO, "> %(message)s")
+    logger.info("hello")
+    assert capsys.readouterr().err == "> hello\n"
+
+
+def test_a_wrapped_decorator_keeps_the_name():
+    negated = paddle.base.wrapped_decorator.wrap_decorator(lambda function: lambda x: -function(x))(abs)
+    assert (negated.__name__, negated(3)) == ("abs", -3)
+
+
+@pytest.mark.parametrize(
+    ("made", "deviation"),
+    [
+        (initializer.NormalInitializer(0.0, 2.0), 2),
+        (initializer.TruncatedNormalInitializer(), 0.88),
+        (initializer.UniformInitializer(-3.0, 3.0), 3**0.5),
+        (initializer.XavierInitializer(), (2 / 300) ** 0.5),
+        (initializer.MSRAInitializer(), (2 / 100) ** 0.5),
+    ],
+)
+def test_older_initializers_have_their_spread(made, deviation):
+    paddle.seed(0)
+    assert isinstance(made, initializer.Initializer)
+    weight = paddle.create_parameter([100, 200], "float32", default_initializer=made)
+    assert weight.numpy().std() == pytest.approx(deviation, rel=0.03)
+
+
+def test_autocast_reports_its_type_and_follows_its_lists():
+    amp, x = paddle.amp, paddle.ones([2, 2])
+    assert "matmul" in amp.white_list()["bfloat16"]["O1"]
+    assert "exp" in amp.black_list()["bfloat16"]["O1"]
+    paddle.set_flags({"FLAGS_amp_on_cpu": True})
+    try:
+        assert amp.is_float16_supported()
+        assert amp.is_bfloat16_supported()
+        with amp.autocast("cpu", "bfloat16"):
+            assert amp.get_autocast_dtype() == "bfloat16"
+            assert ((x @ x).dtype, (x @ x).exp().dtype) == (paddle.bfloat16, paddle.float32)
+    finally:
+        paddle.set_flags({"FLAGS_amp_on_cpu": False})
