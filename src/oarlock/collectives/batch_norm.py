@@ -8,7 +8,7 @@ from oarlock import dtypes, ops
 from oarlock.collectives.team import Team
 from oarlock.collectives.tensors import sum_over_ranks
 from oarlock.eager.tensor import Tensor
-from oarlock.ops.group_norms import running_statistics
+from oarlock.ops import group_norms
 from oarlock.ops.windows import per_channel
 from oarlock.ops.writing import apply_in_place
 
@@ -41,5 +41,5 @@ def batch_norm(
     offset = ops.cast(shift - mean, wide) * factor
     offset = offset if bias is None else offset + ops.cast(bias, wide)
     statistics = [ops.detach(ops.cast(part, wide)) for part in (mean, variance)]
-    apply_in_place(running_statistics, (*running, *statistics), (0, 1), momentum=momentum)
+    apply_in_place(group_norms.running_statistics, (*running, *statistics), (0, 1), momentum=momentum)
     return ops.cast(centred * per_channel(factor, x.ndim) + per_channel(offset, x.ndim), x.dtype)
