@@ -87,9 +87,7 @@ def accuracy(network, images, labels):
 def engine():
     if "oarlock" not in sys.modules:
         return f"PaddlePaddle {paddle.__version__}"
-    from oarlock.backends.cpu import isa
-
-    return f"Oarlock, instruction set {isa.current().name}, {paddle.base.core.get_num_threads()} threads"
+    return f"Oarlock, instruction set {sys.modules["oarlock"].instruction_set()}, {paddle.base.core.get_num_threads()} threads"
 
 
 def main():
