@@ -2,6 +2,7 @@
 
 import importlib as _importlib
 import importlib.util as _importlib_util
+import os as _os
 from typing import Any as _Any
 
 import oarlock.flags as _flags  # reads the FLAGS_* variables
@@ -40,6 +41,14 @@ def __getattr__(name: str) -> _Any:
     if name in _HOME_OF:
         globals()[name] = getattr(_importlib.import_module(f"paddle.{_HOME_OF[name]}"), name)
         return globals()[name]
+    if name == "__git_commit__":
+        return _importlib.import_module("paddle.version").commit
+    if name == "paddle":  # libraries do write `paddle.paddle.zeros`
+        return _importlib.import_module(name)
     if name.isidentifier() and not name.startswith("__") and _importlib_util.find_spec(f"paddle.{name}") is not None:
         return _importlib.import_module(f"paddle.{name}")
     raise AttributeError(f"Oarlock does not provide paddle.{name}")
+
+
+if "PMI_RANK" in _os.environ:  # under mpiexec, so that a rank that raises early ends the others too
+    _importlib.import_module("paddle.distributed")

@@ -20,6 +20,8 @@ PATHS = {
     "dataset": "",
     "dataset.common": "utils.download",
     "distributed.communication.group": "distributed.collective",
+    "distributed.communication.reduce": "distributed.communication.tensors",
+    "distributed.fleet.meta_parallel": "base.random_states",
     "distributed.fleet.utils.log_util": "base.log_helper",
     **{f"distribution.{name}": "distribution" for name in ("categorical", "distribution", "kl", "normal", "uniform")},
     "framework.core": "base.core",
@@ -51,7 +53,7 @@ PATHS = {
 _FLEET, _PARALLEL = "distributed.fleet", "tensor parallelism and sharding"
 _SHARDERS = "DygraphShardingOptimizer DygraphShardingOptimizerV2 HybridParallelOptimizer"
 _LAYERS = """ColumnParallelLinear LayerDesc ParallelCrossEntropy PipelineLayer PipelineParallel RowParallelLinear
-SharedLayerDesc TensorParallel VocabParallelEmbedding get_rng_state_tracker"""
+SharedLayerDesc TensorParallel VocabParallelEmbedding"""
 _EXTENSIONS = """BuildExtension CppExtension CUDAExtension load load_op_meta_info_and_register_op setup _jit_compile
 _import_module_from_library"""
 REFUSED = {
@@ -68,6 +70,7 @@ REFUSED = {
     f"{_FLEET}.layers": (_PARALLEL, ""),
     "nn.quant": ("quantisation", "llm_int8_linear weight_dequantize weight_only_linear weight_quantize"),
     "nn.quant.format": ("quantisation", "ConvertibleQuantedLayer"),
+    "distributed.communication.reduce": (_PARALLEL, "_get_reduce_op"),
     f"{_FLEET}.model": (_PARALLEL, "PipelineParallel"),
     f"{_FLEET}.utils.sequence_parallel_utils": (
         _PARALLEL,
@@ -92,14 +95,22 @@ class Refused:
         raise NotImplementedError(cls.refusal)
 
 
+class _Function(types.ModuleType):
+    """Importing a module replaces a function of the same name in its package, so the module stands in for it."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return getattr(self, self.__name__.rpartition(".")[2])(*args, **kwargs)
+
+
 class _Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         if name.startswith("paddle.") and name.removeprefix("paddle.") in _ALL:
             return importlib.machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
         return None
 
-    def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
-        return None
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> types.ModuleType | None:
+        package, _, name = spec.name.rpartition(".")
+        return _Function(spec.name) if callable(vars(sys.modules[package]).get(name)) else None
 
     def exec_module(self, module: types.ModuleType) -> None:
         path = module.__name__.removeprefix("paddle.")

@@ -66,6 +66,8 @@ SEQUENCES = floats(2, 4, 5), floats(5, 5), given([4, 2], "int64")
 SCORES = floats(1, 2, 4, low=0, high=1)
 PRIORS = ("min_sizes", [2.0], "aspect_ratios", [2.0], "variances", [0.1] * 4, "flip", True, "clip", True)
 CASES = [
+    Case("empty-batch", "unflatten", floats(0, 4), 1, [2, -1], gradients_=False),
+    Case("tracked", "Tensor.resize_", floats(2, 3), [2, 2], instead_=ValueError, **EAGER),
     Case("distribution.Normal-batch", measures("Normal"), floats(2, 3), floats(3), positive(3), floats(3), positive(3)),
     Case("distribution.Normal-numbers", measures("Normal"), floats(2), 0.5, 2.0, 0.0, 1.0),
     Case("distribution.Uniform-numbers", measures("Uniform"), given([0.5, 3], grad=False), 0.0, 2.0, -1.0, 4.0),

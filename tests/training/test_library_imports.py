@@ -29,6 +29,13 @@ def test_paths_give_the_same_objects(tmp_path):
     assert md5file(tmp_path / "file") == hashlib.md5(b"oar").hexdigest()
 
 
+def test_a_module_leaves_the_function_of_its_name_working():
+    importlib.import_module("paddle.distributed.communication.reduce")
+    x = paddle.ones([2])
+    paddle.distributed.communication.reduce(x, 0)
+    assert x.tolist() == [1, 1]
+
+
 def test_an_unsupported_class_can_be_subclassed_but_not_made():
     from paddle.utils.cpp_extension import BuildExtension
 
@@ -75,6 +82,37 @@ def test_draws_follow_their_distributions():
     assert [normal.mean().item(), normal.std().item(), uniform.mean().item()] == pytest.approx([1, 2, 2], abs=0.07)
     choices = paddle.distribution.Categorical(np.log([[1, 3], [3, 1]])).sample([9000])
     assert choices.numpy().mean(0) == pytest.approx([0.75, 0.25], abs=0.02)
+
+
+def test_a_norm_of_negative_order_is_flat_at_a_zero():
+    x = paddle.to_tensor([[0.0, 2.0], [1.0, 1.0]], stop_gradient=False)
+    norms = paddle.linalg.vector_norm(x, -1, 1)
+    assert norms.tolist() == [0, 0.5]
+    assert paddle.grad(norms, x)[0].tolist() == [[0, 0], [0.25, 0.25]]
+
+
+def test_a_named_stream_continues_and_leaves_the_default_one_alone():
+    from paddle.distributed.fleet.meta_parallel import get_rng_state_tracker
+
+    def draw():
+        return paddle.rand([2]).tolist()
+
+    paddle.seed(7)
+    expected = [draw(), draw()]
+    paddle.seed(7)
+    tracker = type(get_rng_state_tracker())()
+    tracker.add("local", 7)
+    for wanted in expected:
+        with tracker.rng_state("local"):
+            assert draw() == wanted
+        assert draw() == wanted
+
+
+def test_what_training_loops_ask():
+    assert paddle.distributed.fleet.Fleet().worker_num() == 1
+    initialized = paddle.distributed.parallel.parallel_helper._is_parallel_ctx_initialized()
+    assert initialized == paddle.distributed.is_initialized()
+    assert paddle.paddle.__git_commit__ == paddle.version.commit
 
 
 def test_a_logger_writes_each_message_once(capsys):

@@ -46,7 +46,9 @@ def p_norm(x: Tensor, p: float, axes: Sequence[int], keepdims: bool = False) -> 
     else:  # scaled by the element that counts most, so that no power overflows or vanishes
         peak = _peak(size, axes) if p > 0 else -_peak(-size, axes)
         unit = ops.where((peak > 0) & ops.isfinite(peak), peak, 1)
+        size = size if p > 0 else ops.where(size == 0, 1, size)  # a zero decides the result, and has no slope
         powers = root(size / unit, 1 / p) if 0 < p < 1 else (size / unit) ** p
         out = root(ops.reduce_sum(powers, axes, True), p) * unit
+        out = out if p > 0 else ops.where(peak == 0, 0, out)
         out = ops.reshape(out, reduced_dims(x.dims, tuple(axes), keepdims))
     return ops.cast(out, dtype)

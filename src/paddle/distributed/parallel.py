@@ -10,6 +10,7 @@ from typing import Any
 from oarlock import devices
 from oarlock.collectives.buckets import Averager
 from oarlock.collectives.tensors import copy_from_first
+from paddle.distributed import parallel_helper as parallel_helper
 from paddle.distributed.collective import Group, _get_global_group, own_position
 from paddle.distributed.communication.membership import team_of
 from paddle.nn.layer.layers import Layer

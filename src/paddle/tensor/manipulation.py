@@ -60,7 +60,10 @@ def ravel(input: Tensor) -> Tensor:
 @api()
 def unflatten(x: Tensor, axis: int, shape: Any) -> Tensor:
     """Splits one axis into `shape`."""
-    return ops.reshape(x, replaced(x.dims, checked_axis("unflatten", axis, x.ndim), *as_shape(shape)))
+    axis, sizes = checked_axis("unflatten", axis, x.ndim), as_shape(shape)
+    if 0 in x.dims and sym.all_known(*sizes) and (rest := math.prod(size for size in sizes if size != -1)):
+        sizes = tuple([x.dims[axis] // rest if size == -1 else size for size in sizes])  # the total can't tell it
+    return ops.reshape(x, replaced(x.dims, axis, *sizes))
 
 
 @api()

@@ -385,6 +385,8 @@ def _is_shared_buffer_with(self: Tensor, other: Tensor) -> bool:
 @wrapped
 def resize_(self: Tensor, shape: Any, fill_zero: bool = False) -> Tensor:
     """Gives the tensor any shape, keeping its leading elements. New ones are zero."""
+    if self.tracked and not self.is_leaf:
+        raise ValueError("resize_ can't change a tensor that gradients must pass through; detach it first")
     resized = zeros(as_shape(shape), self.dtype)
     count = sym.minimum(self.spec.size, resized.spec.size)
     with grad_mode(False):

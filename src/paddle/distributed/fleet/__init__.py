@@ -32,6 +32,13 @@ barrier_worker = util.barrier
 _strategy = DistributedStrategy()
 
 
+class Fleet:
+    """This module's functions, as an object's methods."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(fleet, name)
+
+
 def _adopt(strategy: DistributedStrategy | None) -> DistributedStrategy:
     global _strategy
     chosen = strategy or _strategy

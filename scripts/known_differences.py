@@ -1,0 +1,67 @@
+"""The differences from PaddlePaddle that `differential.py` accepts. docs/compatibility.md describes each."""
+
+import re
+
+import numpy as np
+
+_RESULTS = "value|gradient"
+_ALL = "value.*|gradient.*|dtype|refused|backward"
+
+# A reason, and patterns for the kind of difference, the row's name, the details and the call's traits.
+RULES = [
+    ("random streams", _RESULTS, r"dropout|gumbel|rrelu|class_center_sample", "", ""),
+    ("NaN and infinities", _RESULTS, "", "", "nonfinite"),
+    ("NaN and infinities", "refused|backward", "", "singular|positive.definite", ""),
+    ("empty axes", "refused", "", "", "empty"),
+    (
+        "empty axes",
+        _ALL,
+        r"[Pp]ool|norm|Norm|svd|bilinear|ntropy|quantile|histogram|bincount|accuracy|cdist|Attention|resize_|unique"
+        r"|lstsq|reshape|^set|bmm|take_along",
+        "",
+        "empty",
+    ),
+    ("indices out of range", "refused", "", "IndexOutOfRange|AxisError|twice|name each axis|that many elements", ""),
+    ("sizes that do not fit", "refused", "", "window|must be positive|be negative|pad: |lengths .* not fit", ""),
+    (
+        "sizes that do not fit",
+        "refused",
+        r"ctc|rnnt|RNNT|[Hh][Ss]igmoid|LSTM|attention|atch_?[Nn]orm|fill_diagonal|unflatten|expand|soft_margin",
+        "ValueError|ArgumentError",
+        "",
+    ),
+    ("sizes that do not fit", "value", r"pad-.*circular", "", "options"),
+    ("element types", "refused", "", "UnsupportedType|of integers|complex", "retyped"),
+    ("element types", "value|dtype", r"^(pow|var|std|deg2rad|quantile|linspace)|_norm|interpolate", "", "retyped"),
+    ("element types", "value|dtype|value shape", r"^(pow|round-tens|linspace)", "", ""),
+    ("0-d results", "value shape", r"operator|lerp|normalize|isin", "", "0-d"),
+    ("ties", _RESULTS, r"argsort|median|quantile|kthvalue|dist-pinf|eig|svd", "", "resized|enlarged|zeros|retyped"),
+    ("kinks and zeros", "gradient", r"with_logits|focal|grid_sample|lp_pool|LPPool|i0e|logit|prod|-mul", "", "zeros"),
+    ("kinks and zeros", "gradient", r"^(std|sgn|angle|pdist)", "", ""),
+    ("kinks and zeros", "gradient", r"vector_norm", r": \[(0.0(, )?)+\] against", "options"),  # of order 0
+    ("outside the domain", "value|refused", r"gammainc|Auc|renorm|ctc_loss|CTC|as_strided|soft-prob", "", ""),
+    ("outside the domain", "refused", r"resize_", "gradients", ""),
+    ("windows over padding", "value", r"max_pool", "-inf", ""),
+    (
+        "wrong gradients",
+        "gradient",
+        r"soft-|soft_label|group_norm|batch_norm|normalize|index_put|scatter|^set-",
+        "",
+        "",
+    ),
+    ("strided inputs", "gradient|value shape", r"as_strided|narrow|^get-", "", "strided"),
+]
+
+
+def explanation(name, kind, details, inputs, mutations):
+    """The reason for a difference, or None if none is known."""
+    traits = {
+        "nonfinite": any(not np.isfinite(data.values).all() for data in inputs),
+        "empty": any(data.values.size == 0 for data in inputs),
+        "0-d": any(data.values.ndim == 0 for data in inputs),
+    }
+    words = " ".join([*(each for each in mutations if each not in traits), *filter(traits.get, traits)])
+    for reason, kinds, *patterns in RULES:
+        if re.fullmatch(kinds, kind) and all(map(re.search, patterns, (name, details, words))):
+            return reason
+    return None
