@@ -100,8 +100,9 @@ class _Walk:
         ready = [(-node.sequence, at, node) for at, node in enumerate(waiting) if not waiting[node]]
         heapify(ready)
         arrivals = len(waiting)
-        while ready:
-            node = heappop(ready)[2]
+        next_node: Any = None  # along a chain only one node is ever ready, and it need not pass through the heap
+        while next_node is not None or ready:
+            node, next_node = next_node or heappop(ready)[2], None
             grads, results = pending.pop(node, None), None
             if grads is not None:
                 # Most steps are a primitive's that nobody watches, and need nothing but its shortcut.
@@ -122,9 +123,13 @@ class _Walk:
                         else:
                             self._add(edge, grad)
                     waiting[below] = count - 1
-                    if count == 1:
-                        arrivals += 1
-                        heappush(ready, (-below.sequence, arrivals, below))
+                    if count == 1 and next_node is None and not ready:
+                        next_node = below
+                    elif count == 1:
+                        for each in (below,) if next_node is None else (next_node, below):
+                            arrivals += 1
+                            heappush(ready, (-each.sequence, arrivals, each))
+                        next_node = None
                 at += 1  # noqa: SIM113
             grad = saved = None  # memory goes as soon as it has been used
 

@@ -142,7 +142,8 @@ def _plan(x: Spec, parts: tuple[Any, ...]) -> Plan:
     if spare < 0 or len(ellipses) > 1:
         raise BadIndexError(f"a subscript has too many indices, or two ellipses, for a {x} tensor")
     old = x.dims
-    starts, sizes, steps = [0] * len(old), list(old), [1] * len(old)
+    starts: list[Any] = [0] * len(old)
+    sizes, steps = list(old), [1] * len(old)
     dims: list[Dim] = []
     advanced: Picks = {}
     axis = 0

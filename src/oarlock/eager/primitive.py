@@ -203,6 +203,6 @@ def rules_of(definition: type) -> dict[str, Any]:
     return {"__doc__": definition.__doc__, **rules}
 
 
-def primitive(definition: type) -> Any:
+def primitive(definition: Any) -> Any:
     """Turns a class that holds the rules into the primitive of that name. One that a function wraps starts with _."""
     return Primitive(definition.__name__.removeprefix("_"), **rules_of(definition))

@@ -26,7 +26,7 @@ Grads = Sequence[Tensor | None]
 def _sides(x: Spec) -> tuple[tuple[Dim, ...], Dim, Dim, Dim]:
     """The batch, the rows, the columns, and the smaller of those two."""
     require(require_kind(x, "fc").ndim >= 2, "a matrix needs two axes")
-    return x.dims[:-2], *x.dims[-2:], sym.minimum(*x.dims[-2:])
+    return x.dims[:-2], x.dims[-2], x.dims[-1], sym.minimum(*x.dims[-2:])
 
 
 def _square(x: Spec) -> Spec:

@@ -1,0 +1,128 @@
+"""The figures of docs/performance.md that need no peer. Name the ones to measure, or none for all."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import psutil
+from run import median_seconds, network_step
+from workloads import TRAINING, network
+
+import paddle
+from oarlock.backends.cpu import memory, plan
+from oarlock.profiling import Recording
+from paddle import static
+
+
+def median_of(step: Callable[[], Any], count: int = 40) -> float:
+    times = []
+    for _ in range(count + 3):
+        start = time.perf_counter()
+        step()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[3:])
+
+
+def in_new_process(name: str, **variables: str) -> str:
+    return subprocess.check_output([sys.executable, __file__, name], env=os.environ | variables, text=True).strip()
+
+
+def profile() -> None:
+    for mode in ("eager", "lazy", "whole"):
+        step = network_step(paddle, mode, "resnet", True)
+        median_of(step, 1)
+        wall, cpu = time.perf_counter(), time.process_time()
+        plain = median_of(step)
+        cores = (time.process_time() - cpu) / (time.perf_counter() - wall)
+        with Recording().active() as recording:
+            for _ in range(40):
+                step()
+        print(
+            f"resnet, {mode}: {plain * 1e3:.1f} ms, {recording.kernel_share():.0%} in kernels, {cores:.2f} cores busy"
+        )
+
+
+def _first_steps() -> None:
+    step, times = network_step(paddle, "lazy", "resnet", True), []
+    for _ in range(2):
+        start = time.perf_counter()
+        step()
+        times.append(time.perf_counter() - start)
+    print(f"first step {times[0]:.2f} s, second {times[1]:.2f} s")
+
+
+def start() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for cache in ("empty", "full"):
+            print(f"resnet with the kernel cache {cache}: {in_new_process('_first_steps', OARLOCK_CACHE_DIR=folder)}")
+
+
+def level() -> None:
+    step, sizes = network_step(paddle, "lazy", "resnet", True), []
+    for count in range(1, 1001):
+        step()
+        sizes += [psutil.Process().memory_info().rss >> 20] * (count in (10, 100, 1000))
+    print(f"resnet's process after 10, 100 and 1,000 steps: {sizes} MB")
+
+
+def _peak_and_time() -> None:
+    step, peaks = network_step(paddle, "whole", os.environ["NETWORK"], True), []
+    seconds = median_of(step)
+    with plan.observed(lambda *_: peaks.append(memory.usage()[0])):
+        step()
+    print(f"{(max(peaks) + sum(map(len, plan._arenas))) / 2**20:.0f} MB, {seconds * 1e3:.1f} ms")
+
+
+def recompute() -> None:
+    for name in ("mobile", "transformer"):
+        off, on = (in_new_process("_peak_and_time", NETWORK=name, FLAGS_enable_auto_recompute=flag) for flag in "01")
+        print(f"{name}'s tensors at their peak, and its step: {off}; with recompute {on}")
+
+
+def executor() -> None:
+    compiled, shape = median_seconds("train:resnet", "oarlock", "whole", 2), TRAINING["resnet"]
+    paddle.enable_static()
+    logits = network("resnet", paddle)(static.data("x", shape))
+    loss = paddle.nn.functional.cross_entropy(logits, static.data("y", shape[:1], "int64"))
+    paddle.optimizer.Adam(1e-5).minimize(loss)
+    runner, random = static.Executor(), np.random.default_rng(0)
+    runner.run(static.default_startup_program())
+    feed = {"x": random.standard_normal(shape, "float32"), "y": random.integers(0, 10, shape[0])}
+    seconds = median_of(lambda: runner.run(feed=feed, fetch_list=[loss]), 100)
+    print(f"resnet through an Executor: {seconds * 1e3:.1f} ms; through to_static {compiled * 1e3:.1f} ms")
+    paddle.disable_static()
+
+
+def _long_program() -> None:
+    paddle.enable_static()
+    for operators in (8, int(os.environ["OPERATORS"])):  # the short one loads the modules and the kernels
+        with static.program_guard(static.Program(), static.Program()):
+            start, runner = time.perf_counter(), static.Executor()
+            x = y = static.data("x", [None, 64])
+            weight = static.create_parameter([64, 64], "float32")
+            for _ in range(operators // 4):
+                y = paddle.tanh(y @ weight * 0.5 + x)
+            runner.run(static.default_startup_program())
+            runner.run(feed={"x": np.ones((64, 64), "float32")}, fetch_list=[y])
+    print(time.perf_counter() - start)
+
+
+def long_program() -> None:
+    short, long = (
+        min(float(in_new_process("_long_program", OPERATORS=n)) for _ in range(3)) for n in ("1000", "10000")
+    )
+    print(f"building and running 1,000 operators: {short:.3f} s; 10,000: {long:.3f} s, {long / short:.1f} times that")
+
+
+if __name__ == "__main__":
+    figures = [profile, start, level, recompute, executor, long_program]
+    by_name = {each.__name__: each for each in (*figures, _first_steps, _peak_and_time, _long_program)}
+    paddle.base.core.set_num_threads(2)
+    for figure in [by_name[name] for name in sys.argv[1:]] or figures:
+        figure()
