@@ -28,8 +28,8 @@ GROUPS = {
     "jit, inference": ["jit", "inference"],
     "static": ["static", "static.nn"],
     "device, utils, profiler": ["device", "utils", "profiler"],
-    **{name: [name] for name in ("distributed", "distribution", "incubate", "text")},
-    "audio, geometric, quantization, sparse": ["audio", "geometric", "quantization", "sparse"],
+    **{name: [name] for name in ("distributed", "distribution", "geometric", "incubate", "text")},
+    "audio, quantization, sparse": ["audio", "quantization", "sparse"],
 }
 
 

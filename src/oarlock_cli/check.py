@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import ast
+import collections
 import functools
 import importlib
 import inspect
@@ -70,17 +71,20 @@ def _dotted(node: ast.AST, imported: dict[str, str]) -> str | None:
 
 def _uses(tree: ast.Module) -> Iterator[tuple[int, str, ast.Call | None]]:
     """Each Paddle name with its line, and its call if it is called."""
-    imported: dict[str, str] = {}
+    bindings: set[tuple[str, str]] = set()
     nodes = list(ast.walk(tree))
     for node in nodes:
         if isinstance(node, ast.Import):
             for alias in (alias for alias in node.names if _is_paddle(alias.name)):
-                imported[alias.asname or "paddle"] = alias.name if alias.asname else "paddle"
+                bindings.add((alias.asname, alias.name) if alias.asname else ("paddle", "paddle"))
                 yield node.lineno, alias.name, None
         elif isinstance(node, ast.ImportFrom) and not node.level and _is_paddle(node.module):
             for alias in node.names:
-                imported[alias.asname or alias.name] = name = f"{node.module}.{alias.name}".removesuffix(".*")
+                name = f"{node.module}.{alias.name}".removesuffix(".*")
+                bindings.add((alias.asname or alias.name, name))
                 yield alias.lineno, name, None
+    counts = collections.Counter(local for local, _ in bindings)
+    imported = {local: name for local, name in bindings if counts[local] == 1}  # else it depends on which import ran
     for node in nodes:  # a name that is also a variable somewhere may mean either
         if isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)):
             imported.pop(node.arg if isinstance(node, ast.arg) else node.id, None)

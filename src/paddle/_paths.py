@@ -66,6 +66,9 @@ REFUSED = {
     f"{_FLEET}.meta_parallel.parallel_layers": (_PARALLEL, _LAYERS),
     f"{_FLEET}.meta_parallel": (_PARALLEL, _LAYERS),
     f"{_FLEET}.layers.mpu.mp_ops": (_PARALLEL, "_c_concat _c_identity _c_split _mp_allreduce"),
+    f"{_FLEET}.layers.mpu.mp_layers": (_PARALLEL, _LAYERS),
+    "incubate.tensor.manipulation": ("offloading", "create_async_load"),
+    "incubate.tensor": ("offloading", ""),
     f"{_FLEET}.layers.mpu": (_PARALLEL, ""),
     f"{_FLEET}.layers": (_PARALLEL, ""),
     "nn.quant": ("quantisation", "llm_int8_linear weight_dequantize weight_only_linear weight_quantize"),
@@ -75,7 +78,7 @@ REFUSED = {
     f"{_FLEET}.utils.sequence_parallel_utils": (
         _PARALLEL,
         "AllGatherOp ColumnSequenceParallelLinear GatherOp ReduceScatterOp RowSequenceParallelLinear ScatterOp "
-        "mark_as_sequence_parallel_parameter register_sequence_parallel_allreduce_hooks",
+        "mark_as_sequence_parallel_parameter register_sequence_parallel_allreduce_hooks all_gather scatter",
     ),
     **{
         f"utils.cpp_extension{part}": ("C++ extensions", _EXTENSIONS)

@@ -66,6 +66,9 @@ SEQUENCES = floats(2, 4, 5), floats(5, 5), given([4, 2], "int64")
 SCORES = floats(1, 2, 4, low=0, high=1)
 PRIORS = ("min_sizes", [2.0], "aspect_ratios", [2.0], "variances", [0.1] * 4, "flip", True, "clip", True)
 CASES = [
+    Case("equal-limits", "histogram", floats(9), 4, 1, 1, gradients_=False),
+    Case("equal-limits", "histogram_bin_edges", floats(9), 4, 1, 1, gradients_=False),
+    Case("too-many", "combinations", floats(4000), 5, instead_=MemoryError, **EAGER),
     Case("empty-batch", "unflatten", floats(0, 4), 1, [2, -1], gradients_=False),
     Case("tracked", "Tensor.resize_", floats(2, 3), [2, 2], instead_=ValueError, **EAGER),
     Case("distribution.Normal-batch", measures("Normal"), floats(2, 3), floats(3), positive(3), floats(3), positive(3)),
@@ -97,3 +100,12 @@ CASES = [
     Case("internal-matrix_nms", internal("matrix_nms"), BOXES, SCORES, *NMS, "post_threshold", 0.1, **EAGER),
     Case("internal-prior_box", internal("prior_box"), floats(1, 1, 2, 2), floats(1, 3, 8, 8), *PRIORS, **EAGER),
 ]
+
+EDGES = given([0, 1, 2, 3], "int64"), given([1, 2, 1, 0], "int64")
+for how, message in {"sum": "add", "mean": "sub", "max": "mul", "min": "div"}.items():
+    CASES += [
+        Case("gap", f"geometric.segment_{how}", floats(4, 2), given([0, 0, 2, 2], "int32")),
+        Case(how, "geometric.send_u_recv", floats(4, 2), *EDGES, how),
+        Case(how, "geometric.send_ue_recv", floats(4, 2), positive(4, 1), *EDGES, message, how, 5),
+        Case(message, "geometric.send_uv", floats(4, 2), positive(4, 2), *EDGES, message),
+    ]

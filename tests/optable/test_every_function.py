@@ -11,7 +11,7 @@ import pytest
 from optable import cases
 
 MODULES = """tensor linalg fft signal nn nn.functional nn.initializer nn.utils optimizer optimizer.lr io metric amp
-autograd distribution text vision.ops vision.transforms incubate.nn.functional"""
+autograd distribution geometric text vision.ops vision.transforms incubate.nn.functional"""
 
 
 @functools.cache

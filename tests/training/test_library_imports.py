@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import paddle
+from oarlock_cli import check
 from paddle import _paths
 from paddle.nn import initializer
 
@@ -113,6 +114,20 @@ def test_what_training_loops_ask():
     initialized = paddle.distributed.parallel.parallel_helper._is_parallel_ctx_initialized()
     assert initialized == paddle.distributed.is_initialized()
     assert paddle.paddle.__git_commit__ == paddle.version.commit
+
+
+def test_check_agrees_with_what_imports(tmp_path):
+    (tmp_path / "model.py").write_text(
+        "from paddle.amp.auto_cast import amp_state\n"
+        "from paddle.utils.cpp_extension import setup\n"
+        "from paddle.base.core.eager import Tensor\n"
+        "try:\n    import paddle._legacy_C_ops as C\nexcept ImportError:\n    import paddle._C_ops as C\n"
+        "C.prior_box\n"
+    )
+    assert check._findings(tmp_path / "model.py") == [
+        (2, "paddle.utils.cpp_extension.setup"),
+        (3, "paddle.base.core.eager"),
+    ]
 
 
 def test_a_logger_writes_each_message_once(capsys):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -150,7 +151,10 @@ def combinations(x: Tensor, r: int = 2, with_replacement: bool = False) -> Tenso
     if x.ndim != 1 or r < 0:
         raise ArgumentError(f"combinations chooses zero or more elements of a vector, not {r} of {x.spec}")
     choose = itertools.combinations_with_replacement if with_replacement else itertools.combinations
-    indices = np.fromiter(itertools.chain.from_iterable(choose(range(x.dims[0]), r)), np.int64)
+    count = math.comb(x.dims[0] + (r - 1 if with_replacement and r else 0), r) * r
+    if count >= 2**40:
+        raise MemoryError(f"combinations: there are too many ways to choose {r} of {x.dims[0]} elements")
+    indices = np.fromiter(itertools.chain.from_iterable(choose(range(x.dims[0]), r)), np.int64, count)
     return ops.gather(x, ops.constant(indices.reshape(-1, r) if r else indices), axis=0)
 
 

@@ -106,8 +106,9 @@ def histogram_bin_edges(input: Tensor, bins: int = 100, min: float = 0.0, max: f
 def histogram(
     input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0, weight: Any = None, density: bool = False
 ) -> Tensor:
-    """The count, or weight, in equal bins from `min` to `max`; over the data's own range if both are zero."""
-    out = _binned([arranging.flat(input)], [_edges(input, bins, min, max)], weight, density)
+    """The count, or weight, in equal bins from `min` to `max`; over the data's own range if they are equal."""
+    edges = _edges(input, bins, *((0, 0) if min == max else (min, max)))
+    out = _binned([arranging.flat(input)], [edges], weight, density)
     return ops.cast(out, dtypes.float32 if density or weight is not None else dtypes.int64)
 
 
