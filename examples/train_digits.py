@@ -87,7 +87,8 @@ def accuracy(network, images, labels):
 def engine():
     if "oarlock" not in sys.modules:
         return f"PaddlePaddle {paddle.__version__}"
-    return f"Oarlock, instruction set {sys.modules["oarlock"].instruction_set()}, {paddle.base.core.get_num_threads()} threads"
+    instruction_set, threads = sys.modules["oarlock"].instruction_set(), paddle.base.core.get_num_threads()
+    return f"Oarlock, instruction set {instruction_set}, {threads} threads"
 
 
 def main():

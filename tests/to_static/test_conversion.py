@@ -57,7 +57,7 @@ def return_from_nested_loops(x):
 
 @case
 def long_range_with_break(x):
-    for count in range(1000):
+    for count in range(1000):  # noqa: B007
         x = x * 2
         if x.abs().max() > 50:
             break

@@ -136,8 +136,9 @@ class DevicePlan:
         for node in graph.nodes:
             dead = [value for value in (*node.inputs, *node.outputs) if last_use[value] is node and value not in kept]
             into = {at: direct[value] for at, value in enumerate(node.outputs) if value in direct}
-            label, lists = node.attrs.get("label", node.primitive.name), (node.inputs, node.outputs, dead)
-            self.steps.append(Step(label, *_launcher(backend, node), *map(numbers, lists), into))  # type: ignore[call-arg]
+            label, (kind, launch) = node.attrs.get("label", node.primitive.name), _launcher(backend, node)
+            inputs, outputs = numbers(node.inputs), numbers(node.outputs)
+            self.steps.append(Step(label, kind, launch, inputs, outputs, numbers(dead), into))
         self.outputs = numbers(graph.outputs)
 
     def __call__(self, *arrays: Any) -> Sequence[Any]:

@@ -143,7 +143,7 @@ def _selected(kind: str) -> list[int]:
 
 
 def _place(kind: str, index: int | None) -> Place:
-    place = object.__new__(_CLASSES.get(kind, CustomPlace))
+    place: Place = object.__new__(_CLASSES.get(kind, CustomPlace))
     if kind != "cpu":
         now = devices.current()
         place._open(kind, index if index is not None else now.index if now.kind == kind else [*_selected(kind), 0][0])

@@ -188,7 +188,7 @@ class WholeStaticFunction(StaticFunction):
         if (count := len(self.program_cache) + 1) > QUIET_PROGRAMS:
             warnings.warn(
                 f"{self._attribute} has been traced {count} times. Each new shape, Python argument or attribute "
-                "takes a graph of its own: give an input_spec with None for sizes that vary, and pass numbers as tensors",
+                "takes a graph of its own: give an input_spec with None for sizes that vary, and numbers as tensors",
                 stacklevel=6,
             )
         return program

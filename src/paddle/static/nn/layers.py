@@ -192,7 +192,9 @@ def batch_norm(
         for given, first in ((moving_mean_name, 0.0), (moving_variance_name, 1.0))
     ]
     training = not (is_test or use_global_stats)
-    return _activated(F.batch_norm(input, running[0], running[1], *affine, training, momentum, epsilon, data_layout), act)
+    return _activated(
+        F.batch_norm(input, running[0], running[1], *affine, training, momentum, epsilon, data_layout), act
+    )
 
 
 def layer_norm(
