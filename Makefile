@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Name an interpreter that has the packages of the cuda extra, and nothing is installed.
+CUDA_PYTHON ?= .venv-cuda/bin/python
 
-.PHONY: demo test bench lint lock
+.PHONY: demo test bench test-cuda bench-cuda lint lock
 
 # Byte-compiling matters where PYTHONDONTWRITEBYTECODE is set: without it each import compiles the source again.
 .venv/installed: pyproject.toml requirements.lock
@@ -19,6 +21,20 @@ test: .venv/installed
 # For example: make bench BENCH='--peer ~/torch/bin/python train:resnet'
 bench: .venv/installed
 	$(BIN)/python benchmarks/run.py $(BENCH)
+
+.venv-cuda/installed: pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv-cuda
+	.venv-cuda/bin/pip install --quiet --constraint requirements.lock --editable '.[cuda]' pytest pytest-xdist
+	touch $@
+
+CUDA_SETUP := $(if $(filter .venv-cuda/%,$(CUDA_PYTHON)),.venv-cuda/installed)
+WITH_CUDA := PYTHONPATH=$(CURDIR)/src$${PYTHONPATH:+:$$PYTHONPATH} $(CUDA_PYTHON)
+
+test-cuda: $(CUDA_SETUP)
+	$(WITH_CUDA) scripts/check_cuda.py
+
+bench-cuda: $(CUDA_SETUP)
+	$(WITH_CUDA) benchmarks/run.py --gpu $(BENCH) train:resnet50 train:bert
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,7 +1,8 @@
 """Times Oarlock beside the peers that the given Pythons have, each measurement in a process of its own.
 
-A workload is train:NAME or eval:NAME for a network of workloads.py, infer:PATH@1,3,224,224 for an exported model
-(ONNX Runtime and OpenVINO read PATH.onnx), small_ops, or import. All of it is float32.
+A workload is train:NAME or eval:NAME for a network of workloads.py, with @8,3,64,64 for another input shape;
+infer:PATH@1,3,224,224 for an exported model (ONNX Runtime and OpenVINO read PATH.onnx); small_ops; or import.
+All of it is float32, with no TF32 on a GPU.
 """
 
 import argparse
@@ -15,15 +16,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from workloads import TRAINING, network
+from workloads import FOR_GPUS, TRAINING, network
 
 MODES = {"oarlock": ("eager", "lazy", "whole"), "paddle": ("eager", "whole"), "torch": ("eager", "whole")}
 RUNTIMES = {"oarlock": ("plain",), "paddle": ("plain", "onednn"), "onnxruntime": ("plain",), "openvino": ("plain",)}
 Step = Callable[[], Any]
 
 
+def shape_of(text: str) -> list[int]:
+    return [int(size) for size in text.split(",")]
+
+
 def network_step(library: Any, mode: str, name: str, trains: bool) -> Step:
-    random, shape = np.random.default_rng(0), TRAINING[name]
+    name, _, given = name.partition("@")
+    random, shape = np.random.default_rng(0), shape_of(given) if given else (TRAINING | FOR_GPUS)[name]
     x, y = library.tensor(random.standard_normal(shape, "float32")), library.tensor(random.integers(0, 10, shape[0]))
     net = network(name, library)
     if library.__name__ == "torch":
@@ -49,7 +55,7 @@ def network_step(library: Any, mode: str, name: str, trains: bool) -> Step:
 
 def inference_step(library: Any, mode: str, model: str, threads: int) -> Step:
     stem, _, shape = model.rpartition("@")
-    x = np.random.default_rng(0).standard_normal([int(size) for size in shape.split(",")], "float32")
+    x = np.random.default_rng(0).standard_normal(shape_of(shape), "float32")
     if library.__name__ == "onnxruntime":
         options = library.SessionOptions()
         options.intra_op_num_threads = threads
@@ -74,9 +80,20 @@ def small_operators(library: Any) -> None:
     x.sum().backward()
 
 
-def median_seconds(workload: str, engine: str, mode: str, threads: int) -> float:
+def use_gpu(library: Any) -> Step:
+    """Gives what waits for the GPU's work."""
+    if library.__name__ == "torch":
+        library.set_default_device("cuda")
+        library.backends.cudnn.allow_tf32, library.backends.cudnn.benchmark = False, True
+        return library.cuda.synchronize
+    library.set_device("gpu")
+    return library.device.synchronize
+
+
+def median_seconds(workload: str, engine: str, mode: str, threads: int, on_gpu: bool = False) -> float:
     """Of at least two seconds' worth of steps, after three."""
     library = __import__("paddle" if engine == "oarlock" else engine)
+    wait = use_gpu(library) if on_gpu else lambda: None
     if library.__name__ == "paddle":
         library.base.core.set_num_threads(threads)
     elif engine == "torch":
@@ -93,6 +110,7 @@ def median_seconds(workload: str, engine: str, mode: str, threads: int) -> float
     while len(times) < 6 or sum(times[3:]) < 2:
         start = time.perf_counter()
         step()
+        wait()
         times.append(time.perf_counter() - start)
     return statistics.median(times[3:])
 
@@ -103,12 +121,14 @@ def engines_of(python: str) -> list[str]:
     return [name for name in found if name != "paddle" or "oarlock" not in found]
 
 
-def compare(workload: str, pythons: dict[str, str], threads: int) -> None:
+def compare(workload: str, pythons: dict[str, str], settings: list[str]) -> None:
     kind, times = workload.partition(":")[0], {}
     for engine, modes in (RUNTIMES if kind == "infer" else MODES).items():
         for mode in modes[: 1 if kind in ("small_ops", "import") else None] if engine in pythons else ():
-            command = [pythons[engine], __file__, "--threads", str(threads), "--measure", engine, mode, workload]
+            command = [pythons[engine], __file__, *settings, "--measure", engine, mode, workload]
             done = subprocess.run(command, capture_output=True, text=True)
+            if done.returncode:
+                print(f"{engine} {mode}:", *done.stderr.strip().splitlines()[-1:], file=sys.stderr)
             times[f"{engine} {mode}"] = math.inf if done.returncode else float(done.stdout.split()[-1])
     best_peer = min((seconds for name, seconds in times.items() if not name.startswith("oarlock")), default=math.inf)
     print(workload)
@@ -124,11 +144,12 @@ if __name__ == "__main__":
     )
     parser.add_argument("--peer", action="append", default=[], metavar="PYTHON", help="a Python that has peers")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--gpu", action="store_true", help="for train: and eval:")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
-        print(median_seconds(options.workloads[0], *options.measure, options.threads))
+        print(median_seconds(options.workloads[0], *options.measure, options.threads, options.gpu))
     else:
         found = {engine: python for python in (*options.peer, sys.executable) for engine in engines_of(python)}
         for each in options.workloads:
-            compare(each, found, options.threads)
+            compare(each, found, ["--threads", str(options.threads), *["--gpu"] * options.gpu])

@@ -11,6 +11,7 @@ TRAINING = {
     "vit": (6, 3, 160, 160),
     "lstm": (24, 50, 128),
 }
+FOR_GPUS = {"resnet50": (64, 3, 224, 224), "bert": (32, 256, 768)}
 
 
 def network(name: str, library: Any) -> Any:
@@ -28,8 +29,8 @@ def network(name: str, library: Any) -> Any:
         conv = layer("Conv2D", inputs, outputs, size, stride, size // 2, groups=groups)
         return nn.Sequential(conv, layer("BatchNorm2D", outputs), layer(act))
 
-    def encoders(width: int, heads: int) -> list[Any]:
-        return [nn.TransformerEncoderLayer(width, heads, 4 * width, 0.0, "gelu", **batch_first) for _ in range(4)]
+    def encoders(width: int, heads: int, count: int = 4) -> list[Any]:
+        return [nn.TransformerEncoderLayer(width, heads, 4 * width, 0.0, "gelu", **batch_first) for _ in range(count)]
 
     def head(width: int) -> list[Any]:
         return [layer("AdaptiveAvgPool2D", 1), nn.Flatten(), nn.Linear(width, 10)]
@@ -44,6 +45,23 @@ def network(name: str, library: Any) -> Any:
         def forward(self, x: Any) -> Any:
             return self.combine(x, self.inner(x))
 
+    class Bottleneck(base):
+        def __init__(self, inputs: int, width: int, stride: int) -> None:
+            super().__init__()
+            last = unit(width, 4 * width, 1, act="Identity")
+            self.inner = nn.Sequential(unit(inputs, width, 1), unit(width, width, 3, stride), last)
+            self.skip = nn.Identity() if inputs == 4 * width else unit(inputs, 4 * width, 1, stride, act="Identity")
+
+        def forward(self, x: Any) -> Any:
+            return nn.functional.relu(self.inner(x) + self.skip(x))
+
+    if name == "resnet50":
+        stages = [unit(3, 64, 7, 2), layer("MaxPool2D", 3, 2, 1)]
+        for inputs, width, stride, count in ((64, 64, 1, 3), (256, 128, 2, 4), (512, 256, 2, 6), (1024, 512, 2, 3)):
+            stages += [Bottleneck(inputs, width, stride), *[Bottleneck(4 * width, width, 1) for _ in range(count - 1)]]
+        return nn.Sequential(*stages, *head(2048))
+    if name == "bert":
+        return nn.Sequential(Around(lambda x, y: y.mean(1), *encoders(768, 12, 12)), nn.Linear(768, 10))
     if name == "cnn":
         body = [unit(1, 32, 3), layer("MaxPool2D", 2), unit(32, 64, 3), layer("MaxPool2D", 2), nn.Flatten()]
         return nn.Sequential(*body, nn.Linear(3136, 128), nn.ReLU(), nn.Linear(128, 10))

@@ -99,7 +99,7 @@ def normalize(img: Any, mean: Any, std: Any, data_format: str = "CHW", to_rgb: b
         img = img if isinstance(img, Tensor) else np.asarray(img)
         img = img[..., ::-1, :, :] if len(shape) == 3 else img[..., ::-1]
     if isinstance(img, Tensor):
-        return (img - Tensor.wrap(mean)) / Tensor.wrap(std)
+        return (img - paddle.to_tensor(mean, place=img.place)) / paddle.to_tensor(std, place=img.place)
     return (np.asarray(img) - mean) / std
 
 
