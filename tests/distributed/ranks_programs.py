@@ -123,16 +123,16 @@ def check_pipeline():
 
 
 def check_pipeline_over_kinds_of_device():
-    os.environ["CUSTOM_DEVICE_ROOT"] = str(HERE / "plugins")
-    model = Model(RANK, ("cpu", "bytebox:0", "bytebox:0"), lambda optimizer: PipelineOptimizer(optimizer, 2))
+    os.environ["CUSTOM_DEVICE_ROOT"] = str(HERE.parents[1] / "examples" / "plugin")
+    model = Model(RANK, ("cpu", "abacus:0", "abacus:0"), lambda optimizer: PipelineOptimizer(optimizer, 2))
     assert type(trainer_for(model.program)) is paddle.base.HeterPipelineTrainer
     assert_trains_as_whole(model, model.dataset(12), COPIES, 12)
-    assert ("bytebox", 0) in devices.opened or (SIZE > 1 and RANK % 2 == 0)
+    assert ("abacus", 0) in devices.opened or (SIZE > 1 and RANK % 2 == 0)
 
 
 def check_tensors_on_a_device():
-    x = paddle.to_tensor([RANK + 1.0]).to("bytebox")
-    net = paddle.DataParallel(nn.Linear(1, 1).to("bytebox"))
+    x = paddle.to_tensor([RANK + 1.0]).to("abacus")
+    net = paddle.DataParallel(nn.Linear(1, 1).to("abacus"))
     net(x).backward()
     dist.all_reduce(x)
     assert x.item() == SIZE * (SIZE + 1) / 2 == SIZE * net._layers.weight.grad.item()

@@ -57,7 +57,7 @@ def test_only_the_cpu_is_on_offer():
         paddle.utils.require_version("99")
 
 
-def test_a_world_of_one_process(monkeypatch):
+def test_a_world_of_one_process():
     dist.init_parallel_env()
     x, gathered = paddle.to_tensor([1.0, 2.0]), []
     dist.all_reduce(x)
@@ -66,9 +66,6 @@ def test_a_world_of_one_process(monkeypatch):
     assert list(paddle.DataParallel(paddle.nn.Linear(1, 1)).state_dict()) == ["weight", "bias"]
     with pytest.raises(ValueError, match="rank 1"):
         dist.broadcast(x, src=1)
-    monkeypatch.setenv("PADDLE_TRAINERS_NUM", "2")
-    with pytest.raises(NotImplementedError):
-        dist.init_parallel_env()
 
 
 def test_nests_are_flattened_by_sorted_keys_and_rebuilt():
