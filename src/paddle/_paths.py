@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.machinery
+import os
 import sys
 import types
 from typing import Any
@@ -105,6 +107,14 @@ class _Function(types.ModuleType):
         return getattr(self, self.__name__.rpartition(".")[2])(*args, **kwargs)
 
 
+def _import_setuptools() -> None:
+    """Libraries count on Paddle to have imported it. After pip, it imports only with the standard distutils."""
+    from unittest import mock
+
+    with mock.patch.dict(os.environ, SETUPTOOLS_USE_DISTUTILS="stdlib"), contextlib.suppress(ImportError):
+        importlib.import_module("setuptools")
+
+
 class _Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         if name.startswith("paddle.") and name.removeprefix("paddle.") in _ALL:
@@ -117,6 +127,8 @@ class _Finder:
 
     def exec_module(self, module: types.ModuleType) -> None:
         path = module.__name__.removeprefix("paddle.")
+        if path == "utils.cpp_extension" and "pip" in sys.modules and sys.version_info < (3, 12):
+            _import_setuptools()
 
         def find(name: str) -> Any:
             if f"{path}.{name}" in _ALL:
