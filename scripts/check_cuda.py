@@ -22,7 +22,8 @@ def run_tests(*options: str, **variables: str) -> None:
     command = [sys.executable, "-m", "pytest", "-q", "--numprocesses", "auto", "--maxprocesses", "8", *options]
     table = ["-p", "devices.on_device", "tests/optable/test_table.py", "-k", "eager or to_static"]
     environment = os.environ | {"TEST_DEVICE": "gpu:0"} | variables
-    if any([subprocess.run([*command, *tests], cwd=ROOT, env=environment).returncode for tests in (TESTS, table)]):
+    statuses = [subprocess.run([*command, *tests], cwd=ROOT, env=environment).returncode for tests in (TESTS, table)]
+    if any(statuses):
         sys.exit("Tests of the CUDA backend failed.")
 
 

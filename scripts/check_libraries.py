@@ -2,7 +2,7 @@
 
     python scripts/check_libraries.py PYTHON_WITH_PADDLEPADDLE [NAME ...]
 
-Both interpreters need paddleseg 2.8.0 and paddlenlp 2.8.1, unmodified. Install them with --no-deps, then what they import.
+Both interpreters need paddleseg 2.8.0 and paddlenlp 2.8.1, unmodified: install them with --no-deps, then their imports.
 PaddlePaddle initialises each model, and its checkpoint carries the weights over.
 """
 
@@ -87,4 +87,5 @@ if __name__ == "__main__":
     names = sys.argv[2:] or list(MODELS)
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([sys.argv[1], __file__, "--record", scratch, *names], check=True)
-        sys.exit(not all([agrees(each, Path(scratch)) for each in names]))
+        failed = [each for each in names if not agrees(each, Path(scratch))]
+    sys.exit(f"These differ: {', '.join(failed)}" if failed else 0)
