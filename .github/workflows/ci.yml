@@ -53,7 +53,7 @@ jobs:
           python-version: "3.11"
       - run: pip install uv
       - run: uv pip install --system --resolution lowest-direct --requirements pyproject.toml
-      - run: pip install . psutil pytest pytest-xdist
+      - run: pip install '.[dev]'
       - run: pytest -q --numprocesses auto
 
   install:

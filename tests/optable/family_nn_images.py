@@ -12,6 +12,7 @@ for mode, rank in [("nearest", 2), ("nearest", 3), ("linear", 1), ("bilinear", 2
     if mode != "nearest":
         each += [{"size": [4, 7, 1][:rank], "align_corners": True}, {"scale_factor": 1.5, "align_mode": 1}]
     CASES += rows("interpolate", BY_RANK[rank], mode=mode, tag=f"{mode}-{rank}-", each=each)
+CASES += rows("interpolate", floats(1, 1, 17, 1), mode="nearest", tag="near-tie-", each=[{"scale_factor": 1.7}])
 for rank, x in BY_RANK.items():
     pads = [1, 2, 0, 1, 1, 0][: 2 * rank]
     CASES += rows("interpolate", x, [2] * rank, mode="area", tag=f"area-{rank}-")

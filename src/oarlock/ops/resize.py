@@ -63,7 +63,7 @@ def axis_taps(
     elif align == "corners":
         step = (length - 1) / (count - 1)
     else:
-        step = 1 / float(np.float32(factor)) if factor else length / count
+        step = 1 / factor if factor else length / count
     if antialias:
         return _smoothing_taps(length, count, step, mode)
     if mode == "nearest":  # in float32, as Paddle decides near-ties
