@@ -1,4 +1,4 @@
-"""The internal operators that detection libraries call. Names and values of attributes alternate after the inputs."""
+"""The internal operators that vision libraries call. Names and values of attributes alternate after the inputs."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Any
 
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators import detection
-from paddle import vision
+from paddle import _C_ops, vision
 from paddle._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__, {})
@@ -16,6 +16,11 @@ _KEYWORDS = {"variances": "variance", "pre_nms_topN": "pre_nms_top_n", "post_nms
 
 def _keywords(attributes: tuple[Any, ...]) -> dict[str, Any]:
     return {_KEYWORDS.get(name, name): value for name, value in zip(attributes[::2], attributes[1::2], strict=True)}
+
+
+def argsort(x: Tensor, /, *attributes: Any) -> tuple[Tensor, Tensor]:
+    """The sorted values and their places."""
+    return _C_ops.argsort(x, *({"axis": -1, "descending": False} | _keywords(attributes)).values())
 
 
 def multiclass_nms3(boxes: Tensor, scores: Tensor, counts: Tensor | None, /, *attributes: Any) -> Any:

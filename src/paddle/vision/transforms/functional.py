@@ -347,6 +347,7 @@ def perspective(img: Any, startpoints: Any, endpoints: Any, interpolation: str =
     for (x, y), (to_x, to_y) in zip(startpoints, endpoints, strict=True):
         equations += [[to_x, to_y, 1, 0, 0, 0, -x * to_x, -x * to_y], [0, 0, 0, to_x, to_y, 1, -y * to_x, -y * to_y]]
     solution = np.linalg.lstsq(np.array(equations, float), np.ravel(startpoints), rcond=None)[0]
+    solution = solution.round(12)  # or the last bits, which depend on the LAPACK, decide the pixels on an edge
     return _warped(img, np.append(solution, 1).reshape(3, 3), image_size(img), interpolation, fill)
 
 
