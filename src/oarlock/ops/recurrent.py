@@ -12,6 +12,7 @@ from typing import Any
 from oarlock import autograd, dtypes, ops
 from oarlock.dims import Dims
 from oarlock.eager.primitive import primitive
+from oarlock.eager.state import state as modes
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.control import rule_by_rerunning
 from oarlock.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
@@ -19,7 +20,7 @@ from oarlock.spec import Spec, require, require_float, require_kind, same_dims, 
 GATES = {"LSTM": 4, "GRU": 3, "RNN_TANH": 1, "RNN_RELU": 1}
 
 # Steps are compiled in runs of a power of two up to this, so that a new length needs no new plan.
-_LONGEST_RUN = 16
+_LONGEST_RUN = 32
 
 
 def cell(mode: str, fed: Tensor, recurrent: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
@@ -61,6 +62,33 @@ def _in_time_order(parts: dict[int, Tensor]) -> Tensor:
     return ops.stack([parts[time] for time in sorted(parts)], 0)
 
 
+def _unrolled(
+    fed: Tensor, state: Tensor, weight: Tensor, bias: Tensor, live: Tensor | None = None, **attrs: Any
+) -> tuple[dict[int, Sequence[Tensor]], dict[int, Tensor]]:
+    """By time, in the order of running: the state after each step, and the gates that h contributed to it."""
+    parts: Sequence[Tensor] = _rows(state)
+    history, recurrent = {}, {}
+    for time, gates, step in _schedule(fed, live, **attrs):
+        recurrent[time] = ops.linear(parts[0], ops.swap_last(weight), bias)
+        history[time] = parts = step(gates, recurrent[time], *parts)
+    return history, recurrent
+
+
+@primitive
+class recurrent_outputs:
+    """h after each step, as (time, batch, hidden), and the last state. It keeps nothing for a backward pass."""
+
+    differentiable = False
+
+    def infer(fed: Spec, state: Spec, weight: Spec, bias: Spec, live: Spec | None = None, **attrs: Any) -> Any:
+        return Spec((fed.dims[0], *state.dims[1:]), same_dtype(fed, state, weight, bias)), state
+
+    def decompose(*operands: Tensor, **attrs: Any) -> tuple[Tensor, Tensor]:
+        history, _ = _unrolled(*operands, **attrs)
+        last = list(history.values())[-1]
+        return _in_time_order({time: parts[0] for time, parts in history.items()}), ops.stack(last, 0)
+
+
 @primitive
 class recurrent_steps:
     """The state after each step, as (parts, time, batch, hidden), and the gates that h contributed to each."""
@@ -71,15 +99,10 @@ class recurrent_steps:
     def infer(fed: Spec, state: Spec, weight: Spec, bias: Spec, live: Spec | None = None, **attrs: Any) -> Any:
         return Spec((state.dims[0], fed.dims[0], *state.dims[1:]), same_dtype(fed, state, weight, bias)), fed
 
-    def decompose(
-        fed: Tensor, state: Tensor, weight: Tensor, bias: Tensor, live: Tensor | None = None, **attrs: Any
-    ) -> tuple[Tensor, Tensor]:
-        parts, history, recurrent = _rows(state), {}, {}
-        for time, gates, step in _schedule(fed, live, **attrs):
-            recurrent[time] = ops.linear(parts[0], ops.swap_last(weight), bias)
-            history[time] = parts = step(gates, recurrent[time], *parts)
-        states = ops.concat([history[time][at] for at in range(len(parts)) for time in sorted(history)], 0)
-        return ops.reshape(states, (len(parts), fed.dims[0], *state.dims[1:])), _in_time_order(recurrent)
+    def decompose(fed: Tensor, state: Tensor, *others: Tensor, **attrs: Any) -> tuple[Tensor, Tensor]:
+        (history, recurrent), parts = _unrolled(fed, state, *others, **attrs), state.dims[0]
+        states = ops.concat([history[time][at] for at in range(parts) for time in sorted(history)], 0)
+        return ops.reshape(states, (parts, fed.dims[0], *state.dims[1:])), _in_time_order(recurrent)
 
     def vjp(
         grad: Tensor,
@@ -129,6 +152,15 @@ class recurrent_steps_grad:
         return _in_time_order(fed_grads), ops.stack(owed, 0), weight_grad, ops.reduce_sum(gate_rows, 0)
 
 
+def _run(*operands: Tensor, mode: str, reverse: bool) -> tuple[Tensor, Tensor]:
+    """Some steps: their outputs, and the state after them."""
+    if not (modes.grad_enabled and any(operand.tracked for operand in operands)):
+        return recurrent_outputs(*operands, mode=mode, reverse=reverse)  # type: ignore[no-any-return]
+    history, _ = recurrent_steps(*operands, mode=mode, reverse=reverse)
+    last = 0 if reverse else history.dims[1] - 1
+    return ops.squeeze(ops.narrow(history, 0, 0, 1), 0), ops.squeeze(ops.narrow(history, 1, last, 1), 1)
+
+
 def _run_lengths(length: int) -> list[int]:
     rest = [1 << bit for bit in range(_LONGEST_RUN.bit_length()) if length % _LONGEST_RUN >> bit & 1]
     return [_LONGEST_RUN] * (length // _LONGEST_RUN) + rest
@@ -170,10 +202,9 @@ class rnn:
         for count in _run_lengths(length):
             start, done = length - done - count if reverse else done, done + count
             gates, *live = [ops.narrow(part, 0, start, count) for part in (fed, *masks)]
-            history, _ = recurrent_steps(gates, state, weight_hh, bias_hh, *live, mode=mode, reverse=reverse)
-            outputs.append(ops.narrow(history, 0, 0, 1))
-            state = ops.squeeze(ops.narrow(history, 1, 0 if reverse else count - 1, 1), 1)
-        out = ops.cast(ops.squeeze(ops.concat(outputs[::-1] if reverse else outputs, 1), 0), x.dtype)
+            output, state = _run(gates, state, weight_hh, bias_hh, *live, mode=mode, reverse=reverse)
+            outputs.append(output)
+        out = ops.cast(ops.concat(outputs[::-1] if reverse else outputs, 0), x.dtype)
         return ops.where(masks[0], out, 0) if masks else out, ops.cast(state, x.dtype)
 
 
