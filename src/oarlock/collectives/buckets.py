@@ -39,14 +39,17 @@ class _Bucket:
             self.team.deliver({other: self.flats[0]}, {other: self.flats[1]})
 
     @np.errstate(all="ignore")
-    def start(self, number: int) -> Task:
+    def start(self, number: int, in_background: bool) -> Task:
         gradients = [parameter.accumulated for parameter in self.parameters]
         self.holders[0][...] = [gradient is not None for gradient in gradients]
         for gradient, (part, *_) in zip(gradients, self.parts):
             given = 0 if gradient is None else tensors.on_host(gradient)
             np.multiply(given, 1 / self.team.size, out=part, dtype=part.dtype)
         label = f"average bucket {number} of the gradients, {tensors.kind_of(self.flats[0])}"
-        return self.team.start(label, self._exchange)
+        if in_background:
+            return self.team.start(label, self._exchange)
+        self.team.perform(label, self._exchange)
+        return Task()
 
     @np.errstate(all="ignore")
     def hand_back(self) -> None:
@@ -135,14 +138,15 @@ class Averager:
         if key in self._bucket_of:
             self._bucket_of[key].missing -= 1
         if self.overlaps:
-            self._start_buckets(only_full=True)
+            self._start_buckets(in_background=True)
         return self._token
 
-    def _start_buckets(self, only_full: bool) -> None:
-        for number in range(len(self._tasks), len(self._buckets)):
-            if only_full and self._buckets[number].missing:
+    def _start_buckets(self, in_background: bool) -> None:
+        """The final bucket has nothing left to overlap, so it is spared the hand-over to another thread."""
+        for number in range(len(self._tasks), len(self._buckets) - in_background):
+            if in_background and self._buckets[number].missing:
                 return
-            self._tasks.append(self._buckets[number].start(number))
+            self._tasks.append(self._buckets[number].start(number, in_background))
 
     def _wait(self) -> None:
         tasks, self._tasks, self._arrived = self._tasks, [], set()
@@ -151,7 +155,7 @@ class Averager:
 
     def _finish(self) -> None:
         if self._arrived:  # or else a pass inside this one has seen to them
-            self._start_buckets(only_full=False)
+            self._start_buckets(in_background=False)
             self._wait()
             for bucket in self._buckets:
                 bucket.hand_back()
