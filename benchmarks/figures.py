@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -15,8 +16,7 @@ from run import median_seconds, network_step
 from workloads import TRAINING, network
 
 import paddle
-from oarlock.backends.cpu import memory, plan
-from oarlock.profiling import Recording
+from oarlock.backends.cpu import memory, plan, pool
 from paddle import static
 
 
@@ -33,19 +33,27 @@ def in_new_process(name: str, **variables: str) -> str:
     return subprocess.check_output([sys.executable, __file__, name], env=os.environ | variables, text=True).strip()
 
 
+def _share_in_kernels() -> None:
+    """Times the native calls themselves: the profiler would cut a graph's call into many, and add its own work."""
+    drive, inside = pool.driver(), []
+
+    def timed(*arguments: Any) -> int:
+        start, result = time.perf_counter(), drive(*arguments)
+        inside.append(time.perf_counter() - start)
+        return result
+
+    with mock.patch.object(pool, "driver", lambda: timed):
+        step = network_step(paddle, os.environ["MODE"], "resnet", True)
+        median_of(step, 1)
+    inside.clear()
+    start, cpu = time.perf_counter(), time.process_time()
+    median, wall = median_of(step, 100), time.perf_counter() - start
+    print(f"{median * 1e3:.1f} ms, {sum(inside) / wall:.0%} in kernels, {(time.process_time() - cpu) / wall:.2f} cores")
+
+
 def profile() -> None:
     for mode in ("eager", "lazy", "whole"):
-        step = network_step(paddle, mode, "resnet", True)
-        median_of(step, 1)
-        wall, cpu = time.perf_counter(), time.process_time()
-        plain = median_of(step)
-        cores = (time.process_time() - cpu) / (time.perf_counter() - wall)
-        with Recording().active() as recording:
-            for _ in range(40):
-                step()
-        print(
-            f"resnet, {mode}: {plain * 1e3:.1f} ms, {recording.kernel_share():.0%} in kernels, {cores:.2f} cores busy"
-        )
+        print(f"resnet, {mode}: {in_new_process('_share_in_kernels', MODE=mode)}")
 
 
 def _first_steps() -> None:
@@ -73,16 +81,30 @@ def level() -> None:
 
 def _peak_and_time() -> None:
     step, peaks = network_step(paddle, "whole", os.environ["NETWORK"], True), []
-    seconds = median_of(step)
+    seconds = median_of(step, 20)
     with plan.observed(lambda *_: peaks.append(memory.usage()[0])):
         step()
-    print(f"{(max(peaks) + sum(map(len, plan._arenas))) / 2**20:.0f} MB, {seconds * 1e3:.1f} ms")
+    print((max(peaks) + sum(map(len, plan._arenas))) / 2**20, seconds * 1e3)
+
+
+def compare_costs(title: str, before: dict[str, str], after: dict[str, str], rounds: int = 5) -> None:
+    """The peak of the tensors' memory and a step's time under two settings, taken in turns."""
+    runs = [[in_new_process("_peak_and_time", **each).split() for each in (before, after)] for _ in range(rounds)]
+    (size, took), (new_size, now_took) = np.median(np.array(runs, float), 0)
+    sizes = f"{size:.0f} to {new_size:.0f} MB ({new_size / size:.2f}x)"
+    print(f"{title}: {sizes}, {took:.1f} to {now_took:.1f} ms ({now_took / took:.2f}x)")
 
 
 def recompute() -> None:
     for name in ("mobile", "transformer"):
-        off, on = (in_new_process("_peak_and_time", NETWORK=name, FLAGS_enable_auto_recompute=flag) for flag in "01")
-        print(f"{name}'s tensors at their peak, and its step: {off}; with recompute {on}")
+        off, on = ({"NETWORK": name, "FLAGS_enable_auto_recompute": flag} for flag in "01")
+        compare_costs(f"{name} with recompute", off, on)
+
+
+def batch() -> None:
+    for name in ("cnn", "resnet", "mobile", "transformer"):
+        larger = ",".join(map(str, (10 * TRAINING[name][0], *TRAINING[name][1:])))
+        compare_costs(f"{name} with ten times the batch", {"NETWORK": name}, {"NETWORK": f"{name}@{larger}"}, 3)
 
 
 def executor() -> None:
@@ -121,8 +143,9 @@ def long_program() -> None:
 
 
 if __name__ == "__main__":
-    figures = [profile, start, level, recompute, executor, long_program]
-    by_name = {each.__name__: each for each in (*figures, _first_steps, _peak_and_time, _long_program)}
+    figures = [profile, start, level, recompute, batch, executor, long_program]
+    parts = [_share_in_kernels, _first_steps, _peak_and_time, _long_program]
+    by_name = {each.__name__: each for each in figures + parts}
     paddle.base.core.set_num_threads(2)
     for figure in [by_name[name] for name in sys.argv[1:]] or figures:
         figure()

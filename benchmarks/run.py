@@ -6,6 +6,7 @@ All of it is float32, with no TF32 on a GPU.
 """
 
 import argparse
+import collections
 import math
 import statistics
 import subprocess
@@ -121,15 +122,16 @@ def engines_of(python: str) -> list[str]:
     return [name for name in found if name != "paddle" or "oarlock" not in found]
 
 
-def compare(workload: str, pythons: dict[str, str], settings: list[str]) -> None:
-    kind, times = workload.partition(":")[0], {}
-    for engine, modes in (RUNTIMES if kind == "infer" else MODES).items():
+def compare(workload: str, pythons: dict[str, str], settings: list[str], rounds: int) -> None:
+    kind, found = workload.partition(":")[0], collections.defaultdict(list)
+    for engine, modes in [*(RUNTIMES if kind == "infer" else MODES).items()] * rounds:
         for mode in modes[: 1 if kind in ("small_ops", "import") else None] if engine in pythons else ():
             command = [pythons[engine], __file__, *settings, "--measure", engine, mode, workload]
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode:
                 print(f"{engine} {mode}:", *done.stderr.strip().splitlines()[-1:], file=sys.stderr)
-            times[f"{engine} {mode}"] = math.inf if done.returncode else float(done.stdout.split()[-1])
+            found[f"{engine} {mode}"].append(math.inf if done.returncode else float(done.stdout.split()[-1]))
+    times = {name: statistics.median(seconds) for name, seconds in found.items()}
     best_peer = min((seconds for name, seconds in times.items() if not name.startswith("oarlock")), default=math.inf)
     print(workload)
     for name, seconds in times.items():
@@ -144,6 +146,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("--peer", action="append", default=[], metavar="PYTHON", help="a Python that has peers")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=1, help="turns that each engine takes; the median counts")
     parser.add_argument("--gpu", action="store_true", help="for train: and eval:")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -152,4 +155,4 @@ if __name__ == "__main__":
     else:
         found = {engine: python for python in (*options.peer, sys.executable) for engine in engines_of(python)}
         for each in options.workloads:
-            compare(each, found, ["--threads", str(options.threads), *["--gpu"] * options.gpu])
+            compare(each, found, ["--threads", str(options.threads), *["--gpu"] * options.gpu], options.rounds)
