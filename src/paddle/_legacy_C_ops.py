@@ -20,7 +20,8 @@ def _keywords(attributes: tuple[Any, ...]) -> dict[str, Any]:
 
 def argsort(x: Tensor, /, *attributes: Any) -> tuple[Tensor, Tensor]:
     """The sorted values and their places."""
-    return _C_ops.argsort(x, *({"axis": -1, "descending": False} | _keywords(attributes)).values())
+    options = _keywords(attributes)
+    return _C_ops.argsort(x, options.get("axis", -1), options.get("descending", False))
 
 
 def multiclass_nms3(boxes: Tensor, scores: Tensor, counts: Tensor | None, /, *attributes: Any) -> Any:
