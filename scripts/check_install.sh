@@ -17,12 +17,11 @@ at_home() { env -u XDG_CACHE_HOME -u OARLOCK_CACHE_DIR -u PYTHONPATH HOME="$scra
 git clone --quiet "$checkout" "$scratch/clone"
 "${PYTHON:-python3}" -m venv "$scratch/env"
 bin=$scratch/env/bin
-empty=$(du -sm "$scratch/env" | cut -f1)
 
 "$bin/pip" wheel --quiet --no-deps --wheel-dir "$scratch" "$scratch/clone"
 "$bin/pip" install --quiet "$scratch"/oarlock-*-py3-none-any.whl
-megabytes=$(($(du -sm "$scratch/env" | cut -f1) - empty))
-echo "Oarlock and its dependencies take $megabytes MB, of at most $most_megabytes; the environment's own pip takes $empty more"
+megabytes=$(du -sm "$scratch/env" | cut -f1)
+echo "The environment takes $megabytes MB, and must stay under $most_megabytes"
 test "$megabytes" -lt "$most_megabytes"
 at_home "$bin/oarlock" doctor
 if (($#)); then
