@@ -143,8 +143,9 @@ class Calls:
 
     def __getitem__(self, number):
         """The row with its new arguments, and the names of the mutations."""
-        rng = np.random.default_rng([self.seed, number])
-        case, arguments = self.rows[number % len(self.rows)]
+        turn, row = divmod(number, len(self.rows))
+        case, arguments = self.rows[row]
+        rng = np.random.default_rng([self.seed, turn, *case.name.encode()])  # so a new row changes no other's calls
         arguments = _each_tensor(
             arguments,
             lambda data: dataclasses.replace(

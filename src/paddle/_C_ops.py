@@ -12,4 +12,4 @@ __getattr__ = lazy_names(__name__, {})
 def argsort(x: Tensor, axis: int, descending: bool, stable: bool = False, /) -> tuple[Tensor, Tensor]:
     """The sorted values and their places."""
     places = paddle.argsort(x, axis, descending, stable)
-    return paddle.take_along_axis(x, places, axis), places
+    return paddle.take_along_axis(x, places, axis) if x.ndim else x.clone(), places

@@ -91,6 +91,7 @@ CASES = [
     Case("fused_linear-transposed", fused, floats(2, 3), floats(4, 3), floats(4), instead_=lambda x, w, b: x @ w.T + b),
     Case("Size-numel", lambda x: paddle.Size(x.shape)[1:].numel(), floats(2, 3, 4), **EAGER),
     Case("internal-old-argsort", internal("argsort"), floats(2, 5), "axis", 0, "descending", True, **EAGER),
+    Case("internal-argsort-0d", internal("argsort", "_C_ops"), floats(), -1, True, False, **EAGER),
     Case("internal-argsort", internal("argsort", "_C_ops"), floats(2, 5), -1, True, False, **EAGER),
     Case(
         "internal-multiclass_nms3",

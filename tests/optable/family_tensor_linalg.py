@@ -76,6 +76,7 @@ CASES += [
     Case("int", "matmul", ints(2, 3), ints(3, 2)),
     Case("complex", "matmul", floats(2, 3, dtype="complex64"), floats(3, 2, dtype="complex64")),
     Case("mixed", "matmul", floats(2, 2), doubles(2, 2)),
+    Case("by-integers", "matmul", floats(2, 2), ints(2, 2), gradients_=False),
     Case("operator-matmul", lambda x, y: x @ y, floats(2, 3), floats(3, 2, transposed=True)),
     Case("values", "mm", floats(2, 3), floats(3, 2)),
     Case("values", "bmm", floats(2, 2, 3), floats(2, 3, 2)),
@@ -98,6 +99,7 @@ CASES += [
     Case("zeros", "norm", given([0, 0])),
     Case("huge", "norm", given([3e30, 4e30]), instead_=lambda x: np.float32(5e30)),
     Case("values", "pdist", floats(4, 2), 1.0),
+    Case("many-integers", "cdist", ints(26, 2), ints(2, 2), tolerance_=1e-3),
     Case("many", "cdist", floats(26, 2), floats(2, 2), tolerance_=1e-3),
 ]
 for p in (0, 1, 2, 3, 0.5, -1, INF, -INF):

@@ -83,7 +83,7 @@ def cdist(x: Tensor, y: Tensor, p: float = 2.0, compute_mode: str = _COMPUTE_MOD
     if p == 2 and (mode == 1 or (mode == 0 and (sym.less(25, x.dims[-2]) or sym.less(25, y.dims[-2])))):
         a, b = x.astype("float64"), y.astype("float64").mT  # the squares nearly cancel for close rows
         squares = (a * a).sum(-1, keepdim=True) + (b * b).sum(-2, keepdim=True) - 2 * (a @ b)
-        return ops.cast(root(ops.maximum(squares, 0)), x.dtype)
+        return ops.cast(root(ops.maximum(squares, 0)), floated(x).dtype)
     return _vector_norm(x.unsqueeze(-2) - y.unsqueeze(-3), p, -1)
 
 
