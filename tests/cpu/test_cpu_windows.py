@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from cpu_harness import channels_last, check, floats, scrambled
 
+import paddle
 from oarlock import ops
 from oarlock.ops import resize  # noqa: F401
 from oarlock.ops.windows import output_size
@@ -74,6 +75,17 @@ def test_empty_batches():
     check("conv_weight_grad", x, x, window=(3, 3), groups=4, host_steps=True, **SAME)
     check("max_pool", x, window=(3, 3), host_steps=True, **SAME)
     check("sum_pool", x, window=(3, 3), scale=1.0, host_steps=True, **SAME)
+
+
+def test_an_empty_result_costs_nothing_however_large_the_window():
+    x = paddle.zeros([0, 4, 3, 4, 3]).requires_grad_()
+    weight = paddle.zeros([4, 0, 9000, 9000, 9000]).requires_grad_()
+    out = paddle.nn.functional.conv3d_transpose(x, weight)
+    assert out.shape == [0, 0, 9002, 9003, 9002]
+    assert [grad.shape for grad in paddle.grad(out, [x, weight])] == [x.shape, weight.shape]
+    images = paddle.zeros([0, 1, 9000, 9000]).requires_grad_()
+    for pool in paddle.nn.functional.max_pool2d, paddle.nn.functional.avg_pool2d:
+        assert paddle.grad(pool(images, 9000), images)[0].shape == images.shape
 
 
 def check_pools(rng, x, window, geometry):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from oarlock.backends.interface import Backend, Launcher, single_call
+from oarlock.dims import all_known
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs
 from oarlock.graph.builder import decomposition
@@ -40,9 +41,19 @@ def _bare_function(node: Node) -> Callable[..., Any] | None:
     return function if result == out.dtype.numpy else None
 
 
+def _is_vacuous(node: Node) -> bool:
+    """The results have no elements, and there are no indices to check."""
+    results = [value.spec.dims for value in node.outputs]
+    is_empty = bool(results) and all(all_known(*dims) and 0 in dims for dims in results)
+    return is_empty and all(value.spec.dtype.is_float for value in node.inputs)
+
+
 def _reference_step(node: Node) -> Launcher:
     primitive, attrs, reference = node.primitive, node.attrs, node.primitive.reference
     if reference is None:
+        if _is_vacuous(node):  # a decomposition can grow with sizes that no memory bounds, as a window's does
+            specs = [value.spec for value in node.outputs]
+            return lambda *arrays: [np.empty(spec.dims, spec.dtype.numpy) for spec in specs]  # type: ignore[arg-type]
         return _interpreter(decomposition(node))
     types = [value.spec.dtype.numpy for value in node.outputs]
     aliasing = aliases_input(node)
