@@ -118,6 +118,8 @@ CASES += [
     *rows("max_pool2d", IMAGE, 6, each=[{"stride": 1}], instead_=ValueError),
     *rows("max_pool2d", floats(0, 2, 4, 4), 2, tag="empty-"),
     *rows("avg_pool2d", IMAGE, each=[{"kernel_size": [2, 5]}, {"kernel_size": 2, "divisor_override": 3}]),
+    *rows("avg_pool2d", IMAGE, 3, each=[{"padding": 1}, {"ceil_mode": True}], tag="divided-", divisor_override=2),
+    *rows("avg_pool2d", IMAGE, 3, padding=1, tag="divided-inclusive-", divisor_override=2, exclusive=False),
     *rows("avg_pool2d", IMAGE, 2, each=[{"padding": "VALID", "ceil_mode": True}]),
     *rows("adaptive_avg_pool2d", IMAGE, each=[{"output_size": size} for size in ([None, 2], [1, 3], [5, 4])]),
     *rows("adaptive_max_pool2d", IMAGE, each=[{"output_size": [None, 2]}]),

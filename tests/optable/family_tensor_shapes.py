@@ -190,7 +190,7 @@ for name in ("diagonal", "trace"):
     calls(name, CUBE, (), (1, 2, 1), (-1, -2, -1), (0, 1, 1))
 for name in ("diagonal_scatter", "Tensor.fill_diagonal_tensor", "Tensor.fill_diagonal_tensor_"):
     calls(name, CUBE, (floats(3, 2), 1, 0, 2), gradients_=False)
-calls("Tensor.fill_diagonal_", floats(5, 2, grad=False), (7,), (7, 1), (7, 0, True))
+calls("Tensor.fill_diagonal_", floats(5, 2, grad=False), (7,), (7, 1), (7, 0, True), (7, -1), (7, -1, True))
 calls("unfold", CUBE, (2, 2, 1), (1, 2, 2), (0, 3, 1), gradients_=False)
 calls("as_strided", MATRIX, ([2, 2], [5, 1]), ([3], [2], 8))
 calls("combinations", floats(4), (), (3, True), (5,))

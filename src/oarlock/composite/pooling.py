@@ -3,6 +3,7 @@
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -53,17 +54,19 @@ def _geometry(window: Dims, strides: Dims, pads: Pads, overhang: Dims) -> dict[s
     return {"window": window, "strides": strides, "pads": pads, "dilations": (1,) * len(window)}
 
 
-def _pool(x: Tensor, *, kind: str, divisor: Any, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Tensor:
+def _pool(x: Tensor, *, kind: str, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Tensor:
     size = x.dims[2:]
     geometry = _geometry(window, strides, pads, _overhang(size, window, strides, pads, ceil_mode))
     if kind == "max":
         return ops.max_pool(x, **geometry)
-    scale = 1 / (divisor or math.prod(window) or 1)
+    if kind == "sum":
+        return ops.sum_pool(x, scale=1.0, **geometry)
+    scale = 1 / (math.prod(window) or 1)
     total = ops.sum_pool(x, scale=scale, **geometry)
     uncounted = geometry["pads"]
     if kind == "inclusive":
         uncounted = tuple([(0, sym.maximum(after - before, 0)) for before, after in uncounted])
-    if divisor is not None or all(pair == (0, 0) for pair in uncounted):
+    if all(pair == (0, 0) for pair in uncounted):
         return total
     counted = [n + sum(whole) - sum(left_out) for n, whole, left_out in zip(size, geometry["pads"], uncounted)]
     share = ops.sum_pool(ops.full((1, 1, *counted), 1, x.dtype), scale=scale, **geometry | {"pads": uncounted})
@@ -72,32 +75,29 @@ def _pool(x: Tensor, *, kind: str, divisor: Any, window: Dims, strides: Dims, pa
 
 @primitive
 class pool:
-    """Waits for the sizes to be known, since the padding depends on them. `kind` is max, exclusive or inclusive."""
+    """Waits for the sizes, on which the padding depends. `kind` is max, sum, or the mean: exclusive or inclusive."""
 
     decompose = _pool
 
-    def infer(x: Spec, *, kind: str, divisor: Any, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Spec:
+    def infer(x: Spec, *, kind: str, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool) -> Spec:
         geometry = _geometry(window, strides, pads, _overhang(x.dims[2:], window, strides, pads, ceil_mode))
         return ops.max_pool.infer(x, **geometry)
 
 
-def max_pool(x: Tensor, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool = False) -> Tensor:
+def _pooled(kind: str, x: Tensor, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool = False) -> Tensor:
     apply = _pool if sym.all_known(*x.dims[2:]) else pool
-    return apply(x, kind="max", divisor=None, window=window, strides=strides, pads=pads, ceil_mode=ceil_mode)
+    return apply(x, kind=kind, window=window, strides=strides, pads=pads, ceil_mode=ceil_mode)
+
+
+max_pool = functools.partial(_pooled, "max")
+sum_pool = functools.partial(_pooled, "sum")
 
 
 def avg_pool(
-    x: Tensor,
-    window: Dims,
-    strides: Dims,
-    pads: Pads,
-    ceil_mode: bool = False,
-    exclusive: bool = True,
-    divisor: float | None = None,
+    x: Tensor, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool = False, exclusive: bool = True
 ) -> Tensor:
     """Unless `exclusive`, padding counts towards the mean; as in Paddle, no more of it at the end than at the start."""
-    apply, kind = _pool if sym.all_known(*x.dims[2:]) else pool, "exclusive" if exclusive else "inclusive"
-    return apply(x, kind=kind, divisor=divisor, window=window, strides=strides, pads=pads, ceil_mode=ceil_mode)
+    return _pooled("exclusive" if exclusive else "inclusive", x, window, strides, pads, ceil_mode)
 
 
 def _places(starts: Tensor, ends: Tensor, taps: Dim) -> Tensor:

@@ -78,11 +78,12 @@ def fill_diagonal_tensor(x: Tensor, y: Tensor, offset: int = 0, dim1: int = 0, d
 
 @api()
 def fill_diagonal_(x: Tensor, value: Any, offset: int = 0, wrap: bool = False) -> Tensor:
-    """Puts a number on a diagonal. With `wrap`, that of a tall matrix starts again after each square."""
+    """Puts a number on a diagonal of the top square. With `wrap`, it starts again a row below each square."""
     if x.ndim < 2 or (x.ndim > 2 and not same_dims(x.dims, x.dims[:1] * x.ndim)):
         raise ArgumentError(f"fill_diagonal_ takes a matrix, or more axes of one size, not {x.spec}")
     first, *middle, last = (indexing.positions(x.dims, axis) for axis in range(x.ndim))
-    chosen = last - (first % (x.dims[1] + 1) if wrap else first) == offset
+    row = first % (x.dims[1] + 1) if wrap else first
+    chosen = (last - row == offset) & (row < x.dims[1])
     for each in middle:
         chosen = chosen & (each == first)
     return refill(x, ops.where(chosen, ranges.as_scalar(value, x.dtype), x))

@@ -144,18 +144,9 @@ def sum_pool(
 
 @spatial("pool")
 def pool(
-    writer: Writer,
-    out: Spec,
-    x: Tensor,
-    *,
-    kind: str,
-    divisor: Any,
-    window: Dims,
-    strides: Dims,
-    pads: Pads,
-    **rest: Any,
+    writer: Writer, out: Spec, x: Tensor, *, kind: str, window: Dims, strides: Dims, pads: Pads, **rest: Any
 ) -> Tensor | None:
-    if divisor is not None or (kind == "inclusive" and not (_are_known(pads) and _are_even(pads))):
+    if kind == "sum" or (kind == "inclusive" and not (_are_known(pads) and _are_even(pads))):
         return None
     rest |= {"pooling_type": "max" if kind == "max" else "avg", "exclusive": kind != "inclusive"}
     rest["ceil_mode"] = bool(rest["ceil_mode"])

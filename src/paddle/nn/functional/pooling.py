@@ -53,7 +53,9 @@ def _max_pool(windows: Any, return_mask: bool, layout: str) -> Any:
 def _avg_pool(windows: Any, exclusive: bool, divisor: float | None, layout: str) -> Tensor:
     if divisor is not None and divisor <= 0:
         raise ValueError(f"divisor_override must be positive, not {divisor}")
-    return in_format(pooling.avg_pool(*windows, exclusive, divisor), layout)  # type: ignore[call-arg]
+    mean = pooling.avg_pool(*windows, exclusive=exclusive)  # type: ignore[misc]
+    # As in Paddle, the divisor stands for a whole window: one that is cut short is scaled up first.
+    return in_format(mean if divisor is None else mean * (math.prod(windows[1]) / divisor), layout)
 
 
 def _lp_pool(windows: Any, order: float, layout: str) -> Tensor:
@@ -61,7 +63,7 @@ def _lp_pool(windows: Any, order: float, layout: str) -> Tensor:
         raise ValueError("lp_pool: norm_type cannot be zero")
     if order == math.inf:
         return _max_pool(windows, False, layout)
-    total = _avg_pool((windows[0] ** float(order), *windows[1:]), True, 1, layout)
+    total = in_format(pooling.sum_pool(windows[0] ** float(order), *windows[1:]), layout)
     return ops.where(total == 0, 0, ops.where(total == 0, 1, total) ** (1 / order))  # the root has no slope at zero
 
 
