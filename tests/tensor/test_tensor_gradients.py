@@ -139,3 +139,32 @@ def test_gradient_at_an_awkward_point(function, at, expected):
     x = paddle.to_tensor(at, "float32", stop_gradient=False)
     function(x).sum().backward()
     np.testing.assert_allclose(x.grad.numpy(), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_parts_of_a_large_tensor_add_their_gradients(seed):
+    random = np.random.default_rng(seed)
+    x = paddle.zeros([40, 30, 32], "float64")
+    x.stop_gradient = False
+    other = x.detach().clone()
+    other.stop_gradient = False
+    source, expected, shared = x if seed % 2 else x + 1, np.zeros(x.shape), np.zeros(x.shape)
+    outputs, seeds = [], []
+    for _ in range(10):
+        start, step = int(random.integers(30)), int(random.choice([1, 2, 3, -1]))
+        part = slice(start, start + step * int(random.integers(4)), step)
+        index = [(part,), (slice(None), part), (start,), (..., start), (...,)][random.integers(5)]
+        weights = random.normal(size=expected[index].shape)
+        expected[index] += weights
+        if index == (...,):  # both terms of a sum get one gradient, which a part must not then be added into
+            shared += weights
+        outputs.append(source + other if index == (...,) else source[index])
+        seeds.append(weights)
+    given = [paddle.to_tensor(each) for each in seeds]
+    np.testing.assert_allclose(paddle.grad(outputs, x, given, retain_graph=True)[0].numpy(), expected, atol=1e-12)
+    for passes in (1, 2):
+        paddle.autograd.backward(outputs, given, retain_graph=True)
+        np.testing.assert_allclose(x.grad.numpy(), passes * expected, atol=1e-12)
+    np.testing.assert_allclose(0 if other.grad is None else other.grad.numpy(), 2 * shared, atol=1e-12)
+    for tensor, original in zip(given, seeds):
+        np.testing.assert_array_equal(tensor.numpy(), original)

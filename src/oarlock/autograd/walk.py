@@ -20,6 +20,8 @@ from oarlock.spec import same_dims
 # These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
 backward_filters: list[Callable[[], Sequence[Filter]]] = []
 
+_LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
+
 
 class _Walk:
     """One pass. With `targets` it visits only what leads to them, and otherwise it adds to the leaves' gradients."""
@@ -31,6 +33,7 @@ class _Walk:
         self.waiting: dict[Node, int] = {}  # the number of edges into each node that have yet to be followed
         self.found: dict[Edge, Tensor] = {}
         self.claimed: set[Any] = set()  # memory that a user can reach, which a leaf's gradient must not share
+        self.unshared: dict[Edge, weakref.ref[Tensor]] = {}  # sums so far that nothing else has seen
 
     def _discover(self, roots: Sequence[Node]) -> list[Node]:
         """The nodes below `roots`, each after all those that it leads to."""
@@ -160,13 +163,27 @@ class _Walk:
         needs = tuple([edge is not None and edge[0] in waiting for edge in node.edges])
         if True not in needs or (blocked and all(grad is None for grad in grads)):
             return ()
-        if is_plain and isinstance(node, PrimitiveNode):
-            results = backward_at_once(node, grads, needs)
-        else:
+        if not (is_plain and isinstance(node, PrimitiveNode)):
             results = node.backward(grads, needs)
+        elif node.call.primitive is ops.slice and node.call.input_specs[0].size >= max(_LONG, 2 * node.specs[0].size):
+            results = self._add_part(node, grads)
+        else:
+            results = backward_at_once(node, grads, needs)
         if not self.retain:
             node.release()
         return [*results, *[None] * (len(needs) - len(results))]
+
+    def _add_part(self, node: PrimitiveNode, grads: Grads) -> Grads:
+        """Adds a slice's gradient where it belongs. Padding each with zeros would cost the whole for every part."""
+        edge: Any = node.edges[0]
+        total = self.unshared[edge]() if edge in self.unshared else None
+        if total is not None and total is self.grads[edge[0]][edge[1]]:
+            region = ops.slice(total.twin(), **node.call.attrs)
+            ops.write(region, ops.add(region, grads[0]))
+        else:
+            self._add(edge, node.backward(grads, (True,))[0])  # type: ignore[arg-type]
+            self.unshared[edge] = weakref.ref(self.grads[edge[0]][edge[1]])  # type: ignore[arg-type]
+        return ()
 
     def _observe(self, node: Node, output: int, grad: Tensor, wanted: set[Edge] | None) -> Tensor:
         for hook in list(node.hooks.get(output, ())) if node.hooks else ():
