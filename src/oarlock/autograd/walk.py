@@ -33,7 +33,7 @@ class _Walk:
         self.waiting: dict[Node, int] = {}  # the number of edges into each node that have yet to be followed
         self.found: dict[Edge, Tensor] = {}
         self.claimed: set[Any] = set()  # memory that a user can reach, which a leaf's gradient must not share
-        self.unshared: dict[Edge, weakref.ref[Tensor]] = {}  # sums so far that nothing else has seen
+        self.unshared: set[Edge] = set()  # where the sum so far is in memory that nothing else has seen
 
     def _discover(self, roots: Sequence[Node]) -> list[Node]:
         """The nodes below `roots`, each after all those that it leads to."""
@@ -176,13 +176,12 @@ class _Walk:
     def _add_part(self, node: PrimitiveNode, grads: Grads) -> Grads:
         """Adds a slice's gradient where it belongs. Padding each with zeros would cost the whole for every part."""
         edge: Any = node.edges[0]
-        total = self.unshared[edge]() if edge in self.unshared else None
-        if total is not None and total is self.grads[edge[0]][edge[1]]:
-            region = ops.slice(total.twin(), **node.call.attrs)
-            ops.write(region, ops.add(region, grads[0]))
-        else:
-            self._add(edge, node.backward(grads, (True,))[0])  # type: ignore[arg-type]
-            self.unshared[edge] = weakref.ref(self.grads[edge[0]][edge[1]])  # type: ignore[arg-type]
+        if edge not in self.unshared:
+            self.unshared.add(edge)  # the padded part is new memory, and so is every sum that `_add` makes of it
+            return node.backward(grads, (True,))
+        total: Any = self.grads[edge[0]][edge[1]]
+        region = ops.slice(total.twin(), **node.call.attrs)
+        ops.write(region, ops.add(region, grads[0]))
         return ()
 
     def _observe(self, node: Node, output: int, grad: Tensor, wanted: set[Edge] | None) -> Tensor:
