@@ -68,6 +68,26 @@ def test_generated_kernels_step_as_numpy_does(kind):
     np.testing.assert_allclose(stepped(always_compiling), stepped(contextlib.nullcontext), atol=2e-4)
 
 
+@pytest.mark.parametrize("kernels", [always_compiling, contextlib.nullcontext])
+@pytest.mark.parametrize("kind", KINDS.split())
+def test_steps_in_float32_are_as_long_as_in_float64(kind, kernels):
+    def moves(dtype):
+        parameter = nn.Parameter(paddle.zeros([200], dtype))
+        optimizer = getattr(paddle.optimizer, kind)(0.001, parameters=[parameter])
+        places = [parameter.numpy().copy()]
+        for grad in np.random.default_rng(0).normal(size=(9, 200)):
+            (parameter * paddle.to_tensor(grad, dtype)).sum().backward()
+            with kernels():
+                optimizer.step()
+            optimizer.clear_grad()
+            places.append(parameter.numpy().copy())
+        return np.abs(np.diff(places, axis=0)).sum(1, dtype="float64")
+
+    ratios = moves("float32") / moves("float64")
+    np.testing.assert_allclose(ratios[0], 1, rtol=1e-6)  # the powers of the betas have not been rounded yet
+    np.testing.assert_allclose(ratios, 1, rtol=2e-4)
+
+
 def test_state_of_another_optimizer_or_model_is_refused():
     net, optimizer = build()
     train(net, optimizer, range(1))

@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from oarlock import dtypes
 from oarlock.eager.primitive import Primitive, primitive
 from oarlock.eager.tensor import Tensor
@@ -59,6 +61,14 @@ def _decayed(grad: Tensor, parameter: Tensor, l2: float) -> Tensor:
     return grad + l2 * parameter if l2 else grad
 
 
+def _complement(beta: float, state: Tensor) -> float:
+    """`1 - beta`, for `beta` as it is rounded when it multiplies `state`.
+
+    The bias corrections divide by one minus its powers, and in float32 `1 - 0.999` is 1.3e-5 short of 0.001.
+    """
+    return 1 - (float(np.float32(beta)) if state.dtype is dtypes.float32 else beta)
+
+
 @optimizer_step
 def sgd_step(rate: Tensor, parameter: Tensor, grad: Tensor, *, l2: float) -> tuple[Tensor]:
     return (parameter - rate * _decayed(grad, parameter, l2),)
@@ -74,7 +84,7 @@ def momentum_step(
 
 
 def _moments(first: Tensor, second: Tensor, grad: Tensor, beta1: float, beta2: float) -> tuple[Tensor, Tensor]:
-    return beta1 * first + (1 - beta1) * grad, beta2 * second + (1 - beta2) * grad * grad
+    return beta1 * first + _complement(beta1, first) * grad, beta2 * second + _complement(beta2, second) * grad * grad
 
 
 def _adam_move(
@@ -154,7 +164,7 @@ def adamax_step(
     l2: float,
 ) -> tuple[Tensor, ...]:
     grad = _decayed(grad, parameter, l2)
-    first = beta1 * first + (1 - beta1) * grad
+    first = beta1 * first + _complement(beta1, first) * grad
     peak = maximum(absolute(grad), beta2 * peak + epsilon)
     return parameter - rate / (1 - reshape(first_power, ())) * first / peak, first, peak, first_power * beta1
 
@@ -206,9 +216,11 @@ def radam_step(
 ) -> tuple[Tensor, ...]:
     """After t steps `lag` is `t * beta2**t / (1 - beta2**t)`."""
     first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
-    earlier, first_power, second_power = second_power, first_power * beta1, second_power * beta2
-    lag = (lag * beta2 * (1 - earlier) + second_power) / (1 - second_power)
-    limit = 2 / (1 - beta2) - 1
+    # `length` is a small difference of large numbers. As a weighted mean, `lag` hardly feels the power's rounding.
+    old, new = beta2 * (1 - second_power), _complement(beta2, lag)
+    lag = (lag * old + 1) / (old + new) - 1
+    first_power, second_power = first_power * beta1, second_power * beta2
+    limit = 2 / new - 1
     length = limit - 2 * lag
     rectifier = sqrt((length - 4) * (length - 2) * limit / ((limit - 4) * (limit - 2) * length))
     factor = where(length > 5, rectifier * sqrt(1 - second_power) / (sqrt(second) + epsilon), 1)
