@@ -231,7 +231,10 @@ def test_a_death_is_noticed_while_another_worker_is_awaited(monkeypatch):
         list(DataLoader(Made(2, lambda index: os._exit(3) if index else time.sleep(600)), num_workers=2))
 
 
-def test_break_and_ctrl_c_release_the_workers():
+def test_break_and_ctrl_c_release_the_workers(request):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def interrupt(index):
         if index == 5:
             os.kill(os.getppid(), signal.SIGINT)
