@@ -62,6 +62,13 @@ def checked_choice(function: str, argument: str, value: Any, choices: Collection
     return value
 
 
+def refuse_given(function: str, **given: bool) -> None:
+    """Refuses the arguments that we can't honour. Each keyword says whether one differs from its default."""
+    for argument, differs in given.items():
+        if differs:
+            raise NotImplementedError(f"{function}: {argument} is not supported; leave it at its default")
+
+
 def checked_tensor(function: str, x: Any, argument: str = "x") -> Tensor:
     if not isinstance(x, Tensor):
         raise ArgumentError(f"{function}: {argument} must be a Tensor, not a {type(x).__name__}")
@@ -82,6 +89,8 @@ def checked_axes(function: str, axes: Any, ndim: int) -> tuple[int, ...]:
     """The axes to reduce: all of them for None or an empty list, and none for a 0-d tensor."""
     if axes is None:
         return tuple(range(ndim))
+    if axes.__class__ is bool:  # a flag such as `keepdim` in the wrong place
+        raise ArgumentError(f"{function}: an axis must be an integer, not {axes}")
     listed = ops.as_dims(axes) if isinstance(axes, list | tuple | range | Tensor | np.ndarray) else (axes,)
     found = tuple([checked_axis(function, axis, ndim) for axis in listed])
     if len(set(found)) != len(found):

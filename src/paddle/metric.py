@@ -61,6 +61,7 @@ class Accuracy(Metric):
     count: list[int]
 
     def __init__(self, topk: Sequence[int] = (1,), name: str | None = None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         self.topk, self.maxk, name = topk, max(topk), name or "acc"
         self._name = [name] if self.maxk == 1 else [f"{name}_top{k}" for k in topk]
         self.reset()
@@ -100,7 +101,8 @@ class Accuracy(Metric):
 class _Counts(Metric):
     """True and false positives and false negatives, of probabilities that count as yes from one half on."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         self._name = name
         self.reset()
 
@@ -125,7 +127,7 @@ class Precision(_Counts):
     """The share of the predicted positives that are positive."""
 
     def __init__(self, name: str = "precision", *args: Any, **kwargs: Any) -> None:
-        super().__init__(name)
+        super().__init__(name, *args, **kwargs)
 
     def accumulate(self) -> float:
         return self.tp / (self.tp + self.fp) if self.tp else 0.0
@@ -135,7 +137,7 @@ class Recall(_Counts):
     """The share of the positives that are predicted."""
 
     def __init__(self, name: str = "recall", *args: Any, **kwargs: Any) -> None:
-        super().__init__(name)
+        super().__init__(name, *args, **kwargs)
 
     def _says_yes(self, preds: np.ndarray) -> np.ndarray:
         return np.rint(preds) == 1  # in Paddle exactly one half is a no here
@@ -152,6 +154,7 @@ class Auc(Metric):
     ) -> None:
         if curve != "ROC":
             raise NotImplementedError(f"Auc: only the ROC curve is supported, not {curve!r}")
+        super().__init__(*args, **kwargs)
         self._num_thresholds, self._name = num_thresholds, name
         self.reset()
 

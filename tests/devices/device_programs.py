@@ -36,6 +36,11 @@ def on_both(program, tolerance=1e-4):
     np.testing.assert_allclose(results[1], results[0], rtol=tolerance, atol=tolerance)
 
 
+def test_a_layer_comes_back_to_the_cpu():
+    layer = nn.BatchNorm1D(3).to(DEVICE)
+    assert layer.cpu() is layer and all(x.place.is_cpu_place() for x in layer.state_dict().values())
+
+
 def losses(network, optimizer, x, steps=4):
     for _ in range(steps):
         loss = network(x).square().mean()

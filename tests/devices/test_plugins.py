@@ -35,6 +35,8 @@ assert paddle.is_compiled_with_xpu() and "abacus" not in sys.modules
 first, second = paddle.static.xpu_places()
 x = paddle.to_tensor([1.0], place=first)
 assert second == paddle.XPUPlace(1) and x.to(second).place == second and paddle.IPUPlace().is_ipu_place()
+layer = paddle.nn.Linear(1, 1)
+assert [layer.xpu(where).weight.place for where in (1, first, second, None)] == [second, first, second, first]
 with pytest.raises(ValueError, match="xpu:0.*xpu:1"):
     x + x.to(second)
 with pytest.raises(NotImplementedError, match="does not provide IpuStrategy"):

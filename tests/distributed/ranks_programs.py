@@ -33,7 +33,7 @@ class Model:
         self.program, startup, self.scope = static.Program(), static.Program(), static.Scope()
         with static.program_guard(self.program, startup), paddle.utils.unique_name.guard():
             self.inputs = x, y = static.data("x", [rows, 4]), static.data("y", [rows, 1])
-            steps = static.create_global_var([1], 0, "int64", name="steps")
+            steps = static.create_global_var([1], 0, "int64", persistable=True, name="steps")
             with static.device_guard(devices[0]):
                 shared = nn.Linear(4, 4)
                 first = paddle.tanh(shared(x))

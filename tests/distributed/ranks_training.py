@@ -56,6 +56,24 @@ def check_place():
     assert_placed(2)
 
 
+def check_classes_shared_between_ranks():
+    F, own = nn.functional, slice(0, 3) if RANK == 0 else slice(3, 8)
+    cosines, label = np.random.default_rng(2).uniform(-0.9, 0.9, (4, 8)).astype("float32"), [7, 0, 3, 7]
+    whole, part = (paddle.to_tensor(each, stop_gradient=False) for each in (cosines, cosines[:, own]))
+    label, options = paddle.to_tensor(label), {"scale": 4.0, "return_softmax": True}
+    wanted, all_chances = F.margin_cross_entropy(whole, label, group=False, **options)
+    loss, chances = F.margin_cross_entropy(part, label, **options)
+    (wanted + loss).backward()
+    assert_allclose(loss.numpy(), wanted.numpy(), rtol=1e-6)
+    assert_allclose(chances.numpy(), all_chances.numpy()[:, own], atol=1e-6)
+    assert_allclose(part.grad.numpy(), whole.grad.numpy()[:, own], atol=1e-6)
+
+    places, sample = F.class_center_sample(label, own.stop - own.start, 2)
+    dist.all_gather(samples := [], sample + own.start)
+    assert paddle.concat(samples)[places].tolist() == label.tolist()
+    assert F.class_center_sample(label, 8, 3, group=False)[1].tolist() == [0, 3, 7]
+
+
 def check_eager():
     reference = trained(network(0), WHOLE)
     assert_same_weights(trained(paddle.DataParallel(network(RANK), None, 1e-5, 1e-5), HALF), reference)

@@ -14,6 +14,7 @@ from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs, Route, routed, state
 from oarlock.eager.tensor import Tensor
 from paddle._arguments import as_dtype
+from paddle.base.places import as_place
 
 _NARROW = frozenset({"attention", "conv", "conv_transpose", "linear", "matmul"})
 _WIDE_NAMES = """acos asin atanh cosh cross_entropy cumprod cumsum erfinv exp expm1 group_norm layer_norm log log10 log2
@@ -151,8 +152,8 @@ get_autocast_cpu_dtype = get_autocast_gpu_dtype = get_autocast_dtype
 
 
 def is_float16_supported(device: Any = None) -> bool:
-    """Whether mixed precision with float16 is on offer."""
-    return is_active()
+    """Whether mixed precision with float16 is on offer on a device, by default the current one."""
+    return bool(flags.get("amp_on_cpu")) or not as_place(device).is_cpu_place()
 
 
 def is_bfloat16_supported(device: Any = None) -> bool:

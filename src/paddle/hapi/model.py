@@ -7,7 +7,7 @@ import inspect
 import itertools
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,21 @@ def _listed(given: Any) -> list[Any]:
 
 def _tensors(given: Any) -> list[Tensor]:
     return [each if isinstance(each, Tensor) else paddle.to_tensor(each) for each in _listed(given)]
+
+
+def _arity(parameters: Iterable[inspect.Parameter]) -> tuple[int, int]:
+    """How many positional parameters are required, and how many are optional."""
+    named = [each for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
+    required = sum(each.default is each.empty for each in named)
+    return required, len(named) - required
+
+
+def _takes_labels(loss: Any) -> bool:
+    """False for no loss, and for one of a single argument, which serves a network that computes its own."""
+    if loss is None:
+        return False
+    parameters = inspect.signature(getattr(loss, "forward", loss)).parameters.values()
+    return _arity(parameters)[0] != 1 or any(each.kind is each.VAR_POSITIONAL for each in parameters)
 
 
 def _length(loader: Any, limit: int | None = None) -> int | None:
@@ -63,6 +78,7 @@ class Model:
             else _listed(inputs)
         )
         self._labels = _listed(labels)
+        self._input_counts: dict[int, int] = {}  # by the parts of a batch with labels, for `predict` to split alike
         self._seen_inputs: list[Any] = []
         self._callbacks: list[standard.Callback] = []
         self.prepare()
@@ -157,10 +173,20 @@ class Model:
         for callback in self._callbacks:
             getattr(callback, f"on_{event}")(*arguments)
 
-    def _split(self, batch: Any) -> tuple[list[Any], list[Any]]:
+    def _input_count(self, mode: str, parts: int) -> int:
+        """How many of a batch's parts are inputs. Optional ones come before the labels, but never leave none."""
+        if self._inputs:
+            return len(self._inputs)
+        required, optional = _arity(self._arguments)
+        if mode == "predict":
+            return self._input_counts.get(parts, max(1, required + optional))
+        labels = len(self._labels) or int(bool(self._metrics) or _takes_labels(self._loss))
+        self._input_counts[parts] = max(1, required, min(required + optional, parts - labels))
+        return self._input_counts[parts]
+
+    def _split(self, mode: str, batch: Any) -> tuple[list[Any], list[Any]]:
         parts = flatten(batch)
-        named = [each for each in self._arguments if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
-        count = len(self._inputs) or max(1, sum(each.default is each.empty for each in named))
+        count = self._input_count(mode, len(parts))
         return parts[:count], parts[count:]
 
     def _epoch(self, mode: str, batches: Any, run: Callable[[int, Any, Any], Any]) -> dict[str, Any]:
@@ -169,7 +195,7 @@ class Model:
             metric.reset()
         for step, batch in enumerate(batches):
             self._tell(f"{mode}_batch_begin", step, logs)
-            inputs, labels = self._split(batch)
+            inputs, labels = self._split(mode, batch)
             result = run(step, inputs, labels)
             if mode != "predict":
                 losses = result[0] if self._metrics else result

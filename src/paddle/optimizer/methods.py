@@ -11,7 +11,7 @@ from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import updates
 from paddle.optimizer.lr import LRScheduler
-from paddle.optimizer.optimizer import Group, Optimizer
+from paddle.optimizer.optimizer import Group, Optimizer, Pairs
 
 Rate = float | LRScheduler
 
@@ -121,6 +121,18 @@ class Adam(_WithMoments):
 
     def _settings(self, group: Group, variant: Any) -> dict[str, Any]:
         return {**super()._settings(group, variant), "decay": 0.0}
+
+    def _update(self, pairs: Pairs, rate: Tensor, group: Group) -> None:
+        """In `lazy_mode`, the rows of a sparse embedding that got no gradient keep their values and their moments."""
+        kept = []
+        for parameter, grad in pairs if self._lazy_mode else ():
+            if vars(parameter).get("has_sparse_gradient"):
+                used = ops.reduce_any(grad != 0, 1, True)
+                members = dict.fromkeys((parameter, *(self._members.get(parameter) or self._start(parameter))))
+                kept += [(table, used, ops.copy(table)) for table in members if table.dims == parameter.dims]
+        super()._update(pairs, rate, group)
+        for table, used, old in kept:
+            ops.write(table, ops.where(used, table, old))
 
 
 class AdamW(Adam):

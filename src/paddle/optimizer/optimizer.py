@@ -17,6 +17,7 @@ from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.transfer import beside
 from oarlock.spec import Spec
+from paddle._arguments import as_dtype, refuse_given
 from paddle.base.modes import in_dynamic_mode, mode
 from paddle.nn.clip import ClipGradBase
 from paddle.optimizer.lr import LRScheduler
@@ -164,6 +165,7 @@ class Optimizer:
         callbacks: Any = None,
     ) -> Pairs:
         """The (parameter, gradient) pairs. The gradients are those that `loss.backward()` has left."""
+        refuse_given("Optimizer.backward", callbacks=bool(callbacks))
         if mode.static:
             return _static_training().backward(self, loss, parameters, no_grad_set)
         left_out = {getattr(each, "name", each) for each in no_grad_set or ()}
@@ -296,8 +298,6 @@ class Optimizer:
     def _add_accumulator(
         self, name: str, param: Tensor, dtype: Any = None, fill_value: float = 0.0, shape: Any = None, **placing: Any
     ) -> Tensor:
-        from paddle._arguments import as_dtype
-
         owner = self._name_of(param)
         if owner not in self._accumulators[name]:
             spec = Spec(param.dims if shape is None else tuple(shape), as_dtype(dtype or dtypes.widened(param.dtype)))

@@ -8,6 +8,7 @@ import paddle
 from oarlock import ops
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
+from paddle._arguments import refuse_given
 from paddle.static.mode import create_global_var
 
 
@@ -33,10 +34,9 @@ def auc(
     ins_tag_weight: Any = None,
 ) -> tuple[Tensor, Tensor, list[Tensor]]:
     """The area under the ROC curve of all runs so far and of the last `slide_steps`, and the variables that count."""
-    if curve != "ROC" or ins_tag_weight is not None:
-        raise NotImplementedError("auc supports the ROC curve alone, with no ins_tag_weight")
-    recent = [create_global_var([max(slide_steps, 1), num_thresholds + 1], 0, "int64") for _ in range(2)]
-    overall = [create_global_var([1, num_thresholds + 1], 0, "int64") for _ in range(2)]
+    refuse_given("auc", curve=curve != "ROC", topk=topk != 1, ins_tag_weight=ins_tag_weight is not None)
+    recent = [create_global_var([max(slide_steps, 1), num_thresholds + 1], 0, "int64", True) for _ in range(2)]
+    overall = [create_global_var([1, num_thresholds + 1], 0, "int64", True) for _ in range(2)]
     with grad_mode(False):
         buckets, is_positive = (input[:, -1] * num_thresholds).astype("int64"), label.flatten() > 0
         for members, window, total in zip((is_positive, ~is_positive), recent, overall):

@@ -123,9 +123,12 @@ def create_global_var(
     force_cpu: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """A variable that the startup program fills with `value`, and that keeps what a run writes to it."""
+    """A variable that starts at `value`, and keeps what a run writes to it.
+
+    Only a `persistable` one lives in the scope, is set by the startup program, and is saved.
+    """
     variable = Tensor.wrap(np.full(tuple(shape), value, as_dtype(dtype).numpy))
-    variable.name, variable.persistable = name or unique_name.generate("global_var"), True
+    variable.name, variable.persistable = name or unique_name.generate("global_var"), bool(persistable)
     if mode.static:
         default_main_program().adopt(variable)
     return variable

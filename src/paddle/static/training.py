@@ -110,11 +110,11 @@ class ExponentialMovingAverage:
         self._decay, self._steps, prefix = decay, thres_steps, name or ""
         with _as_optimizer():
             self._weight = mode.create_global_var(
-                [], 0, "float64", name=mode.unique_name.generate(f"{prefix}ema_weight")
+                [], 0, "float64", True, name=mode.unique_name.generate(f"{prefix}ema_weight")
             )
             self._averages = {
                 parameter: mode.create_global_var(
-                    parameter.dims, 0, parameter.dtype, name=f"{prefix}{parameter.name}_ema"
+                    parameter.dims, 0, parameter.dtype, True, name=f"{prefix}{parameter.name}_ema"
                 )
                 for parameter in program.all_parameters()
                 if is_parameter(parameter) and parameter.trainable and parameter.do_model_average is not False

@@ -86,10 +86,18 @@ def _delivered(result: Any, out: Any) -> Any:
     return result
 
 
-def wrapped(function: Function, *, out: bool = False, spread: str = "", torch_keywords: bool = True) -> Function:
+def wrapped(
+    function: Function,
+    *,
+    out: bool = False,
+    spread: str = "",
+    torch_keywords: bool = True,
+    torch_defaults: dict[str, Any] | None = None,
+) -> Function:
     """Adds the trailing `name`, which means nothing here, and the keyword aliases; checks what must be a `Tensor`.
 
     With `out` there is such a keyword too. The sizes of the parameter `spread` may come as separate arguments.
+    `torch_defaults` replace the function's own defaults in a call that uses an alias.
     """
     code, title = function.__code__, function.__name__
     count = code.co_argcount
@@ -108,6 +116,8 @@ def wrapped(function: Function, *, out: bool = False, spread: str = "", torch_ke
             if meant != alias and meant in kwargs:
                 raise ArgumentError(f"{title} got both {meant} and its alias {alias}")
             kwargs[meant] = kwargs.pop(alias)
+            if torch_defaults:
+                kwargs = {k: v for k, v in torch_defaults.items() if k not in positional[: len(args)]} | kwargs
         for _, name in tensors:
             if name in kwargs:
                 checked_tensor(title, kwargs[name], name)

@@ -9,6 +9,7 @@ from typing import Any
 
 from oarlock import dtypes, ops
 from oarlock.composite.ranges import as_scalar
+from oarlock.composite.steps import heaviside
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.elementwise import fused, fused_rule
 from oarlock.spec import same_dims
@@ -99,10 +100,6 @@ def _copysign(x: Tensor, y: Tensor) -> Tensor:
     return ops.where(x.signbit() == y.signbit(), x, -x)
 
 
-def _heaviside(x: Tensor, y: Tensor) -> Tensor:
-    return ops.where(x == 0, y, ops.cast(x > 0, x.dtype))
-
-
 binary("floor_divide", "`x / y`, rounded down.", operator.floordiv)
 binary("remainder mod floor_mod", "What `floor_divide` leaves, with the sign of `y`.", operator.mod)
 binary("maximum", "The larger of each pair, or NaN if either is.", ops.maximum)
@@ -113,7 +110,7 @@ binary("atan2", "The angle of the point (y, x).", lambda x, y: ops.atan2(*_as_do
 binary("hypot", "The length of the hypotenuse.", _hypot, floats=True)
 binary("logaddexp", "`log(exp(x) + exp(y))`, without overflow.", _logaddexp, floats=True)
 binary("copysign", "`x` with the sign of `y`.", _copysign)
-binary("heaviside", "0 where `x` is negative, `y` where it is zero, and 1 where it is positive.", _heaviside)
+binary("heaviside", "0 where `x` is negative, `y` where it is zero, and 1 where it is positive. NaN stays.", heaviside)
 
 
 def _as_doubles(*xs: Tensor) -> list[Tensor]:

@@ -52,7 +52,8 @@ def _define(prefix: str, remark: str) -> None:
 
     api(out=True)(named(f"{prefix}quantile", f"The elements below which the fractions `q` lie{remark}.", quantile))
     doc = f'The median{remark}. Of two middle elements, mode "min" takes the lower, and along one axis its index too.'
-    api(out=True)(named(f"{prefix}median", doc, median))
+    doc += " With PyTorch's keywords `input` or `dim`, that mode is the default."
+    api(out=True, torch_defaults={"mode": "min"})(named(f"{prefix}median", doc, median))
 
 
 _define("", "")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from oarlock import dtypes, ops
+from oarlock.composite.steps import heaviside
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import dtype_of, known_array, operand
 from oarlock.formats.operators.table import operator
@@ -79,7 +80,7 @@ binary("maximum", ops.maximum, "elementwise_max")
 binary("minimum", ops.minimum, "elementwise_min")
 binary("fmax", _ignoring_nan(ops.maximum), "elementwise_fmax")
 binary("fmin", _ignoring_nan(ops.minimum), "elementwise_fmin")
-binary("heaviside", lambda x, y: ops.where(x == 0, y, ops.cast(x > 0, x.dtype)), "elementwise_heaviside")
+binary("heaviside", heaviside, "elementwise_heaviside")
 binary("less_than", ops.less)
 binary("greater_than", ops.greater)
 for _name in ("equal", "not_equal", "less_equal", "greater_equal", "bitwise_and", "bitwise_or", "bitwise_xor"):

@@ -89,7 +89,7 @@ def spectral_norm(
     u, v = ops.reshape(u, (1, -1)), ops.reshape(v, (1, -1))
 
     def unit(vector: Tensor) -> Tensor:
-        return ops.detach(vector / (ops.sqrt(ops.reduce_sum(vector * vector)) + eps))
+        return vector / (ops.sqrt(ops.reduce_sum(vector * vector)) + eps)
 
     for _ in range(power_iters):
         v = unit(ops.matmul(u, matrix))

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from oarlock.collectives import reductions
+from oarlock.collectives.team import Team
+from paddle._arguments import checked_choice
 from paddle.distributed.collective import Group, _get_global_group, world_team
 from paddle.distributed.parallel import get_rank, get_world_size
 
@@ -50,8 +52,13 @@ def file_share(files: Sequence[Any], rank: int, ranks: int) -> list[Any]:
     return list(files[start : start + each + (rank < extra)])
 
 
+def _workers(comm_world: str) -> Team:
+    checked_choice("UtilBase", "comm_world", comm_world, ("worker", "all"))
+    return world_team()
+
+
 class UtilBase:
-    """Collectives of numbers and arrays. Every `comm_world` is all of the ranks."""
+    """Collectives of numbers and arrays. All ranks are workers."""
 
     def get_file_shard(self, files: Sequence[Any]) -> list[Any]:
         """This rank's share of the files."""
@@ -60,15 +67,15 @@ class UtilBase:
         return file_share(files, get_rank(), get_world_size())
 
     def barrier(self, comm_world: str = "worker") -> None:
-        world_team().perform("wait at a barrier")
+        _workers(comm_world).perform("wait at a barrier")
 
     def all_gather(self, input: Any, comm_world: str = "worker") -> list[Any]:
-        return world_team().gather_objects("all_gather_object", input)
+        return _workers(comm_world).gather_objects("all_gather_object", input)
 
     def all_reduce(self, input: Any, mode: str = "sum", comm_world: str = "worker") -> np.ndarray:
         if mode not in ("sum", "min", "max"):
             raise ValueError(f"all_reduce: mode must be 'sum', 'min' or 'max', not {mode!r}")
-        return reductions.UFUNCS[mode].reduce(self.all_gather(np.asarray(input)))
+        return reductions.UFUNCS[mode].reduce(self.all_gather(np.asarray(input), comm_world))
 
     def print_on_rank(self, message: str, rank_id: int) -> None:
         if get_rank() == rank_id:

@@ -12,7 +12,7 @@ from oarlock.composite.pooling import same_pads
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.shapes import Pads
-from paddle._arguments import checked_choice, checked_tensor
+from paddle._arguments import ArgumentError, checked_choice, checked_tensor
 
 FORMATS = {1: ("NCL", "NLC"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC")}
 _CHANNELS_LAST = {name: bool(last) for pair in FORMATS.values() for last, name in enumerate(pair)}
@@ -46,6 +46,8 @@ def per_axis(function: str, argument: str, value: Any, rank: int) -> Dims:
     """One integer for all axes, or one for each."""
     if value.__class__ is int:
         return (value,) * rank
+    if value.__class__ is bool:  # a flag in the wrong place
+        raise ArgumentError(f"{function}: {argument} must be an integer or {rank} integers, not {value}")
     try:
         found = ops.as_dims(value) if is_listed(value) else (ops.as_dim(value),) * rank
     except TypeError:
@@ -75,6 +77,11 @@ def explicit_pads(function: str, padding: Any, rank: int, data_format: str) -> P
 
 def is_same(padding: Any) -> bool:
     return isinstance(padding, str) and padding.upper() == "SAME"
+
+
+def padding_and_ceil_mode(padding: Any, ceil_mode: bool) -> tuple[Any, bool]:
+    """Pooling by a norm also takes PyTorch's order of arguments, in which `ceil_mode` follows the stride."""
+    return (0, padding) if isinstance(padding, bool) else (padding, ceil_mode)
 
 
 def window_pads(function: str, padding: Any, x: Tensor, window: Dims, strides: Dims, data_format: str) -> Pads:

@@ -88,6 +88,7 @@ def cross_entropy(
     """The cross-entropy of logits, or of probabilities if not `use_softmax`, against classes or soft labels.
 
     Rows with a negative `ignore_index` cost nothing but, without `weight`, still count towards the mean.
+    Soft labels are constants, but for their share in `weight`.
     """
     function = "cross_entropy"
     checked_choice(function, "reduction", reduction, REDUCTIONS)
@@ -113,7 +114,7 @@ def cross_entropy(
     else:
         target = label_smooth(target, epsilon=label_smoothing) if label_smoothing > 0 else target
         logs = ops.log_softmax(x, axis=last) if use_softmax else ops.log(ops.where(target == 0, 1, x))
-        loss = -ops.reduce_sum(target * ops.where((target == 0) & ops.isinf(logs), 0, logs), last)
+        loss = -ops.reduce_sum(ops.detach(target) * ops.where((target == 0) & ops.isinf(logs), 0, logs), last)
         shares = None if weight is None else ops.reduce_sum(target * weight, last)
     if counted is not None and shares is None and ignore_index < 0:
         # Paddle's mean leaves ignored rows out of the count only if they have weights, or a label that is not negative.
@@ -165,7 +166,7 @@ def nll_loss(
         raise ValueError(f"nll_loss: the input needs axes for batch and classes, but is {input.spec}")
     x = _classes_last(input, 1)
     label, counted = _hard_labels("nll_loss", input, label, 1, ignore_index)
-    shares = None if weight is None else ops.gather(_class_weights("nll_loss", weight, x), label, axis=0)
+    shares = None if weight is None else ops.gather(ops.detach(_class_weights("nll_loss", weight, x)), label, axis=0)
     return _weighed("nll_loss", -take_last(x, label), shares, counted, reduction)
 
 
@@ -177,4 +178,4 @@ def label_smooth(
         raise ValueError(f"label_smooth: epsilon must lie between 0 and 1, not {epsilon}")
     if prior_dist is None:
         return label * (1 - epsilon) + epsilon / ops.scalar(label.dims[-1], label.dtype)
-    return label * (1 - epsilon) + ops.reshape(prior_dist, label.dims[-1:]) * epsilon
+    return label * (1 - epsilon) + ops.reshape(ops.detach(prior_dist), label.dims[-1:]) * epsilon

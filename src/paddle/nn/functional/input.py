@@ -48,12 +48,17 @@ def embedding(
     scale_grad_by_freq: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """The rows of `weight` that `x` names, and zeros for `padding_idx`. The gradient is dense even if `sparse`."""
+    """The rows of `weight` that `x` names, and zeros for `padding_idx`.
+
+    The gradient is dense even if `sparse`, which lets an optimizer in `lazy_mode` leave the other rows alone.
+    """
     if checked_tensor("embedding", weight, "weight").ndim != 2:
         raise ValueError(f"embedding: the weight must be a matrix, not {weight.spec}")
     count = weight.dims[0]
     if padding_idx is not None and not -count <= padding_idx < count:
         raise ValueError(f"embedding: padding_idx {padding_idx} names none of the {count} rows")
+    if sparse:
+        weight.has_sparse_gradient = True
     if max_norm:
         embedding_renorm_(x, weight, max_norm, norm_type)
     rows = images.embedding(

@@ -45,6 +45,11 @@ def _like(function: str, input: Tensor, label: Tensor) -> Tensor:
     return ops.cast(label, input.dtype)
 
 
+def _constant_like(function: str, input: Tensor, label: Tensor) -> Tensor:
+    """The label of a loss that sends it no gradient, as in Paddle. Detectors and distillation predict their labels."""
+    return ops.detach(_like(function, input, label))
+
+
 def _weighted(loss: Tensor, weight: Tensor | None) -> Tensor:
     return loss if weight is None else loss * weight
 
@@ -114,7 +119,7 @@ def binary_cross_entropy(
 ) -> Tensor:
     """The cross-entropy of probabilities against labels between 0 and 1. Logarithms stop at -100."""
     function = "binary_cross_entropy"
-    label = _like(function, input, label)
+    label = _constant_like(function, input, label)
     loss = _probability_loss(within(input, low=0.0, high=1.0, what=f"{function}: a probability"), label)
     return reduced(function, _weighted(loss, weight), reduction)
 
@@ -139,10 +144,10 @@ def binary_cross_entropy_with_logits(
 ) -> Tensor:
     """`binary_cross_entropy` of the sigmoid of `logit`, with the positive side weighted by `pos_weight`."""
     function = "binary_cross_entropy_with_logits"
-    label = _like(function, logit, label)
+    label = _constant_like(function, logit, label)
     loss = _logit_loss(logit, label)
     if pos_weight is not None:
-        loss = loss - (pos_weight - 1) * label * log_sigmoid(logit)
+        loss = loss - (ops.detach(pos_weight) - 1) * label * log_sigmoid(logit)
     return reduced(function, _weighted(loss, weight), reduction)
 
 
@@ -161,13 +166,13 @@ def sigmoid_focal_loss(
     label = _like("sigmoid_focal_loss", logit, label)
     miss = ops.sigmoid(-logit) * label + ops.sigmoid(logit) * (1 - label)
     focus = ops.where(miss == 0, ops.detach(miss), miss) ** gamma  # a power below 1 has no slope at zero
-    loss = _logit_loss(logit, label) * (alpha * label + (1 - alpha) * (1 - label)) * focus
+    loss = _logit_loss(logit, ops.detach(label)) * (alpha * label + (1 - alpha) * (1 - label)) * focus
     return reduced("sigmoid_focal_loss", loss if normalizer is None else loss / normalizer, reduction)
 
 
 def log_loss(input: Tensor, label: Tensor, epsilon: float = 0.0001, name: str | None = None) -> Tensor:
     """The cross-entropy of each probability, with `epsilon` added inside the logarithms."""
-    label = _like("log_loss", input, label)
+    label = _constant_like("log_loss", input, label)
     return (label - 1) * ops.log(1 - input + epsilon) - label * ops.log(input + epsilon)
 
 
@@ -178,7 +183,7 @@ def kl_div(
     """The Kullback-Leibler divergence of `label` from the log-probabilities `input`."""
     checked_choice("kl_div", "reduction", reduction, (*REDUCTIONS, "batchmean"))
     input, label = ops.promote(checked_tensor("kl_div", input, "input"), label)
-    label = ops.detach(_like("kl_div", input, label))  # as in Paddle, which distillation scripts rely on
+    label = _constant_like("kl_div", input, label)
     share, log = (ops.exp(label), label) if log_target else (label, ops.log(label))
     loss = ops.where(share <= 0, 0, share * (log - input))
     if reduction == "batchmean":

@@ -10,6 +10,7 @@ import numpy as np
 from oarlock import dtypes, ops
 from oarlock.composite.pooling import take_last
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.transfer import beside
 from oarlock.spec import require, same_dims
 from paddle._arguments import aliases
 from paddle.nn.functional.classification import checked_labels, cross_entropy, is_class, reduced
@@ -158,6 +159,16 @@ def npair_loss(anchor: Tensor, positive: Tensor, labels: Tensor, l2_reg: float =
     return penalty + cross_entropy(ops.matmul(anchor, ops.swap_last(positive)), alike, soft_label=True)
 
 
+def _from_each_rank(function: str, group: Any, own: Callable[[], Any]) -> tuple[list[Any], int]:
+    """What `own` gives on each rank that shares the classes, and this rank's place. Nothing, if they are not shared."""
+    if group is False:
+        return [], 0
+    from paddle.distributed.communication.membership import team_of  # slow to import
+
+    team = team_of(group)
+    return (team.gather_objects(function, own()), team.rank) if team.size > 1 else ([], 0)
+
+
 def margin_cross_entropy(
     logits: Tensor,
     label: Tensor,
@@ -169,21 +180,47 @@ def margin_cross_entropy(
     return_softmax: bool = False,
     reduction: str | None = "mean",
 ) -> Any:
-    """The cross-entropy of scaled cosines, the label's being `cos(margin1 * angle + margin2) - margin3`."""
-    label = checked_labels("margin_cross_entropy", ops.reshape(label, logits.dims[:-1]), logits.dims[-1])
+    """The cross-entropy of scaled cosines, the label's being `cos(margin1 * angle + margin2) - margin3`.
+
+    The ranks of `group`, by default all, hold the same rows and labels, and the classes one slice after another.
+    With `group=False` each rank has all classes.
+    """
+    function, count = "margin_cross_entropy", logits.dims[-1]
+    shards, rank = _from_each_rank(function, group, logits.array)
+    start = sum(shard.shape[-1] for shard in shards[:rank])
+    if shards:
+        parts = [logits if at == rank else beside(ops.constant(shard), logits) for at, shard in enumerate(shards)]
+        logits = ops.concat(parts, logits.ndim - 1)
+    label = checked_labels(function, ops.reshape(label, logits.dims[:-1]), logits.dims[-1])
     own = ops.cos(margin1 * ops.acos(take_last(logits, label)) + margin2) - margin3
     scores = ops.where(is_class(label, logits.dims[-1]), ops.unsqueeze(own, own.ndim), logits) * scale
     loss = cross_entropy(scores, ops.unsqueeze(label, label.ndim), reduction=reduction or "none")
-    return (loss, ops.softmax(scores, axis=scores.ndim - 1)) if return_softmax else loss
+    if not return_softmax:
+        return loss
+    return loss, ops.narrow(ops.softmax(scores, axis=scores.ndim - 1), scores.ndim - 1, start, count)
 
 
 def class_center_sample(label: Tensor, num_classes: int, num_samples: int, group: Any = None) -> tuple[Tensor, Tensor]:
-    """The labels as places in a sample of classes, and that sample: the classes that occur, then random others."""
+    """The labels as places in a sample of classes, and that sample: the classes that occur, then random others.
+
+    The ranks of `group`, by default all, have the same labels and each `num_classes` of the classes. Each samples its
+    own, and the places count through all ranks' samples. With `group=False` each rank has all classes.
+    """
     require(
         label.ndim == 1 and 0 < num_samples <= num_classes,
         f"class_center_sample needs a vector of labels and 1 to {num_classes} samples",
     )
-    present, places = np.unique(checked_labels("class_center_sample", label, num_classes).array(), return_inverse=True)
+    shares, rank = _from_each_rank("class_center_sample", group, lambda: (num_classes, num_samples))
+    shares = shares or [(num_classes, num_samples)]
+    labels = checked_labels("class_center_sample", label, sum(classes for classes, _ in shares)).array()
+    places, occurring, first_class, first_place = np.zeros_like(labels), [], 0, 0
+    for classes, samples in shares:
+        owned = (labels >= first_class) & (labels < first_class + classes)
+        found, inverse = np.unique(labels[owned] - first_class, return_inverse=True)
+        places[owned] = first_place + inverse
+        occurring.append(found)
+        first_class, first_place = first_class + classes, first_place + max(samples, len(found))
+    present = occurring[rank]
     shuffled = np.argsort(ops.uniform((num_classes,), dtypes.float32).array())
     others = shuffled[~np.isin(shuffled, present)][: max(num_samples - len(present), 0)]
     return ops.cast(ops.constant(places), label.dtype), ops.cast(

@@ -10,7 +10,7 @@ from oarlock.composite import norms
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.group_norms import inverse_rms, widen
 from oarlock.spec import same_dims
-from paddle._arguments import aliases, checked_axis, checked_tensor, deliver
+from paddle._arguments import aliases, checked_axis, checked_tensor, deliver, refuse_given
 from paddle.nn.functional._options import channels_first, in_format, is_listed
 from paddle.nn.functional.distance import vector_norm
 
@@ -108,6 +108,7 @@ def instance_norm(
     name: str | None = None,
 ) -> Tensor:
     """Normalises each channel of each sample. As in Paddle, running statistics play no part."""
+    refuse_given("instance_norm", use_input_stats=not use_input_stats)
     x = channels_first("instance_norm", x, data_format)
     return in_format(norms.group_norm(x, weight, bias, x.dims[1] if x.ndim > 1 else 1, eps), data_format)
 

@@ -20,6 +20,7 @@ from paddle.nn.functional._options import (
     explicit_pads,
     in_format,
     is_listed,
+    padding_and_ceil_mode,
     per_axis,
     window_pads,
 )
@@ -197,6 +198,7 @@ def lp_pool1d(
     name: str | None = None,
 ) -> Tensor:
     """The root of the sum of powers over each window of a sequence."""
+    padding, ceil_mode = padding_and_ceil_mode(padding, ceil_mode)
     return _lp_pool(_windows("lp", 1, x, kernel_size, stride, padding, ceil_mode, data_format), norm_type, data_format)
 
 
@@ -273,6 +275,7 @@ def lp_pool2d(
     name: str | None = None,
 ) -> Tensor:
     """The root of the sum of powers over each window of an image."""
+    padding, ceil_mode = padding_and_ceil_mode(padding, ceil_mode)
     return _lp_pool(_windows("lp", 2, x, kernel_size, stride, padding, ceil_mode, data_format), norm_type, data_format)
 
 

@@ -58,6 +58,8 @@ def ctc_loss(
     loss = lattices.ctc(
         ops.move_axis(scores, 0, 1), states, input_lengths, label_lengths, per_frame=bool(norm_by_times)
     )[0]
+    if zero_infinity:
+        loss = ops.where(ops.isinf(loss), 0, loss)
     if reduction == "mean":
         loss = loss / ops.cast(ops.maximum(label_lengths, 1), loss.dtype)
     return ops.cast(reduced("ctc_loss", loss, reduction), log_probs.dtype)

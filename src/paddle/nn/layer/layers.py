@@ -20,7 +20,7 @@ from oarlock.eager.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.base.modes import in_pir_mode
 from paddle.base.parameters import make_parameter
-from paddle.base.places import as_place
+from paddle.base.places import Place, as_place
 from paddle.nn.layer.tree import LayerTree
 from paddle.tensor.placing import move_in_place
 from paddle.utils import unique_name
@@ -382,16 +382,25 @@ class Layer(LayerTree):
         return self._to_floats(dtypes.float64, ())
 
     def cpu(self) -> Self:
-        """Move to the CPU, where the layer is already."""
-        return self
+        """Move to the CPU."""
+        return self.to("cpu")
 
     def cuda(self, device: Any = None) -> Self:
-        """Move to a GPU, which is refused where there is none."""
-        return self.to("gpu")
+        """Move to a GPU, given by its number or its place, or else to the current one."""
+        return self.to(_place_of_kind("gpu", device))
 
     def xpu(self, device: Any = None) -> Self:
-        """Move to an XPU, which is refused."""
-        return self.to("xpu")
+        """Move to an XPU, given by its number or its place, or else to the current one."""
+        return self.to(_place_of_kind("xpu", device))
+
+
+def _place_of_kind(kind: str, device: Any) -> Place:
+    place = as_place(f"{kind}:{device}" if isinstance(device, int) else device)
+    if place.get_device_type() == kind:
+        return place
+    if device is None:
+        return as_place(kind)
+    raise TypeError(f"the device must be the number or the place of a {kind.upper()}, not {device!r}")
 
 
 def batch_norm_types() -> tuple[type, ...]:

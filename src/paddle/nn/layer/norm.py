@@ -7,7 +7,6 @@ from typing import Any
 
 import paddle
 from oarlock import dtypes, ops
-from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from paddle._arguments import aliases, as_dtype
 from paddle.base.param_attr import ParamAttr
@@ -62,6 +61,7 @@ class BatchNorm(Layer):
     ) -> None:
         super().__init__(dtype=_statistics_dtype(dtype))
         self._act, self._is_test, self._in_place, self._data_layout = act, is_test, in_place, data_layout
+        self.training = not is_test
         self._momentum, self._epsilon, self._param_attr, self._bias_attr = momentum, epsilon, param_attr, bias_attr
         self._use_global_stats, self._trainable_statistics = use_global_stats, trainable_statistics
         self.weight, self.bias = _scale_and_bias(self, num_channels, (param_attr, bias_attr), self._dtype)
@@ -372,8 +372,7 @@ class SpectralNorm(Layer):
         def unit(vector: Tensor) -> Tensor:
             return vector / (ops.sqrt(ops.reduce_sum(vector * vector)) + self._eps)
 
-        with grad_mode(False):
-            for _ in range(self._power_iters):
-                right = unit(ops.matmul(ops.swap_last(matrix), left))
-                left = unit(ops.matmul(matrix, right))
+        for _ in range(self._power_iters):  # on the tape: an estimate that has not converged still moves with `x`
+            right = unit(ops.matmul(ops.swap_last(matrix), left))
+            left = unit(ops.matmul(matrix, right))
         return x / ops.reduce_sum(left * ops.matmul(matrix, right))

@@ -7,6 +7,7 @@ from typing import Any
 from oarlock.eager.tensor import Tensor
 from paddle._arguments import aliases
 from paddle.nn import functional as F
+from paddle.nn.functional._options import padding_and_ceil_mode
 from paddle.nn.layer._function_layer import FunctionLayer
 
 
@@ -122,6 +123,7 @@ class LPPool1D(_Pool):
         data_format: str = "NCL",
         name: str | None = None,
     ) -> None:
+        padding, ceil_mode = padding_and_ceil_mode(padding, ceil_mode)
         super().__init__(
             F.lp_pool1d,
             norm_type=norm_type,
@@ -237,6 +239,7 @@ class LPPool2D(_Pool):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
+        padding, ceil_mode = padding_and_ceil_mode(padding, ceil_mode)
         super().__init__(
             F.lp_pool2d,
             norm_type=norm_type,

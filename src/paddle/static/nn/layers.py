@@ -67,7 +67,7 @@ def embedding(
     if is_distributed:
         raise NotImplementedError("embedding: tables that are spread over parameter servers are not supported")
     table = make_parameter(unique_name.generate("embedding"), size, param_attr, dtype, False, None)
-    return F.embedding(input, table, padding_idx=padding_idx)
+    return F.embedding(input, table, padding_idx=padding_idx, sparse=is_sparse)
 
 
 def _convolution(

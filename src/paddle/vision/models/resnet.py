@@ -6,6 +6,7 @@ from typing import Any
 
 from oarlock.eager.tensor import Tensor
 from paddle import nn
+from paddle._arguments import refuse_given
 from paddle.vision.models.parts import Classifier, builder
 
 _BLOCKS = {18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3), 152: (3, 8, 36, 3)}
@@ -27,8 +28,7 @@ class BasicBlock(nn.Layer):
         dilation: int = 1,
         norm_layer: Any = None,
     ) -> None:
-        if dilation > 1:
-            raise NotImplementedError("BasicBlock has no dilation")
+        refuse_given("BasicBlock", groups=groups != 1, base_width=base_width != 64, dilation=dilation > 1)
         super().__init__()
         norm = norm_layer or nn.BatchNorm2D
         self.conv1, self.bn1 = nn.Conv2D(inplanes, planes, 3, stride, 1, bias_attr=False), norm(planes)

@@ -58,6 +58,14 @@ def _pillow_filter(name: str) -> Image.Resampling:
     return Image.Resampling[name.upper()]
 
 
+def _pillow_color(img: Image.Image, fill: Any) -> Any:
+    """One number fills every band. Pillow would read it as a packed colour."""
+    if isinstance(fill, Number):
+        level, bands = float(fill) if img.mode == "F" else int(fill), len(img.getbands())
+        return level if bands == 1 else (level,) * bands
+    return tuple(fill) if isinstance(fill, list) else fill
+
+
 def _as_arrays(img: Any, function: Callable[[np.ndarray], np.ndarray]) -> Any:
     """Applies a function of arrays to an array, or to each image of a tensor."""
     if not isinstance(img, Tensor):
@@ -141,8 +149,7 @@ def pad(img: Any, padding: Any, fill: Any = 0, padding_mode: str = "constant") -
 
     if isinstance(img, Image.Image):
         if padding_mode == "constant":
-            color = (fill,) * len(img.getbands()) if isinstance(fill, int) and len(img.getbands()) > 1 else fill
-            return ImageOps.expand(img, (left, top, right, bottom), color)
+            return ImageOps.expand(img, (left, top, right, bottom), _pillow_color(img, fill))
         result = Image.fromarray(padded(np.asarray(img)))
         if img.mode == "P":
             result.putpalette(img.getpalette() or ())
@@ -290,7 +297,7 @@ def _warped(img: Any, source: np.ndarray, size: tuple[int, int], interpolation: 
     if isinstance(img, Image.Image):
         is_affine = source[2].tolist() == [0, 0, 1]
         method, count = (Image.Transform.AFFINE, 6) if is_affine else (Image.Transform.PERSPECTIVE, 8)
-        color = (fill,) * 3 if isinstance(fill, int) and img.mode == "RGB" else fill
+        color = _pillow_color(img, fill)
         return img.transform(
             size[::-1], method, source.ravel()[:count].tolist(), _pillow_filter(interpolation), fillcolor=color
         )
@@ -305,7 +312,9 @@ def rotate(
     """Turns the image anticlockwise by `angle` degrees. With `expand` the result is large enough to hold it all."""
     height, width = size = image_size(img)
     if isinstance(img, Image.Image):
-        color = (fill,) * 3 if isinstance(fill, int) and img.mode == "RGB" else fill
+        color = _pillow_color(img, fill)
+        if img.mode == "RGBA" and isinstance(fill, Number):  # Paddle's corners are opaque
+            color = (*color[:3], 255)
         return img.rotate(angle, _pillow_filter(interpolation), expand, center and tuple(center), fillcolor=color)
     x, y = (width / 2, height / 2) if center is None else center
     source = _shift(x, y) @ _turn(angle) @ _shift(-x, -y)
