@@ -1,60 +1,188 @@
-"""Trades time for memory: a function runs off the tape, and runs again when its gradient is needed."""
+"""Trades time for memory: the tape of a function is dropped, and made again when its gradient is needed.
+
+Both runs are ordinary ones, on the tape. The edges that lead out of that part of the tape are the function's sources,
+so every kind of step counts, whoever recorded it.
+"""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from oarlock import ops, rng
-from oarlock.autograd.walk import pull_back
+from oarlock.autograd.walk import gradients
 from oarlock.eager import tape
 from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs, Route, filtered, grad_mode, routed, state
-from oarlock.eager.tape import Grads
-from oarlock.eager.tensor import Tensor
+from oarlock.eager.state import Attrs, Route, grad_mode, routed, state
+from oarlock.eager.tape import Edge, Grads
+from oarlock.eager.tensor import Tensor, new_tensor
+
+_MAX_COPIED = 1 << 16  # elements; of a buffer that the function might write to, such as a norm's statistics
+_FIELDS = ("buffer", "spec", "storage", "tracked", "edge", "origin", "views")
+
+
+class _Operand:
+    """A tensor as it was when the function first used it."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self.tensor, self.storage, self.version = weakref.ref(tensor), tensor.storage, tensor.storage.version
+        self.edge = tape.edges_of([tensor])[0]
+        is_buffer = not tensor.tracked and tensor.spec.size <= _MAX_COPIED and tensor.storage.writer is None
+        self.copy = ops.copy.run((tensor,), {}) if is_buffer else None
+
+    def was_written(self, tensor: Tensor) -> bool:
+        return tensor.storage is not self.storage or tensor.storage.version != self.version
+
+
+class _Watching(threading.local):
+    operands: tuple[dict[int, _Operand], ...] = ()  # by the tensor's id, for each function that is in its first run
+
+
+_watching = _Watching()
+
+
+def _note(tensors: Sequence[Tensor], records: Sequence[dict[int, _Operand]]) -> None:
+    for operands in records:
+        for tensor in tensors:
+            known = operands.get(id(tensor))
+            if tensor.buffer is not None and (known is None or known.tensor() is not tensor):
+                operands[id(tensor)] = _Operand(tensor)
+
+
+def _notice(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+    """One filter for all functions, since filters are a part of a whole graph's key."""
+    _note(inputs, _watching.operands)
+    return proceed(primitive, inputs, attrs)
+
+
+def _steps_since(start: int, outputs: Sequence[Tensor]) -> tuple[list[tape.Node], list[Edge]]:
+    """The nodes after `start` that the outputs lead to, and the edges by which gradients leave those."""
+    steps: dict[tape.Node, None] = {}
+    exits: dict[Edge, None] = {}
+    pending = tape.edges_of(outputs)
+    while pending:
+        if (edge := pending.pop()) is None or (node := edge[0]) in steps:
+            continue
+        if isinstance(node, tape.Leaf) or node.sequence < start:
+            exits[edge] = None
+        else:
+            steps[node] = None
+            pending += node.edges
+    return list(steps), list(exits)
+
+
+class _Exit(tape.Node):
+    """Ends the second run's tape at a source, so that the walk through it goes no further."""
+
+    def backward(self, grads: Grads, needs: tuple[bool, ...]) -> Grads:
+        return grads
 
 
 class _RerunNode(tape.Node):
     name = "recompute"
 
-    def __init__(self, rerun: Callable[..., Sequence[Tensor]], sources: Sequence[Tensor]) -> None:
-        self.rerun: Callable[..., Sequence[Tensor]] | None = rerun
-        self.edges = tape.edges_of(sources)
-        self.saved = [tape.save(source) for source in sources]
+    def __init__(
+        self, rerun: Callable[[], Sequence[Tensor]], sources: list[Edge], operands: Sequence[tuple[Tensor, _Operand]]
+    ) -> None:
+        self.rerun: Callable[[], Sequence[Tensor]] | None = rerun
+        self.edges, self.sources = list(sources), sources  # an enclosing second run redirects the edges
+        self.written = [(x, was.copy) for x, was in operands if was.was_written(x)]
+        self.saved = [(x, tape.save(x), was.edge) for x, was in operands if not was.was_written(x)]
 
     def release(self) -> None:
-        self.rerun, self.saved = None, []
+        self.rerun, self.saved, self.written = None, [], []
+
+    @contextlib.contextmanager
+    def _operands_as_they_were(self) -> Iterator[None]:
+        """Those that the function writes to get scratch copies, so that its writes count once."""
+        old = [(x, ops.copy.run((copy,), {})) for x, copy in self.written]
+        for x, saved, edge in self.saved:
+            was = tape.restore(saved, edge, self.name)
+            if was.buffer is not x.buffer or tape.edges_of([x])[0] != edge:
+                old.append((x, was))
+        current = [(x, [getattr(x, field) for field in _FIELDS]) for x, _ in old]
+        try:
+            for x, was in old:
+                for field in _FIELDS:
+                    setattr(x, field, getattr(was, field))
+            yield
+        finally:
+            for x, values in current:
+                for field, value in zip(_FIELDS, values):
+                    setattr(x, field, value)
 
     def backward(self, grads: Grads, needs: tuple[bool, ...]) -> Grads:
         if self.rerun is None:
             raise tape.released_error(self.name)
-        edges = self.edges if state.grad_enabled else [None] * len(self.edges)
-        sources = [tape.restore(saved, edge, self.name) for saved, edge in zip(self.saved, edges)]
-        return pull_back(self.rerun, sources, grads, needs)
+        create, start = state.grad_enabled, tape.next_sequence()
+        with self._operands_as_they_were(), grad_mode(True):
+            outputs = self.rerun()
+        steps, exits = _steps_since(start, outputs)
+        ends = {edge: new_tensor(None, edge[0].specs[edge[1]]) for edge in self.sources}
+        is_alike = tuple([out.spec for out in outputs]) == tuple(self.specs)
+        if not is_alike or any(edge not in ends and not isinstance(edge[0], tape.Leaf) for edge in exits):
+            raise RuntimeError(
+                "recompute: the function used or gave other tensors when it ran again for the backward pass; "
+                "pass the tensors that change between calls as arguments"
+            )
+        for end in ends.values():
+            _Exit().attach([end])
+        for step in steps:
+            step.edges = [ends[edge].edge if edge in ends else edge for edge in step.edges]
+        pairs = [(out, grad) for out, grad in zip(outputs, grads) if grad is not None]
+        wanted = [end for end, needed in zip(ends.values(), needs) if needed]
+        found = iter(gradients([x for x, _ in pairs], [x for _, x in pairs], wanted, retain=create, create=create))
+        for end, edge in zip(ends.values(), self.edges):
+            end.edge[0].edges = [edge]  # type: ignore[index]  # for gradients of a higher order
+        return [next(found) if needed else None for needed in needs]
 
 
-def without_saving(function: Callable[[], Sequence[Tensor]], keep_draws: bool = True) -> list[Tensor]:
-    """The tensors that `function` gives. The tape keeps only the tracked tensors that it reads from outside."""
-    sources: dict[int, Tensor] = {}
-    filters, draws = state.filters, rng.default_generator.snapshot()
+def _twin_on_tape(tensor: Tensor) -> Tensor:
+    twin = tensor.twin()
+    twin.tracked, twin.edge = tensor.tracked, tape.edges_of([tensor])[0]
+    return twin
 
-    def notice(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
-        sources.update((id(tensor), tensor) for tensor in inputs if tensor.tracked)
-        return proceed(primitive, inputs, attrs)
 
-    def rerun(*stand_ins: Tensor) -> Sequence[Tensor]:
-        swapped = dict(zip(sources, stand_ins))
+def without_saving(
+    function: Callable[[], Sequence[Tensor]], arguments: Sequence[Tensor], keep_draws: bool = True
+) -> list[Tensor]:
+    """The tensors that `function` gives. The tape keeps only the tensors that it reads from outside.
 
-        def swap(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
-            return proceed(primitive, tuple([swapped.get(id(tensor), tensor) for tensor in inputs]), attrs)
+    Its tape is kept where a second run could not stand for the first: if it writes to a tensor from outside that
+    has a gradient or is large, or retains a gradient.
+    """
+    filters = state.filters if _notice in state.filters else (*state.filters, _notice)
+    draws, start = rng.default_generator.snapshot(), tape.next_sequence()
+    noted: dict[int, _Operand] = {}
+    enclosing, _watching.operands = _watching.operands, (*_watching.operands, noted)
+    try:
+        _note(arguments, _watching.operands)
+        with routed(state.recorder, filters):
+            results = list(function())
+    finally:
+        _watching.operands = enclosing
+    steps, sources = _steps_since(start, results)
+    if not steps or any(step.keepers for step in steps):
+        return results
+    # A result that outlives this list is one that other code holds. It stays as it is, on its own tape.
+    originals, outputs = [weakref.ref(x) for x in results], [_twin_on_tape(x) for x in results]
+    del results
+    outputs = [twin if (original := alive()) is None else original for twin, alive in zip(outputs, originals)]
+    positions = [at for at, alive in enumerate(originals) if alive() is None and outputs[at].tracked]
+    leaves = [node.keepers[0]() for node, _ in sources if isinstance(node, tape.Leaf) and node.keepers]
+    _note([x for x in leaves if x is not None], [noted])  # a loaded graph's weights pass no filter
+    operands = [(x, was) for was in noted.values() if (x := was.tensor()) is not None]
+    if any(was.was_written(x) and (x.tracked or was.copy is None) for x, was in operands):
+        return outputs
 
+    def rerun() -> Sequence[Tensor]:
         repeating = rng.default_generator.rewound(draws) if keep_draws else contextlib.nullcontext()
-        with repeating, routed(state.recorder, (*filters, swap)):
-            return [ops.copy(out) if id(out) in swapped else out for out in function()]
+        with repeating, routed(state.recorder, filters):
+            again = function()
+        return [again[at] for at in positions if at < len(again)]
 
-    with grad_mode(False), filtered(notice):
-        outputs = [ops.copy(out) if out.tracked else out.twin() for out in function()]
-    if sources:
-        _RerunNode(rerun, list(sources.values())).attach(outputs)
+    _RerunNode(rerun, sources, operands).attach([outputs[at] for at in positions])
     return outputs

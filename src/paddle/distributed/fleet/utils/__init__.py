@@ -30,7 +30,8 @@ def recompute(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     with outside_lazy_trace("recompute was called"):
         if state.recorder is not None or not state.grad_enabled:
             return (function if state.conversion is None else state.conversion.callee(function))(*args, **kwargs)
-        outputs = iter(without_saving(tensors, keep_draws))
+        given = [leaf for leaf in trees.leaves((args, kwargs)) if isinstance(leaf, Tensor)]
+        outputs = iter(without_saving(tensors, given, keep_draws))
     return trees.mapped(lambda leaf: next(outputs) if leaf is Tensor else leaf, structure[0])
 
 
