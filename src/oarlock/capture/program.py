@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
-import operator
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from oarlock import dims, ops
+from oarlock import autograd, dims, ops
 from oarlock.capture import trees
+from oarlock.capture.guards.reads import Reads
 from oarlock.capture.runtime import lists, merging, slots
 from oarlock.capture.runtime.conversion import Conversion, ConversionError
-from oarlock.capture.runtime.slots import MISSING, Journal, Slot
+from oarlock.capture.runtime.slots import Journal, Slot
 from oarlock.capture.trees import Place
 from oarlock.eager import tape
 from oarlock.eager.state import state
@@ -20,8 +22,6 @@ from oarlock.graph.builder import Builder
 from oarlock.graph.ir import Graph, Value
 from oarlock.graph.runner import Runner
 from oarlock.spec import Spec
-
-_MAX_WATCHED_MEMBERS = 256
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -100,7 +100,8 @@ class Program:
     def __init__(
         self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any], conversion: Conversion
     ) -> None:
-        builder, journal = Builder(), Journal()
+        builder, reads = Builder(), conversion.reads
+        journal = Journal() if reads is None else reads.journal
         conversion.journals.append(journal)
         described = {leaf.number: leaf for leaf in trees.leaves((args, kwargs)) if isinstance(leaf, Input)}
         self.inputs = [_stand_in(builder, described[number]) for number in range(len(described))]
@@ -128,15 +129,12 @@ class Program:
             state.conversion = outer
         self.captured = builder.captured
         self.runner = Runner(self.graph)
-        # A layer keeps a tensor attribute in one of its own dicts, which then changes with each call.
-        kept = {id(tensor) for each in self._states for tensor in each.tensors}
-        self._relied_on = [
-            (owner, name, value, _snapshot(value))
-            for key, (owner, name, value) in conversion.reads.items()
-            if key not in journal.entries
-            and id(value) not in journal.entries
-            and kept.isdisjoint(map(id, _snapshot(value) or ()))
-        ]
+        self.unrepeatable: str | None = "it was traced without guards"  # why it is good for one call alone
+        self._assignments: list[tuple[Slot, Any]] = []
+        if reads is not None:
+            self.guards = reads.guards(self.captured, {each.slot.key: each.tensors for each in self._states})
+            self.unrepeatable = reads.unrepeatable
+            self._note_assignments(journal, reads, conversion.new_objects)
 
     @property
     def outputs(self) -> list[Tensor]:
@@ -191,19 +189,33 @@ class Program:
         positions = {id(tensor): at for at, tensor in enumerate([*self.inputs, *builder.captured])}
         self._passed_through = {at: positions[id(x)] for at, x in enumerate(outputs) if id(x) in positions}
         writes = {len(outputs) + at: positions[id(tensor)] for at, tensor in enumerate(written)}
-        self._captured_specs = [(tensor, tensor.spec) for tensor in builder.captured]
+        self._retained = [at for at, x in enumerate([*outputs, *self.inputs]) if _keeps_gradient(x)]
         return Graph(graph.inputs, graph.nodes, graph.outputs, writes)
 
+    def _note_assignments(self, journal: Journal, reads: Reads, new_objects: Collection[int]) -> None:
+        """Finds the Python values that the function leaves in attributes and outer variables."""
+        states = {each.slot.key for each in self._states}
+        for key, (slot, _) in journal.entries.items():
+            if isinstance(slot, slots.Contents) or key in states or slot.name in reads.counters:
+                continue
+            if reads.is_outer(slot.cell if isinstance(slot, slots.Variable) else slot.owner):  # type: ignore[attr-defined]
+                value = slot.get()
+                if id(value) in new_objects and isinstance(value, list | dict | set):
+                    self._assignments.append((slot, functools.partial(copy.copy, copy.copy(value))))
+                elif not _has_symbols(value):
+                    self._assignments.append((slot, lambda value=value: value))
+
     def still_holds(self) -> bool:
-        """Whether the attributes that the trace read are as they were."""
-        for owner, name, value, snapshot in self._relied_on:
-            now = getattr(owner, name, MISSING)
-            unchanged = now is value and (snapshot is None or not (snapshot or now))
-            if not unchanged and not _matches(now, value, snapshot):
-                return False
-        return all(tensor.spec == spec for tensor, spec in self._captured_specs) and all(
-            trees.describe(each.slot.get(), key_of_leaf) == each.key for each in self._states
-        )
+        """Whether all that the trace read is as it was."""
+        if self.unrepeatable is not None or not self.guards.hold():
+            return False
+        return all(trees.describe(each.slot.get(), key_of_leaf) == each.key for each in self._states)
+
+    def repeat_assignments(self) -> None:
+        """For a call that follows no trace."""
+        for slot, make in self._assignments:
+            if slot.get() is not (value := make()):
+                slot.set(value)
 
     def __call__(self, tensors: Sequence[Tensor], arguments: Any = None) -> Any:
         """Runs on the tensors of `arguments`, the pair of positional and keyword ones."""
@@ -218,6 +230,10 @@ class Program:
         outputs = self.runner(inputs)
         for output, position in self._passed_through.items():
             outputs[output] = inputs[position]
+        for at in self._retained:
+            tensor = [*outputs[: len(self._outputs)], *tensors][at]
+            if tensor.tracked and not tape.is_leaf(tensor):
+                autograd.keep_gradient(tensor)
         given = list(trees.containers(arguments)) if self._changed_arguments else []
         for position, contents in self._changed_arguments:
             slots.fill(given[position], _realised(contents, outputs))
@@ -248,20 +264,12 @@ def _was_written(now: Value, original: Value) -> bool:
     return now is not original
 
 
-def _snapshot(value: Any) -> list[Any] | None:
-    """The members of a container, which may change while it stays the same object. Long ones are taken on trust."""
-    if not isinstance(value, list | dict) or len(value) > _MAX_WATCHED_MEMBERS:
-        return None
-    return [*value, *value.values()] if isinstance(value, dict) else list(value)
-
-
-def _matches(now: Any, value: Any, snapshot: list[Any] | None) -> bool:
-    old, new = (
-        (snapshot, _snapshot(now)) if snapshot is not None else (list(trees.leaves(value)), list(trees.leaves(now)))
-    )
-    if type(now) is not type(value) or new is None or len(old) != len(new):
+def _keeps_gradient(tensor: Tensor) -> bool:
+    """Whether `retain_grads` was called on it."""
+    if tensor.edge is None or tape.is_leaf(tensor):
         return False
-    return all(map(operator.is_, old, new)) or all(map(merging.are_same, old, new))
+    node, output = tensor.edge
+    return output in (node.keepers or ())
 
 
 def _check_unshared(inputs: Sequence[Tensor], graph: Graph) -> None:

@@ -72,6 +72,8 @@ class StaticFunction:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if state.conversion is not None:  # it becomes a part of the function that is being traced
+            if state.conversion.reads is not None:
+                state.conversion.reads.meet(self.dygraph_function, state.conversion.reads.is_outer(self))
             return state.conversion.callee(self.dygraph_function)(*args, **kwargs)
         if self.is_property or not settings.enabled:
             return self.dygraph_function(*args, **kwargs)

@@ -13,8 +13,8 @@ import numpy as np
 from oarlock import ops
 from oarlock.capture import trees
 from oarlock.capture.program import Input, Program
-from oarlock.capture.runtime import calls, lists, slots
-from oarlock.capture.runtime.conversion import Conversion
+from oarlock.capture.runtime import calls, lists
+from oarlock.capture.runtime.conversion import Conversion, ConversionError
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import Builder
@@ -22,6 +22,7 @@ from oarlock.graph.callbacks import call_python
 from paddle._arguments import checked_axis
 from paddle.autograd import PyLayer
 from paddle.base import prim
+from paddle.jit import watching
 from paddle.nn.layer.layers import Layer
 from paddle.static.input_spec import InputSpec
 from paddle.tensor import add_n, concat, stack
@@ -50,6 +51,8 @@ def as_python_step(function: Callable[..., Any], *args: Any, **kwargs: Any) -> A
     """Calls a function that puts a gradient of its own on the tape, so the graph has to call it when it runs."""
     tensors = [leaf for leaf in trees.leaves((args, kwargs)) if isinstance(leaf, Tensor)]
     if not state.grad_enabled or not any(tensor.tracked for tensor in tensors):
+        if state.conversion.reads is not None:
+            state.conversion.reads.unconverted(function.__self__.forward, [args, kwargs])  # type: ignore[attr-defined]
         return function(*args, **kwargs)
     with Builder().active():  # only to learn what it gives
         example = function(*args, **kwargs)
@@ -69,13 +72,12 @@ _FOR_LISTS = {id(stack): _stack, id(concat): _concat, id(add_n): _add_n}
 def _adapt(function: Any, exporting: bool) -> Any:
     """What converted code calls in the place of a part of Paddle's API. An export has no gradients of its own."""
     owner = getattr(function, "__self__", None) if isinstance(function, types.MethodType) else None
-    if isinstance(owner, Layer):  # its own code may be a library's, whose reads nothing else notes
-        for name in ("training", "_parameters", "_buffers", "_sub_layers", "_forward_pre_hooks", "_forward_post_hooks"):
-            if name == "training" or getattr(owner, name) or name.endswith("hooks"):
-                slots.reading(owner, name)
     if isinstance(owner, type) and issubclass(owner, PyLayer) and function.__name__ == "apply" and not exporting:
         return functools.partial(as_python_step, function)
-    return _FOR_LISTS.get(id(function))
+    if isinstance(owner, Tensor) and function.__name__ == "retain_grads" and len(state.conversion.journals) > 1:
+        raise ConversionError("retain_grads() cannot be in a branch or a loop that depends on a tensor; call it after")
+    reads = state.conversion.reads
+    return (None if reads is None else watching.watched(reads, function)) or _FOR_LISTS.get(id(function))
 
 
 def bound_arguments(function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Arguments:
@@ -118,8 +120,13 @@ def trace(function: Callable[..., Any], arguments: Arguments, exporting: bool = 
     def call(*args: Any, **kwargs: Any) -> Any:
         return calls.callee(function)(*args, **kwargs)
 
+    conversion = Conversion(calls.callee, functools.partial(_adapt, exporting=exporting))
+    if not exporting:
+        conversion.reads = watching.new_reads()
+        for given in (function, *trees.leaves(arguments)):
+            conversion.reads.value(given)
     with routed(None, (*state.filters, *prim.forward_filters())):
-        return Program(call, *arguments, Conversion(calls.callee, functools.partial(_adapt, exporting=exporting)))
+        return Program(call, *arguments, conversion)
 
 
 def trace_for_export(function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Program, list[InputSpec]]:

@@ -62,7 +62,7 @@ class ConcreteProgram:
 
 
 class ProgramCache:
-    """Graphs by their whole keys. One key has several if attributes that the function reads have changed."""
+    """Graphs by their whole keys. One key has several if state that the function reads has changed."""
 
     def __init__(self) -> None:
         self._programs: dict[Any, list[ConcreteProgram]] = {}
@@ -187,11 +187,20 @@ class WholeStaticFunction(StaticFunction):
             )
         if (count := len(self.program_cache) + 1) > QUIET_PROGRAMS:
             warnings.warn(
-                f"{self._attribute} has been traced {count} times. Each new shape, Python argument or attribute "
-                "takes a graph of its own: give an input_spec with None for sizes that vary, and numbers as tensors",
+                f"{self._attribute} has been traced {count} times{self._cause(program)}. Each new shape, Python "
+                "argument, attribute or global takes a graph of its own: give an input_spec with None for sizes that "
+                "vary, and numbers as tensors",
                 stacklevel=6,
             )
         return program
+
+    def _cause(self, new: ConcreteProgram) -> str:
+        """For a warning: what made a trace necessary, if it was not the arguments."""
+        if new.program.unrepeatable is not None:
+            return f", since {new.program.unrepeatable}"
+        recent = self.program_cache.recent
+        changed = None if recent is None else recent.program.guards.changed()
+        return "" if changed is None else f", now since {changed.key!r} has changed"
 
     def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         traced = self.statistics.graphs_compiled
@@ -199,6 +208,7 @@ class WholeStaticFunction(StaticFunction):
         self.statistics.calls += 1
         if self.statistics.graphs_compiled == traced:
             self.statistics.cache_hits += 1
+            program.program.repeat_assignments()
         else:
             self.last_inputs = trees.mapped(described, arguments)
         return program.program(tensors, arguments)

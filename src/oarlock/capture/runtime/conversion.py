@@ -15,6 +15,7 @@ from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 
 if TYPE_CHECKING:
+    from oarlock.capture.guards.reads import Reads
     from oarlock.capture.runtime.slots import Journal
 
 _ALLOW_VIEW_UPDATES = "stride_in_no_check_dy2st_diff"
@@ -41,7 +42,7 @@ class Conversion:
     def __init__(self, callee: Callable[[Any], Any], adapt: Callable[[Any], Any]) -> None:
         self.callee, self.adapt = callee, adapt
         self.journals: list[Journal] = []  # the whole trace's, and one for each open region
-        self.reads: dict[tuple[int, str], tuple[Any, str, Any]] = {}  # the attributes that the graph relies on
+        self.reads: Reads | None = None  # the Python state that the graph relies on, if it is to be called again
         self.new_objects: dict[int, Any] = {}
         self.handlers = 0  # the `try` statements that the code is in
         self.escaped: str | None = None  # the line of a region that an exception has left

@@ -144,16 +144,10 @@ def changing(thing: Any) -> Any:
 
 
 def reading(owner: Any, name: str) -> Any:
-    """Notes an attribute that an object holds itself, so that another value of it gets another graph."""
+    """Notes a read of an attribute, so that another value of it gets another graph."""
     conversion = state.conversion
-    if conversion is None or isinstance(owner, Tensor | types.ModuleType | type) or not hasattr(owner, "__dict__"):
-        return owner
-    key = (id(owner), name)
-    is_computed = hasattr(getattr(type(owner), name, None), "__get__")  # a method or a property
-    if key not in conversion.reads and id(owner) not in conversion.new_objects and not is_computed:
-        value = getattr(owner, name, MISSING)
-        if value is getattr(owner, name, MISSING):  # and not made anew for each reader, as a proxy's are
-            conversion.reads[key] = owner, name, value
+    if conversion is not None and conversion.reads is not None and id(owner) not in conversion.new_objects:
+        conversion.reads.attribute(owner, name)
     return owner
 
 

@@ -78,7 +78,7 @@ class Expressions(ast.NodeTransformer):
         self.generic_visit(node)
         if name == "super" and not node.args and self.first_parameter and self.class_name:
             return expression("super(__class__, SELF)", node, SELF=self.first_parameter)  # which works in a lambda too
-        if name not in _NEED_THEIR_FRAME:
+        if name not in _NEED_THEIR_FRAME or (name == "vars" and node.args):
             node.func = expression("_oarlock.callee(F)", node.func, F=node.func)
         return node
 

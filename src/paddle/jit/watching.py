@@ -1,0 +1,88 @@
+"""Tells a whole graph's guards what each call in converted code reads."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import functools
+import os
+import random
+import types
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import paddle
+from oarlock import flags
+from oarlock.capture.guards.reads import Reads, is_users
+from oarlock.capture.guards.snapshots import Snapshot, contents
+from oarlock.capture.guards.uses import WHOLE
+from oarlock.capture.runtime import calls
+from oarlock.capture.source.functions import NoSourceError
+from oarlock.eager.tensor import Tensor
+from paddle.nn.layer.layers import Layer
+
+_REGISTRIES = ("_parameters", "_sub_layers", "_buffers")
+_READ_ALL_ATTRIBUTES = (vars, copy.copy, copy.deepcopy, dataclasses.asdict, dataclasses.astuple, dataclasses.replace)
+_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
+
+
+def new_reads() -> Reads:
+    """For one trace. It starts with the settings that Paddle's own functions read."""
+    reads = Reads(Layer, _REGISTRIES, ("forward", "_forward_pre_hooks", "_forward_post_hooks"))
+    reads.probe(paddle.get_default_dtype)
+    reads.probe(flags.get, "amp_on_cpu")
+    return reads
+
+
+def _runs_converted(function: types.FunctionType) -> bool:
+    try:
+        return calls.convert(function) is not function
+    except NoSourceError:
+        return False
+
+
+def _noting(function: Callable[..., Any], note: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        note(*args, *kwargs.values())
+        return function(*args, **kwargs)
+
+    return call
+
+
+def _watch_layer_method(reads: Reads, layer: Layer, method: types.FunctionType) -> None:
+    reads.meet(layer, is_outer=False)
+    if layer._forward_pre_hooks or layer._forward_post_hooks:  # such as weight_norm's, which computes a weight
+        reads.attribute(layer, "_parameters", [WHOLE])
+    if method in (Layer.train, Layer.eval):  # before they change, so that a mode that is put back is no change
+        for each in layer.sublayers(include_self=True):
+            reads.attribute(each, "training", [WHOLE])
+    if not is_users(method) and method is not Layer.__call__:
+        reads.unconverted(method, [layer])
+
+
+def watched(reads: Reads, function: Any) -> Callable[..., Any] | None:
+    """Notes that `function` is about to be called. Gives what to call in its place if its arguments matter too."""
+    owner = getattr(function, "__self__", None) if callable(function) and not isinstance(function, Layer) else None
+    if isinstance(function, types.FunctionType) and is_users(function):
+        if _runs_converted(function):
+            return reads.converted(function)  # type: ignore[func-returns-value]
+        return _noting(function, lambda *given: reads.unconverted(function, given))
+    if isinstance(function, type):
+        start = function.__init__  # type: ignore[misc]
+        if isinstance(start, types.FunctionType) and is_users(start):
+            return _noting(function, lambda *given: reads.unconverted(start, given))
+    elif isinstance(owner, Layer) and isinstance(function, types.MethodType):
+        _watch_layer_method(reads, owner, function.__func__)  # type: ignore[arg-type]
+    elif isinstance(owner, _GENERATORS) and function.__name__ != "seed":
+        reads.unrepeatable = "it draws random numbers with Python or NumPy"
+    elif isinstance(owner, Tensor) and function.__name__ == "numpy" and owner.buffer is not None:
+        reads.probe(lambda: contents(owner.array()))
+    elif function is hasattr or function is getattr:
+        return _noting(function, lambda thing, name, *_: reads.attribute(thing, name, [WHOLE]))
+    elif any(function is each for each in _READ_ALL_ATTRIBUTES):
+        return _noting(function, lambda *given: [reads.everything(leaf) for leaf in Snapshot(given).leaves])
+    elif function is os.getenv or function is paddle.get_flags or function is paddle.get_device:
+        return functools.partial(reads.probe, function)
+    return None
