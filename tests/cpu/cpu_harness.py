@@ -69,11 +69,11 @@ def assert_close(actual, expected, tolerance=1e-5):
         np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance * float(scale))
 
 
-def check(subject, *arrays, tolerance=1e-5, host_steps=False, **attrs):
+def check(subject, *arrays, tolerance=1e-5, host_steps=False, sides=("start", "end", None), **attrs):
     """Asserts that kernels alone give the reference's results and keep within their buffers. Returns the plan."""
     graph = graph_of(subject, *arrays, **attrs)
     expected = HostBackend().plan(graph, arrays)(*arrays)
-    for side in ("start", "end", None):  # the last has the temporaries share an arena
+    for side in sides:  # None has the temporaries share an arena
         with memory.guard_pages(side):
             inputs = [guarded(array) for array in arrays]
             launch = plan_of(graph, inputs)

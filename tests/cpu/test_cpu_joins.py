@@ -120,7 +120,7 @@ def test_what_is_not_attention_stays(function, key_lead):
     assert "attention" not in check_join(function, floats(rng, 2, 6, 6), floats(rng, key_lead, 6, 6))[0]
 
 
-def test_running_statistics_leave_batch_norm_its_tail():
+def test_running_statistics_leave_batch_norm_its_epilogue():
     def network(x, scale, bias):
         out, *statistics = ops.batch_norm(x, scale, bias, epsilon=1e-5)
         running = PRIMITIVES["running_statistics"](scale, bias, *statistics, momentum=0.9)

@@ -60,7 +60,7 @@ def test_statistics_keep_their_digits_far_from_zero(name):
 
 
 @pytest.mark.parametrize("name", ["batch_norm", "layer_norm"])
-def test_norms_pass_nan_and_take_tails(name):
+def test_norms_pass_nan_and_take_epilogues(name):
     rng = np.random.default_rng(3)
     x, scale, bias = floats(rng, 70, 20), floats(rng, 20), floats(rng, 20)
     x[0, 0], x[40, 17], x[32, 5] = np.inf, np.nan, -np.inf

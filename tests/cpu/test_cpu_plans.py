@@ -1,4 +1,4 @@
-"""Fusion, tails, memory planning and writes."""
+"""Fusion, epilogues, memory planning and writes."""
 
 import gc
 import weakref
@@ -21,24 +21,23 @@ on_host = Primitive("test_on_host", infer=lambda x: x, reference=lambda x: x[::-
 
 
 @jit.kernel
-def doubling(k, tail):
+def doubling(k, epilogue):
     x, out = k.pointers("x out")
     columns = k.integer("columns")
     with k.loop(*k.share(k.integer("rows"))) as row:
         for at, mask in k.vectors(columns):
             offset = row * columns + at
-            out.store(offset, tail.apply(k, 2.0 * x.load(offset, mask), offset, at, mask), mask)
+            out.store(offset, epilogue.apply(k, 2.0 * x.load(offset, mask), offset, at, mask), mask)
 
 
-@lowering("test_doubled", tail=True)
-def lower_doubled(plan, x, bias):
-    x, out = plan.arrange(x), plan.empty(x.dims)
-    tail, extra = plan.take_tail(out, -1, bias)
-    plan.launch(doubling(tail), 2, x=x, out=out, rows=x.dims[0], columns=x.dims[1], **extra)
+@lowering("test_doubled", epilogue=True)
+def lower_doubled(plan, x, bias, *, epilogue):
+    x, out = plan.arrange(x), epilogue.attach(plan, plan.empty(x.dims), -1, bias)
+    plan.launch(doubling(out.code), 2, x=x, rows=x.dims[0], columns=x.dims[1], **out.arguments)
     return out
 
 
-def test_tails_run_inside_their_anchor(level):
+def test_epilogues_run_inside_their_anchor(level):
     rng = np.random.default_rng(0)
     x, bias, residual, key = floats(rng, 5, 19), floats(rng, 19), floats(rng, 5, 19), np.array(77)
 
@@ -51,7 +50,7 @@ def test_tails_run_inside_their_anchor(level):
         assert len(check(function, x, bias, residual, key).steps) == 1
 
 
-def test_a_tail_that_does_not_fit_runs_alone():
+def test_an_epilogue_that_does_not_fit_runs_alone():
     rng = np.random.default_rng(1)
     arrays = floats(rng, 5, 19), floats(rng, 19), floats(rng, 5, 1)
     assert len(check(lambda x, bias, rows: doubled(x, bias) * rows, *arrays).steps) == 2
@@ -192,7 +191,7 @@ def test_an_observer_sees_each_step():
     assert seen == [("multiply", False, True), ("test_on_host", True, True), ("reduce_sum", False, True)]
 
 
-def test_a_tail_moves_ahead_of_other_readers():
+def test_an_epilogue_moves_ahead_of_other_readers():
     def function(x, bias):
         raw = doubled(x, bias)
         total, residual = ops.reduce_sum(raw), on_host(x)

@@ -92,7 +92,7 @@ def test_empty_operands():
     check_convolutions(np.random.default_rng(5), 0, 3, 4, (5, 5), (3, 3), host_steps=True)
 
 
-def test_tails(level):
+def test_epilogues(level):
     rng = np.random.default_rng(6)
 
     def short(x, y, bias, residual):

@@ -60,7 +60,7 @@ SAME = {"strides": (1, 1), "pads": ((1, 1), (1, 1)), "dilations": (1, 1)}
 
 
 @pytest.mark.parametrize("activation", [ops.relu, ops.silu])
-def test_depthwise_tails_on_many_tasks(activation):
+def test_depthwise_epilogues_on_many_tasks(activation):
     rng = np.random.default_rng(2)
     x, weight, bias = channels_last(floats(rng, 3, 40, 30, 21)), floats(rng, 40, 1, 3, 3), floats(rng, 40)
     x[1, 5, 7, 20] = np.nan

@@ -38,7 +38,7 @@ def test_constant_filters(outputs):
     assert sides(check(lambda x: ops.conv(x, constant(weight), **SAME), floats(rng, 2, 96, 30, 33)))
 
 
-def test_tail():
+def test_epilogue():
     rng = np.random.default_rng(3)
 
     def block(x, weight, bias):

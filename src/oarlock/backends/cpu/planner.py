@@ -10,8 +10,9 @@ import numpy as np
 
 from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels import registry  # noqa: F401
-from oarlock.backends.cpu.lowering import LOWERINGS, Context
+from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE, Context
 from oarlock.backends.cpu.passes import PASSES
 from oarlock.backends.cpu.passes.expand import prefers_decomposition
 from oarlock.backends.cpu.passes.fuse import cpu_map
@@ -40,15 +41,8 @@ class Planner(Context):
     def lower(self, name: str, /, *inputs: Buffer, **attrs: Any) -> Any:
         values = [Value(Spec(buffer.dims, dtypes.from_numpy(buffer.dtype))) for buffer in inputs]
         node = Node.calling(PRIMITIVES[name], values, attrs)
-        outputs = self._lower_inner(Graph(values, [node], node.outputs), inputs)
+        outputs = self.lower_graph(optimize(Graph(values, [node], node.outputs)), inputs)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
-
-    def _lower_inner(self, graph: Graph, inputs: Sequence[Buffer]) -> list[Buffer]:
-        """A graph in the middle of a lowering, whose own tail it must leave alone."""
-        offer = self.offered_tail, self.offered_result_is_needed, self.tail_outputs
-        outputs = self.lower_graph(optimize(graph), inputs)
-        self.offered_tail, self.offered_result_is_needed, self.tail_outputs = offer
-        return outputs
 
     def lower_graph(self, graph: Graph, inputs: Sequence[Buffer]) -> list[Buffer]:
         buffers = dict(zip(graph.inputs, inputs, strict=True))
@@ -60,27 +54,27 @@ class Planner(Context):
         for node, following in zip(graph.nodes, [*graph.nodes[1:], None]):
             if node is absorbed:
                 continue
-            self.offered_tail = self.tail_outputs = None
-            if following is not None and following.primitive is cpu_map and following.attrs["is_tail"]:
-                self.offered_tail = following.attrs["program"], look_up(following.inputs[1:])
-                self.offered_result_is_needed = following.attrs["shares"]
-            first_step = len(self.steps)
-            buffers.update(zip(node.outputs, self._lower_node(node, look_up(node.inputs)), strict=True))
-            if following is not None and self.tail_outputs is not None:
-                absorbed = following
-                buffers.update(zip(following.outputs, self.tail_outputs))
-                if len(self.steps) > first_step:
-                    last = self.steps[-1]
-                    self.steps[-1] = last._replace(label=f"{last.label} +{following.attrs['label']}")
+            epilogue = Epilogue()
+            if following is not None and following.primitive is cpu_map and following.attrs["is_epilogue"]:
+                attrs = following.attrs
+                epilogue = Epilogue(attrs["program"], look_up(following.inputs[1:]), attrs["shares"], attrs["label"])
+            outputs = list(self._lower_node(node, look_up(node.inputs), epilogue))
+            if outputs and isinstance(fused := outputs[0], FusedOutput):
+                outputs[0] = fused.buffer
+                if following is not None and fused.results is not None:
+                    absorbed = following
+                    buffers.update(zip(following.outputs, fused.results))
+            buffers.update(zip(node.outputs, outputs, strict=True))
         return look_up(graph.outputs)
 
-    def _lower_node(self, node: Node, inputs: list[Buffer]) -> Sequence[Buffer]:
+    def _lower_node(self, node: Node, inputs: list[Buffer], epilogue: Epilogue) -> Sequence[Any]:
+        offer = {"epilogue": epilogue} if node.primitive.name in TAKES_EPILOGUE else {}
         for lower in LOWERINGS.get(node.primitive.name, ()):
-            result = lower(self, *inputs, **node.attrs)
+            result = lower(self, *inputs, **node.attrs, **offer)
             if result is not None:
-                return (result,) if isinstance(result, Buffer) else result  # type: ignore[no-any-return]
+                return (result,) if isinstance(result, Buffer | FusedOutput) else result  # type: ignore[no-any-return]
         if prefers_decomposition(node):
-            return self._lower_inner(decomposition(node), inputs)
+            return self.lower_graph(optimize(decomposition(node)), inputs)
         outputs = []
         for value in node.outputs:
             dims = value.spec.dims

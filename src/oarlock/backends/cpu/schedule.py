@@ -88,7 +88,16 @@ class Schedule:
         return count - count % self.threads if count > self.threads else count
 
     def launch(
-        self, kernel: Kernel, tasks: int, /, *, label: str = "", flops: int = 0, traffic: int = 0, **arguments: Any
+        self,
+        kernel: Kernel,
+        tasks: int,
+        /,
+        *,
+        label: str = "",
+        fused: str = "",
+        flops: int = 0,
+        traffic: int = 0,
+        **arguments: Any,
     ) -> None:
         """Add a step of `tasks` calls. Arguments that the kernel never asked for are ignored."""
         if tasks <= 0:
@@ -116,7 +125,7 @@ class Schedule:
                     words.append(_as_word(entry) if isinstance(entry, float) else entry)
         words[1] = len(words) - 2
         traffic = traffic or sum([buffer.nbytes for buffer in used])
-        self.steps.append(Step(label or kernel.name, flops, traffic, tasks, words))
+        self.steps.append(Step((label or kernel.name) + (fused and f" +{fused}"), flops, traffic, tasks, words))
 
     def host(
         self, label: str, function: Callable[..., Sequence[Any]], inputs: Sequence[Buffer], outputs: Sequence[Buffer]

@@ -12,6 +12,7 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.programs import Program
 from oarlock.backends.cpu.codegen.values import Value, f32, f64
+from oarlock.backends.cpu.epilogue import Epilogue
 from oarlock.backends.cpu.formulas import is_expressible, program_of
 from oarlock.backends.cpu.kernels.channel_passes import (
     Mask,
@@ -78,22 +79,24 @@ def _finishers(plan: Context, arguments: dict[str, Any]) -> int:
     return plan.tasks(arguments["partials"].size, arguments["channels"] // plan.isa.lanes)
 
 
-@lowering("batch_norm", tail=True)
-def lower(plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, epsilon: float) -> tuple[Buffer, ...] | None:
+@lowering("batch_norm", epilogue=True)
+def lower(
+    plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, epsilon: float, epilogue: Epilogue
+) -> tuple[Any, ...] | None:
     if not is_work(x):
         return None
     mean, variance = plan.empty(scale.dims), plan.empty(scale.dims)
     tasks, arguments = prepare_passes(plan, x, epsilon, scale=scale, bias=bias, mean=mean, variance=variance)
     plan.launch(sum_moments(), tasks, label="batch_norm moments", flops=4 * x.size, **arguments)
     plan.launch(finish_moments(), _finishers(plan, arguments), **arguments)
-    out, tail = add_output(plan, arguments)
-    plan.launch(normalize(tail), tasks, label="batch_norm", flops=3 * x.size, **arguments)
+    out = add_output(plan, arguments, epilogue)
+    plan.launch(normalize(out.code), tasks, label="batch_norm", flops=3 * x.size, **arguments, **out.arguments)
     return out, mean, variance
 
 
 def _gradients(
-    plan: Context, y: Buffer, x: Buffer, gate: Program | None, epsilon: float, **vectors: Buffer
-) -> tuple[Buffer, ...]:
+    plan: Context, y: Buffer, x: Buffer, gate: Program | None, epsilon: float, epilogue: Epilogue, **vectors: Buffer
+) -> tuple[Any, ...]:
     """The gradients of `x`, the scale and the bias. A `gate` also needs `bias`, and its own `number0` and so on."""
     results = {name: plan.empty(x.dims[1:2]) for name in ("scale_grad", "bias_grad", "level", "slope")}
     tasks, arguments = prepare_passes(plan, x, epsilon, **vectors, **results)
@@ -101,16 +104,30 @@ def _gradients(
     plan.launch(find_factors(), 1, **arguments)
     plan.launch(sum_gradients(gate), tasks, label="batch_norm_grad sums", flops=4 * x.size, **arguments)
     plan.launch(finish_gradients(), _finishers(plan, arguments), **arguments)
-    out, tail = add_output(plan, arguments)
-    plan.launch(normalize_grad(gate, tail), tasks, label="batch_norm_grad", flops=5 * x.size, **arguments)
+    out = add_output(plan, arguments, epilogue)
+    plan.launch(
+        normalize_grad(gate, out.code), tasks, label="batch_norm_grad", flops=5 * x.size, **arguments, **out.arguments
+    )
     return out, results["scale_grad"], results["bias_grad"]
 
 
-@lowering("batch_norm_grad", tail=True)
+@lowering("batch_norm_grad", epilogue=True)
 def lower_grad(
-    plan: Context, y: Buffer, x: Buffer, scale: Buffer, mean: Buffer, variance: Buffer, *, epsilon: float
-) -> tuple[Buffer, ...] | None:
-    return _gradients(plan, y, x, None, epsilon, scale=scale, mean=mean, variance=variance) if is_work(x) else None
+    plan: Context,
+    y: Buffer,
+    x: Buffer,
+    scale: Buffer,
+    mean: Buffer,
+    variance: Buffer,
+    *,
+    epsilon: float,
+    epilogue: Epilogue,
+) -> tuple[Any, ...] | None:
+    return (
+        _gradients(plan, y, x, None, epsilon, epilogue, scale=scale, mean=mean, variance=variance)
+        if is_work(x)
+        else None
+    )
 
 
 @lru_cache(maxsize=64)
@@ -124,13 +141,20 @@ def _gate(activation: Primitive, settings: Settings) -> tuple[Program, list[Any]
     return program, [value.constant for value in inputs[2:]]
 
 
-@lowering("activated_batch_norm_grad", tail=True)
+@lowering("activated_batch_norm_grad", epilogue=True)
 def lower_activated_grad(
-    plan: Context, y: Buffer, x: Buffer, *inputs: Buffer, epsilon: float, activation: Primitive, settings: Settings
-) -> tuple[Buffer, ...] | None:
+    plan: Context,
+    y: Buffer,
+    x: Buffer,
+    *inputs: Buffer,
+    epsilon: float,
+    activation: Primitive,
+    settings: Settings,
+    epilogue: Epilogue,
+) -> tuple[Any, ...] | None:
     gate = _gate(activation, settings)
     if gate is None or not is_work(x):
         return None
     vectors = dict(zip(("scale", "bias", "mean", "variance"), inputs))
     vectors.update({f"number{at}": plan.constant(number) for at, number in enumerate(gate[1])})
-    return _gradients(plan, y, x, gate[0], epsilon, **vectors)
+    return _gradients(plan, y, x, gate[0], epsilon, epilogue, **vectors)

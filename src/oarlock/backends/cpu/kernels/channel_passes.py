@@ -14,10 +14,11 @@ import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer, channels_last
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.programs import Program, evaluate
-from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f64
+from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.lowering import Context
 
 _CHUNK = 16  # rows that are summed in float32
@@ -123,13 +124,13 @@ def sum_moments(k: Builder) -> None:
 
 
 @kernel
-def normalize(k: Builder, tail: Tail) -> None:
+def normalize(k: Builder, epilogue: EpilogueCode) -> None:
     x, out = k.pointers("x out")
     vectors = [*_statistics(k, "mean factor"), k.pointer("bias")]
     for offset, at, mask in _elements(k):
         mean, factor, bias = (vector.load(at, mask) for vector in vectors)
         value = k.fma(x.load(offset, mask) - mean, factor, bias)
-        out.store(offset, tail.apply(k, value, offset, at, mask), mask)
+        out.store(offset, epilogue.apply(k, value, offset, at, mask), mask)
 
 
 def _reader(
@@ -162,13 +163,13 @@ def sum_gradients(k: Builder, gate: Program | None) -> None:
 
 
 @kernel
-def normalize_grad(k: Builder, gate: Program | None, tail: Tail) -> None:
+def normalize_grad(k: Builder, gate: Program | None, epilogue: EpilogueCode) -> None:
     means, *vectors = _statistics(k, "mean level slope factor")
     for offset, at, mask in _elements(k):
         grad, centred = _reader(k, gate, means, at, mask)(offset)
         level, slope, factor = (vector.load(at, mask) for vector in vectors)
         value = k.fma(centred, slope, grad * factor + level)
-        k.pointer("out").store(offset, tail.apply(k, value, offset, at, mask), mask)
+        k.pointer("out").store(offset, epilogue.apply(k, value, offset, at, mask), mask)
 
 
 def prepare_passes(
@@ -186,11 +187,9 @@ def prepare_passes(
     }  # fmt: skip
 
 
-def add_output(plan: Context, arguments: dict[str, Any]) -> tuple[Buffer, Tail]:
-    """The result of the last pass, which joins the arguments, as do those of its tail."""
-    out = plan.empty(arguments["x"].dims, order=channels_last(arguments["x"].ndim))
-    tail, extra = plan.take_tail(out, 1)
-    arguments.update(extra)
-    plan.may_overwrite(out, *[value for value in arguments.values() if isinstance(value, Buffer)])
-    arguments["out"] = out
-    return out, tail
+def add_output(plan: Context, arguments: dict[str, Any], epilogue: Epilogue) -> FusedOutput:
+    """The result of the last pass, which may overwrite any of `arguments`."""
+    out = epilogue.attach(plan, plan.empty(arguments["x"].dims, order=channels_last(arguments["x"].ndim)), 1)
+    read = [value for value in arguments.values() if isinstance(value, Buffer)]
+    plan.may_overwrite(out.buffer, *read, *out.operands.values())
+    return out

@@ -16,9 +16,10 @@ import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64, u64
+from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, sources_and_taps
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.ops.windows import output_size
@@ -28,7 +29,7 @@ _BAND = 4  # output rows that are made together, while the inputs that they shar
 _LINE = 16  # elements in a line of the cache
 _PACE_BITS = 8  # a pace is a number of elements with a binary fraction
 _WIDEST = 64  # the window is unrolled along the last axis
-_LONGEST_UNROLLED_TAIL = 16
+_LONGEST_UNROLLED_EPILOGUE = 16
 
 _Piece = tuple[Value, Value, Value, Value]
 
@@ -121,7 +122,7 @@ def _lookaheads(k: Builder, slide: Slide, output: str, piece: _Piece, lanes: int
 
 
 @kernel
-def depthwise(k: Builder, slide: Slide, lanes: int, tail: Tail) -> None:
+def depthwise(k: Builder, slide: Slide, lanes: int, epilogue: EpilogueCode) -> None:
     x, filters = k.pointers("x filters")
     channels, height, width, rows, columns = k.integers("channels height width rows columns")
     meetings = slide.meetings(slide.tile)
@@ -147,18 +148,20 @@ def depthwise(k: Builder, slide: Slide, lanes: int, tail: Tail) -> None:
                                     weight = held[tap] if held else line.load(tap * lanes, lanes=lanes)
                                     totals[place].set(k.fma(seen, weight, totals[place]))
                 offset = ((image * rows + row) * columns + first) * channels + channel
-                _store_tile(k, totals, tail, offset, channel, first)
+                _store_tile(k, totals, epilogue, offset, channel, first)
 
 
-def _store_tile(k: Builder, totals: Sequence[Value], tail: Tail, offset: Value, channel: Value, first: Value) -> None:
+def _store_tile(
+    k: Builder, totals: Sequence[Value], epilogue: EpilogueCode, offset: Value, channel: Value, first: Value
+) -> None:
     channels, columns = k.integers("channels columns")
     lanes = totals[0].type.lanes
 
     def store(place: Value | int, total: Value) -> None:
         at = offset + place * channels
-        k.pointer("out").store(at, tail.apply(k, total, at, channel))
+        k.pointer("out").store(at, epilogue.apply(k, total, at, channel))
 
-    if tail.program is None or tail.program.cycles <= _LONGEST_UNROLLED_TAIL:
+    if epilogue.program is None or epilogue.program.cycles <= _LONGEST_UNROLLED_EPILOGUE:
         for place, total in enumerate(totals):
             with _within(first + place, columns):
                 store(place, total)
@@ -278,44 +281,67 @@ def _packed(plan: Context, weight: Buffer, lanes: int) -> Buffer:
 
 
 def _convolve(
-    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None, size: Dims, axes: tuple[Axis, ...], transposed: bool
-) -> Buffer:
+    plan: Context,
+    x: Buffer,
+    weight: Buffer,
+    bias: Buffer | None,
+    size: Dims,
+    axes: tuple[Axis, ...],
+    transposed: bool,
+    epilogue: Epilogue,
+) -> FusedOutput:
     slide = Slide(axes[-1].window, axes[-1].stride, axes[-1].dilation, transposed)
     lanes = channel_lanes(plan.isa.lanes, x.dims[1])
     filters = _packed(plan, weight, lanes)
     out = plan.empty((*x.dims[:2], *size), x.dtype, channels_last(x.ndim))
     tasks, arguments = _layout(plan, x, out, axes, slide)
-    tail, extra = plan.take_tail(out, 1, bias)
+    fused = epilogue.attach(plan, out, 1, bias)
     label = _label("depthwise_transpose" if transposed else "depthwise", axes)
-    arguments.update(extra, filters=filters, out=out)
-    plan.launch(depthwise(slide, lanes, tail), tasks, label=label, **arguments)
-    return out
+    plan.launch(
+        depthwise(slide, lanes, fused.code), tasks, label=label, filters=filters, **arguments, **fused.arguments
+    )
+    return fused
 
 
 def _label(name: str, axes: tuple[Axis, ...]) -> str:
     return f"{name} {'x'.join([str(axis.window) for axis in axes])}/{axes[-1].stride}"
 
 
-@lowering("conv", tail=True, first=True)
+@lowering("conv", epilogue=True, first=True)
 def lower_conv(
-    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, groups: int, **geometry: Any
-) -> Buffer | None:
+    plan: Context,
+    x: Buffer,
+    weight: Buffer,
+    bias: Buffer | None = None,
+    *,
+    groups: int,
+    epilogue: Epilogue,
+    **geometry: Any,
+) -> FusedOutput | None:
     window = weight.dims[2:]
     if not _is_depthwise(x, weight, weight.dims[0], window, groups):
         return None
     size = output_size(x.dims[2:], window, **geometry)
-    return _convolve(plan, x, weight, bias, size, axes_of(x.dims[2:], size, window, **geometry), False)
+    return _convolve(plan, x, weight, bias, size, axes_of(x.dims[2:], size, window, **geometry), False, epilogue)
 
 
-@lowering("conv_transpose", tail=True, first=True)
+@lowering("conv_transpose", epilogue=True, first=True)
 def lower_conv_transpose(
-    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, size: Dims, groups: int, **geometry: Any
-) -> Buffer | None:
+    plan: Context,
+    x: Buffer,
+    weight: Buffer,
+    bias: Buffer | None = None,
+    *,
+    size: Dims,
+    groups: int,
+    epilogue: Epilogue,
+    **geometry: Any,
+) -> FusedOutput | None:
     window = weight.dims[2:]
     fits = geometry["strides"][-1] <= _TILE and 0 not in size
     if not (fits and _is_depthwise(x, weight, weight.dims[1] * groups, window, groups)):
         return None
-    return _convolve(plan, x, weight, bias, size, axes_of(size, x.dims[2:], window, **geometry), True)
+    return _convolve(plan, x, weight, bias, size, axes_of(size, x.dims[2:], window, **geometry), True, epilogue)
 
 
 @lowering("conv_weight_grad", first=True)

@@ -32,7 +32,7 @@ def _aligned(plan: Context, inputs: Sequence[Buffer], dims: Dims) -> tuple[list[
 
 @lowering("cpu_map")
 def lower_map(
-    plan: Context, *inputs: Buffer, program: Program, dims: Dims, label: str, is_tail: bool, shares: bool
+    plan: Context, *inputs: Buffer, program: Program, dims: Dims, label: str, is_epilogue: bool, shares: bool
 ) -> tuple[Buffer, ...]:
     def build(plan: Context) -> tuple[Buffer, ...]:
         spread, order = _aligned(plan, inputs, dims)

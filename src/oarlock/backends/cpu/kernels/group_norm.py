@@ -9,6 +9,7 @@ from oarlock.backends.cpu.buffers import Buffer, channels_last
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Value, f32, f64
+from oarlock.backends.cpu.epilogue import Epilogue
 from oarlock.backends.cpu.kernels.channel_passes import (
     add_output,
     finite,
@@ -101,10 +102,10 @@ def _prepare(plan: Context, x: Buffer, epsilon: float, **vectors: Buffer) -> tup
     return tasks, plan.tasks(8 * tasks * x.dims[1], vectors["variance"].size), arguments
 
 
-@lowering("group_norm", tail=True)
+@lowering("group_norm", epilogue=True)
 def lower(
-    plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, groups: int, epsilon: float
-) -> tuple[Buffer, ...] | None:
+    plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, groups: int, epsilon: float, epilogue: Epilogue
+) -> tuple[Any, ...] | None:
     if not is_work(x):
         return None
     mean, variance = plan.empty((x.dims[0], groups)), plan.empty((x.dims[0], groups))
@@ -112,15 +113,23 @@ def lower(
     plan.launch(sum_moments(), tasks, label="group_norm moments", flops=4 * x.size, **arguments)
     plan.launch(finish_group_moments(), finishers, **arguments)
     plan.launch(find_group_factors(), finishers, **arguments)
-    out, tail = add_output(plan, arguments)
-    plan.launch(normalize(tail), tasks, label="group_norm", flops=3 * x.size, **arguments)
+    out = add_output(plan, arguments, epilogue)
+    plan.launch(normalize(out.code), tasks, label="group_norm", flops=3 * x.size, **arguments, **out.arguments)
     return out, mean, variance
 
 
-@lowering("group_norm_grad", tail=True)
+@lowering("group_norm_grad", epilogue=True)
 def lower_grad(
-    plan: Context, y: Buffer, x: Buffer, scale: Buffer, mean: Buffer, variance: Buffer, *, epsilon: float
-) -> tuple[Buffer, ...] | None:
+    plan: Context,
+    y: Buffer,
+    x: Buffer,
+    scale: Buffer,
+    mean: Buffer,
+    variance: Buffer,
+    *,
+    epsilon: float,
+    epilogue: Epilogue,
+) -> tuple[Any, ...] | None:
     if not is_work(x):
         return None
     results = {name: plan.empty(x.dims[:2]) for name in ("scale_grads", "bias_grads", "level", "slope")}
@@ -132,6 +141,8 @@ def lower_grad(
     sums = [
         plan.lower("reduce_sum", results[name], axes=(0,), keepdims=False) for name in ("scale_grads", "bias_grads")
     ]
-    out, tail = add_output(plan, arguments)
-    plan.launch(normalize_grad(None, tail), tasks, label="group_norm_grad", flops=5 * x.size, **arguments)
+    out = add_output(plan, arguments, epilogue)
+    plan.launch(
+        normalize_grad(None, out.code), tasks, label="group_norm_grad", flops=5 * x.size, **arguments, **out.arguments
+    )
     return out, *sums

@@ -6,9 +6,10 @@ from typing import Any
 
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Value, f32
+from oarlock.backends.cpu.epilogue import Epilogue
 from oarlock.backends.cpu.kernels.rows import fold_row, is_work, prefetch_next_row
 from oarlock.backends.cpu.lowering import Context, lowering
 
@@ -16,7 +17,7 @@ _GROUP = 4  # rows that take each pass together, so that one's latency hides beh
 
 
 @kernel
-def layer_norm(k: Builder, tail: Tail) -> None:
+def layer_norm(k: Builder, epilogue: EpilogueCode) -> None:
     x, scale, bias, out, means, variances = k.pointers("x scale bias out mean variance")
     rows, columns = k.integers("rows columns")
     share = 1.0 / columns.to(f32)
@@ -38,11 +39,11 @@ def layer_norm(k: Builder, tail: Tail) -> None:
                 offset = row * columns + at
                 prefetch_next_row(k, offset, x + (_GROUP - 1) * columns, out)
                 value = k.fma((x.load(offset, mask) - mean) * spread, scale.load(at, mask), bias.load(at, mask))
-                out.store(offset, tail.apply(k, value, offset, at, mask), mask)
+                out.store(offset, epilogue.apply(k, value, offset, at, mask), mask)
 
 
 @kernel
-def layer_norm_grad(k: Builder, tail: Tail) -> None:
+def layer_norm_grad(k: Builder, epilogue: EpilogueCode) -> None:
     """Each task sums its own part of the gradients of the scale and the bias."""
     y, x, scale, out, means, variances = k.pointers("y x scale out mean variance")
     rows, columns = k.integers("rows columns")
@@ -69,38 +70,40 @@ def layer_norm_grad(k: Builder, tail: Tail) -> None:
             scale_grad.store(at, k.fma(grad, seen, scale_grad.load(at, mask)), mask)
             bias_grad.store(at, grad + bias_grad.load(at, mask), mask)
             value = k.fma(seen, slope, grad * scale.load(at, mask) + level) * spread
-            out.store(start + at, tail.apply(k, value, start + at, at, mask), mask)
+            out.store(start + at, epilogue.apply(k, value, start + at, at, mask), mask)
 
 
 def _rows(x: Buffer, epsilon: float, **buffers: Buffer) -> dict[str, Any]:
     return {"x": x, "rows": x.size // x.dims[-1], "columns": x.dims[-1], "epsilon": epsilon, **buffers}
 
 
-@lowering("layer_norm", tail=True)
-def lower(plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, epsilon: float) -> tuple[Buffer, ...] | None:
+@lowering("layer_norm", epilogue=True)
+def lower(
+    plan: Context, x: Buffer, scale: Buffer, bias: Buffer, *, epsilon: float, epilogue: Epilogue
+) -> tuple[Any, ...] | None:
     if not is_work(x):
         return None
     x, scale, bias = map(plan.arrange, (x, scale, bias))
-    out, mean, variance = plan.empty(x.dims), plan.empty(x.dims[:-1]), plan.empty(x.dims[:-1])
-    tail, extra = plan.take_tail(out, -1)
-    plan.may_overwrite(out, x, scale, bias, *extra.values())
+    mean, variance = plan.empty(x.dims[:-1]), plan.empty(x.dims[:-1])
+    out = epilogue.attach(plan, plan.empty(x.dims), -1)
+    plan.may_overwrite(out.buffer, x, scale, bias, *out.operands.values())
     tasks = plan.tasks(6 * x.size // plan.isa.lanes + 40 * mean.size, mean.size)
-    arguments = _rows(x, epsilon, scale=scale, bias=bias, out=out, mean=mean, variance=variance, **extra)
-    plan.launch(layer_norm(tail), tasks, flops=7 * x.size, **arguments)
+    arguments = _rows(x, epsilon, scale=scale, bias=bias, mean=mean, variance=variance)
+    plan.launch(layer_norm(out.code), tasks, flops=7 * x.size, **arguments, **out.arguments)
     return out, mean, variance
 
 
-@lowering("layer_norm_grad", tail=True)
-def lower_grad(plan: Context, *inputs: Buffer, epsilon: float) -> tuple[Buffer, ...] | None:
+@lowering("layer_norm_grad", epilogue=True)
+def lower_grad(plan: Context, *inputs: Buffer, epsilon: float, epilogue: Epilogue) -> tuple[Any, ...] | None:
     if not is_work(inputs[1]):
         return None
     y, x, scale, mean, variance = map(plan.arrange, inputs)
     tasks = plan.tasks(10 * x.size // plan.isa.lanes + 40 * mean.size, mean.size)
-    out, partials = plan.empty(x.dims), plan.empty((tasks, 2, x.dims[-1]))
-    tail, extra = plan.take_tail(out, -1)
-    plan.may_overwrite(out, y, x, scale, mean, variance, *extra.values())
-    arguments = _rows(x, epsilon, y=y, scale=scale, mean=mean, variance=variance, out=out, partials=partials, **extra)
-    plan.launch(layer_norm_grad(tail), tasks, flops=14 * x.size, **arguments)
+    partials = plan.empty((tasks, 2, x.dims[-1]))
+    out = epilogue.attach(plan, plan.empty(x.dims), -1)
+    plan.may_overwrite(out.buffer, y, x, scale, mean, variance, *out.operands.values())
+    arguments = _rows(x, epsilon, y=y, scale=scale, mean=mean, variance=variance, partials=partials)
+    plan.launch(layer_norm_grad(out.code), tasks, flops=14 * x.size, **arguments, **out.arguments)
     scale_grad, bias_grad = plan.empty(scale.dims), plan.empty(scale.dims)
     plan.launch(
         sum_parameter_grads(), plan.tasks(partials.size // 4, scale.size), partials=partials, parts=tasks,

@@ -17,9 +17,10 @@ import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64
+from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, listed, reach, runs, sources_and_taps
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
@@ -85,7 +86,7 @@ def _pixels(k: Builder, forms: Forms) -> Iterator[_Pixel]:
 
 
 @kernel
-def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, tail: Tail) -> None:
+def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, epilogue: EpilogueCode) -> None:
     """The largest of the sources, or their weighted sum."""
     x, out, channels = *k.pointers("x out"), k.integer("channels")
     for pixel in _pixels(k, forms):
@@ -97,7 +98,7 @@ def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, tail: Tai
             for source, weight in pixel.sources():
                 seen = (x + channel).load(source, lanes=lanes)
                 total.set(k.maximum(total, seen) if is_max else k.fma(seen, weight, total))
-            out.store(pixel.offset + channel, tail.apply(k, total.get(), pixel.offset + channel, channel))
+            out.store(pixel.offset + channel, epilogue.apply(k, total.get(), pixel.offset + channel, channel))
 
 
 @kernel
@@ -147,16 +148,17 @@ def _arguments(plan: Context, x: Buffer, places: Dims, rows: Table, columns: Tab
     }  # fmt: skip
 
 
-def combine(plan: Context, label: str, x: Buffer, places: Dims, rows: Table, columns: Table) -> Buffer:
+def combine(
+    plan: Context, label: str, x: Buffer, places: Dims, rows: Table, columns: Table, epilogue: Epilogue
+) -> FusedOutput:
     """The image whose space is `places`, made from `x` as the tables say."""
     cycles, arguments = _arguments(plan, x, places, rows, columns)
     out = plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim))
-    tail, extra = plan.take_tail(out, 1)
+    fused = epilogue.attach(plan, out, 1)
     lanes = channel_lanes(plan.isa.lanes, x.dims[1])
-    compiled = combine_pixels(label == "max_pool", Forms(rows.form, columns.form), lanes, tail)
-    arguments.update(extra, out=out)
-    plan.launch(compiled, plan.tasks(cycles, out.size // x.dims[1]), label=label, **arguments)
-    return out
+    compiled = combine_pixels(label == "max_pool", Forms(rows.form, columns.form), lanes, fused.code)
+    plan.launch(compiled, plan.tasks(cycles, out.size // x.dims[1]), label=label, **arguments, **fused.arguments)
+    return fused
 
 
 def _run_table(axes: tuple[Axis, ...], transposed: bool, weight: float) -> Table | None:
@@ -185,11 +187,11 @@ def _max_tables(axes: tuple[Axis, ...]) -> list[Table] | None:
     return tables if all(table.entries[:, 0].all() for table in tables) else None
 
 
-@lowering("max_pool", tail=True)
-def lower_max_pool(plan: Context, x: Buffer, **geometry: Any) -> Buffer | None:
+@lowering("max_pool", epilogue=True)
+def lower_max_pool(plan: Context, x: Buffer, *, epilogue: Epilogue, **geometry: Any) -> FusedOutput | None:
     places = output_size(x.dims[2:], **geometry)
     tables = _max_tables(axes_of(x.dims[2:], places, **geometry)) if is_work(x) else None
-    return combine(plan, "max_pool", x, places, *tables) if tables else None
+    return combine(plan, "max_pool", x, places, tables[0], tables[1], epilogue) if tables else None
 
 
 def _is_partition(axes: Sequence[Axis]) -> bool:
@@ -214,18 +216,26 @@ def lower_max_pool_grad(plan: Context, y: Buffer, x: Buffer, **geometry: Any) ->
     return out
 
 
-@lowering("sum_pool", tail=True)
-def lower_sum_pool(plan: Context, x: Buffer, *, scale: float, **geometry: Any) -> Buffer | None:
+@lowering("sum_pool", epilogue=True)
+def lower_sum_pool(
+    plan: Context, x: Buffer, *, scale: float, epilogue: Epilogue, **geometry: Any
+) -> FusedOutput | None:
     if not is_work(x):
         return None
     places = output_size(x.dims[2:], **geometry)
     axes = axes_of(x.dims[2:], places, **geometry)
-    return combine(plan, "sum_pool", x, places, _sum_table(axes[:-1], False, scale), _sum_table(axes[-1:], False, 1))
+    return combine(
+        plan, "sum_pool", x, places, _sum_table(axes[:-1], False, scale), _sum_table(axes[-1:], False, 1), epilogue
+    )
 
 
-@lowering("sum_pool_grad", tail=True)
-def lower_sum_pool_grad(plan: Context, y: Buffer, *, size: Dims, scale: float, **geometry: Any) -> Buffer | None:
+@lowering("sum_pool_grad", epilogue=True)
+def lower_sum_pool_grad(
+    plan: Context, y: Buffer, *, size: Dims, scale: float, epilogue: Epilogue, **geometry: Any
+) -> FusedOutput | None:
     if not is_work(y) or 0 in size:
         return None
     axes = axes_of(size, y.dims[2:], **geometry)
-    return combine(plan, "sum_pool_grad", y, size, _sum_table(axes[:-1], True, scale), _sum_table(axes[-1:], True, 1))
+    return combine(
+        plan, "sum_pool_grad", y, size, _sum_table(axes[:-1], True, scale), _sum_table(axes[-1:], True, 1), epilogue
+    )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer, Dims
+from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.pooling import Table, combine, weighted_table
 from oarlock.backends.cpu.kernels.reaches import across
 from oarlock.backends.cpu.kernels.rows import is_work
@@ -32,11 +33,15 @@ def _tables(source: Dims, transposed: bool, **attrs: Any) -> tuple[Table, Table]
     return _table(axes[:-1], lengths[:-1]), _table(axes[-1:], lengths[-1:])
 
 
-@lowering("resize", tail=True)
-def lower(plan: Context, x: Buffer, **attrs: Any) -> Buffer | None:
-    return combine(plan, "resize", x, attrs["size"], *_tables(x.dims[2:], False, **attrs)) if is_work(x) else None
+@lowering("resize", epilogue=True)
+def lower(plan: Context, x: Buffer, *, epilogue: Epilogue, **attrs: Any) -> FusedOutput | None:
+    return (
+        combine(plan, "resize", x, attrs["size"], *_tables(x.dims[2:], False, **attrs), epilogue)
+        if is_work(x)
+        else None
+    )
 
 
-@lowering("resize_grad", tail=True)
-def lower_grad(plan: Context, y: Buffer, *, source: Dims, **attrs: Any) -> Buffer | None:
-    return combine(plan, "resize_grad", y, source, *_tables(source, True, **attrs)) if is_work(y) else None
+@lowering("resize_grad", epilogue=True)
+def lower_grad(plan: Context, y: Buffer, *, source: Dims, epilogue: Epilogue, **attrs: Any) -> FusedOutput | None:
+    return combine(plan, "resize_grad", y, source, *_tables(source, True, **attrs), epilogue) if is_work(y) else None

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from oarlock.backends.cpu.codegen.values import type_of
 from oarlock.backends.cpu.formulas import is_expressible, program_of
 from oarlock.backends.cpu.kernels.reduce import REDUCTIONS
-from oarlock.backends.cpu.lowering import TAKES_TAIL
+from oarlock.backends.cpu.lowering import TAKES_EPILOGUE
 from oarlock.dims import Dims
 from oarlock.eager.primitive import Primitive
 from oarlock.graph.ir import Graph, Node, Value
 
 # Nodes of these exist only between this pass and the planner. Their outputs keep the producers that they had.
-# `cpu_map` has the attributes `program`, `dims`, `label`, `is_tail` (its first input is the first output of the node
-# before it) and `shares` (something else reads that too). `cpu_reduce` has `name`, `axes` and `keepdims` as well.
+# `cpu_map` has the attributes `program`, `dims`, `label`, `is_epilogue` (its first input is the first output of the
+# node before it) and `shares` (something else reads that too). `cpu_reduce` has `name`, `axes` and `keepdims` as well.
 cpu_map = Primitive("cpu_map")
 cpu_reduce = Primitive("cpu_reduce")
 
@@ -84,7 +84,7 @@ class _Fusion:
         for group in (first.group, *siblings):
             if group is not None and group.dims == dims and len(group.nodes) < _MAX_NODES:
                 is_stored = any(use.group is not group for use in uses)
-                # What is stored anyway is better made elsewhere, perhaps in a tail, than inside a reduction.
+                # What is stored anyway is better made elsewhere, perhaps in an epilogue, than inside a reduction.
                 if not (is_stored and group.reduction):
                     break
         else:
@@ -96,7 +96,7 @@ class _Fusion:
 
 
 class _Unit:
-    """A node or a group, or a node with its tail: what moves as one."""
+    """A node or a group, or a node with its epilogue: what moves as one."""
 
     def __init__(self, entry: Node | _Group) -> None:
         self.node = entry if isinstance(entry, Node) else None
@@ -107,7 +107,7 @@ class _Unit:
 
 
 def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value, _Unit]) -> bool:
-    """Make `group` the tail of a node in `order` (all that runs before it), if the two can be brought together."""
+    """Make `group` the epilogue of a node in `order` (all that runs before it), if the two can be brought together."""
     anchors = {waiting[value] for value in unit.read if value in waiting and value.spec.dims == group.dims}
     for at in reversed(range(len(order))):
         if not anchors:
@@ -136,11 +136,11 @@ def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value,
 def fuse(graph: Graph) -> Graph:
     fusion = _Fusion(graph)
     order: list[_Unit] = []
-    waiting: dict[Value, _Unit] = {}  # results of kernels that could take a tail
+    waiting: dict[Value, _Unit] = {}  # results of kernels that could take an epilogue
     for entry in reversed(fusion.placed):
         unit = _Unit(entry)
         if isinstance(entry, Node):
-            waiting.update({entry.outputs[0]: unit} if entry.primitive.name in TAKES_TAIL else {})
+            waiting.update({entry.outputs[0]: unit} if entry.primitive.name in TAKES_EPILOGUE else {})
         elif entry.reduction is None and not _is_copy(entry) and _attach(unit, entry, order, waiting):
             continue
         order.append(unit)
@@ -166,4 +166,4 @@ def _node_of(group: _Group, anchor: Node | None, readers: dict[Value, list[_Use]
     if reduction:
         return Node(cpu_reduce, inputs, {**attrs, **reduction.attrs, "name": names[-1]}, reduction.outputs)
     shares = any(use.group is not group for value in first for use in readers[value])
-    return Node(cpu_map, inputs, {**attrs, "is_tail": anchor is not None, "shares": shares}, group.outputs)
+    return Node(cpu_map, inputs, {**attrs, "is_epilogue": anchor is not None, "shares": shares}, group.outputs)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last, dense_strides
-from oarlock.backends.cpu.codegen.tail import CHANNEL, Tail
+from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
-from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped, take_tail
+from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped, worth_fusing
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import zeros
 from oarlock.backends.cpu.kernels.products.tiles import choose_tile
@@ -152,16 +152,20 @@ def _winograd_method(plan: Context, x: Buffer, out: Dims, geometry: Geometry, gr
 
 
 def _spread_pixels(
-    plan: Context, x: Buffer, filters: Buffer, bias: Buffer | None, out: Buffer, window: Dims, label: str
-) -> Buffer:
+    plan: Context,
+    x: Buffer,
+    filters: Buffer,
+    bias: Buffer | None,
+    out: Buffer,
+    window: Dims,
+    label: str,
+    epilogue: Epilogue,
+) -> FusedOutput:
     """A transposed convolution whose windows tile the output. Several taps share a row, to fill its lanes."""
     _, taps, inputs, columns = filters.dims
     together = taps if taps * columns <= plan.isa.lanes // 2 else window[-1]
-    if together > window[-1]:
-        plan.offered_tail = None
-    tail, arguments = take_tail(plan, out, 1, bias, together * columns)
-    for name in [f"tail_input{number}" for number, kind in enumerate(tail.kinds) if kind == CHANNEL]:
-        arguments[name] = plan.arrange(arguments[name].view((together, columns), (0, 1)))
+    epilogue = Epilogue() if together > window[-1] else worth_fusing(plan, epilogue, out, together * columns)
+    result = epilogue.attach(plan, out, 1, bias, together)
     tap_stride, *strides = filters.strides[1:]
     right = filters.view((taps // together, together, inputs, columns), (tap_stride * together, tap_stride, *strides))
     right = plan.arrange(right, (0, 2, 1, 3))
@@ -171,17 +175,17 @@ def _spread_pixels(
     if together > window[-1]:
         order = (0, *range(1, len(dims) - 1, 2), *range(2, len(dims) - 1, 2), len(dims) - 1)
         patches = plan.empty(dims, out.dtype, order)
-        multiply_into(plan, _as_matrix(plan, x), right.view(matrix, (matrix[1], 1)), patches, tail, label, **arguments)
+        multiply_into(
+            plan, _as_matrix(plan, x), right.view(matrix, (matrix[1], 1)), result._replace(buffer=patches), label
+        )
         plan.copy(_in_words(patches), _in_words(out.view(dims, dense_strides(dims))))
-        return out
+        return result
     x, batch = with_channels_last(plan, x), dims[:-3]
     moves = itertools.chain(*[(stride, 0) for stride in x.strides[2:-1]])
     left = x.view((*batch, x.dims[-1], inputs), (x.strides[0], *moves, x.strides[-1], 1))
     own = (1, *itertools.chain(*[(1, length) for length in window[:-1]]), *matrix)
-    multiply_into(
-        plan, left, right.view(own, dense_strides(own)).broadcast((*batch, *matrix)), out, tail, label, **arguments
-    )
-    return out
+    multiply_into(plan, left, right.view(own, dense_strides(own)).broadcast((*batch, *matrix)), result, label)
+    return result
 
 
 def _in_words(patches: Buffer) -> Buffer:
@@ -193,24 +197,31 @@ def _in_words(patches: Buffer) -> Buffer:
 
 
 def _convolve(
-    plan: Context, x: Buffer, filters: Buffer, bias: Buffer | None, size: Dims, geometry: Geometry, transposed: bool
-) -> Buffer:
+    plan: Context,
+    x: Buffer,
+    filters: Buffer,
+    bias: Buffer | None,
+    size: Dims,
+    geometry: Geometry,
+    transposed: bool,
+    epilogue: Epilogue,
+) -> FusedOutput:
     groups, taps, inputs, columns = filters.dims
     out = plan.empty((x.dims[0], groups * columns, *size), x.dtype, channels_last(x.ndim))
     label = geometry.describe("conv_transpose" if transposed else "conv", x, out.dims[1])
     if transposed and groups == 1 and columns % plan.isa.lanes and geometry.tiles(x.dims[2:], size):
-        return _spread_pixels(plan, x, filters, bias, out, geometry.window, label)
-    tail, arguments = take_tail(plan, out, 1, bias, columns)
+        return _spread_pixels(plan, x, filters, bias, out, geometry.window, label, epilogue)
+    result = worth_fusing(plan, epilogue, out, columns).attach(plan, out, 1, bias)
     if geometry.is_pointwise and groups == 1:
         matrix = filters.view(filters.dims[2:], filters.strides[2:])
-        multiply_into(plan, _as_matrix(plan, x), matrix, out, tail, label, **arguments)
-        return out
+        multiply_into(plan, _as_matrix(plan, x), matrix, result, label)
+        return result
     flops = 2 * taps * (x.size * columns if transposed else out.size * inputs)
     if method := _winograd_method(plan, x, out.dims, geometry, groups):
         pads = tuple([2 - before if transposed else before for before, _ in geometry.pads])
         x, label = with_channels_last(plan, x), f"{label} (Winograd {method.forms.side})"
-        run_winograd(plan, method, x, filters, pads, transposed, out, tail, label=label, flops=flops, **arguments)
-        return out
+        run_winograd(plan, method, x, filters, pads, transposed, result, label=label, flops=flops)
+        return result
     ones = (1,) * len(size)
     if transposed:
         x, run, phases = with_channels_last(plan, x), inputs, _transposed_phases(geometry)
@@ -226,28 +237,45 @@ def _convolve(
         "Windows", tile, rows, run, columns, most_taps, len(size), groups, inner=[Loop(len(phases), phase=1)]
     )
     grid = _grid_arguments(plan, x, steps, phases, out, out_steps, run * groups)
-    run_product(plan, product, x, Right.packed(panels), out, tail, label=label, flops=flops, **grid, **arguments)
-    return out
+    run_product(plan, product, x, Right.packed(panels), result, label=label, flops=flops, **grid)
+    return result
 
 
-@lowering("conv", tail=True)
+@lowering("conv", epilogue=True)
 def lower_conv(
-    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, groups: int, **attrs: Any
-) -> Buffer | None:
+    plan: Context,
+    x: Buffer,
+    weight: Buffer,
+    bias: Buffer | None = None,
+    *,
+    groups: int,
+    epilogue: Epilogue,
+    **attrs: Any,
+) -> FusedOutput | None:
     if _is_for_others(x, weight.dims, groups):
         return None
     geometry = Geometry(weight.dims[2:], **attrs)
-    return _convolve(plan, x, filters_of(plan, weight, groups), bias, geometry.places(x.dims[2:]), geometry, False)
+    return _convolve(
+        plan, x, filters_of(plan, weight, groups), bias, geometry.places(x.dims[2:]), geometry, False, epilogue
+    )
 
 
-@lowering("conv_transpose", tail=True)
+@lowering("conv_transpose", epilogue=True)
 def lower_conv_transpose(
-    plan: Context, x: Buffer, weight: Buffer, bias: Buffer | None = None, *, size: Dims, groups: int, **attrs: Any
-) -> Buffer | None:
+    plan: Context,
+    x: Buffer,
+    weight: Buffer,
+    bias: Buffer | None = None,
+    *,
+    size: Dims,
+    groups: int,
+    epilogue: Epilogue,
+    **attrs: Any,
+) -> FusedOutput | None:
     if _is_for_others(x, weight.dims, groups, size):
         return None
     geometry = Geometry(weight.dims[2:], **attrs)
-    return _convolve(plan, x, swapped(filters_of(plan, weight, groups)), bias, size, geometry, True)
+    return _convolve(plan, x, swapped(filters_of(plan, weight, groups)), bias, size, geometry, True, epilogue)
 
 
 @lowering("conv_weight_grad")
@@ -274,7 +302,7 @@ def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, 
         return out
     pixels = _as_matrix(plan, y)
     if geometry.is_pointwise and groups == 1:
-        multiply_into(plan, swapped(pixels), _as_matrix(plan, x), out, Tail(), label)
+        multiply_into(plan, swapped(pixels), _as_matrix(plan, x), FusedOutput(out), label)
         return out
     x, geometry, run = _as_runs(plan, x, geometry, groups)
     # Channels outside taps make the last copy a plain transposition, but a run of several taps has them inside.
@@ -288,8 +316,7 @@ def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, 
         Product("Taps", tile, run, depth, columns, prod(geometry.window), x.ndim - 2, outer=loops),
         x,
         right,
-        turned,
-        Tail(),
+        FusedOutput(turned),
         label=label,
         flops=2 * out.size * depth,
         depth_stride=x.size // depth,

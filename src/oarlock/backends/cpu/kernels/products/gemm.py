@@ -11,10 +11,11 @@ import numpy as np
 from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
-from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, u8
+from oarlock.backends.cpu.epilogue import FusedOutput
 from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Block, Chunk
 from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile
 from oarlock.backends.cpu.lowering import Context
@@ -22,7 +23,6 @@ from oarlock.backends.cpu.lowering import Context
 _SHORT_BLOCK, _TALL_BLOCK = 96, 256  # rows
 _SHORTEST_PART = 256
 _LONGEST_TRANSPOSED_CHUNK = 64  # each step of the depth takes a cache line of the left operand
-_NO_TAIL = Tail()
 
 
 def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Callable[[Value], Value], Value]:
@@ -37,7 +37,7 @@ def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Calla
 
 
 @kernel
-def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail: Tail) -> None:
+def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, epilogue: EpilogueCode) -> None:
     """A unit of work is one block of rows times one panel. Tiles wait in `waiting` between chunks of the depth."""
     panels, right_step = k.integers("panels right_step")
     waiting = k.pointer("waiting", tile.element) + k.thread * k.integer("waiting_stride")
@@ -47,7 +47,7 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
         left = READERS[reader](k, tile, block, rank)
         with k.loop(k.max(start - index * panels, 0), k.min(stop - index * panels, panels)) as panel:
             column, width = left.start_panel(panel)
-            output = Output(k, tile, tail, column, k.min(width, tile.columns) if ragged else None)
+            output = Output(k, tile, epilogue, column, k.min(width, tile.columns) if ragged else None)
             panel_start = k.pointer("right", tile.element) + (block.right + panel * k.integer("panel_stride"))
             with left.chunks() as chunk:
                 fetch_start, fetch_step = _fetching(k, tile, chunk, left.stop - left.first)
@@ -79,7 +79,7 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, tail:
 
 
 @kernel
-def add_parts(k: Builder, element: Type, tail: Tail) -> None:
+def add_parts(k: Builder, element: Type, epilogue: EpilogueCode) -> None:
     """Sums the results for the parts of a depth, in a fixed order."""
     source, out = k.pointers("source out", element)
     rows, columns, parts = k.integers("rows columns parts")
@@ -89,15 +89,14 @@ def add_parts(k: Builder, element: Type, tail: Tail) -> None:
             total = k.variable(source.load(offset, mask))
             with k.loop(1, parts) as part:
                 total += source.load(part * rows * columns + offset, mask)
-            out.store(offset, tail.apply(k, total.get(), offset, column, mask), mask)
+            out.store(offset, epilogue.apply(k, total.get(), offset, column, mask), mask)
 
 
-def sum_parts(plan: Context, parts: Buffer, out: Buffer, columns: int, tail: Tail = _NO_TAIL, **more: Any) -> None:
+def sum_parts(plan: Context, parts: Buffer, out: FusedOutput, columns: int) -> None:
     """Add the step that sums the first axis of `parts` into `out`, both being dense rows of `columns`."""
-    rows = out.size // columns
-    tasks = plan.tasks(parts.size // 4, rows)
-    code = add_parts(out.element, tail)
-    plan.launch(code, tasks, source=parts, out=out, rows=rows, columns=columns, parts=parts.dims[0], **more)
+    rows = out.buffer.size // columns
+    code, tasks = add_parts(parts.element, out.code), plan.tasks(parts.size // 4, rows)
+    plan.launch(code, tasks, source=parts, rows=rows, columns=columns, parts=parts.dims[0], **out.arguments)
 
 
 class Right(NamedTuple):
@@ -174,16 +173,17 @@ def _blocks_and_tasks(plan: Context, tiles: int, block_tiles: int, others: int, 
 
 
 def run_product(
-    plan: Context, product: Product, left: Buffer, right: Right, out: Buffer, tail: Tail, **arguments: Any
+    plan: Context, product: Product, left: Buffer, right: Right, result: FusedOutput, **arguments: Any
 ) -> None:
-    """Add the steps that fill the dense `out`. `arguments` are those of the step, the reader and the tail."""
+    """Add the steps that fill `result`. `arguments` are those of the step and the reader."""
+    out = result.buffer
     reader, tile, rows, depth, columns, taps, *_ = product
     l2, itemsize, panels = isa.caches().l2, out.dtype.itemsize, tile.panels(columns) * product.groups
     cycles = tile.cycles(rows * product.matrices * product.groups, depth * taps, columns)
     depth //= tile.fold
     part_depth = ceil(depth, _depth_parts(plan, product, cycles))
     parts = ceil(depth, part_depth)
-    target = out if parts == 1 else plan.empty((parts, out.size), out.dtype)
+    target = result if parts == 1 else FusedOutput(plan.empty((parts, out.size), out.dtype))
 
     is_transposed = reader in ("Columns", "Taps")
     longest = _LONGEST_TRANSPOSED_CHUNK if is_transposed else l2 // 8 // (tile.width * itemsize)
@@ -205,13 +205,10 @@ def run_product(
         addresses = plan.thread_scratch((taps + 1) * pitch, np.int64)
         arguments.update(pitch=pitch, addresses=addresses, addresses_stride=addresses.strides[0])
     plan.launch(
-        multiply(
-            tile, reader, product.rank, columns % tile.columns != 0 or tile.fold > 1, tail if parts == 1 else _NO_TAIL
-        ),
+        multiply(tile, reader, product.rank, columns % tile.columns != 0 or tile.fold > 1, target.code),
         tasks,
         left=left,
         right=right.buffer,
-        out=target,
         nest=nest_table(lengths, strides),
         units=blocks * others,
         blocks=blocks,
@@ -228,7 +225,7 @@ def run_product(
         waiting=waiting,
         waiting_stride=waiting.strides[0],
         **arguments,
+        **target.arguments,
     )
     if parts > 1:
-        tail_arguments = {name: value for name, value in arguments.items() if name.startswith("tail_")}
-        sum_parts(plan, target, out, columns, tail, **tail_arguments)
+        sum_parts(plan, target.buffer, result, columns)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer, collapse, dense_strides
-from oarlock.backends.cpu.codegen.tail import Tail
+from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile
@@ -28,10 +28,9 @@ def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Righ
     return Right.packed(panels), panels.broadcast((*y.dims[:-2], *panels.dims[-3:])).strides[:-3]
 
 
-def multiply_into(
-    plan: Context, x: Buffer, y: Buffer, out: Buffer, tail: Tail, label: str, **tail_arguments: Buffer
-) -> None:
-    """`out` is dense with its columns innermost, and holds the matrices of `x @ y`, whose batch axes are alike."""
+def multiply_into(plan: Context, x: Buffer, y: Buffer, result: FusedOutput, label: str) -> None:
+    """`result` gets the matrices of `x @ y`, whose batch axes are alike, and has their columns as its channels."""
+    out = result.buffer
     is_far_apart = min(abs(x.strides[-1]), x.dims[-2]) >= _FAR_APART and 0 not in x.strides
     if is_far_apart and y.dims[-1] >= _MANY_PANELS * choose_tile(plan.isa, out.element, y.dims[-1]).columns:
         x = plan.arrange(x)
@@ -53,37 +52,36 @@ def multiply_into(
         Product("Matrix" if abs(x.strides[-1]) == 1 else "Columns", tile, rows, depth, columns, outer=loops),
         x,
         right,
-        out,
-        tail,
+        result,
         label=label,
         flops=2 * out.size * depth,
         row_stride=row_stride,
         depth_stride=x.strides[-1] * tile.fold,
         out_stride=columns,
-        **tail_arguments,
     )
 
 
-def take_tail(plan: Context, out: Buffer, axis: int, bias: Buffer | None, run: int) -> tuple[Tail, dict[str, Buffer]]:
-    """Runs of results much shorter than a vector leave all but the bias to a step of its own, which fills its lanes."""
-    if run * 4 <= plan.isa.lanes and out.size > run * plan.isa.lanes:
-        plan.offered_tail = None
-    return plan.take_tail(out, axis, bias)
+def worth_fusing(plan: Context, epilogue: Epilogue, out: Buffer, run: int) -> Epilogue:
+    """Runs of results much shorter than a vector leave the epilogue to a step of its own, which fills its lanes."""
+    return Epilogue() if run * 4 <= plan.isa.lanes and out.size > run * plan.isa.lanes else epilogue
 
 
 def swapped(x: Buffer) -> Buffer:
     return x.transposed((*range(x.ndim - 2), x.ndim - 1, x.ndim - 2))
 
 
-@lowering("matmul", "linear", tail=True)
-def lower_matmul(plan: Context, x: Buffer, y: Buffer, bias: Buffer | None = None) -> Buffer | None:
+@lowering("matmul", "linear", epilogue=True)
+def lower_matmul(
+    plan: Context, x: Buffer, y: Buffer, bias: Buffer | None = None, *, epilogue: Epilogue
+) -> FusedOutput | None:
     if x.dtype not in FLOATS or 0 in x.dims or 0 in y.dims:
         return None
     batch = x.dims[:-2] if y.ndim == 2 else np.broadcast_shapes(x.dims[:-2], y.dims[:-2])
     x, y = x.broadcast((*batch, *x.dims[-2:])), y.broadcast((*batch, *y.dims[-2:]))
     out = plan.empty((*x.dims[:-1], y.dims[-1]), x.dtype)
+    channel_axis = -1
     if out.size == y.dims[-1] and y.strides[-1] != 1 and not y.is_constant and bias is None:
-        x, y = swapped(y), swapped(x)  # one row would not repay transposing the matrix
-    tail, arguments = take_tail(plan, out, -1, bias, y.dims[-1])
-    multiply_into(plan, x, y, out, tail, f"matmul {out.size // y.dims[-1]}x{y.dims[-2]}x{y.dims[-1]}", **arguments)
-    return out
+        x, y, channel_axis = swapped(y), swapped(x), -2  # one row would not repay transposing the matrix
+    result = worth_fusing(plan, epilogue, out, y.dims[-1]).attach(plan, out, channel_axis, bias)
+    multiply_into(plan, x, y, result, f"matmul {out.size // y.dims[-1]}x{y.dims[-2]}x{y.dims[-1]}")
+    return result

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from oarlock.backends.cpu.codegen.builder import Builder
-from oarlock.backends.cpu.codegen.tail import FULL, Tail
+from oarlock.backends.cpu.codegen.epilogue import FULL, EpilogueCode
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.isa import Isa
 
@@ -20,7 +20,7 @@ _SHAPES = {
     (16, True): ((6, 2, 1.0), (4, 3, 1.02), (8, 1, 1.4)),
     (16, False): ((4, 2, 1.0), (8, 1, 1.4)),
 }
-_LONGEST_UNROLLED_TAIL = 12  # instructions for a vector; a longer tail goes in a loop, to compile quickly
+_LONGEST_UNROLLED_EPILOGUE = 12  # instructions for a vector; a longer epilogue goes in a loop, to compile quickly
 
 
 class Tile(NamedTuple):
@@ -139,28 +139,28 @@ class Sums:
                 target.store(row * self.tile.width + at, vector)
 
 
-def streams(k: Builder, element: Type, tail: Tail) -> list[Pointer]:
-    """The argument `out`, and the arrays like it that the tail reads or writes."""
+def streams(k: Builder, element: Type, epilogue: EpilogueCode) -> list[Pointer]:
+    """The argument `out`, and the arrays like it that the epilogue reads or writes."""
     names = ["out"]
-    if tail.program is not None:
-        inputs = enumerate(zip(tail.kinds, tail.program.inputs[1:]))
-        names += [f"tail_input{n}" for n, (kind, type) in inputs if kind == FULL and type == element]
-        names += [f"tail_output{n}" for n, type in enumerate(tail.program.output_types[1:]) if type == element]
+    if epilogue.program is not None:
+        inputs = enumerate(zip(epilogue.kinds, epilogue.program.inputs[1:]))
+        names += [f"epilogue_input{n}" for n, (kind, type) in inputs if kind == FULL and type == element]
+        names += [f"epilogue_output{n}" for n, type in enumerate(epilogue.program.output_types[1:]) if type == element]
     return [k.pointer(name, element) for name in names]
 
 
 class Output:
-    """Stores one panel's tiles in the argument `out`, through a tail. `width` is None if no panel is cut short."""
+    """Stores one panel's tiles in the argument `out`, through an epilogue. `width` is None if no panel is cut short."""
 
-    def __init__(self, k: Builder, tile: Tile, tail: Tail, channel: Value, width: Value | None) -> None:
-        self.k, self.tile, self.tail, self.channel, self.width = k, tile, tail, channel, width
+    def __init__(self, k: Builder, tile: Tile, epilogue: EpilogueCode, channel: Value, width: Value | None) -> None:
+        self.k, self.tile, self.epilogue, self.channel, self.width = k, tile, epilogue, channel, width
         self.out = k.pointer("out", tile.element)
         masked = width is not None and masks_are_free(k.isa)
         self.masks = [k.mask(width - start, tile.lanes) if masked else None for start in self.tile.starts]  # type: ignore[operator]
 
     def prefetch(self, offset: Value) -> None:
         """Ask for the lines that storing a row will touch."""
-        for stream in streams(self.k, self.tile.element, self.tail):
+        for stream in streams(self.k, self.tile.element, self.epilogue):
             for start in range(0, self.tile.columns, LINE // self.tile.element.itemsize):
                 (stream + offset).prefetch(start)
 
@@ -182,7 +182,7 @@ class Output:
 
     def _store_vectors(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
         k = self.k
-        if self.tail.program is None or self.tail.program.cycles <= _LONGEST_UNROLLED_TAIL:
+        if self.epilogue.program is None or self.epilogue.program.cycles <= _LONGEST_UNROLLED_EPILOGUE:
             for number in range(self.tile.rows):
                 with k.when(count > number):
                     self._put_row(sums.results(number), offset_of(number))
@@ -196,4 +196,4 @@ class Output:
             self._put(vector, offset, at, mask)
 
     def _put(self, vector: Value, offset: Value, at: Value | int, mask: Value | None) -> None:
-        self.out.store(offset + at, self.tail.apply(self.k, vector, offset + at, self.channel + at, mask), mask)
+        self.out.store(offset + at, self.epilogue.apply(self.k, vector, offset + at, self.channel + at, mask), mask)

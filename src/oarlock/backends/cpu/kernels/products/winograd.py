@@ -1,6 +1,6 @@
 """Dense 3x3 convolutions of stride one, and their gradients, with a quarter to a half of the multiplications.
 
-A task transforms a block of squares into its own cache, multiplies there, and transforms back into the tail.
+A task transforms a block of squares into its own cache, multiplies there, and transforms back into the epilogue.
 Outputs of one square share their sums, so a NaN or infinity among its inputs can make all of them NaN.
 """
 
@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.tail import Tail
 from oarlock.backends.cpu.codegen.values import Pointer, Value, Variable, f32, u8
+from oarlock.backends.cpu.epilogue import FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import ceil, even_piece, sum_parts
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import opaque, zeros
@@ -91,7 +92,7 @@ def winograd_filters(k: Builder, forms: Transforms) -> None:
 
 
 def _store_square(
-    forms: Transforms, sums: Pointer, corner: Corner, channel: Value, mask: Value | None, tail: Tail
+    forms: Transforms, sums: Pointer, corner: Corner, channel: Value, mask: Value | None, epilogue: EpilogueCode
 ) -> None:
     k, side, span = sums.k, forms.side, forms.span
     height, width, columns, pitch = k.integers("height width columns sums_pitch")
@@ -103,17 +104,19 @@ def _store_square(
     with k.loop(k.min(height - corner.row, side)) as row:
         start = ((corner.image * height + corner.row + row) * width + corner.column) * columns + channel
         line = forms.collect([halfway.load((row * span + n) * k.lanes) for n in range(span)], side)
-        for stream in streams(k, f32, tail):
+        for stream in streams(k, f32, epilogue):
             for column in range(side):
                 stream.prefetch(start + (column + side) * columns, level=2)  # for the next square
         for column, value in enumerate(line):
             with k.when(corner.column + column < width):
                 offset = start + column * columns
-                k.pointer("out").store(offset, tail.apply(k, value, offset, channel, mask), mask)
+                k.pointer("out").store(offset, epilogue.apply(k, value, offset, channel, mask), mask)
 
 
 @kernel
-def winograd(k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tuple[bool, bool], tail: Tail) -> None:
+def winograd(
+    k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tuple[bool, bool], epilogue: EpilogueCode
+) -> None:
     """A unit is a block of squares times a panel. Filters that are not `ready` are transformed chunk by chunk."""
     total, grain, blocks, panels, channels, chunk = k.integers("squares grain blocks panels channels chunk")
     inputs_pitch, sums_pitch, row_stride = k.integers("inputs_pitch sums_pitch row_stride")
@@ -145,7 +148,7 @@ def winograd(k: Builder, tile: Tile, forms: Transforms, ready: bool, ragged: tup
             column = panel * tile.columns
             with squares(k, forms.side, first, count) as (number, corner):
                 for at, mask in channel_vectors(k, k.min(k.integer("columns") - column, tile.columns), ragged[1]):
-                    _store_square(forms, sums + (number * tile.width + at), corner, column + at, mask, tail)
+                    _store_square(forms, sums + (number * tile.width + at), corner, column + at, mask, epilogue)
 
 
 @kernel
@@ -242,12 +245,11 @@ def run_winograd(
     filters: Buffer,
     pads: Dims,
     flipped: bool,
-    out: Buffer,
-    tail: Tail,
+    result: FusedOutput,
     **more: Any,
 ) -> None:
     """`filters` are (1, taps, inputs, outputs), and `pads` come before the first row and column."""
-    forms, tile, count, cycles = method
+    (forms, tile, count, cycles), out = method, result.buffer
     channels, columns, l2 = x.dims[1], out.dims[1], isa.caches().l2
     row_stride, threads = ceil(channels, tile.lanes) * tile.lanes, min(plan.tasks(cycles), plan.threads)
     fits = 4 * forms.points * channels * columns <= l2 * 2 // 3
@@ -272,13 +274,12 @@ def run_winograd(
     # Tasks that share a block each transform its inputs.
     tasks = plan.tasks(cycles, min(blocks * panels, max(blocks, threads)))
     plan.launch(
-        winograd(tile, forms, ready, (channels % tile.lanes > 0, columns % tile.lanes > 0), tail),
+        winograd(tile, forms, ready, (channels % tile.lanes > 0, columns % tile.lanes > 0), result.code),
         tasks,
         x=x,
         x_layout=_layout(x, pads),
         zeros=plan.constant(zeros(channels)),
         filters=packed,
-        out=out,
         height=out.dims[2],
         width=out.dims[3],
         squares=count,
@@ -293,6 +294,7 @@ def run_winograd(
         **_matrices(plan, "sums", forms.points, rows * tile.width),
         **_matrices(plan, "transformed", forms.points, chunk * tile.columns),
         **more,
+        **result.arguments,
     )
 
 
@@ -333,5 +335,5 @@ def run_winograd_weight_grad(plan: Context, method: Method, x: Buffer, y: Buffer
         **more,
     )
     if parts > 1:
-        sum_parts(plan, target, out, columns)
+        sum_parts(plan, target, FusedOutput(out), columns)
     return out

@@ -11,8 +11,8 @@ from oarlock.backends.cpu.codegen.values import Value, u32
 SCALAR, CHANNEL, FULL, POSITION = "scalar", "channel", "full", "position"
 
 
-class Tail(NamedTuple):
-    """A kernel's parameter, from `Context.take_tail`.
+class EpilogueCode(NamedTuple):
+    """A kernel's parameter, from `Epilogue.attach`.
 
     The program's first input is the kernel's result, and `kinds` says how each further one varies. Its first output is
     for the kernel to store; the others go to arrays of their own, laid out like the kernel's.
@@ -39,12 +39,12 @@ class Tail(NamedTuple):
             if kind == POSITION:
                 inputs.append(k.iota(u32, lanes) + k.value(offset).to(u32))
                 continue
-            source = k.pointer(f"tail_input{number}", element)
+            source = k.pointer(f"epilogue_input{number}", element)
             if kind == SCALAR:
                 inputs.append(source.broadcast(0, lanes))
             else:
                 inputs.append(source.load(channel if kind == CHANNEL else offset, mask, lanes=lanes))
         result, *others = evaluate(k, self.program, inputs, lanes)
         for number, other in enumerate(others):
-            k.pointer(f"tail_output{number}", other.type.scalar).store(offset, other, mask)
+            k.pointer(f"epilogue_output{number}", other.type.scalar).store(offset, other, mask)
         return result
