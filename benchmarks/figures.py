@@ -16,7 +16,8 @@ from run import median_seconds, network_step
 from workloads import TRAINING, network
 
 import paddle
-from oarlock.backends.cpu import memory, plan, pool
+from oarlock.backends import memory
+from oarlock.backends.cpu import plan, pool
 from paddle import static
 
 

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from oarlock import dtypes, ops  # noqa: F401
-from oarlock.backends.cpu import memory, plan
+from oarlock.backends import memory
+from oarlock.backends.cpu import plan
 from oarlock.backends.cpu.backend import CpuBackend, always_compiling
 from oarlock.backends.host import HostBackend
 from oarlock.eager.primitive import PRIMITIVES

@@ -8,7 +8,8 @@ import pytest
 from cpu_harness import assert_close, check, compiled, floats, graph_of, guarded, plan_of, scrambled
 
 from oarlock import autograd, ops
-from oarlock.backends.cpu import memory, plan
+from oarlock.backends import memory
+from oarlock.backends.cpu import plan
 from oarlock.backends.cpu.backend import CpuBackend
 from oarlock.backends.cpu.codegen import jit
 from oarlock.backends.cpu.lowering import lowering

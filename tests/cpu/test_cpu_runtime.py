@@ -11,7 +11,8 @@ import pytest
 from cpu_harness import compiled, floats
 
 from oarlock import ops
-from oarlock.backends.cpu import isa, memory, threads
+from oarlock.backends import memory
+from oarlock.backends.cpu import isa, threads
 from oarlock.backends.cpu.codegen import cache
 
 PROGRAM = """
@@ -113,7 +114,8 @@ def test_the_cache_drops_its_oldest_kernels(tmp_path, monkeypatch):
 def test_settings_need_no_llvm_and_obey_the_environment():
     code = """
 import sys
-from oarlock.backends.cpu import backend, isa, memory, threads
+from oarlock.backends import memory
+from oarlock.backends.cpu import backend, isa, threads
 print(threads.get_num_threads(), "llvmlite" in sys.modules, isa.current().name)
 """
     lowest = isa.supported()[-1].name

@@ -50,7 +50,7 @@ def test_epilogue():
 
 
 @pytest.mark.parametrize("poison", [np.nan, np.inf])
-def test_poison_reaches_its_own_outputs_and_at_most_three_pixels_further(poison):
+def test_poison_reaches_its_own_outputs_alone(poison):
     rng = np.random.default_rng(4)
     weight = floats(rng, 32, 32, 3, 3)
     for row, column in [(0, 0), (7, 8), (9, 14), (23, 12)]:
@@ -59,7 +59,4 @@ def test_poison_reaches_its_own_outputs_and_at_most_three_pixels_further(poison)
         plan = compiled("conv", x, weight, **SAME)
         (out,), (expected,) = plan(x, weight), evaluate(ops.conv, [x, weight], SAME)
         assert sides(plan)
-        assert not np.isfinite(out[~np.isfinite(expected)]).any()
-        clean = np.ones(out.shape, bool)
-        clean[1, :, max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5] = False
-        np.testing.assert_allclose(out[clean], expected[clean], atol=1e-3)
+        np.testing.assert_allclose(out, expected, atol=1e-3)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from oarlock.backends import memory
 from oarlock.backends.interface import Backend, Launcher, single_call
 from oarlock.dims import all_known
 from oarlock.eager.primitive import Primitive
@@ -20,6 +21,10 @@ from oarlock.quiet import quiet
 
 def _quietly(function: Callable[..., Any]) -> Launcher:
     def launch(*arrays: Any) -> Any:
+        try:
+            return quiet().run(function, *arrays)
+        except MemoryError:
+            memory.release_unused()
         return quiet().run(function, *arrays)
 
     launch.numpy_function = function  # type: ignore[attr-defined]

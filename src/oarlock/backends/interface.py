@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oarlock import dtypes
+from oarlock.backends import memory
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs
 from oarlock.graph.ir import Graph, Node, Value
@@ -107,8 +108,6 @@ class Backend(ABC):
 
     def release_memory(self) -> None:
         """Gives back the memory that is kept for reuse."""
-        from oarlock.backends.cpu import memory
-
         memory.release_unused()
 
     def optimize(self, graph: Graph) -> Graph:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ from oarlock.eager.tensor import Tensor
 from oarlock.ops import elementwise as ew
 from oarlock.ops.constants import constant, scalar
 from oarlock.ops.functions import power, sqrt
+from oarlock.ops.ranges import checked_divisor
 
 _KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
 _NUMBER_KINDS = {bool: "b", int: "i", Expr: "i", float: "f", complex: "c"}
@@ -86,12 +88,13 @@ def true_divide(x: Tensor, y: Tensor) -> Tensor:
     return ew.divide(x, y)
 
 
-def _require_divisor(divisor: Any) -> None:
-    """A recording cannot look at a tensor, so there a divisor of zero gives zero."""
-    if isinstance(divisor, Tensor):
-        divisor = divisor.array() if state.recorder is None else 1
-    if not isinstance(divisor, Expr) and not np.all(divisor):
-        raise ZeroDivisionError("an integer tensor cannot be divided by zero")
+def checked_division(divide: Callable[[Tensor, Tensor], Tensor], x: Tensor, y: Tensor) -> Tensor:
+    """`floor_divide` or `remainder`, which raises for an integer divisor of zero."""
+    if y.dtype.is_integer:
+        known = y.buffer if state.recorder is None else getattr(y.ssa, "constant", None)
+        if not isinstance(known, np.ndarray) or not known.all():
+            y = checked_divisor(y)
+    return divide(x, y)
 
 
 _OPERANDS = (Tensor, int, float, complex, Expr, np.generic, np.ndarray)
@@ -99,17 +102,15 @@ _OPERANDS = (Tensor, int, float, complex, Expr, np.generic, np.ndarray)
 
 def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) -> Callable[[Tensor, Any], Any]:
     direct = ew.divide if function is true_divide else function
-    divides = function in (ew.floor_divide, ew.remainder)
+    if function in (ew.floor_divide, ew.remainder):
+        function = functools.partial(checked_division, function)
 
     def mixed(x: Tensor, y: Any) -> Any:
         if not isinstance(y, _OPERANDS):
             return NotImplemented
         if arithmetic and x.dtype.is_narrow and isinstance(y, int | float):  # the number may not fit the narrow type
             return ew.cast(method(ew.cast(x, dtypes.float32), y), x.dtype)
-        divisor = x if reflected else y
         x, y = promote(x, y, True)
-        if divides and x.dtype.is_integer:
-            _require_divisor(divisor)
         return function(y, x) if reflected else function(x, y)
 
     def method(x: Tensor, y: Any) -> Any:

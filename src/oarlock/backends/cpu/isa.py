@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from oarlock import system
-from oarlock.backends import cpu
+from oarlock.backends import settings
 
 
 class Isa(NamedTuple):
@@ -85,12 +85,12 @@ def use(name: str) -> Iterator[Isa]:
     """Run kernels, in every thread, at the level `name`."""
     global _current
     previous, _current = _current, _named(name)
-    cpu.settings_changed()
+    settings.changed()
     try:
         yield _current
     finally:
         _current = previous
-        cpu.settings_changed()
+        settings.changed()
 
 
 def _named(name: str) -> Isa:

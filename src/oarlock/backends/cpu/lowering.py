@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from oarlock.backends.cpu import memory
+from oarlock.backends import memory
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.kernels.copy import copy
 from oarlock.backends.cpu.schedule import Schedule

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends import cpu
-from oarlock.backends.cpu import memory, pool
+from oarlock.backends import memory, settings
+from oarlock.backends.cpu import pool
 
 Slots = tuple[np.ndarray, ...]
 
@@ -29,7 +29,6 @@ class Step(NamedTuple):
 
 Observer = Callable[[Step, float, float], None]  # gets a step with its start and end, from `time.perf_counter`
 _observer: Observer | None = None
-_arenas: list[np.ndarray] = []  # one for each plan that has run at the same time as others
 _NO_ARENA = np.empty(0, np.uint8)
 
 
@@ -42,11 +41,6 @@ def observed(observer: Observer) -> Iterator[None]:
         yield
     finally:
         _observer = previous
-
-
-def release_arenas() -> None:
-    """Return the memory for temporaries to the system."""
-    _arenas.clear()
 
 
 class Plan:
@@ -69,7 +63,7 @@ class Plan:
         self.renew: Callable[[Slots], Callable[..., Any]] | None = None  # plans again, for when a setting has changed
         self._input_count, self._allocators, self._results = input_count, allocators, results
         self._threads = threads if any(step.tasks > 1 for step in steps) else 1
-        self._generation = cpu.generation
+        self._generation = settings.generation
         self._successor: tuple[int, Any] = (-1, None)
         self._drive: Any = pool.driver() if any(step.host is None for step in steps) else None
         self._stages: list[Any] = []  # tables, and the host steps between them
@@ -87,22 +81,22 @@ class Plan:
         return table
 
     def __call__(self, *arrays: np.ndarray) -> Sequence[np.ndarray]:
-        if self._generation != cpu.generation and self.renew:
-            if self._successor[0] != cpu.generation:
-                self._successor = cpu.generation, self.renew(arrays)
+        if self._generation != settings.generation and self.renew:
+            if self._successor[0] != settings.generation:
+                self._successor = settings.generation, self.renew(arrays)
             return self._successor[1](*arrays)  # type: ignore[no-any-return]
         if len(arrays) != self._input_count:
             raise TypeError(f"this plan takes {self._input_count} arrays, not {len(arrays)}")
-        arena = _take_arena(self.arena_bytes) if self.arena_bytes else _NO_ARENA
-        slots = (*arrays, arena, *[allocate() for allocate in self._allocators])
+        arena = memory.take_arena(self.arena_bytes) if self.arena_bytes else None
+        slots = (*arrays, arena.array if arena else _NO_ARENA, *[allocate() for allocate in self._allocators])
         workers = pool.address(self._threads) if self._threads > 1 else 0
         for stage in self._stages if _observer is None else self._observed_stages(_observer):
             if stage.__class__ is not word_array:
                 stage(slots)
             elif self._drive(stage.buffer_info()[0], slots, workers):  # a NumPy scalar, or a subclass of array
                 self._drive(stage.buffer_info()[0], tuple(map(np.asarray, slots)), workers)
-        if arena is not _NO_ARENA:
-            _arenas.append(arena)
+        if arena:
+            memory.free_arenas.append(arena)
         return self._results(slots)
 
     def _observed_stages(self, observer: Observer) -> Iterator[Any]:
@@ -111,11 +105,3 @@ class Plan:
             start = time.perf_counter()
             yield stage
             observer(step, start, time.perf_counter())
-
-
-def _take_arena(nbytes: int) -> np.ndarray:
-    try:
-        arena = _arenas.pop()
-    except IndexError:
-        arena = _NO_ARENA
-    return arena if len(arena) >= nbytes else memory.aligned_bytes(nbytes + nbytes // 8)

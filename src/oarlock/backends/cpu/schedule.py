@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.backends.cpu import isa, memory
+from oarlock.backends import memory
+from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.buffers import Block, Buffer, dense_strides, describe
 from oarlock.backends.cpu.codegen.jit import Kernel
 from oarlock.backends.cpu.plan import Plan, Slots, Step

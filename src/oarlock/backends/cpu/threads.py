@@ -6,7 +6,7 @@ import operator
 import os
 
 from oarlock import system
-from oarlock.backends import cpu
+from oarlock.backends import settings
 
 MAX_THREADS = 1024
 
@@ -30,4 +30,4 @@ def set_num_threads(count: int) -> None:
         raise ValueError(f"the number of threads must be between 1 and {MAX_THREADS}, not {count}")
     if count != _count:
         _count = count
-        cpu.settings_changed()
+        settings.changed()

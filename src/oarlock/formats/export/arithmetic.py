@@ -100,7 +100,7 @@ def clip(writer: Writer, out: Spec, x: Tensor, low: Tensor, high: Tensor) -> Ten
     return writer.operator("clip", [x, writer.number(least, x.dtype), writer.number(most, x.dtype)], out)
 
 
-@entry("copy within")
+@entry("copy within checked_divisor")
 def same(writer: Writer, out: Spec, x: Tensor, **attrs: Any) -> Tensor:
     return x
 

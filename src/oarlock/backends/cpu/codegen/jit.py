@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import sys
 import threading
@@ -148,11 +149,12 @@ def _linker() -> Any:
 
 
 _libraries: list[Any] = []
+_serials = itertools.count()  # a link that was interrupted has used up its name
 
 
 def _link(image: bytes) -> int:
     builder = _llvm().JITLibraryBuilder().add_object_img(image).add_current_process().export_symbol("entry")
-    library = builder.link(_linker(), f"kernel{len(_libraries)}")
+    library = builder.link(_linker(), f"kernel{next(_serials)}")
     library.detach()  # workers may still be spinning in generated code when the interpreter exits
     _libraries.append(library)
     return int(library["entry"])

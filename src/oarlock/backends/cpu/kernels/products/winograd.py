@@ -1,7 +1,7 @@
 """Dense 3x3 convolutions of stride one, and their gradients, with a quarter to a half of the multiplications.
 
 A task transforms a block of squares into its own cache, multiplies there, and transforms back into the epilogue.
-Outputs of one square share their sums, so a NaN or infinity among its inputs can make all of them NaN.
+Outputs of one square share their sums, so those that are not finite are summed again, tap by tap.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ from oarlock.backends.cpu.kernels.products.winograd_transforms import (
     WINDOW,
     Corner,
     Image,
+    Line,
     Transforms,
     along_both,
     channel_vectors,
@@ -91,8 +92,39 @@ def winograd_filters(k: Builder, forms: Transforms) -> None:
         )
 
 
+def _direct_sum(x: Image, corner: Corner, row: Value, column: Value, channel: Value) -> Value:
+    """One vector of outputs of a square, from the filters as they were before their transform."""
+    k, (channels, width) = x.k, x.k.integers("channels plain_width")
+    panel, within = divmod(channel, width)
+    filters, total = k.pointer("plain") + (panel * channels * _TAPS * width + within), k.variable(k.zeros())
+    with k.loop(_TAPS) as tap:
+        pixel = x.pixel(corner, row + tap // WINDOW, column + tap % WINDOW)
+        with k.loop(channels) as at:
+            total.set(k.fma(pixel.broadcast(at), filters.load((at * _TAPS + tap) * width), total))
+    return total.get()
+
+
+def _repaired(line: Line, x: Image, corner: Corner, row: Value, channel: Value, mask: Value | None) -> Line:
+    """A row of a square, in which a NaN or an infinity has reached only the outputs whose windows meet it."""
+    k, values, total = x.k, [x.k.variable(value) for value in line], sum(line[1:], line[0])
+    is_poisoned = total - total != 0.0
+    with k.when(k.any(is_poisoned if mask is None else is_poisoned & mask)):
+        sums = k.stack(len(line) * k.lanes)
+        with k.loop(len(line)) as column:
+            sums.store(column * k.lanes, _direct_sum(x, corner, row, column, channel))
+        for number, value in enumerate(values):
+            value.set(sums.load(number * k.lanes))
+    return [value.get() for value in values]
+
+
 def _store_square(
-    forms: Transforms, sums: Pointer, corner: Corner, channel: Value, mask: Value | None, epilogue: EpilogueCode
+    forms: Transforms,
+    x: Image,
+    sums: Pointer,
+    corner: Corner,
+    channel: Value,
+    mask: Value | None,
+    epilogue: EpilogueCode,
 ) -> None:
     k, side, span = sums.k, forms.side, forms.span
     height, width, columns, pitch = k.integers("height width columns sums_pitch")
@@ -104,6 +136,7 @@ def _store_square(
     with k.loop(k.min(height - corner.row, side)) as row:
         start = ((corner.image * height + corner.row + row) * width + corner.column) * columns + channel
         line = forms.collect([halfway.load((row * span + n) * k.lanes) for n in range(span)], side)
+        line = _repaired(line, x, corner, row, channel, mask)
         for stream in streams(k, f32, epilogue):
             for column in range(side):
                 stream.prefetch(start + (column + side) * columns, level=2)  # for the next square
@@ -148,7 +181,7 @@ def winograd(
             column = panel * tile.columns
             with squares(k, forms.side, first, count) as (number, corner):
                 for at, mask in channel_vectors(k, k.min(k.integer("columns") - column, tile.columns), ragged[1]):
-                    _store_square(forms, sums + (number * tile.width + at), corner, column + at, mask, epilogue)
+                    _store_square(forms, x, sums + (number * tile.width + at), corner, column + at, mask, epilogue)
 
 
 @kernel
@@ -262,7 +295,7 @@ def run_winograd(
     panels, blocks = tile.panels(columns), ceil(count, most)
     while blocks * panels % threads and blocks * panels < 8 * threads and count // (blocks + 1) >= tile.rows:
         blocks += 1
-    packed = pack(plan, filters, tile, range(_TAPS)[:: -1 if flipped else 1], taps_inside=True)
+    plain = packed = pack(plan, filters, tile, range(_TAPS)[:: -1 if flipped else 1], taps_inside=True)
     if ready:
         packed = _transformed_filters(plan, packed, forms)
         folded = choose_tile(plan.isa, f32, columns, channels)
@@ -280,6 +313,8 @@ def run_winograd(
         x_layout=_layout(x, pads),
         zeros=plan.constant(zeros(channels)),
         filters=packed,
+        plain=plain,
+        plain_width=plain.dims[-1],
         height=out.dims[2],
         width=out.dims[3],
         squares=count,

@@ -147,6 +147,13 @@ class Image:
         self.height, self.width, self.top, self.left, *self.moves = (k.table(f"{name}_layout")[at] for at in range(7))
         self.addresses = k.stack(size * 8, i64)
 
+    def pixel(self, corner: Corner, row: Value, column: Value) -> Pointer:
+        """The channels of one input of a square, which are zeros in the padding."""
+        k, place = self.k, (corner.image, corner.row - self.top + row, corner.column - self.left + column)
+        inside = (place[1].to(u64) < self.height.to(u64)) & (place[2].to(u64) < self.width.to(u64))
+        address = self.start.address + sum(a * b for a, b in zip(place, self.moves))
+        return k.pointer_at(k.select(inside, address, k.pointer("zeros").address))
+
     def transform_square(
         self, corner: Corner, channel: Value | int, count: Value, target: Pointer, pitch: Value
     ) -> None:
