@@ -13,7 +13,7 @@ import numpy as np
 
 from oarlock.capture import trees
 from oarlock.formats.atomic import replacing
-from oarlock.formats.interpreter import unsupported_kinds
+from oarlock.formats.interpreter import unsupported_operators
 from oarlock.formats.model_files import ExportFiles, Source, read_program
 from oarlock.formats.program import Program, Variable
 from oarlock.profiling import printable
@@ -52,7 +52,7 @@ def _model(files: ExportFiles, drawing: str | None) -> Report:
         "operators": dict(Counter(operator.kind for operator in program.body.walk()).most_common()),
         "parameters": sum(math.prod(array.shape) for array in weights),
         "bytes": sum(array.nbytes for array in weights),
-        "unsupported": unsupported_kinds(program),
+        "unsupported": unsupported_operators(program),
     }
     lines = [f"{printable(files.program)}: {facts['parameters']:,} parameters, {facts['bytes'] / 2**20:.1f} MB"]
     for heading in ("inputs", "outputs"):

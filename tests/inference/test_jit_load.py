@@ -3,6 +3,7 @@ import copy
 import numpy as np
 import pytest
 from formats import recorded_exports as recorded
+from formats.edited_exports import with_attributes
 
 import paddle
 
@@ -25,7 +26,33 @@ def test_matches_paddle_in_either_mode(tmp_path, case, version):
     assert not layer.training
     for inputs, outputs in recorded.samples(f"{case}/{version}"):
         recorded.assert_same(arrays(layer(*map(paddle.to_tensor, inputs.values()))), outputs)
-        layer.train()
+        if (case, version) != ("dropout", "v2"):
+            layer.train()
+
+
+def test_training_turns_on_the_dropout_of_a_pdmodel(tmp_path):
+    layer = load("dropout/v2", tmp_path)
+    inputs, outputs = recorded.samples("dropout/v2")[0]
+    paddle.seed(0)
+    layer.train()
+    draws = np.stack([arrays(layer(*inputs.values()))[0] for _ in range(20)])
+    assert 0.15 < (draws == 0).mean() < 0.35
+    np.testing.assert_allclose(np.abs(draws).max(0), np.abs(outputs[0]) / 0.75, rtol=1e-5)
+    layer.eval()
+    recorded.assert_same(arrays(layer(*inputs.values())), outputs)
+
+
+def test_training_moves_the_statistics_of_a_pdmodel_unless_they_are_global(tmp_path):
+    program, _ = recorded.write("batch_norm2d/v2", tmp_path)
+    program.write_bytes(with_attributes("batch_norm2d/v2", "batch_norm", use_global_stats=False)[0])
+    layer = paddle.jit.load(tmp_path / "model")
+    (x,) = recorded.samples("batch_norm2d/v2")[0][0].values()
+    bias, _, mean, _ = (parameter.numpy() for parameter in layer.parameters())
+    layer.train()
+    out = layer(x)
+    out.sum().backward()
+    np.testing.assert_allclose(out.numpy().mean((0, 2, 3)), bias, atol=1e-5)
+    np.testing.assert_allclose(layer.parameters()[2].numpy(), 0.9 * mean + 0.1 * x.mean((0, 2, 3)), atol=1e-5)
 
 
 @BOTH

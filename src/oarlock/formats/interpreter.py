@@ -29,9 +29,22 @@ class OperatorError(ValueError):
     """One of a model's operators can't be carried out. The message names it."""
 
 
-def unsupported_kinds(program: Program) -> list[str]:
+def unsupported_operators(program: Program) -> list[str]:
+    """The kinds that have no entry, and the others with each thing that their entry objects to."""
+    table, found = LEGACY if program.legacy else PIR, set()
+    for operator in program.body.walk():
+        if operator.kind in table:
+            found.update(f"{operator.kind} {objection}" for objection in table[operator.kind].objections(operator))
+        elif operator.kind not in _STRUCTURAL:
+            found.add(operator.kind)
+    return sorted(found)
+
+
+def state_keys(program: Program) -> list[str]:
+    """The weights that the program assigns to."""
     table = LEGACY if program.legacy else PIR
-    return sorted({operator.kind for operator in program.body.walk()} - table.keys() - _STRUCTURAL)
+    written = {key for each in program.body.walk() if each.kind in table for key in table[each.kind].written(each)}
+    return [key for key in program.weights if key in written]
 
 
 class Interpreter:

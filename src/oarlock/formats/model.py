@@ -2,24 +2,37 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from oarlock import dims as sym
 from oarlock import dtypes, ops
-from oarlock.eager.state import state
+from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
-from oarlock.formats.interpreter import FAULTS, NEEDS_DATA, Interpreter, OperatorError, Values, unsupported_kinds
+from oarlock.formats.interpreter import (
+    FAULTS,
+    NEEDS_DATA,
+    Interpreter,
+    OperatorError,
+    Values,
+    state_keys,
+    unsupported_operators,
+)
 from oarlock.formats.model_files import Source, read_program
+from oarlock.formats.modes import in_mode
 from oarlock.formats.operators.table import read
 from oarlock.formats.program import Block, ModelFileError, Operator, Program, Variable
+from oarlock.formats.py_layers import guarded, lost_gradients
 from oarlock.graph.builder import Builder, building
 from oarlock.graph.runner import Runner
-from oarlock.spec import Spec
+from oarlock.spec import Spec, same_dims
 
 MAX_VARIANTS = 4  # graphs kept for inputs that differ from the declared shapes
 
-Freed = frozenset[tuple[int, int]]  # the (input, axis) pairs at which a declared size does not hold
+Freed = frozenset[tuple[int, int]]  # the (input or state, axis) pairs at which a declared size does not hold
 
 
 class UnsupportedOperatorError(ModelFileError, NotImplementedError):
@@ -29,7 +42,7 @@ class UnsupportedOperatorError(ModelFileError, NotImplementedError):
 def supported_program(source: Source) -> Program:
     """Parse a program, and name all its operators that are missing here at once."""
     program = read_program(source)
-    if kinds := unsupported_kinds(program):
+    if kinds := unsupported_operators(program):
         raise UnsupportedOperatorError(
             f"The program {source.name} uses operators that Oarlock does not support: {', '.join(kinds)}"
         )
@@ -40,15 +53,23 @@ class Model:
     """A program with its weights. Several threads may call it at once.
 
     `frozen` weights become constants of the graph, which the compiler folds and packs. Otherwise they are its inputs:
-    they may be changed between calls, and gradients reach them.
+    they may be changed between calls, and gradients reach them. Those that the program assigns to are its `state`:
+    they are never frozen, each call changes them in place, and calls then take turns.
     """
 
-    def __init__(self, name: str, program: Program, weights: Mapping[str, Tensor], *, frozen: bool) -> None:
+    def __init__(
+        self, name: str, program: Program, weights: Mapping[str, Tensor], *, frozen: bool, training: bool = False
+    ) -> None:
+        program = in_mode(program, training)
         self.name, self.program, self.weights = name, program, dict(weights)
         self._specs = {key: weight.spec for key, weight in weights.items()}
         self.inputs = program.inputs
         self.interpreter = Interpreter(program)
-        self.live_weights = [] if frozen else list(weights)
+        self.state = state_keys(program)
+        self._given = [*self.inputs, *(_as_variable(key, weights[key]) for key in self.state)]
+        self.live_weights = [] if frozen else [key for key in weights if key not in self.state]
+        self._lost_gradients = [] if frozen else lost_gradients(program)
+        self._locks: dict[int, threading.RLock] = {}  # by process, since a fork may copy one that is held
         self._variants: dict[Freed, _Compiled] = {}
         try:
             self._variants[frozenset()] = self._compile(frozenset())
@@ -63,18 +84,45 @@ class Model:
         inputs = [checked_input(variable, x) for variable, x in zip(self.inputs, inputs)]
         try:
             if isinstance(state.recorder, Builder):
-                outputs = _as_outputs(self.interpreter.run(self.program.body, inputs, dict(self.weights)))
-                return [ops.copy(output) for output in outputs]
-            return self._variant(inputs).run(inputs)
+                return self.interpret(inputs, self.weights)
+            with self._locks.setdefault(os.getpid(), threading.RLock()) if self.state else contextlib.nullcontext():
+                given = [*inputs, *(ops.copy(self.weights[key]) for key in self.state)]  # the tape may keep them
+                return self._finish(self._variant(given).run(given), inputs, self.weights)
         except (ValueError, IndexError) as error:
             given = ", ".join(f"{v.name!r} of shape {list(x.dims)}" for v, x in zip(self.inputs, inputs))
             declared = ", ".join(str(list(variable.shape)) for variable in self.inputs)
             error.args = (f"{self.name} can't run on {given} (it declares {declared}): {error}",)
             raise
 
+    @property
+    def results(self) -> list[str]:
+        """The keys of the outputs, and then those of the state."""
+        return [*self.program.body.results, *self.state]
+
+    def interpret(self, inputs: Sequence[Tensor], weights: Mapping[str, Tensor]) -> list[Tensor]:
+        """Carry out the operators one at a time, with these weights."""
+        body, values = self.program.body, {**weights, **{key: ops.copy(weights[key]) for key in self.state}}
+        results = _as_outputs(self.interpreter.run(Block(body.operators, body.arguments, self.results), inputs, values))
+        return self._finish([ops.copy(result) for result in results], inputs, weights)
+
+    def _finish(self, results: list[Tensor], inputs: Sequence[Tensor], weights: Mapping[str, Tensor]) -> list[Tensor]:
+        """Store the new state, and return the outputs."""
+        outputs = results[: len(self.program.body.results)]
+        for key, value in zip(self.state, results[len(outputs) :]):
+            with grad_mode(False):
+                _store(weights[key], ops.detach(value))
+        for at, name, keys in self._lost_gradients:
+            given = [*zip(self.program.body.arguments, inputs), *weights.items()]
+            outputs[at] = guarded(outputs[at], name, [x for key, x in given if key in keys])
+        return outputs
+
     def holds(self, weights: Mapping[str, Tensor]) -> bool:
         """Whether these are the very weights that the model was made with, in the same shapes and dtypes."""
-        return all(x is self.weights[key] and x.spec == self._specs[key] for key, x in weights.items())
+        return all(
+            x is self.weights[key]
+            and (x.dtype is self._specs[key].dtype if key in self.state else x.spec == self._specs[key])
+            for key, x in weights.items()
+        )
 
     def forget_plans(self) -> None:
         """Let go of the memory that was laid out for the input shapes seen so far."""
@@ -85,7 +133,7 @@ class Model:
         """Declared sizes are not binding: many exports declare one image size, and are run on all others."""
         freed = frozenset(
             (at, axis)
-            for at, (variable, x) in enumerate(zip(self.inputs, inputs))
+            for at, (variable, x) in enumerate(zip(self._given, inputs))
             for axis, (declared, size) in enumerate(zip(variable.shape, x.dims))
             if declared != size and declared >= 0
         )
@@ -101,9 +149,22 @@ class Model:
                 tuple(sym.unknown() if n < 0 or (at, axis) in freed else n for axis, n in enumerate(variable.shape)),
                 dtypes.from_numpy(variable.dtype),
             )
-            for at, variable in enumerate(self.inputs)
+            for at, variable in enumerate(self._given)
         ]
         return _Compiled(self, specs)
+
+
+def _as_variable(name: str, x: Tensor) -> Variable:
+    return Variable(name, x.dtype.numpy, tuple(map(int, x.dims)))
+
+
+def _store(weight: Tensor, value: Tensor) -> None:
+    if value.dtype is not weight.dtype or (value.ndim != weight.ndim and (value.spec.size, weight.spec.size) != (1, 1)):
+        raise ValueError(f"it assigns {value.spec} to a weight that is {weight.spec}")
+    if value.ndim != weight.ndim or same_dims(value.dims, weight.dims):
+        ops.write(weight, ops.reshape(value, weight.dims))
+    else:
+        ops.rebind(weight, value)
 
 
 def checked_input(variable: Variable, x: Tensor) -> Tensor:
@@ -127,18 +188,19 @@ class _Compiled:
 
     def __init__(self, model: Model, specs: Sequence[Spec]) -> None:
         self.model = model
-        body = model.program.body
+        body, results = model.program.body, model.results
+        live = set(model.live_weights)
         with building(Builder()) as builder:
-            values: Values = {key: builder.input(spec) for key, spec in zip(body.arguments, specs)}
-            for key, weight in model.weights.items():
-                live = key in model.live_weights
-                values[key] = builder.input(weight.spec, tracked=True) if live else builder.constant(weight)
-            untouched = {key: values[key] for key in model.weights}
+            values: Values = {key: builder.input(spec) for key, spec in zip(body.arguments + model.state, specs)}
+            fixed = {key: weight for key, weight in model.weights.items() if key not in model.state}
+            for key, weight in fixed.items():
+                values[key] = builder.input(weight.spec, tracked=True) if key in live else builder.constant(weight)
+            untouched = {key: values[key] for key in fixed}
             self.rest = self._trace(body.operators, values)
-            needed = Block(self.rest, [], body.results).reads()
+            needed = Block(self.rest, [], results).reads()
             # Weights that only the remaining operators read are not copied out of the graph on each run.
             self.direct = {key: model.weights[key] for key in untouched if values[key] is untouched[key]}
-            self.direct = {key: weight for key, weight in self.direct.items() if key not in body.results}
+            self.direct = {key: weight for key, weight in self.direct.items() if key not in results}
             self.handed_over = {key: values[key] for key in sorted(needed & values.keys() - self.direct.keys())}
             self.runner = Runner(builder.finish(list(_leaves(self.handed_over.values()))))
 
@@ -149,16 +211,17 @@ class _Compiled:
             except NEEDS_DATA:
                 return operators[at:]
         try:
-            _as_outputs([read(values, key) for key in self.model.program.body.results])
+            _as_outputs([read(values, key) for key in self.model.results])
         except FAULTS as error:
             raise OperatorError(str(error)) from error
         return []
 
     def run(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        """Takes the inputs and the state, and returns the outputs and the new state."""
         model = self.model
         results = iter(self.runner([*inputs, *(model.weights[key] for key in model.live_weights)]))
         values = {key: _refilled(value, results) for key, value in self.handed_over.items()}
-        keys = model.program.body.results
+        keys = model.results
         if not self.rest:
             return [values[key] for key in keys]
         outputs = _as_outputs(model.interpreter.run(Block(self.rest, [], keys), (), values | self.direct))

@@ -62,6 +62,8 @@ def _is_tested(condition: str, pending: list[Operator]) -> bool:
 def _as_if(first: Operator, done: list[Operator], pending: list[Operator], defined: set[str]) -> Operator:
     """Join a block, the block on its negated condition, and the `select_input`s that choose among their results."""
     condition = _only(first, "Cond")
+    if not first.attrs.get("is_scalar_condition", True):
+        raise ValueError(f"{first.kind!r} is not supported with is_scalar_condition=False")
     then, otherwise = _body(first, defined), Block([])
     if (
         done

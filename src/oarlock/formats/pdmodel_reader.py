@@ -12,7 +12,7 @@ from oarlock.formats.program import MAX_NESTING, Block, Operator, Program, Varia
 from oarlock.formats.tensor_records import DTYPE_OF_CODE, MAX_RANK
 
 _TENSOR, _TENSOR_ARRAY = 7, 13
-_BOOKKEEPING = frozenset(["op_callstack", "op_role", "op_role_var", "op_device", "op_namescope", "with_quant_attr"])
+_NEWEST_RELEASE = (3, 3)
 
 
 def read_pdmodel(data: bytes) -> Program:
@@ -23,7 +23,11 @@ def read_pdmodel(data: bytes) -> Program:
         raise ValueError("it is not a program, or is damaged or cut short") from None
     if not message.blocks:
         raise ValueError("it holds no program")
-    return _Reader(message.blocks).program()
+    release = divmod(message.version.number // 1000, 1000)  # 2006002 is 2.6.2
+    if release > _NEWEST_RELEASE:
+        written, newest = ("{}.{}".format(*each) for each in (release, _NEWEST_RELEASE))
+        raise ValueError(f"it has the file version of PaddlePaddle {written}, and the newest known is {newest}")
+    return _Reader(message.blocks, release).program()
 
 
 def _text(value: str | bytes) -> str:
@@ -46,8 +50,8 @@ def _attribute(message: Any, field: str) -> Any:
 
 
 class _Reader:
-    def __init__(self, blocks: Any) -> None:
-        self.blocks = blocks
+    def __init__(self, blocks: Any, release: tuple[int, int]) -> None:
+        self.blocks, self.release = blocks, release
         self.unread = set(range(1, len(blocks)))  # a block has one owner, so that none contains itself
         self.variables: dict[str, Variable] = {}
         self.arrays: list[str] = []
@@ -107,7 +111,7 @@ class _Reader:
         operator = Operator(_text(message.kind), inputs, outputs)
         for attribute in message.attrs:
             name = _text(attribute.name)
-            if name in _BOOKKEEPING:
+            if name == "op_callstack":  # long, and never read
                 continue
             if not 0 <= attribute.type < len(ATTRIBUTE_FIELDS):
                 raise ValueError(f"the attribute {name!r} of {operator.kind!r} has the unknown type {attribute.type}")
@@ -122,4 +126,6 @@ class _Reader:
                 inputs[name] = value if isinstance(value, list) else [value]
             else:
                 operator.attrs[name] = value
+        if operator.kind in ("strided_slice", "set_value"):
+            operator.attrs["minus_one_is_open"] = self.release < (3, 0)
         return operator

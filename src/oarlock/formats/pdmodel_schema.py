@@ -8,7 +8,8 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 # name: (number, type), where a type ending in * repeats and one that starts with a capital is a message
 _MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
-    "Program": {"blocks": (1, "Block*")},
+    "Program": {"blocks": (1, "Block*"), "version": (4, "Version")},
+    "Version": {"number": (1, "int64")},
     "Block": {"variables": (3, "Variable*"), "operators": (4, "Operator*")},
     "Variable": {"name": (1, "string"), "type": (2, "Type"), "persistable": (3, "bool"), "stop_gradient": (6, "bool")},
     "Type": {"kind": (1, "int32"), "tensor": (3, "Holder"), "array": (4, "Holder")},

@@ -13,6 +13,8 @@ from oarlock.formats.tensor_records import MAX_RANK
 
 T = TypeVar("T")
 
+VERSION = 4  # the newest
+
 DTYPE_OF_ELEMENT: dict[str, np.dtype] = {
     f"0.t_{name}": np.dtype(kind)
     for name, kind in {
@@ -34,7 +36,13 @@ _NON_FINITE = {"INF": np.inf, "-INF": -np.inf, "NaN": np.nan}
 _TENSOR_TYPES = ("0.t_dtensor", "1.t_dense_tensor_array")
 _KIND_IN_FILE = {"0.split": "unpack", "0.combine": "pack", "0.slice": "slice_list"}  # apart from those on tensors
 # A kind that ends in `_` writes its first result into its first operand, but for these.
-_OVERWRITTEN_OPERAND = {"assign_out_": "1", "batch_norm_": None, "sync_batch_norm_": None, "rnn_": None}
+_OVERWRITTEN_OPERAND = {
+    "assign_out_": "1",
+    "batch_norm_": None,
+    "sync_batch_norm_": None,
+    "rnn_": None,
+    "share_data_": None,
+}
 
 
 def read_pir(data: bytes) -> Program:
@@ -48,6 +56,8 @@ def read_pir(data: bytes) -> Program:
     header = tree.get("base_code") if isinstance(tree, dict) else None
     if not isinstance(header, dict) or header.get("magic") != "pir":
         raise ValueError("it is JSON, but not a program")
+    if (version := _field(header, "version", int)) > VERSION:
+        raise ValueError(f"it has the file version {version}, and the newest known is {VERSION}")
     return _Reader().program(_field(tree, "program", dict))
 
 
@@ -122,7 +132,8 @@ class _Reader:
         key, name = self.declare(_field(entry, "O", dict), "%"), _field(_field(entry, "A", list), -1, str)
         flags = _field(entry, "OA", list) if "OA" in entry else [1, 0, 1]
         if name in self.weights:  # stored once, however often it is mentioned
-            return [Operator("assign", {"0": [self.weights[name]]}, {"0": [key]})]
+            self.aliases[key] = self.weights[name]
+            return []
         if not _field(flags, 0, int):  # scratch space, such as a recurrent layer's random state
             return [Operator("nothing", {}, {"0": [key]})]
         self.rename(key, name, trainable=not _field(flags, 1, int))

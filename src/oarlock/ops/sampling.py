@@ -12,6 +12,7 @@ from oarlock.dims import Dim, Dims
 from oarlock.dtypes import DType
 from oarlock.eager.primitive import primitive
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.constants import constant
 from oarlock.ops.elementwise import cast, fused, where
 from oarlock.ops.functions import cos, log, sqrt
 from oarlock.ops.shapes import require_sizes
@@ -77,6 +78,11 @@ class random_uniform:
             return ((words >> np.uint32(8)).astype(np.float32) * np.float32(2**-24)).reshape(dims)
         pairs = random_words(int(key), 2 * math.prod(dims)).view(np.uint64)
         return ((pairs >> np.uint64(11)) * 2.0**-53).reshape(dims)
+
+
+def seeded_key(seed: int) -> Tensor | None:
+    """The key of an operator's `seed`. One other than zero gives the same draws on each call."""
+    return constant(np.array(rng.Generator(seed).next_seed(), np.int64)) if seed else None
 
 
 def uniform(dims: Sequence[Dim], dtype: DType, key: Tensor | None = None) -> Tensor:

@@ -20,6 +20,7 @@ from oarlock.formats.program import Variable
 from oarlock.ops.transfer import transfer
 from paddle.base.places import backend_at
 from paddle.inference.config import Config
+from paddle.inference.exchange import Exchange
 from paddle.inference.kinds import DataType
 
 
@@ -30,26 +31,30 @@ class NameNotFoundError(ValueError, RuntimeError):
 class Tensor:
     """One input or output of a predictor. It keeps its data from run to run."""
 
-    def __init__(self, name: str, declared: Variable | None, is_input: bool) -> None:
-        self._name, self._declared, self._is_input = name, declared, is_input
-        self._data: EngineTensor | None = None
-        self._copy: EngineTensor | None = None  # the last memory that `copy_from_cpu` took
-        self._shape = [0]
+    def __init__(self, name: str, declared: Variable | None, is_input: bool, exchange: Exchange) -> None:
+        self._name, self._declared, self._is_input, self._exchange = name, declared, is_input, exchange
+        self._announced: list[int] | None = None
+
+    @property
+    def _data(self) -> EngineTensor | None:
+        return (self._exchange.input if self._is_input else self._exchange.output)(self._name)
 
     def _hold(self, data: EngineTensor) -> None:
-        if self._is_input and self._declared is not None:
-            checked_input(self._declared, data)
-        self._data, self._shape = data, list(data.dims)
+        if not self._is_input or self._declared is None:
+            raise ValueError(f"{self._name!r} is an output, which only a run can set")
+        checked_input(self._declared, data)
+        self._exchange.set_input(self._name, data)
+        self._announced = None
 
     def reshape(self, shape: Sequence[int], /) -> None:
         """Announce the next input's shape. That is optional, since `copy_from_cpu` takes the array's own."""
-        self._shape = [operator.index(size) for size in shape]
+        self._announced = [operator.index(size) for size in shape] if self._is_input else None
 
     def copy_from_cpu(self, data: np.ndarray) -> None:
         """Set the input to a copy of `data`."""
         if not isinstance(data, np.ndarray):
             raise TypeError(f"the input {self._name!r} must be a NumPy array, not a {type(data).__name__}")
-        mine = self._copy
+        mine = self._exchange.reusable_copy(self._name)
         if mine is not None and (mine.dims, mine.dtype.numpy) == (data.shape, data.dtype):
             np.copyto(mine.array(), data)  # new memory for each image would cost page faults
             self._hold(mine)
@@ -59,7 +64,7 @@ class Tensor:
         except TypeError as error:
             raise TypeError(f"the input {self._name!r} can't be used: {error}") from None
         self._hold(tensor)
-        self._copy = tensor
+        self._exchange.own.copies[self._name] = tensor
 
     def share_external_data(self, data: EngineTensor) -> None:
         """Set the input to a tensor, whose memory is read at each run and is not copied."""
@@ -69,16 +74,18 @@ class Tensor:
 
     def copy_to_cpu(self) -> np.ndarray:
         """Return a copy of the data."""
-        if self._data is None:
+        if (data := self._data) is None:
             advice = "call copy_from_cpu first" if self._is_input else "call run first"
             raise RuntimeError(f"{self._name!r} holds no data yet; {advice}")
-        return np.array(self._data.array(), order="C")
+        return np.array(data.array(), order="C")
 
     def shape(self) -> list[int]:
-        return list(self._shape)
+        if self._announced is not None:
+            return list(self._announced)
+        return [0] if (data := self._data) is None else list(map(int, data.dims))
 
     def type(self) -> DataType:
-        known = self._declared if self._data is None else self._data
+        known = self._declared if (data := self._data) is None else data
         dtype = np.dtype(np.float32) if known is None else known.dtype
         return DataType[dtype.name.upper()]
 
@@ -108,7 +115,7 @@ def _open_model(config: Config) -> Model:
 
 
 class Predictor:
-    """Runs an exported model. Give each thread its own `clone`."""
+    """Runs an exported model. Threads may share it, and run in parallel."""
 
     def __init__(self, config: Config, /) -> None:
         if not isinstance(config, Config):
@@ -119,10 +126,12 @@ class Predictor:
 
     def _use(self, model: Model, device: Backend) -> None:
         program = model.program
-        self._model, self._device = model, device
-        self._inputs = {variable.name: Tensor(variable.name, variable, True) for variable in model.inputs}
+        self._model, self._device, self._exchange = model, device, Exchange()
+        self._inputs = {
+            variable.name: Tensor(variable.name, variable, True, self._exchange) for variable in model.inputs
+        }
         self._outputs = {
-            name: Tensor(name, program.variables.get(key), False)
+            name: Tensor(name, program.variables.get(key), False, self._exchange)
             for name, key in zip(program.output_names, program.body.results)
         }
 
@@ -156,14 +165,15 @@ class Predictor:
                 raise ValueError(f"run needs a list with one tensor for each of the inputs {list(self._inputs)}")
             for handle, tensor in zip(self._inputs.values(), inputs):
                 (handle.copy_from_cpu if isinstance(tensor, np.ndarray) else handle.share_external_data)(tensor)
-        if missing := [name for name, handle in self._inputs.items() if handle._data is None]:
+        run, given = self._exchange.begin(self._inputs)
+        if missing := [name for name, data in given.items() if data is None]:
             raise ValueError(f"the inputs {missing} of {self._model.name} have no data; call copy_from_cpu first")
-        for handle in self._outputs.values():
-            handle._data = None  # so that a run that fails leaves no stale result
-        with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False):
-            outputs = self._model([transfer(x._data, self._device) for x in self._inputs.values()])  # type: ignore[arg-type]
-        for name, output in zip(self._model.program.output_names, outputs):
-            self._outputs[name]._hold(output)
+        try:
+            with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False):
+                outputs = self._model([transfer(data, self._device) for data in given.values()])  # type: ignore[arg-type]
+            run.outputs.update(zip(self._model.program.output_names, outputs))
+        finally:
+            self._exchange.end(run)  # so that a run that fails leaves no stale result
         return None if inputs is None else outputs
 
     def try_shrink_memory(self) -> None:

@@ -25,7 +25,8 @@ _Stored = tuple[str, Program]
 class TranslatedLayer(Layer):
     """A model that `load` has read. Its weights are parameters, `param_0` and so on, so it can be fine-tuned.
 
-    It computes what was exported: `train` does not turn dropout on, or make batch norm use the batch's statistics.
+    `train` turns on the dropout of a `.pdmodel`, and its batch norms that were not exported with fixed statistics.
+    A `.json` computes what was exported in either mode, as it does in Paddle.
     """
 
     def __init__(self, programs: dict[str, _Stored], persistable_vars: dict[str, dict[str, np.ndarray]]) -> None:
@@ -40,10 +41,10 @@ class TranslatedLayer(Layer):
             }
             if method != "forward":
                 setattr(self, method, functools.partial(TranslatedLayer._call, self, method))
-        self._models: dict[str, Model] = {}
+        self._models: dict[tuple[str, bool], Model] = {}  # by method, and whether it is the form for training
+        self.eval()
         for method in programs:
             self._current_model(method)
-        self.eval()
 
     def _slot(self, declared: Variable, array: np.ndarray, known: dict[str, str]) -> str:
         """Methods share the weights that agree in name and in value."""
@@ -58,9 +59,12 @@ class TranslatedLayer(Layer):
     def _current_model(self, method: str) -> Model:
         """Built again if a parameter has been replaced, or has changed its dtype."""
         weights = {key: self._parameters[slot] for key, slot in self._slots[method].items()}
-        if method not in self._models or not self._models[method].holds(weights):
-            self._models[method] = Model(*self._sources[method], weights, frozen=False)
-        return self._models[method]
+        name, program = self._sources[method]
+        training = self.training and program.legacy
+        model = self._models.get((method, training))
+        if model is None or not model.holds(weights):
+            model = self._models[method, training] = Model(name, program, weights, frozen=False, training=training)
+        return model
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_models": {}}

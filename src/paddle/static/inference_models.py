@@ -166,7 +166,7 @@ class LoadedProgram(Program):
         body = self.stored.body
 
         def run(*given: Tensor) -> list[Tensor]:
-            return model.interpreter.run(body, given[: len(inputs)], dict(zip(model.weights, given[len(inputs) :])))
+            return model.interpret(given[: len(inputs)], dict(zip(model.weights, given[len(inputs) :])))
 
         specs = [_spec(self.stored.variables[key]) for key in body.results]
         return list(call_python(run, [*inputs, *model.weights.values()], specs))

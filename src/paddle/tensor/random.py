@@ -12,6 +12,7 @@ from oarlock.dims import Dims
 from oarlock.dtypes import DType
 from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.sampling import seeded_key
 from oarlock.spec import UnsupportedTypeError, broadcast_dims
 from paddle._arguments import ArgumentError
 from paddle.base.places import as_place
@@ -90,11 +91,6 @@ def set_cuda_rng_state(state_list: Any) -> None:
         set_rng_state(state_list[:1], "gpu")
 
 
-def _key(seed: int) -> Tensor | None:
-    """A seed other than zero gives the same draws on each call."""
-    return ops.constant(np.array(rng.Generator(seed).next_seed(), np.int64)) if seed else None
-
-
 def _float_type(dtype: DType) -> DType:
     if not dtype.is_inexact:
         raise UnsupportedTypeError(f"these random numbers are floats, not {dtype.label}")
@@ -105,7 +101,7 @@ def _uniform(dims: Dims, dtype: DType, low: Any = 0, high: Any = 1, seed: int = 
     if _float_type(dtype).is_complex:
         real, imaginary = (_uniform(dims, dtypes.real_part(dtype), low, high, seed * part) for part in (1, -1))
         return real + imaginary * 1j
-    draws = ops.uniform(dims, dtype, _key(seed))
+    draws = ops.uniform(dims, dtype, seeded_key(seed))
     if dtype.is_narrow:  # rounding must not reach the upper bound
         steps = 2.0 ** (11 if dtype is dtypes.float16 else 8)
         draws = ops.floor(draws * steps) / steps
@@ -118,7 +114,7 @@ def _normal(dims: Dims, dtype: DType, mean: Any = 0, std: Any = 1, seed: int = 0
         real, imaginary = (_normal(dims, dtypes.real_part(dtype), 0, 0.5**0.5, seed * part) for part in (1, -1))
         draws = real + imaginary * 1j
     else:
-        draws = ops.normal(dims, dtype, _key(seed))
+        draws = ops.normal(dims, dtype, seeded_key(seed))
     plain = isinstance(mean, int | float) and isinstance(std, int | float) and (mean, std) == (0, 1)
     return ops.cast(draws if plain else draws * std + mean, dtype)
 
@@ -284,4 +280,4 @@ def random_(x: Tensor, from_: int = 0, to: int | None = None, *, generator: Gene
     exact = {"bool": 1, "bfloat16": 8, "float16": 11, "float32": 24, "float64": 53}
     if to is None and from_ == 0:
         to = 2 ** min(53, exact.get(x.dtype.label, 8 * x.dtype.itemsize - (x.dtype.kind == "i")))
-    return refill(x, _integers(from_, to, x.dims, x.dtype, _key(generator.random() if generator else 0)))
+    return refill(x, _integers(from_, to, x.dims, x.dtype, seeded_key(generator.random() if generator else 0)))

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from oarlock.dtypes import DType
-from oarlock.formats.pir_reader import DTYPE_OF_ELEMENT
+from oarlock.formats.pir_reader import DTYPE_OF_ELEMENT, VERSION
 from oarlock.spec import Spec
 
-VERSION = 4
 ELEMENT_OF_DTYPE = {dtype: element for element, dtype in DTYPE_OF_ELEMENT.items()}
 
 Json = dict[str, Any]

@@ -14,8 +14,8 @@ from oarlock.formats.operators.table import operator
 from oarlock.formats.program import Variable
 
 
-def unary(pir: str, function: Callable[[Tensor], Tensor], legacy: str | None = None) -> None:
-    operator(pir, legacy or pir)(lambda x: function(x))
+def unary(pir: str, function: Callable[[Tensor], Tensor], legacy: str | None = None, **terms: Any) -> None:
+    operator(pir, legacy or pir, **terms)(lambda x: function(x))
 
 
 def of_floats(function: Callable[[Tensor], Tensor]) -> Callable[[Tensor], Tensor]:
@@ -59,8 +59,8 @@ def _aligned(x: Tensor, rank: int, axis: int) -> Tensor:
     return ops.reshape(x, (*dims, *[1] * (rank - axis - len(dims))))
 
 
-def binary(pir: str, function: Callable[[Tensor, Tensor], Tensor], legacy: str | None = None) -> None:
-    @operator(pir, f"{legacy or pir}(X, Y)")
+def binary(pir: str, function: Callable[[Tensor, Tensor], Tensor], legacy: str | None = None, **terms: Any) -> None:
+    @operator(pir, f"{legacy or pir}(X, Y)", optional="axis", **terms)
     def apply(x: Tensor, y: Tensor, *, axis: int = -1) -> Tensor:
         rank = max(x.ndim, y.ndim)
         return function(*ops.promote(_aligned(x, rank, axis), _aligned(y, rank, axis)))
@@ -90,7 +90,7 @@ binary("logical_or", lambda x, y: _truth(x) | _truth(y))
 binary("logical_xor", lambda x, y: _truth(x) ^ _truth(y))
 
 
-@operator("divide", "elementwise_div(X, Y)")
+@operator("divide", "elementwise_div(X, Y)", optional="axis")
 def divide(x: Tensor, y: Tensor, *, declared: Variable | None, axis: int = -1) -> Tensor:
     rank = max(x.ndim, y.ndim)
     x, y = ops.promote(_aligned(x, rank, axis), _aligned(y, rank, axis))
@@ -110,7 +110,7 @@ def atan2(x: Tensor, y: Tensor) -> Tensor:
     return ops.atan2(*(part if part.dtype.is_float else ops.cast(part, dtypes.float64) for part in ops.promote(x, y)))
 
 
-@operator("cast", "cast(X, dtype=out_dtype)")
+@operator("cast", "cast(X, dtype=out_dtype)", harmless="in_dtype")
 def cast(x: Tensor, *, dtype: Any) -> Tensor:
     return ops.cast(x, dtype_of(dtype))
 

@@ -22,14 +22,16 @@ def tile(x: Tensor, repeat_times: Any) -> Tensor:
 
 
 @operator(
-    "repeat_interleave repeat_interleave_with_tensor_index", "repeat_interleave(X, RepeatsTensor|Repeats, axis=dim)"
+    "repeat_interleave repeat_interleave_with_tensor_index",
+    "repeat_interleave(X, RepeatsTensor|Repeats, axis=dim)",
+    harmless="output_size",
 )
 def repeat_interleave(x: Tensor, repeats: Any, *, axis: int = 0) -> Tensor:
     one_for_all = not isinstance(repeats, Tensor) or repeats.spec.size == 1
     return arranging.repeat_interleave(x, size(repeats) if one_for_all else repeats, checked_axis(axis, x.ndim))
 
 
-@operator("flip reverse", "flip reverse(X, axis|dims)")
+@operator("flip reverse", "flip reverse(X, axis|dims)", required="axis")
 def flip(x: Tensor, axis: Any = ()) -> Tensor:
     return arranging.flip(x, checked_axes(axis, x.ndim))
 
@@ -74,8 +76,13 @@ def pad2d(
     return _pad_space(x, _pairs(paddings), mode, pad_value, data_format)
 
 
-@operator("tril", "tril_triu")
-def triangle(x: Tensor, *, diagonal: int = 0, lower: bool = True) -> Tensor:
+@operator("tril")
+def tril(x: Tensor, *, diagonal: int = 0) -> Tensor:
+    return ranges.tril(x, diagonal)
+
+
+@operator("", "tril_triu")
+def triangle(x: Tensor, *, diagonal: int = 0, lower: bool = False) -> Tensor:
     return (ranges.tril if lower else ranges.triu)(x, diagonal)
 
 

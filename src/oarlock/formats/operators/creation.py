@@ -21,14 +21,16 @@ from oarlock.formats.operators.arguments import (
     sizes,
 )
 from oarlock.formats.operators.table import operator
+from oarlock.ops.sampling import seeded_key
 from oarlock.spec import replaced
 
 _FLOAT32, _INT64 = 5, 3
 SHAPE = "ShapeTensor|ShapeTensorList*|shape"
+TYPED_VALUES = "fp32_values fp64_values int32_values int64_values bool_values"  # only a `.pdmodel` has them
 _MAX_LITERAL = 64  # elements of a filled tensor that are written out at once
 
 
-@operator("full", f"fill_constant({SHAPE}, ValueTensor|value)")
+@operator("full", f"fill_constant({SHAPE}, ValueTensor|value)", optional="str_value")
 def full(shape: Any = (), value: Any = 0.0, *, dtype: Any = _FLOAT32, str_value: str = "") -> Tensor:
     dims = sizes(shape)
     fill = operand(number(str_value) if str_value and not isinstance(value, Tensor) else value, dtype_of(dtype))
@@ -51,9 +53,9 @@ def full_like(x: Tensor, value: Any = 0.0, *, dtype: Any = -1) -> Tensor:
     return full(x.dims, value, dtype=dtype_of(dtype, x.dtype).label)
 
 
-@operator("fill", "fill_any(X, value|value_float)")
-def fill(x: Tensor, value: Any) -> Tensor:
-    return full_like(x, value)
+@operator("fill", "fill_any(X, value|value_float)", optional="value_int")
+def fill(x: Tensor, value: Any, *, value_int: int | None = None) -> Tensor:
+    return full_like(x, value_int if value_int is not None and x.dtype.is_integer else value)
 
 
 @operator("empty", f"empty({SHAPE})")
@@ -66,7 +68,7 @@ def empty_like(x: Tensor, *, dtype: Any) -> Tensor:
     return full_like(x, dtype=dtype)
 
 
-@operator("full_batch_size_like", "fill_constant_batch_size_like(Input)")
+@operator("full_batch_size_like", "fill_constant_batch_size_like(Input)", optional="str_value")
 def full_batch_size_like(
     x: Tensor,
     *,
@@ -93,7 +95,7 @@ def literal(dtype: dtypes.DType, shape: Any, *spellings: Any) -> Tensor:
     return ops.constant(np.array(values).astype(dtype.numpy).reshape(shape))
 
 
-@operator("assign_value", "assign_value()")
+@operator("assign_value", "assign_value()", optional=f"overwritten {TYPED_VALUES}")
 def assign_value(
     overwritten: Tensor | None = None,
     *,
@@ -129,21 +131,22 @@ def is_empty(x: Tensor) -> Tensor:
     return numel(x) == 0
 
 
-@operator("uniform", f"uniform_random({SHAPE}, min, max)")
-def uniform(shape: Any, min: Any = -1.0, max: Any = 1.0, *, dtype: Any = _FLOAT32) -> Tensor:
-    draws = ops.uniform(sizes(shape), dtype_of(dtype))
+@operator("uniform", f"uniform_random({SHAPE}, min, max)", harmless="diag_step diag_val", only={"diag_num": 0})
+def uniform(shape: Any, min: Any = -1.0, max: Any = 1.0, *, dtype: Any = _FLOAT32, seed: int = 0) -> Tensor:
+    draws = ops.uniform(sizes(shape), dtype_of(dtype), seeded_key(seed))
     low, high = operand(min, draws.dtype), operand(max, draws.dtype)
     return ops.cast(low + draws * (high - low), dtype_of(dtype))
 
 
 @operator("gaussian", f"gaussian_random({SHAPE})")
-def gaussian(shape: Any, *, mean: float = 0.0, std: float = 1.0, dtype: Any = _FLOAT32) -> Tensor:
-    return ops.cast(ops.normal(sizes(shape), dtype_of(dtype)) * std + mean, dtype_of(dtype))
+def gaussian(shape: Any, *, mean: float = 0.0, std: float = 1.0, dtype: Any = _FLOAT32, seed: int = 0) -> Tensor:
+    return ops.cast(ops.normal(sizes(shape), dtype_of(dtype), seeded_key(seed)) * std + mean, dtype_of(dtype))
 
 
-@operator("randint", f"randint({SHAPE})")
-def randint(shape: Any, *, low: int, high: int, dtype: Any = _INT64) -> Tensor:
-    return ops.cast(ops.floor(ops.uniform(sizes(shape), dtypes.float64) * (high - low)), dtype_of(dtype)) + low
+@operator("randint", f"randint({SHAPE})", optional="seed")
+def randint(shape: Any, *, low: int, high: int, dtype: Any = _INT64, seed: int = 0) -> Tensor:
+    draws = ops.uniform(sizes(shape), dtypes.float64, seeded_key(seed))
+    return ops.cast(ops.floor(draws * (high - low)), dtype_of(dtype)) + low
 
 
 @operator("bernoulli", "bernoulli")
@@ -151,12 +154,12 @@ def bernoulli(x: Tensor) -> Tensor:
     return ops.cast(ops.uniform(x.dims, x.dtype) < x, x.dtype)
 
 
-@operator("arange range_v2", "range(Start, End, Step)")
+@operator("arange range_v2", "range(Start, End, Step)", optional="dtype")
 def arange(start: Tensor, end: Tensor, step: Tensor, *, dtype: Any = -1) -> Tensor:
     return ranges.arange(single(start), single(end), single(step), dtype_of(dtype, start.dtype))
 
 
-@operator("linspace", "linspace(Start, Stop, Num)")
+@operator("linspace", "linspace(Start, Stop, Num)", required="dtype")
 def linspace(start: Tensor, stop: Tensor, count: Tensor, *, dtype: Any = _FLOAT32) -> Tensor:
     return ranges.linspace(single(start), single(stop), size(count), dtype_of(dtype))
 

@@ -168,7 +168,7 @@ def iou_similarity(x: Tensor, y: Tensor, *, box_normalized: bool = True) -> Tens
     return boxes.overlaps(ops.unsqueeze(x, 1), y, int(not box_normalized))
 
 
-@operator("prior_box", "prior_box(Input, Image) Boxes Variances")
+@operator("prior_box", "prior_box(Input, Image) Boxes Variances", required="variances")
 def prior_box(
     x: Tensor,
     image: Tensor,
@@ -190,7 +190,7 @@ def prior_box(
     )
 
 
-@operator("", "density_prior_box(Input, Image) Boxes Variances")
+@operator("", "density_prior_box(Input, Image) Boxes Variances", harmless="clip", required="variances")
 def density_prior_box(
     x: Tensor,
     image: Tensor,
@@ -210,7 +210,7 @@ def density_prior_box(
     return tuple(ops.reshape(part, (-1, 4)) for part in both) if flatten_to_2d else both
 
 
-@operator("anchor_generator", "anchor_generator(Input) Anchors Variances")
+@operator("anchor_generator", "anchor_generator(Input) Anchors Variances", required="variances")
 def anchor_generator(
     x: Tensor,
     *,
@@ -264,7 +264,7 @@ def roi_align(
 
 
 def _region_pool(kind: str, function: Callable[..., Any]) -> None:
-    @operator(kind, f"{kind}(X, ROIs, RoisNum)")
+    @operator(kind, f"{kind}(X, ROIs, RoisNum)", harmless="output_channels")
     def pool(
         x: Tensor,
         rois: Tensor,
@@ -288,7 +288,9 @@ _region_pool("roi_pool", _maxima_and_places)
 _region_pool("psroi_pool", sampling.position_sensitive_pool)
 
 
-@operator("deformable_conv", "deformable_conv deformable_conv_v1(Input, Offset, Filter, Mask) Output")
+@operator(
+    "deformable_conv", "deformable_conv deformable_conv_v1(Input, Offset, Filter, Mask) Output", harmless="im2col_step"
+)
 def deformable_conv(
     x: Tensor,
     offset: Tensor,

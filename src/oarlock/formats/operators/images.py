@@ -11,52 +11,54 @@ from oarlock.formats.operators.arguments import channels_first, integers, items,
 from oarlock.formats.operators.table import operator
 from oarlock.ops import grids
 
-
-def _resize(kinds: str, mode: str) -> None:
-    def register(pir: str, legacy: str, scale_is_exact: bool) -> None:
-        @operator(pir, f"{legacy}(X, OutSize, SizeTensor*, Scale, data_format=data_layout)")
-        def resize(
-            x: Tensor,
-            out_size: Tensor | None = None,
-            size_list: list[Tensor] | None = None,
-            scale_tensor: Tensor | None = None,
-            *,
-            data_format: str = "NCHW",
-            out_d: int = 0,
-            out_h: int = 0,
-            out_w: int = 0,
-            scale: Any = (),
-            align_corners: bool = True,
-            align_mode: int = 1,
-        ) -> Tensor:
-            rank, given = x.ndim - 2, size_list or out_size
-            size, factors = (
-                None,
-                [float(number(item)) for item in items(scale if scale_tensor is None else scale_tensor)],
-            )
-            factors = factors * rank if len(factors) == 1 else factors
-            if given is not None:
-                size = sizes(given)
-            elif not factors or min(factors) <= 0:
-                size = (out_d, out_h, out_w)[3 - rank :]
-
-            def resized(x: Tensor) -> Tensor:
-                wanted = size
-                if wanted is None and not scale_is_exact:
-                    wanted = tuple(map(images.scaled_size, x.dims[2:], factors))
-                scales = factors if wanted is None else None
-                return images.interpolate(x, mode, wanted, scales, bool(align_corners), align_mode)
-
-            return channels_first(resized, x, data_format)
-
-    # In the first version of these operators a scale only sets the size, and the samples follow from the sizes.
-    register(kinds, " ".join(f"{kind}_v2" for kind in kinds.split()), scale_is_exact=True)
-    register("", kinds, scale_is_exact=False)
+_MODES = {"nearest": "nearest", "linear": "linear", "bilinear": "linear", "trilinear": "linear", "bicubic": "cubic"}
 
 
-_resize("nearest_interp", "nearest")
-_resize("linear_interp bilinear_interp trilinear_interp", "linear")
-_resize("bicubic_interp", "cubic")
+def _resize(pir: str, legacy: str, scale_is_exact: bool) -> None:
+    @operator(pir, f"{legacy}(X, OutSize, SizeTensor*, Scale, data_format=data_layout)")
+    def resize(
+        x: Tensor,
+        out_size: Tensor | None = None,
+        size_list: list[Tensor] | None = None,
+        scale_tensor: Tensor | None = None,
+        *,
+        data_format: str = "NCHW",
+        out_d: int = 0,
+        out_h: int = 0,
+        out_w: int = 0,
+        scale: Any = (),
+        align_corners: bool = True,
+        align_mode: int = 1,
+        interp_method: str = "bilinear",
+    ) -> Tensor:
+        if interp_method not in _MODES:
+            raise ValueError(f"the method {interp_method!r} is unknown")
+        mode = _MODES[interp_method]
+        rank, given = x.ndim - 2, size_list or out_size
+        size, factors = (
+            None,
+            [float(number(item)) for item in items(scale if scale_tensor is None else scale_tensor)],
+        )
+        factors = factors * rank if len(factors) == 1 else factors
+        if given is not None:
+            size = sizes(given)
+        elif not factors or min(factors) <= 0:
+            size = (out_d, out_h, out_w)[3 - rank :]
+
+        def resized(x: Tensor) -> Tensor:
+            wanted = size
+            if wanted is None and not scale_is_exact:
+                wanted = tuple(map(images.scaled_size, x.dims[2:], factors))
+            scales = factors if wanted is None else None
+            return images.interpolate(x, mode, wanted, scales, bool(align_corners), align_mode)
+
+        return channels_first(resized, x, data_format)
+
+
+# In the first version of these operators a scale only sets the size, and the samples follow from the sizes.
+for _method in _MODES:
+    _resize(f"{_method}_interp", f"{_method}_interp_v2", scale_is_exact=True)
+    _resize("", f"{_method}_interp", scale_is_exact=False)
 
 
 @operator("grid_sample", "grid_sampler(X, Grid) Output")
@@ -81,7 +83,7 @@ def pixel_unshuffle(x: Tensor, *, downscale_factor: int = 1, data_format: str = 
     return channels_first(lambda x: images.pixel_unshuffle(x, downscale_factor), x, data_format)
 
 
-@operator("channel_shuffle", "channel_shuffle", "shuffle_channel(X, groups=group)")
+@operator("channel_shuffle", "channel_shuffle", "shuffle_channel(X, groups=group)", required="groups")
 def channel_shuffle(x: Tensor, *, groups: int = 1, data_format: str = "NCHW") -> Tensor:
     return channels_first(lambda x: images.channel_shuffle(x, groups), x, data_format)
 

@@ -18,7 +18,7 @@ def _as_vector(index: Tensor) -> Tensor:
     return ops.squeeze(index, 1) if index.ndim == 2 else index
 
 
-@operator("gather index_select", "gather(X, Index, Axis|axis)", "index_select(X, Index, dim)")
+@operator("gather index_select", "gather(X, Index, Axis|axis)", "index_select(X, Index, dim)", harmless="overwrite")
 def gather(x: Tensor, index: Tensor, axis: Any = 0) -> Tensor:
     return indexing.index_select(x, _as_vector(index), checked_axis(axis, x.ndim), "gather")
 
@@ -32,8 +32,13 @@ def nonzero(x: Tensor) -> Tensor:
     return ops.nonzero(x)
 
 
-@operator("take_along_axis index_sample", "take_along_axis(Input, Index, axis=Axis) Result", "index_sample(X, Index)")
-def take_along_axis(x: Tensor, index: Tensor, *, axis: int = 1) -> Tensor:
+@operator("index_sample", "index_sample(X, Index)")
+def index_sample(x: Tensor, index: Tensor) -> Tensor:
+    return take_along_axis(x, index, axis=1)
+
+
+@operator("take_along_axis", "take_along_axis(Input, Index, axis=Axis) Result")
+def take_along_axis(x: Tensor, index: Tensor, *, axis: int) -> Tensor:
     return indexing.take_along_axis(x, index, checked_axis(axis, x.ndim))
 
 
@@ -79,19 +84,19 @@ def multiplex(xs: list[Tensor], index: Tensor) -> Tensor:
     return indexing.gather_nd(ops.stack(xs, 0), ops.stack([ops.cast(_as_vector(index), dtypes.int64), rows], 1))
 
 
-@operator("one_hot", "one_hot_v2(X, depth_tensor|depth)")
+@operator("one_hot", "one_hot_v2(X, depth_tensor|depth)", only={"dtype": 5}, optional="allow_out_of_range")
 def one_hot(x: Tensor, classes: Any, *, allow_out_of_range: bool = False) -> Tensor:
     if allow_out_of_range:
         return ops.cast(ops.unsqueeze(x, x.ndim) == ops.iota(size(classes), x.dtype), dtypes.float32)
     return indexing.one_hot(x, size(classes))
 
 
-@operator("", "one_hot(X, depth_tensor|depth)")
+@operator("", "one_hot(X, depth_tensor|depth)", only={"dtype": 5})
 def one_hot_of_column(x: Tensor, classes: Any, *, allow_out_of_range: bool = False) -> Tensor:
     return one_hot(ops.reshape(x, replaced(x.dims, x.ndim - 1)), classes, allow_out_of_range=allow_out_of_range)
 
 
-@operator("sequence_mask", "sequence_mask(X, MaxLenTensor|maxlen) Y")
+@operator("sequence_mask", "sequence_mask(X, MaxLenTensor|maxlen) Y", required="out_dtype")
 def sequence_mask(lengths: Tensor, longest: Any = -1, *, out_dtype: Any = "int64") -> Tensor:
     longest = single(longest)
     if not isinstance(longest, Tensor) and sym.less(size(longest), 0):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import ops
+from oarlock import dtypes, ops
 from oarlock.composite import images, products
 from oarlock.eager.tensor import Tensor
-from oarlock.formats.operators.arguments import channels_first, checked_axis, flattened, number
+from oarlock.formats.operators.arguments import channels_first, checked_axis, flattened, number, operand
 from oarlock.formats.operators.arithmetic import unary
 from oarlock.formats.operators.shapes import as_matrix
 from oarlock.formats.operators.table import operator
@@ -15,16 +15,34 @@ from oarlock.ops import activations
 from oarlock.ops.windows import per_channel
 from oarlock.spec import replaced
 
+# How a table is spread over servers, and the form of its gradient.
+_TABLE_STORAGE = "sparse is_sparse is_distributed remote_prefetch grad_inplace trainer_id slot epmap height_sections"
+_TABLE_STORAGE += " table_names table_class entry entry_config"
 _FIRST_OF_THREE = 9  # as the axis of a cross product, the first one of that size
 
 unary("relu", ops.relu)
-unary("relu6", lambda x: ops.hardtanh(x, low=0.0, high=6.0))
-unary("hardswish", ops.hardswish, "hard_swish")
-unary("silu swish", ops.silu)
-unary("mish", activations.mish)
+unary("silu", ops.silu)
+unary("mish", activations.mish, only={"threshold": 20.0, "lambda": 20.0})
 unary("softsign", activations.softsign)
 unary("logsigmoid", activations.log_sigmoid)
 unary("tanh_shrink", activations.tanhshrink)
+
+
+@operator("relu6", "relu6", optional="threshold")
+def relu6(x: Tensor, *, threshold: float = 6.0) -> Tensor:
+    return ops.hardtanh(x, low=0.0, high=float(threshold))
+
+
+@operator("hardswish", "hard_swish", optional="threshold scale offset")
+def hardswish(x: Tensor, *, threshold: float = 6.0, scale: float = 6.0, offset: float = 3.0) -> Tensor:
+    if (threshold, scale, offset) == (6, 6, 3):
+        return ops.hardswish(x)
+    return x * relu6(x + offset, threshold=threshold) / scale
+
+
+@operator("swish", "swish", optional="beta")
+def swish(x: Tensor, *, beta: float = 1.0) -> Tensor:
+    return ops.silu(x) if beta == 1 else x * ops.sigmoid(x * beta)
 
 
 @operator("elu", "elu")
@@ -111,7 +129,7 @@ def swiglu(x: Tensor, y: Tensor | None = None) -> Tensor:
 
 
 def _along_an_axis(kind: str, function: Any) -> None:
-    @operator(kind, kind)
+    @operator(kind, kind, harmless="data_format")
     def apply(x: Tensor, *, axis: int = -1) -> Tensor:
         if not x.ndim:
             return ops.reshape(function(ops.reshape(x, (1,)), axis=0), ())
@@ -124,27 +142,44 @@ _along_an_axis("log_softmax", ops.log_softmax)
 
 @operator("dropout", "dropout(X, Seed, dropout_prob, mode=dropout_implementation)")
 def dropout(
-    x: Tensor, seed: Any = None, p: Any = 0.5, *, is_test: bool = False, mode: str = "downgrade_in_infer"
+    x: Tensor,
+    seed_tensor: Tensor | None = None,
+    p: Any = 0.5,
+    *,
+    is_test: bool = False,
+    mode: str = "downgrade_in_infer",
+    seed: int = 0,
+    fix_seed: bool = False,
 ) -> Tensor:
     rate, scales_up = float(number(p)), mode == "upscale_in_train"
     if is_test or not rate:
         return x if scales_up else x * (1 - rate)
     scale = 1 / (1 - rate) if scales_up and rate < 1 else 1.0
-    return ops.dropout(x, ops.next_key(), dims=x.dims, rate=rate, scale=scale)
+    if seed_tensor is not None:
+        key = operand(seed_tensor, dtypes.int64)
+    else:
+        key = ops.scalar(seed, dtypes.int64) if fix_seed else ops.next_key()
+    return ops.dropout(x, key, dims=x.dims, rate=rate, scale=scale)
 
 
 @operator(
-    "matmul bmm mv",
-    "matmul_v2 bmm(X, Y, transpose_x=trans_x, transpose_y=trans_y)",
+    "matmul",
+    "matmul_v2(X, Y, transpose_x=trans_x, transpose_y=trans_y)",
     "matmul(X, Y, transpose_x=transpose_X, transpose_y=transpose_Y)",
-    "mv(X, Vec)",
+    only={"head_number": 1},
+    optional="alpha",
 )
 def matmul(x: Tensor, y: Tensor, *, transpose_x: bool = False, transpose_y: bool = False, alpha: float = 1.0) -> Tensor:
     out = products.matmul(x, y, transpose_x, transpose_y)
     return out if alpha == 1 else out * alpha
 
 
-@operator("linear_v2")
+@operator("bmm mv", "bmm(X, Y)", "mv(X, Vec)")
+def plain_product(x: Tensor, y: Tensor) -> Tensor:
+    return matmul(x, y)
+
+
+@operator("linear_v2", optional="transpose_weight")
 def linear(x: Tensor, weight: Tensor, bias: Tensor, *, transpose_weight: bool = False) -> Tensor:
     return matmul(x, weight, transpose_y=transpose_weight) + bias
 
@@ -198,11 +233,11 @@ def bilinear(x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None = None) -
     return out if bias is None else out + bias
 
 
-@operator("embedding", "lookup_table_v2(Ids, W)")
+@operator("embedding", "lookup_table_v2(Ids, W)", harmless=_TABLE_STORAGE)
 def embedding(ids: Tensor, weight: Tensor, *, padding_idx: int = -1) -> Tensor:
     return images.embedding(ids, weight, None if padding_idx == -1 else padding_idx)
 
 
-@operator("", "lookup_table(Ids, W)")
+@operator("", "lookup_table(Ids, W)", harmless=_TABLE_STORAGE)
 def lookup_table(ids: Tensor, weight: Tensor, *, padding_idx: int = -1) -> Tensor:
     return embedding(ops.squeeze(ids, ids.ndim - 1), weight, padding_idx=padding_idx)

@@ -28,7 +28,7 @@ unary("standard_gamma", draws.standard_gamma)
 binary("gammaincc", special.gammaincc)
 binary("nextafter", integers.nextafter)
 binary("complex", complexes.make_complex)
-binary("bitwise_left_shift", integers.shift_left)
+binary("bitwise_left_shift", integers.shift_left, harmless="is_arithmetic")
 binary("copysign", lambda x, y: ops.where((y < 0) | (1 / y < 0), -ops.absolute(x), ops.absolute(x)))
 
 
@@ -49,7 +49,7 @@ def round_to_even(x: Tensor, *, decimals: int = 0) -> Tensor:
     return ops.rint(x * 10.0**decimals) / 10.0**decimals if decimals else ops.rint(x)
 
 
-@operator("", "round")
+@operator("", "round", only={"decimals": 0})
 def round_away(x: Tensor) -> Tensor:
     """PaddlePaddle 2 rounds halves away from zero."""
     whole = ops.trunc(x)
@@ -106,7 +106,11 @@ def logistic_loss(
     return loss / ops.maximum(ops.reduce_sum(ops.cast(counted, x.dtype)), 1e-5) if normalize else loss
 
 
-@operator("cross_entropy_with_softmax", "softmax_with_cross_entropy(Logits, Label) Softmax Loss")
+@operator(
+    "cross_entropy_with_softmax",
+    "softmax_with_cross_entropy(Logits, Label) Softmax Loss",
+    harmless="numeric_stable_mode",
+)
 def cross_entropy(
     x: Tensor,
     label: Tensor,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from oarlock import ops
 from oarlock.composite import norms
 from oarlock.eager.tensor import Tensor
@@ -9,10 +11,20 @@ from oarlock.formats.operators.arguments import channels_first, checked_axis
 from oarlock.formats.operators.table import operator
 from oarlock.ops.windows import per_channel
 
-_BATCH_NORMS = "batch_norm sync_batch_norm"
+BATCH_NORMS = "batch_norm sync_batch_norm"
 
 
-@operator(_BATCH_NORMS, f"{_BATCH_NORMS}(X, Mean, Variance, Scale, Bias, data_format=data_layout) Y")
+def uses_stored_statistics(
+    is_test: bool = False, use_global_stats: bool = False, trainable_statistics: bool = False, **others: Any
+) -> bool:
+    return use_global_stats or (is_test and not trainable_statistics)
+
+
+@operator(
+    BATCH_NORMS,
+    f"{BATCH_NORMS}(X, Mean, Variance, Scale, Bias, momentum=MomentumTensor|momentum, data_format=data_layout) "
+    "Y MeanOut VarianceOut",
+)
 def batch_norm(
     x: Tensor,
     mean: Tensor,
@@ -21,18 +33,18 @@ def batch_norm(
     bias: Tensor | None = None,
     *,
     epsilon: float = 1e-5,
+    momentum: float = 0.9,
     data_format: str = "NCHW",
-    is_test: bool = True,
+    is_test: bool = False,
     use_global_stats: bool = False,
-) -> Tensor:
-    mean, variance = ops.detach(mean), ops.detach(variance)
-    if is_test or use_global_stats:
-        return channels_first(lambda x: norms.batch_norm(x, mean, variance, scale, bias, epsilon), x, data_format)
-    return channels_first(
-        lambda x: norms.batch_norm(x, ops.copy(mean), ops.copy(variance), scale, bias, epsilon, momentum=1.0),
-        x,
-        data_format,
-    )
+    trainable_statistics: bool = False,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Gives the running statistics too, which have moved if the batch's own were used."""
+    stored = uses_stored_statistics(is_test, use_global_stats, trainable_statistics)
+    mean, variance = (ops.detach(part) if stored else ops.copy(ops.detach(part)) for part in (mean, variance))
+    rate = None if stored else float(momentum)
+    out = channels_first(lambda x: norms.batch_norm(x, mean, variance, scale, bias, epsilon, rate), x, data_format)
+    return out, mean, variance
 
 
 @operator("layer_norm", "layer_norm(X, Scale, Bias) Y")

@@ -17,12 +17,12 @@ from oarlock.ops.reductions import reduced_dims
 Pair = tuple[Tensor, Tensor]
 
 
-@operator("topk", "top_k top_k_v2(X, K|k) Out Indices")
+@operator("topk", "top_k top_k_v2(X, K|k) Out Indices", harmless="sorted")
 def top_k(x: Tensor, k: Any = 1, *, axis: int = -1, largest: bool = True) -> Pair:
     return ordering.top_k(x, size(k), checked_axis(axis, x.ndim), bool(largest))
 
 
-@operator("argsort", "argsort(X) Out Indices")
+@operator("argsort", "argsort(X) Out Indices", harmless="stable")
 def sort(x: Tensor, *, axis: int = -1, descending: bool = False) -> Pair:
     return ordering.sort(x, checked_axis(axis, x.ndim), bool(descending))
 
@@ -62,14 +62,14 @@ def _groups(x: Tensor, axis: Dims, dtype: Any, consecutive: bool) -> tuple[Tenso
     return ops.gather(x, numbers[0], axis=along), *(ops.cast(part, dtype_of(dtype)) for part in numbers)
 
 
-@operator("unique", "unique(X) Out Indices Index Counts")
+@operator("unique", "unique(X) Out Indices Index Counts", harmless="return_index return_inverse return_counts")
 def unique(x: Tensor, *, axis: Dims = (), dtype: Any = "int64", is_sorted: bool = False) -> tuple[Tensor, ...]:
     if not is_sorted:
         raise NotImplementedError("its old form, which keeps the order of first appearance, is not supported")
     return _groups(x, axis, dtype, consecutive=False)
 
 
-@operator("unique_consecutive", "unique_consecutive(X) Out Index Counts")
+@operator("unique_consecutive", "unique_consecutive(X) Out Index Counts", harmless="return_inverse return_counts")
 def unique_consecutive(x: Tensor, *, axis: Dims = (), dtype: Any = "int64") -> tuple[Tensor, ...]:
     distinct, _, groups, counts = _groups(x, axis, dtype, consecutive=True)
     return distinct, groups, counts
@@ -80,8 +80,8 @@ def bincount(x: Tensor, weights: Tensor | None = None, minlength: Any = 0) -> Te
     return counting.bincount(x, *([] if weights is None else [weights]), least=size(minlength))
 
 
-def _scan(kind: str, function: Callable[..., Tensor], nothing: float) -> None:
-    @operator(kind, kind)
+def _scan(kind: str, function: Callable[..., Tensor], nothing: float, **terms: str) -> None:
+    @operator(kind, kind, **terms)
     def scan(
         x: Tensor,
         axis: Any = -1,
@@ -101,9 +101,9 @@ def _scan(kind: str, function: Callable[..., Tensor], nothing: float) -> None:
         return ops.reshape(arranging.flip(out, (axis,)) if reverse else out, shape)
 
 
-_scan("cumsum", scans.cumsum, 0)
-_scan("cumprod", scans.cumprod, 1)
-_scan("logcumsumexp", scans.logcumsumexp, float("-inf"))
+_scan("cumsum", scans.cumsum, 0, optional="dim")
+_scan("cumprod", scans.cumprod, 1, optional="axis flatten", required="dim")
+_scan("logcumsumexp", scans.logcumsumexp, float("-inf"), optional="dim")
 
 
 def _running_extreme(kind: str, largest: bool) -> None:

@@ -9,6 +9,7 @@ from oarlock import dtypes, ops
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axis, number
 from oarlock.formats.operators.table import operator
+from oarlock.formats.py_layers import PY_LAYER
 
 MAX_ARRAY_GAP = 2**20  # how far past its end an array may be written
 
@@ -22,9 +23,13 @@ def detached(x: Any) -> Any:
     return ops.detach(x) if isinstance(x, Tensor) else x
 
 
-@operator("assign memcpy memcpy_d2h memcpy_h2d shadow_feed print", "assign share_data memcpy", "print(In)")
+@operator("assign memcpy memcpy_d2h memcpy_h2d shadow_feed", "assign share_data memcpy", harmless=PY_LAYER)
 def identity(x: Any) -> Any:
     return x
+
+
+_PRINTED = " ".join(f"print_tensor_{part}" for part in ("name", "type", "shape", "layout", "lod"))
+operator("print", "print(In)", harmless=f"first_n message summarize print_phase is_forward {_PRINTED}")(identity)
 
 
 @operator("assign_out")
@@ -32,12 +37,12 @@ def assign_out(x: Any, output: Any) -> Any:
     return x
 
 
-@operator("nothing shadow_output")
+@operator("nothing shadow_output", harmless="0")
 def nothing() -> None:
     return None
 
 
-@operator("assert", "assert(Cond)")
+@operator("assert", "assert(Cond)", harmless="1 Data summarize")
 def check(condition: Tensor) -> None:
     if not number(ops.reduce_all(condition)):
         raise ValueError("an assertion in the model does not hold")
@@ -55,7 +60,7 @@ def element(values: Sequence[Any], *, index: int) -> Any:
     return values[index]
 
 
-@operator("create_array", "create_array()")
+@operator("create_array", "create_array()", harmless="dtype")
 def create_array() -> TensorArray:
     return TensorArray()
 
@@ -73,7 +78,7 @@ def array_write(array: TensorArray, x: Tensor, i: Tensor) -> TensorArray:
     return TensorArray([*array[:at], *[None] * (at - len(array)), x, *array[at + 1 :]])
 
 
-@operator("array_read slice_array_dense", "read_from_array(X, I)")
+@operator("array_read slice_array_dense", "read_from_array(X, I)", harmless="X_W")
 def array_read(array: TensorArray, i: Any) -> Tensor:
     at = int(number(i))
     if not -len(_checked(array)) <= at < len(array) or array[at] is None:

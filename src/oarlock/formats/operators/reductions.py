@@ -15,21 +15,20 @@ from oarlock.spec import replaced, same_dims
 
 
 def reduction(pir: str, legacy: str, function: Callable[[Tensor, tuple[int, ...], bool], Tensor]) -> None:
-    spelling = "X, AxisTensor|AxisTensorList*|dim|axis, dtype=out_dtype"
+    spelling = "X, AxisTensor|AxisTensorList*|dim|axis, keepdim=keep_dim|keepdim, dtype=out_dtype"
 
-    @operator(pir, f"{legacy}({spelling})")
+    @operator(pir, f"{legacy}({spelling})", harmless="in_dtype", optional="reduce_all dtype")
     def reduce(
         x: Tensor,
-        axis: Any = (),
+        axis: Any = (0,),
         *,
         keepdim: bool = False,
-        keep_dim: bool = False,
         reduce_all: bool = False,
         dtype: Any = -1,
     ) -> Tensor:
         axes = () if reduce_all or not x.ndim else checked_axes(axis, x.ndim)
         wanted = dtype_of(dtype, x.dtype)
-        out = function(ops.cast(x, wanted), tuple(sorted(set(axes))) or tuple(range(x.ndim)), keepdim or keep_dim)
+        out = function(ops.cast(x, wanted), tuple(sorted(set(axes))) or tuple(range(x.ndim)), keepdim)
         return out if dtype_of(dtype, out.dtype) is out.dtype else ops.cast(out, wanted)
 
 
@@ -44,7 +43,8 @@ def _mean(x: Tensor, axes: tuple[int, ...], keepdims: bool) -> Tensor:
 
 
 reduction("sum", "reduce_sum", _sum)
-reduction("mean mean_all", "reduce_mean mean", _mean)
+reduction("mean", "reduce_mean", _mean)
+operator("mean_all", "mean")(lambda x: _mean(x, tuple(range(x.ndim)), False))
 reduction("max amax", "reduce_max reduce_amax", ops.reduce_max)
 reduction("min amin", "reduce_min reduce_amin", ops.reduce_min)
 reduction("prod", "reduce_prod", ops.reduce_prod)
@@ -54,7 +54,7 @@ reduction("frobenius_norm", "frobenius_norm", lambda x, axes, keep: ops.sqrt(ops
 
 
 def _position(pir: str, legacy: str, find: Callable[..., Tensor]) -> None:
-    @operator(pir, f"{legacy}(X, axis)")
+    @operator(pir, f"{legacy}(X, axis)", required="axis")
     def position(x: Tensor, axis: Any = 0, *, keepdims: bool = False, flatten: bool = False, dtype: Any = -1) -> Tensor:
         if flatten or not x.ndim:
             found, kept = find(flattened(x), axis=0), (1,) * x.ndim
@@ -90,7 +90,7 @@ def normalized(x: Tensor, *, axis: int, epsilon: float = 1e-10) -> Tensor:
 reduction("logsumexp", "logsumexp", statistics.logsumexp)
 
 
-@operator("p_norm", "p_norm")
+@operator("p_norm", "p_norm", harmless="epsilon")
 def p_norm(x: Tensor, *, porder: float = 2.0, axis: int = -1, keepdim: bool = False, asvector: bool = False) -> Tensor:
     return statistics.p_norm(
         x, porder, range(x.ndim) if asvector or not x.ndim else [checked_axis(axis, x.ndim)], keepdim

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any
 
@@ -10,24 +11,33 @@ from oarlock.composite import arranging
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axes
+from oarlock.formats.operators.layers import dropout
 from oarlock.formats.operators.table import operator
 from oarlock.ops import complexes, fourier, lattices, recurrent, tagging
 
 
-@operator("rnn", "rnn(Input, PreState*, WeightList*, SequenceLength) Out DropoutState State*")
+@operator(
+    "rnn",
+    "rnn(Input, PreState*, WeightList*, SequenceLength) Out _ State*",
+    harmless="4 input_size hidden_size num_layers",
+    only={"seed": 0},
+)
 def rnn(
     x: Tensor,
     states: list[Tensor],
     weights: list[Tensor],
     lengths: Tensor | None = None,
     *,
-    mode: str = "LSTM",
+    mode: str = "RNN_TANH",
     is_bidirec: bool = False,
+    dropout_prob: float = 0.0,
+    is_test: bool = False,
 ) -> tuple[Tensor, None, list[Tensor]]:
     """The file lists all the matrices first, and then all the biases."""
     half = len(weights) // 2
     layers = [(*weights[at : at + 2], *weights[half + at : half + at + 2]) for at in range(0, half, 2)]
-    out, last = recurrent.run_layers(mode, x, states, layers, 2 if is_bidirec else 1, lengths)
+    between = functools.partial(dropout, p=dropout_prob, is_test=is_test, mode="upscale_in_train")
+    out, last = recurrent.run_layers(mode, x, states, layers, 2 if is_bidirec else 1, lengths, between)
     return out, None, list(last)
 
 

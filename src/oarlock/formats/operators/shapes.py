@@ -63,19 +63,19 @@ def unsqueeze(x: Tensor, axis: Any) -> Tensor:
     return ops.reshape(x, dims)
 
 
-@operator("transpose", "transpose transpose2(X, perm=axis)")
+@operator("transpose", "transpose transpose2(X, perm=axis)", harmless="data_format")
 def transpose(x: Tensor, *, perm: list[int]) -> Tensor:
     return ops.transpose(x, checked_axes(perm, x.ndim))
 
 
-@operator("expand", "expand_v2(X, Shape|expand_shapes_tensor*|shape)")
+@operator("expand", "expand_v2(X, Shape|expand_shapes_tensor*|shape)", only={"out_dtype": -1})
 def expand(x: Tensor, shape: Any) -> Tensor:
     wanted = sizes(shape)
     own = (*[1] * (len(wanted) - x.ndim), *x.dims)
     return ops.broadcast_to(x, [old if new == -1 else new for old, new in zip(own, wanted, strict=True)])
 
 
-@operator("expand_as", "expand_as_v2(X, Y)")
+@operator("expand_as", "expand_as_v2(X, Y|target_tensor)")
 def expand_as(x: Tensor, y: Tensor | None = None, *, target_shape: Dims = ()) -> Tensor:
     return expand(x, target_shape if y is None else y.dims)
 
@@ -111,7 +111,7 @@ def stack(xs: list[Tensor], *, axis: int = 0) -> Tensor:
     return ops.stack(xs, checked_axis(axis, xs[0].ndim + 1))
 
 
-@operator("split", "split(X, SectionsTensorList*|sections, AxisTensor|axis) Out*")
+@operator("split", "split(X, SectionsTensorList*|sections, AxisTensor|axis) Out*", optional="num")
 def split(x: Tensor, sections: Any = (), axis: Any = 0, *, num: int = 0) -> list[Tensor]:
     axis = checked_axis(axis, x.ndim)
     length = x.dims[axis]
@@ -130,7 +130,7 @@ def split_with_num(x: Tensor, axis: Any, *, num: int) -> list[Tensor]:
     return split(x, (), axis, num=num)
 
 
-@operator("unbind unstack", "unbind(X) Out*", "unstack(X) Y*")
+@operator("unbind unstack", "unbind(X) Out*", "unstack(X) Y*", optional="num")
 def unbind(x: Tensor, *, axis: int = 0, num: int = 0) -> list[Tensor]:
     axis = checked_axis(axis, x.ndim)
     return [ops.squeeze(part, axis) for part in split(x, (), axis, num=num or int(x.dims[axis]))]

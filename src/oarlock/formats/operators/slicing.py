@@ -10,7 +10,7 @@ from oarlock import ops
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import as_size, checked_axes, integers, items, sizes
-from oarlock.formats.operators.creation import literal
+from oarlock.formats.operators.creation import TYPED_VALUES, literal
 from oarlock.formats.operators.plumbing import TensorArray, array_read, array_slice
 from oarlock.formats.operators.table import operator
 from oarlock.spec import replaced
@@ -30,7 +30,10 @@ class _Region:
     dropped: tuple[int, ...]
 
     @classmethod
-    def of(cls, x: Tensor, axes: Any, starts: Any, ends: Any, steps: Any, dropped: Any) -> _Region:
+    def of(
+        cls, x: Tensor, axes: Any, starts: Any, ends: Any, steps: Any, dropped: Any, minus_one_is_open: bool
+    ) -> _Region:
+        """In PaddlePaddle 2 a backward slice that ends at -1 runs through the first element. Since 3 it is empty."""
         axes = checked_axes(axes, x.ndim)
         region = cls((0,) * x.ndim, x.dims, (1,) * x.ndim, {}, checked_axes(dropped, x.ndim))
         steps = integers(steps) or (1,) * len(axes)
@@ -45,7 +48,9 @@ class _Region:
                 first, count = sym.if_negative(start, start + length, start), 1
             else:
                 end = as_size(end)
-                unbounded = step < 0 and (end == -1 or sym.less(end, _TO_THE_START))
+                unbounded = step < 0 and sym.less(end, _TO_THE_START)
+                if step < 0 and minus_one_is_open:
+                    end = sym.if_negative(end + 1, end, sym.if_negative(end, -length - 1, end))
                 first, count = ops.slice_bounds(start, None if unbounded else end, step, length)
             region.starts, region.sizes = replaced(region.starts, axis, first), replaced(region.sizes, axis, count)
             region.steps = replaced(region.steps, axis, step)
@@ -62,15 +67,30 @@ class _Region:
         return [size for axis, size in enumerate(self.sizes) if axis not in self.dropped]
 
 
+@operator("slice", f"slice(Input, {_BOUNDS})", harmless="infer_flags")
+def plain_slice(x: Any, starts: Any, ends: Any, *, axes: list[int], decrease_axis: Dims = ()) -> Any:
+    return sliced(x, starts, ends, axes=axes, decrease_axis=decrease_axis)
+
+
 @operator(
-    "slice strided_slice",
-    f"slice(Input, {_BOUNDS})",
+    "strided_slice",
     f"strided_slice(Input, {_BOUNDS}, StridesTensor|StridesTensorList*|strides)",
+    harmless="infer_flags",
+    optional="decrease_axis minus_one_is_open",
 )
-def sliced(x: Any, starts: Any, ends: Any, strides: Any = (), *, axes: list[int], decrease_axis: Dims = ()) -> Any:
+def sliced(
+    x: Any,
+    starts: Any,
+    ends: Any,
+    strides: Any = (),
+    *,
+    axes: list[int],
+    decrease_axis: Dims = (),
+    minus_one_is_open: bool = False,
+) -> Any:
     if isinstance(x, TensorArray):
         return array_read(x, starts) if decrease_axis else array_slice(x, starts, ends)
-    region = _Region.of(x, axes, starts, ends, strides, decrease_axis)
+    region = _Region.of(x, axes, starts, ends, strides, decrease_axis, minus_one_is_open)
     x = region.view(x)
     for axis in sorted(region.picks, reverse=True):
         x = ops.gather(x, region.picks[axis], axis=axis)
@@ -94,7 +114,7 @@ def _replace_picked(whole: Tensor, update: Tensor, picks: list[tuple[int, Tensor
     return ops.scatter(whole, index, part, axis=axis, add=False)
 
 
-@operator("set_value_with_tensor")
+@operator("set_value_with_tensor", optional="minus_one_is_open")
 def assigned(
     x: Tensor,
     value: Tensor,
@@ -105,8 +125,9 @@ def assigned(
     axes: Dims = (),
     decrease_axes: Dims = (),
     none_axes: Dims = (),
+    minus_one_is_open: bool = False,
 ) -> Tensor:
-    region = _Region.of(x, axes, starts, ends, steps, decrease_axes)
+    region = _Region.of(x, axes, starts, ends, steps, decrease_axes, minus_one_is_open)
     seen = list(region.sizes)  # the region as the indexing expression showed it
     for axis in none_axes:
         seen.insert(axis, None)
@@ -125,6 +146,9 @@ def assigned(
 @operator(
     "set_value",
     "set_value(Input, StartsTensorList*|starts, EndsTensorList*|ends, StepsTensorList*|steps, tensor=ValueTensor)",
+    harmless="dtype",
+    optional=f"tensor minus_one_is_open {TYPED_VALUES}",
+    required="axes",
 )
 def set_value(
     x: Tensor,
@@ -143,7 +167,18 @@ def set_value(
     int32_values: Any = (),
     int64_values: Any = (),
     bool_values: Any = (),
+    minus_one_is_open: bool = False,
 ) -> Tensor:
     if tensor is None:
         tensor = literal(x.dtype, shape, values, fp32_values, fp64_values, int32_values, int64_values, bool_values)
-    return assigned(x, tensor, starts, ends, steps, axes=axes, decrease_axes=decrease_axes, none_axes=none_axes)
+    return assigned(
+        x,
+        tensor,
+        starts,
+        ends,
+        steps,
+        axes=axes,
+        decrease_axes=decrease_axes,
+        none_axes=none_axes,
+        minus_one_is_open=minus_one_is_open,
+    )

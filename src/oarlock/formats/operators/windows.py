@@ -37,7 +37,9 @@ def _geometry(
     }
 
 
-@operator("conv2d conv3d depthwise_conv2d", "conv2d conv3d depthwise_conv2d(Input, Filter, bias=Bias) Output")
+@operator(
+    "conv2d conv3d depthwise_conv2d", "conv2d conv3d depthwise_conv2d(Input, Filter, bias=Bias) Output", optional="bias"
+)
 def conv(
     x: Tensor,
     weight: Tensor,
@@ -60,7 +62,7 @@ def conv(
 _TRANSPOSED = "conv2d_transpose conv3d_transpose depthwise_conv2d_transpose"
 
 
-@operator(_TRANSPOSED, f"{_TRANSPOSED}(Input, Filter, bias=Bias) Output")
+@operator(_TRANSPOSED, f"{_TRANSPOSED}(Input, Filter, bias=Bias) Output", optional="bias")
 def conv_transpose(
     x: Tensor,
     weight: Tensor,
@@ -142,7 +144,7 @@ def max_pool_with_index(
     return pooling.max_pool(x, *geometry), pooling.max_pool_with_index(x, *geometry)[1]
 
 
-@operator("unpool unpool3d", "unpool unpool3d(X, Indices, padding=paddings)")
+@operator("unpool unpool3d", "unpool unpool3d(X, Indices, padding=paddings)", only={"unpooling_type": "max"})
 def unpool(
     x: Tensor,
     indices: Tensor,
@@ -151,11 +153,13 @@ def unpool(
     ksize: Dims,
     strides: Dims = (),
     padding: Dims = (),
-    paddings: Dims = (),
+    data_format: str = "NCHW",
 ) -> Tensor:
+    if data_format not in ("NCHW", "NCDHW"):
+        raise NotImplementedError(f"the data_format {data_format!r} is not supported")
     size = sizes(output_size)
     if not size or 0 in size:
         rank = x.ndim - 2
-        pads = _pads(padding or paddings, "EXPLICIT", x.dims[2:], ksize, strides)
+        pads = _pads(padding, "EXPLICIT", x.dims[2:], ksize, strides)
         size = pooling.transposed_size(x.dims[2:], ksize, _per_axis(strides, rank), pads, (1,) * rank)
     return pooling.max_unpool(x, indices, size)
