@@ -104,23 +104,45 @@ def test_lazy_mode_leaves_the_rows_that_a_sparse_embedding_did_not_read(optimize
     assert (table.weight.numpy() != before).all(1).tolist()[:2] == [not (sparse and lazy), True]
 
 
-@pytest.mark.parametrize("persistable", [False, True])
-def test_a_global_variable_is_saved_only_if_persistable(persistable):
+@pytest.fixture
+def main():
     paddle.enable_static()
-    try:
-        with static.scope_guard(static.Scope()), static.program_guard(main := static.Program(), static.Program()):
-            count = static.create_global_var([1], 1.0, "float32", persistable, name="count")
-            paddle.increment(count)
-            (executor := static.Executor()).run(static.default_startup_program())
-            assert [executor.run(main, fetch_list=[count])[0].item() for _ in range(2)] == [2, 3]
-            assert count.persistable == ("count" in main.state_dict()) == persistable
-    finally:
-        paddle.disable_static()
+    with static.scope_guard(static.Scope()), static.program_guard(program := static.Program(), static.Program()):
+        yield program
+    paddle.disable_static()
+
+
+@pytest.mark.parametrize("persistable", [False, True])
+def test_a_global_variable_is_saved_only_if_persistable(persistable, main):
+    count = static.create_global_var([1], 1.0, "float32", persistable, name="count")
+    paddle.increment(count)
+    (executor := static.Executor()).run(static.default_startup_program())
+    assert [executor.run(main, fetch_list=[count])[0].item() for _ in range(2)] == [2, 3]
+    assert count.persistable == ("count" in main.state_dict()) == persistable
+
+
+@pytest.mark.parametrize("averaged", [False, True])
+@pytest.mark.parametrize("norm", [static.nn.batch_norm, lambda x, **options: nn.BatchNorm(1, **options)(x)])
+def test_a_moving_average_takes_in_the_running_statistics_unless_told_not_to(norm, averaged, main):
+    norm(static.data("x", [2, 1]), moving_mean_name="mean", do_model_average_for_mean_and_var=averaged)
+    (average := static.ExponentialMovingAverage(0.5)).update()
+    (executor := static.Executor()).run(static.default_startup_program())
+    for _ in range(2):  # the running mean goes to 1, and then to 1.9
+        executor.run(main, {"x": np.full((2, 1), 10, "float32")})
+    with average.apply(executor):
+        assert_allclose(main.state_dict()["mean"], 1.6 if averaged else 1.9, rtol=1e-5)
+
+
+def program_with_hooks():
+    layer = paddle.jit.to_static(nn.Linear(2, 1), full_graph=True)
+    layer.register_forward_post_hook(lambda layer, inputs, out: out * 2)
+    return layer.forward.concrete_program_specify_input_spec([static.InputSpec([1, 2])], with_hook=True)
 
 
 @pytest.mark.parametrize(
     ("argument", "call"),
     [
+        ("with_hook", program_with_hooks),
         ("use_input_stats", lambda: F.instance_norm(ROW[None], use_input_stats=False)),
         ("groups", lambda: paddle.vision.models.resnet.BasicBlock(2, 2, groups=2)),
         ("base_width", lambda: paddle.vision.models.resnet.BasicBlock(2, 2, base_width=4)),

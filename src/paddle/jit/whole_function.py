@@ -217,14 +217,21 @@ class WholeStaticFunction(StaticFunction):
         """The program for tensors or `InputSpec`s, twice: as a description, and as something to call."""
         if self.is_property:
             raise RuntimeError("a static function with property=True has no program")
+        self._refuse_hooks(kwargs.get("with_hook", False))
         options = {name: value for name, value in kwargs.items() if name not in ("with_hook", "is_train")}
         program = self._lookup(args, options)[0]
         return program, program
+
+    def _refuse_hooks(self, with_hook: bool) -> None:
+        layer = self.class_instance
+        if with_hook and layer is not None and (layer._forward_pre_hooks or layer._forward_post_hooks):
+            raise NotImplementedError("with_hook: a method's program can't hold its layer's hooks; jit.save keeps them")
 
     def concrete_program_specify_input_spec(
         self, input_spec: Any = None, with_hook: bool = False, is_prim_infer: bool = False
     ) -> ConcreteProgram:
         """The program for `input_spec`, or for the decorator's, or else the one that ran last."""
+        self._refuse_hooks(with_hook)
         input_spec = self._input_spec if input_spec is None else input_spec
         if input_spec is not None or self.is_property:
             return self.get_concrete_program(*input_spec or ())[0]

@@ -117,7 +117,7 @@ class ExponentialMovingAverage:
                     parameter.dims, 0, parameter.dtype, True, name=f"{prefix}{parameter.name}_ema"
                 )
                 for parameter in program.all_parameters()
-                if is_parameter(parameter) and parameter.trainable and parameter.do_model_average is not False
+                if is_parameter(parameter) and parameter.do_model_average is not False
             }
         self._originals: dict[str, np.ndarray] = {}
 

@@ -26,8 +26,11 @@ def _statistics_dtype(dtype: Any) -> str:
     return dtypes.widened(as_dtype(dtype)).label
 
 
-def _running_statistics(layer: Layer, length: int, names: tuple[Any, Any]) -> list[Any]:
-    attrs = [ParamAttr(name, Constant(value), trainable=False) for name, value in zip(names, (0.0, 1.0))]
+def _running_statistics(layer: Layer, length: int, names: tuple[Any, Any], averaged: bool = True) -> list[Any]:
+    attrs = [
+        ParamAttr(name, Constant(value), trainable=False, do_model_average=averaged)
+        for name, value in zip(names, (0.0, 1.0))
+    ]
     return [layer.create_parameter([length], attr, layer._dtype) for attr in attrs]
 
 
@@ -65,7 +68,9 @@ class BatchNorm(Layer):
         self._momentum, self._epsilon, self._param_attr, self._bias_attr = momentum, epsilon, param_attr, bias_attr
         self._use_global_stats, self._trainable_statistics = use_global_stats, trainable_statistics
         self.weight, self.bias = _scale_and_bias(self, num_channels, (param_attr, bias_attr), self._dtype)
-        self._mean, self._variance = _running_statistics(self, num_channels, (moving_mean_name, moving_variance_name))
+        self._mean, self._variance = _running_statistics(
+            self, num_channels, (moving_mean_name, moving_variance_name), do_model_average_for_mean_and_var
+        )
 
     def forward(self, input: Tensor) -> Tensor:
         training = (self.training or self._trainable_statistics) and not self._use_global_stats

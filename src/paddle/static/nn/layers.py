@@ -187,8 +187,9 @@ def batch_norm(
     """Batch norm with new weights and running statistics."""
     owner, channels = name or unique_name.generate("batch_norm"), _channels(input, data_layout)
     affine = _affine(owner, channels, input, param_attr, bias_attr)
+    options: dict[str, Any] = {"trainable": False, "do_model_average": do_model_average_for_mean_and_var}
     running = [
-        make_parameter(owner, [channels], ParamAttr(given, Constant(first), trainable=False), input.dtype, False, None)
+        make_parameter(owner, [channels], ParamAttr(given, Constant(first), **options), input.dtype, False, None)
         for given, first in ((moving_mean_name, 0.0), (moving_variance_name, 1.0))
     ]
     training = not (is_test or use_global_stats)
