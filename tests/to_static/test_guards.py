@@ -8,6 +8,7 @@ import functools
 import os
 import random
 import sys
+import threading
 import types
 
 import numpy as np
@@ -59,8 +60,6 @@ class Proxy:
 
 class AttrDict(dict):
     def __getattr__(self, name):
-        if name not in self:
-            raise AttributeError(name)
         return self[name]
 
 
@@ -79,6 +78,15 @@ def unconverted(config):
     return config.gain * GAIN
 
 
+def config_of(net):
+    return net.config
+
+
+@paddle.jit.not_to_static
+def through_a_call(net):
+    return config_of(net).gain
+
+
 def helper(x, gains=[1.0]):
     return x * GAIN * gains[0]
 
@@ -92,10 +100,13 @@ class Net(nn.Layer):
         self.body = nn.Sequential(nn.Linear(4, 4), nn.LeakyReLU(0.1), nn.BatchNorm1D(4), nn.Dropout(0.0))
         self.blocks = nn.LayerList([nn.Tanh()])
         self.config, self.slotted, self.proxy, self.record = Config(), Slotted(), Proxy(), Record()
-        self.slotted.gain = 1.0
+        self.local = threading.local()
+        self.slotted.gain = self.local.gain = 1.0
         self.options, self.long, self.array = {"head": [{"gain": 1.0}]}, [1.0] * 300, np.ones(4, "float32")
         self.names, self.queue, self.attrs = {"a"}, collections.deque([1.0]), AttrDict(gain=1.0)
         self.args, self.zero, self.table = argparse.Namespace(gain=1.0, step=0), 0.0, paddle.ones([4])
+        self.schedule, self.spare = paddle.optimizer.lr.StepDecay(1.0, 1), nn.LeakyReLU()
+        self.rnn, self.items, self.options["gain"] = nn.SimpleRNN(4, 4), iter(range(9)), 1
         self.log, self.indexed = [], Subscripted()
 
     def forward(self, x):
@@ -119,6 +130,15 @@ def plain(net, x):
 
 def set_global(net, patch):
     patch.setattr(this_module, "GAIN", 3.0)
+
+
+def gain_of(net):
+    return net.options["gain"]
+
+
+def writing_a_key(net, x):
+    net.options["seen"] = True
+    return x * gain_of(net)
 
 
 class Negation(nn.Layer):
@@ -147,7 +167,7 @@ CHANGES = {
     "forward of a class": (plain, lambda _, patch: patch.setattr(nn.Tanh, "forward", lambda self, x: x * 2)),
     "class of a layer": (plain, set_class),
     "nested": (lambda net, x: x * net.options["head"][0]["gain"], lambda net, _: net.options["head"][0].update(gain=2)),
-    "new key": (lambda net, x: x * net.options.get("gain", 1), lambda net, _: net.options.update(gain=2)),
+    "new key": (lambda net, x: x * net.options.get("new", 1), lambda net, _: net.options.update(new=2)),
     "long list": (lambda net, x: x * sum(net.long), lambda net, _: net.long.__setitem__(299, 9.0)),
     "array": (lambda net, x: x * paddle.to_tensor(net.array), lambda net, _: net.array.fill(2)),
     "set": (lambda net, x: x * len(net.names), lambda net, _: net.names.add("b")),
@@ -181,6 +201,16 @@ CHANGES = {
     "getenv": (lambda net, x: x * int(os.getenv("A_GAIN", "1")), lambda _, patch: patch.setenv("A_GAIN", "2")),
     "environ": (lambda net, x: x * int(os.environ.get("A_GAIN", 1)), lambda _, patch: patch.setenv("A_GAIN", "2")),
     "default dtype": (lambda net, x: paddle.full([1], 0.1).astype("float64") * 1e9 % 7, set_default_dtype),
+    "scheduler": (lambda net, x: x * net.schedule(), lambda net, _: net.schedule.step()),
+    "method of a class": (lambda net, x: nn.LeakyReLU.forward(net.spare, x), setting("spare._negative_slope", 0.5)),
+    "key beside a written one": (writing_a_key, lambda net, _: net.options.update(gain=2)),
+    "weight of a cell": (
+        lambda net, x: net.rnn(x[None])[0],
+        lambda net, _: setattr(net.rnn[0].cell, "weight_hh", net.create_parameter([4, 4])),
+    ),
+    "object from a call": (lambda net, x: x * through_a_call(net), setting("config.gain", 2.0)),
+    "dict with attributes, unconverted": (lambda net, x: x * unconverted(net.attrs), set_global),
+    "thread's own": (lambda net, x: x * net.local.gain, setting("local.gain", 2.0)),
     "replaced tensor": (lambda net, x: x * net.table, lambda net, _: setattr(net, "table", paddle.full([4], 2.0))),
     "data of a tensor": (lambda net, x: x * net.table.numpy().sum(), lambda net, _: net.table.fill_(2)),
     "stop_gradient": (lambda net, x: x * (1 + net.table.stop_gradient), setting("table.stop_gradient", False)),
@@ -234,7 +264,7 @@ def test_what_is_not_read_costs_no_trace():
 
     net = whole(Net(read))
     for step in range(4):
-        net.args.step = net.options["step"] = net.step = net.config.unread = step
+        net.args.step = net.options["step"] = net.step = net.body[0].step = net.config.unread = step
         net.log.append(step)
         net(paddle.to_tensor(X))
     assert net.forward.get_traced_count() == 1
@@ -266,6 +296,24 @@ def remembering(net, x):
     return x * len(net.log)
 
 
+def length_of(net):
+    return len(net.log)
+
+
+def remembering_elsewhere(net, x):
+    net.log.append(1)
+    return x * length_of(net)
+
+
+def advancing(net, x):
+    return x * next(net.items)
+
+
+def seeding(net, x):
+    paddle.seed(1)
+    return x * paddle.rand([4])
+
+
 def warming_up(net, x):
     if not net.zero:
         net.zero = 1
@@ -282,7 +330,10 @@ def accumulating(net, x):
     return x * net.table
 
 
-@pytest.mark.parametrize("read", [counting, toggling, remembering, warming_up, drawing, accumulating])
+@pytest.mark.parametrize(
+    "read",
+    [counting, toggling, remembering, remembering_elsewhere, advancing, seeding, warming_up, drawing, accumulating],
+)
 def test_a_function_that_changes_what_it_reads(read):
     def results(convert):
         paddle.seed(0), random.seed(0), np.random.seed(0)
@@ -391,3 +442,38 @@ def test_retain_grads_in_a_tensors_branch_is_refused():
 
     with pytest.raises(TypeError, match="retain_grads"):
         whole(scored)(paddle.to_tensor(X, stop_gradient=False))
+
+
+def test_a_hook_sees_the_uses_before_it_too():
+    def scored(x):
+        hidden = x * 2
+        out = hidden * 3
+        hidden.register_hook(lambda grad: grad * 10)
+        return out + hidden
+
+    whole(scored)(x := paddle.to_tensor([1.0], stop_gradient=False)).backward()
+    assert x.grad.item() == 80
+
+
+def test_a_hook_in_a_tensors_branch_is_refused():
+    def scored(x):
+        hidden = x * 2
+        if x.sum() > 0:
+            hidden.register_hook(lambda grad: grad * 10)
+        return hidden
+
+    with pytest.raises(ValueError, match="a hook cannot"):
+        whole(scored)(paddle.to_tensor([1.0], stop_gradient=False))
+
+
+def test_freezing_for_a_part_of_the_function_is_refused():
+    layer = nn.Linear(4, 4)
+
+    def frozen(x):
+        layer.requires_grad_(False)
+        out = layer(x)
+        layer.requires_grad_(True)
+        return out
+
+    with pytest.raises(TypeError, match="stop_gradient"):
+        whole(frozen)(paddle.to_tensor(X))

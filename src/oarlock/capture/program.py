@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import dataclasses
 import functools
@@ -16,7 +17,7 @@ from oarlock.capture.runtime.conversion import Conversion, ConversionError
 from oarlock.capture.runtime.slots import Journal, Slot
 from oarlock.capture.trees import Place
 from oarlock.eager import tape
-from oarlock.eager.state import state
+from oarlock.eager.state import filtered, state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import Builder
 from oarlock.graph.ir import Graph, Value
@@ -113,7 +114,7 @@ class Program:
         given = list(trees.containers(arguments))
         outer, state.conversion = state.conversion, conversion
         try:
-            with builder.active():
+            with builder.active(), contextlib.nullcontext() if reads is None else filtered(reads.using):
                 result = function(*arguments[0], **arguments[1])
                 if conversion.escaped is not None:
                     problem = "an exception from code that depends on a tensor cannot be caught"

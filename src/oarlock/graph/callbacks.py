@@ -7,8 +7,10 @@ from typing import Any
 
 from oarlock import autograd, dims, ops
 from oarlock.eager.primitive import primitive
+from oarlock.eager.state import state
 from oarlock.eager.tape import Hook
 from oarlock.eager.tensor import Tensor
+from oarlock.graph.builder import Builder
 from oarlock.graph.control import rule_by_rerunning
 from oarlock.spec import Spec, same_dims
 
@@ -79,11 +81,20 @@ class HookStep:
 
 
 def hook_in_graph(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
-    """Makes each run of the graph call `hook` with the gradient from the later uses of a symbolic tensor.
+    """Makes each run of the graph call `hook` with the gradient of a symbolic tensor.
 
     Gives a function that removes it again.
     """
-    step = HookStep(hook)
+    builder = tensor.recorder
+    if not isinstance(builder, Builder) or builder is not state.recorder:
+        raise ValueError("a hook cannot be registered in a branch or a loop that depends on a tensor; do it outside")
+    step, value, count = HookStep(hook), tensor.ssa, len(builder.nodes)
     (out,) = call_python(step, [tensor], [tensor.spec])
+    # The uses so far count too, so the step moves ahead of them.
+    users = [at for at, node in enumerate(builder.nodes[:count]) if value in node.inputs]
+    for at in users:
+        builder.nodes[at].inputs = [out.ssa if each is value else each for each in builder.nodes[at].inputs]
+    if users:
+        builder.nodes[users[0] :] = [*builder.nodes[count:], *builder.nodes[users[0] : count]]
     tensor.ssa, tensor.edge = out.ssa, out.edge
     return lambda: bool(step.hooks and step.hooks.pop())

@@ -6,6 +6,7 @@ layer, each attribute that its bytecode names is taken as read from each object 
 
 from __future__ import annotations
 
+import argparse
 import functools
 import inspect
 import sys
@@ -17,8 +18,10 @@ from typing import Any
 from oarlock.capture.guards.snapshots import Snapshot, is_symbolic
 from oarlock.capture.guards.table import Getter, Guards, Read
 from oarlock.capture.guards.uses import WHOLE, Use, uses_of
-from oarlock.capture.runtime.slots import MISSING, Journal
+from oarlock.capture.runtime.conversion import ConversionError
+from oarlock.capture.runtime.slots import MISSING, Contents, Journal
 from oarlock.capture.source.templates import RUNTIME
+from oarlock.eager.state import Attrs, Route
 from oarlock.eager.tensor import Tensor
 
 _LIBRARIES = {"oarlock", "paddle", "numpy", "PIL", "scipy", "tqdm", "pytest", "_pytest", *sys.stdlib_module_names}
@@ -27,15 +30,20 @@ _ATOMS = {type(None), bool, int, float, str, bytes, type(MISSING)}
 # Python calls the other special methods without their names being in the code.
 _NOT_IMPLICIT = {"__init__", "__new__", "__del__", "__repr__", "__call__", "__getattr__", "__setattr__", "__delattr__"}
 _NOT_IMPLICIT |= {"__dir__", "__getstate__", "__setstate__", "__reduce__", "__deepcopy__", "__post_init__"}
+_NOT_IMPLICIT |= {"__setitem__", "__delitem__", "__iadd__", "__imul__", "__ior__"}
 
 
 def _is_library(module: Any) -> bool:
-    return str(module).partition(".")[0] in _LIBRARIES - {"__main__"}
+    return str(module).partition(".")[0] in _LIBRARIES
+
+
+def is_converted(function: types.FunctionType) -> bool:
+    return RUNTIME in function.__code__.co_freevars
 
 
 def is_users(function: types.FunctionType) -> bool:
     """Whether a function is neither a library's, nor one that converted code has defined."""
-    return not _is_library(function.__globals__.get("__name__")) and RUNTIME not in function.__code__.co_freevars
+    return not _is_library(function.__globals__.get("__name__")) and not is_converted(function)
 
 
 def _cell(cell: types.CellType, name: str, default: Any) -> Any:
@@ -47,6 +55,19 @@ def _cell(cell: types.CellType, name: str, default: Any) -> Any:
 
 def _item(members: list[Any], at: int, default: Any) -> Any:
     return members[at] if -len(members) <= at < len(members) else default
+
+
+def _fetch(owner: Any, name: str, default: Any) -> Any:
+    """`getattr` for objects whose `__getattr__` looks in a dict, and lets its KeyError out."""
+    try:
+        return getattr(owner, name, default)
+    except KeyError:
+        return default
+
+
+def _has(owner: Any, name: str) -> bool:
+    """`hasattr`, without running a property."""
+    return any(name in vars(each) for each in type(owner).__mro__) or _fetch(owner, name, MISSING) is not MISSING
 
 
 def _functions_in(thing: Any) -> list[types.FunctionType]:
@@ -65,12 +86,15 @@ def _functions_in(thing: Any) -> list[types.FunctionType]:
 
 
 class Reads:
-    """`layer_type` is the class whose subclasses are looked into even where a library defines them.
+    """Objects of `open_types` are looked into even though a library defines them, and so are layers.
 
-    Its `__getattr__` looks in the dicts that `registries` names, and calling one reads the attributes `on_call`.
+    A layer's `__getattr__` looks in the dicts that `registries` names, and calling it reads the attributes `on_call`.
     """
 
-    def __init__(self, layer_type: type, registries: Sequence[str], on_call: Sequence[str]) -> None:
+    def __init__(
+        self, open_types: Sequence[type], layer_type: type, registries: Sequence[str], on_call: Sequence[str]
+    ) -> None:
+        self._open_types = (*open_types, layer_type, types.SimpleNamespace, argparse.Namespace, Mapping, Sequence)
         self._layer_type, self._registries, self._on_call = layer_type, registries, on_call
         self.journal = Journal()  # of the whole trace
         self.counters: set[str] = set()
@@ -81,6 +105,8 @@ class Reads:
         self._attribute_uses: dict[str, set[Use]] = defaultdict(set)
         self._met: dict[int, Any] = {}  # held, so that their ids are not used again
         self._outer: set[int] = set()  # the objects that are known to outlive the trace
+        self._instances: dict[int, Any] = {}  # those whose class could be swapped
+        self._needs: dict[tuple[int, bool], Tensor] = {}
         self._done: set[Any] = set()
 
     def _is_first(self, *key: Any) -> bool:
@@ -88,16 +114,18 @@ class Reads:
         self._done.add(key)
         return is_first
 
+    def give_up(self, reason: str) -> None:
+        """Notes that the function does what no guard could cover, so each call needs a trace of its own."""
+        self.unrepeatable = reason
+
     def is_outer(self, thing: Any) -> bool:
         return id(thing) in self._outer or isinstance(thing, type | types.ModuleType)
 
     def _is_open(self, thing: Any) -> bool:
         """Whether an object's attributes are settings, and not a library's own business, as a logger's are."""
-        module = thing.__name__ if isinstance(thing, types.ModuleType) else getattr(thing, "__module__", None)
-        if not isinstance(thing, type | types.ModuleType):
-            module = type(thing).__module__
-        is_record = isinstance(thing, types.SimpleNamespace | Mapping | Sequence) or module == "argparse"
-        return is_record or isinstance(thing, self._layer_type) or not _is_library(module)
+        if isinstance(thing, type | types.ModuleType):
+            return not _is_library(thing.__module__ if isinstance(thing, type) else thing.__name__)
+        return isinstance(thing, self._open_types) or not _is_library(type(thing).__module__)
 
     def meet(self, thing: Any, is_outer: bool = True) -> None:
         """Notes an object that the traced code can reach, and what using it reads without naming it."""
@@ -117,9 +145,14 @@ class Reads:
             return
         for name in self._on_call if isinstance(thing, self._layer_type) else ():
             self.attribute(thing, name, [WHOLE])
-        for method in _implicit_methods(type(thing)):
-            if is_users(method) or isinstance(thing, self._layer_type | Mapping | Sequence):
+        for method in _implicit_methods(type(thing)):  # type: ignore[arg-type]
+            if is_users(method) or not isinstance(thing, argparse.Namespace):  # whose `==` reads all of it
                 self.unconverted(method, [thing])
+
+    def using(self, proceed: Route, primitive: Any, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+        """A filter that notes whether each tensor from outside needed a gradient when it was used."""
+        self._needs.update({(id(x), x.tracked): x for x in inputs if x.buffer is not None and self.is_outer(x)})
+        return proceed(primitive, inputs, attrs)
 
     def value(self, thing: Any, is_outer: bool = True) -> None:
         """Notes a value that the code has been handed, and so all that it holds."""
@@ -133,9 +166,10 @@ class Reads:
 
     def _read(self, get: Getter, owner: Any, key: Any, slot: Any, is_outer: bool, use: Use = WHOLE) -> Any:
         value = get(owner, key, MISSING)
-        if slot in self.journal.entries and self.journal.entries[slot][1] is not value:
+        written, before = self.journal.entries.get(slot, (None, value))
+        if before is not value and not isinstance(written, Contents):
             if is_outer and key in self.counters and not is_symbolic(value):
-                self.unrepeatable = f"it changes {key}, and reads it"
+                self.give_up(f"it changes {key!r}, and reads it")
             return value  # the function's own write
         step: Any = None
         if use.path and isinstance(value, dict) and type(value).__getitem__ is dict.__getitem__:
@@ -181,7 +215,7 @@ class Reads:
         classes = kind.__mro__[0 if start is None else kind.__mro__.index(start) + 1 :]
         self.meet(owner, is_outer)
         if not kind.__flags__ & _IMMUTABLE_TYPE and kind is not owner:
-            self._read(getattr, owner, "__class__", None, is_outer)
+            self._instances[id(owner)] = owner
         own = object.__getattribute__(owner, "__dict__") if kind is not owner and kind.__dictoffset__ else None
         shared = next((vars(each)[name] for each in classes if name in vars(each)), MISSING)
         is_stored = isinstance(shared, types.MemberDescriptorType) or name == "__dict__"
@@ -200,19 +234,21 @@ class Reads:
                 self._read(types.MappingProxyType.get, vars(each), name, (id(each), name), True, use)
             if name in vars(each):
                 break
-        if shared is MISSING and hasattr(kind, "__getattr__") and kind is not owner:
+        if shared is MISSING and kind is not owner:
             return self._computed(owner, name, use)
         if isinstance(shared, property | functools.cached_property) and self._is_open(owner):
             self.unconverted(shared, [owner])
-        elif hasattr(shared, "__get__") and not _is_library(type(shared).__module__):
+        elif hasattr(type(shared), "__get__") and not _is_library(type(shared).__module__):
             self.unconverted(type(shared).__get__, [shared, owner])
         return shared
 
     def _computed(self, owner: Any, name: str, use: Use) -> Any:
-        """An attribute that `__getattr__` gives."""
-        if getattr(owner, name, MISSING) is getattr(owner, name, MISSING):
-            return self._read(getattr, owner, name, (id(owner), name), self.is_outer(owner), use)
-        if self._is_open(owner):  # made anew for each reader, from other attributes
+        """An attribute that is stored in no usual place: one that `__getattr__` gives, or a thread's own, or none."""
+        if _fetch(owner, name, MISSING) is _fetch(owner, name, MISSING):
+            return self._read(_fetch, owner, name, (id(owner), name), self.is_outer(owner), use)
+        if self._is_open(owner) and hasattr(
+            type(owner), "__getattr__"
+        ):  # made anew for each reader, from other attributes
             self.unconverted(type(owner).__getattr__, [owner])
         return MISSING
 
@@ -250,48 +286,73 @@ class Reads:
             for name, uses in uses_of(function.__code__).attributes.items():
                 self._attribute_uses[name] |= uses
 
-    def unconverted(self, callee: Any, arguments: Iterable[Any]) -> None:
+    def unconverted(self, callee: Any, arguments: Sequence[Any]) -> None:
         """Notes all that a function, a method or a property that runs as it is may read, given these arguments."""
-        pending = [(function, list(arguments)) for function in _functions_in(callee)]
-        while pending:
-            function, given = pending.pop()
-            uses = uses_of(function.__code__)
-            variables = self._variables(function) if is_users(function) else []
-            attributes = dict(uses.attributes)
-            if not {"getattr", "hasattr"}.isdisjoint(uses.variables):
-                attributes |= {name: {WHOLE} for name in uses.strings}
-            found = Snapshot([given, variables]).leaves
-            self._met[id(function)] = function
-            while found:
-                thing = found.pop()
-                if type(thing) in _ATOMS or isinstance(thing, Tensor) or not self._is_first(id(function), id(thing)):
-                    continue
-                self.meet(thing, self.is_outer(thing))
-                bound = [thing.__self__] if isinstance(thing, types.MethodType) else []
-                pending += [(each, [*bound, *given]) for each in _functions_in(thing) if is_users(each)]
-                if not self._is_open(thing):
-                    continue
-                if "vars" in uses.variables or ("getattr" in uses.variables and any(thing is x for x in given)):
-                    self.everything(thing)
-                for name, its_uses in attributes.items():
-                    is_there = self._has(thing, name) or (name in uses.strings and any(thing is x for x in given))
-                    for use in its_uses if is_there else ():
-                        value = self._attribute(thing, name, use)
-                        pending += [
-                            (each, [thing, *given]) for each in _functions_in(value) if self._follows(each, thing)
-                        ]
-                        found += Snapshot(value).leaves if use.deep and not _functions_in(value) else ()
+        calls = [(function, list(arguments)) for function in _functions_in(callee)]
+        reached: dict[int, Any] = {}  # what one function finds, it may hand to another
+        progress = None
+        while progress != (progress := (len(calls), len(reached))):
+            for function, given in calls:  # which grows
+                calls += self._explore(function, given, reached)
 
-    def _follows(self, method: types.FunctionType, owner: Any) -> bool:
-        return is_users(method) or not isinstance(owner, types.ModuleType)
+    def _explore(self, function: types.FunctionType, given: list[Any], reached: dict[int, Any]) -> list[Any]:
+        """Notes what one function may read, and gives those that it may call, with what they may get."""
+        self._met[id(function)] = function
+        uses, calls = uses_of(function.__code__), []
+        by_text = {name: {WHOLE} for name in uses.strings} if {"getattr", "hasattr"} & uses.variables.keys() else {}
+        found = Snapshot([given, self._variables(function) if is_users(function) else []]).leaves
+        found += reached.values()
+        while found:
+            thing = found.pop()
+            is_given = any(thing is each for each in given)
+            if type(thing) in _ATOMS or isinstance(thing, Tensor):
+                continue
+            if not self._is_first(id(function), id(thing), is_given):
+                continue
+            self.meet(thing, self.is_outer(thing))
+            bound = [thing.__self__] if isinstance(thing, types.MethodType) else []
+            calls += [(each, [*bound, *given]) for each in _functions_in(thing) if is_users(each)]
+            if not self._is_open(thing):
+                continue
+            reached[id(thing)] = thing
+            if isinstance(thing, self._layer_type) and hasattr(type(thing), "__iter__"):
+                found += Snapshot([vars(thing).get(registry) for registry in self._registries]).leaves
+            if {"getattr", "vars"} & uses.variables.keys():
+                self.everything(thing)
+            for name, its_uses in (uses.attributes | by_text).items():
+                may_be_its = is_given or name in uses.foreign or name in by_text
+                if not (may_be_its and _has(thing, name)) and not (is_given and name in by_text):
+                    continue
+                if name == "__dict__" and isinstance(thing, self._layer_type) and not is_users(function):
+                    for registry in self._registries:
+                        found += Snapshot(self._attribute(thing, registry, WHOLE)).leaves
+                    continue
+                for use in its_uses:
+                    methods = _functions_in(value := self._attribute(thing, name, use))
+                    is_module = isinstance(thing, types.ModuleType)
+                    calls += [(each, [thing, *given]) for each in methods if is_users(each) or not is_module]
+                    found += Snapshot(value).leaves if use.deep and not methods else ()
+        return calls
 
-    def _has(self, owner: Any, name: str) -> bool:
-        if inspect.getattr_static(owner, name, MISSING) is not MISSING:
-            return True
-        return hasattr(type(owner), "__getattr__") and getattr(owner, name, MISSING) is not MISSING
+    def _followed_a_write(self, read: Read, states: Collection[Any]) -> bool:
+        """Whether the function changed a container before it read it, so that the next call would find more there."""
+        entries = self.journal.entries
+        pairs = [
+            entries[id(each)] for each in read.snapshot.containers if id(each) in entries and id(each) not in states
+        ]
+        compared = [(before, slot.get()) for slot, before in pairs]
+        slot, before = entries.get(self._slots[read], (None, None))
+        if isinstance(slot, Contents):
+            compared.append((read.get(before, read.key, MISSING), read.value))
+        return not all(Snapshot(old).matches(Snapshot(new)) for old, new in compared)
 
     def guards(self, captured: Sequence[Tensor], states: Mapping[Any, Collection[Tensor]]) -> Guards:
         """Ends the trace. `states` has, by slot, the tensors that the graph replaces with each call."""
+        if any(x.tracked != tracked for (_, tracked), x in self._needs.items()):
+            raise ConversionError(
+                "the function changes the stop_gradient of a tensor from outside after it has used it; "
+                "change it before the call, or use a detach() of it"
+            )
         replaced = {id(tensor) for tensors in states.values() for tensor in tensors}
         others = [read for read in self._reads.values() if self._slots[read] not in states]
         # A tensor that is also read under another name can't be swapped for its successor in one place alone.
@@ -307,13 +368,13 @@ class Reads:
                 continue
             if any(map(is_symbolic, [*read.snapshot.leaves, *Snapshot(read.now()).leaves])):
                 continue
-            if read.holds():
+            if read.holds() and not self._followed_a_write(read, states):
                 kept.append(read)
             elif id(read) in self._outer:
-                self.unrepeatable = f"it changes {read.key}, and reads it"
+                self.give_up(f"it changes {read.key!r}, and reads it")
         met = [thing for thing in self._met.values() if isinstance(thing, Tensor) and not is_symbolic(thing)]
         tensors = [x for x in {id(x): x for x in (*captured, *met)}.values() if id(x) not in replaced]
-        return Guards(kept, list(self._probes.values()), tensors, opaque)
+        return Guards(kept, list(self._probes.values()), tensors, list(self._instances.values()), opaque)
 
 
 @functools.lru_cache(maxsize=1024)

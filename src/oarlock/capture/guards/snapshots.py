@@ -17,6 +17,7 @@ from oarlock.graph.builder import Builder
 _MUTABLE = (list, dict, set, collections.deque)
 _CONTAINERS = (*_MUTABLE, tuple, frozenset)
 _BUFFERS = (np.ndarray, bytearray, array.array)
+_BY_VALUE = (*_CONTAINERS, *_BUFFERS)
 _PLAIN = (numbers.Number, np.generic, range, slice)
 
 
@@ -55,7 +56,7 @@ class Snapshot:
         pending = [value]
         while pending:
             thing = token = pending.pop()
-            if id(thing) in opaque or not isinstance(thing, (*_CONTAINERS, *_BUFFERS)):
+            if not issubclass(type(thing), _BY_VALUE) or id(thing) in opaque:
                 self.leaves.append(thing)
             elif id(thing) in positions:
                 token = (positions[id(thing)],)

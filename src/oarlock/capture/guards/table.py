@@ -53,19 +53,22 @@ class Guards:
         reads: Sequence[Read],
         probes: Sequence[tuple[Callable[[], Any], Any]],
         tensors: Sequence[Tensor],
+        instances: Sequence[Any],
         opaque: Collection[int],
     ) -> None:
         """Each probe is a function and the result that it must give. `opaque` containers count by identity."""
         self._reads, self._probes, self._tensors, self._opaque = reads, probes, tensors, opaque
         self._specs, self._tracked = list(map(_spec, tensors)), list(map(_tracked, tensors))
+        self._instances, self._classes = instances, list(map(type, instances))
         self._tabulate()
 
     def _tabulate(self) -> None:
         by_getter = defaultdict(list)
         for read in self._reads:
-            read.take(self._opaque)
+            if read.now() is not read.value or read.snapshot.containers:
+                read.take(self._opaque)
             by_getter[read.get].append((read.owner, read.key, read.value))
-        self._columns = [(get, *zip(*rows)) for get, rows in by_getter.items()]
+        self._columns: list[Any] = [(get, *zip(*rows)) for get, rows in by_getter.items()]
         snapshots = [read.snapshot for read in self._reads]
         self._containers = list({id(each): each for taken in snapshots for each in taken.containers}.values())
         self._buffers = list({id(pair[0]): pair for taken in snapshots for pair in taken.buffers}.values())
@@ -89,6 +92,8 @@ class Guards:
 
     def hold(self) -> bool:
         if list(map(_tracked, self._tensors)) != self._tracked or list(map(_spec, self._tensors)) != self._specs:
+            return False
+        if list(map(type, self._instances)) != self._classes:
             return False
         for probe, result in self._probes:
             if probe() != result:

@@ -35,6 +35,7 @@ class Uses:
 
     variables: dict[str, set[Use]] = dataclasses.field(default_factory=dict)
     attributes: dict[str, set[Use]] = dataclasses.field(default_factory=dict)
+    foreign: set[str] = dataclasses.field(default_factory=set)  # the attributes of other objects than `self`
     counters: set[str] = dataclasses.field(default_factory=set)
     strings: set[str] = dataclasses.field(default_factory=set)
 
@@ -75,6 +76,8 @@ def _scan(code: types.CodeType, free: set[str], uses: Uses) -> None:
         )
         if is_variable or step.opname in _ATTRIBUTES:
             found = (uses.variables if is_variable else uses.attributes).setdefault(step.argval, set())
+            if not is_variable and not (steps[at - 1].opname.startswith(_OPERANDS) and steps[at - 1].argval == "self"):
+                uses.foreign.add(step.argval)
             if _is_counted(steps, at):
                 uses.counters.add(step.argval)
             else:
