@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import paddle
 from oarlock import dtypes, ops
 from oarlock.backends.host import HostBackend
 from oarlock.eager.state import state
@@ -60,3 +61,15 @@ def test_what_must_stay():
     assert steps_left(lambda x: ops.matmul(x, constant(4, 4)) * constant(4, 1), 4, 4) == ["matmul", "multiply"]
     assert steps_left(lambda x: 1 - ops.matmul(x - 1000, constant(4, 4)), 4, 4) == ["subtract", "matmul", "subtract"]
     assert steps_left(lambda x: ops.matmul(x, constant(4, 4)) / 0.0, 4, 4) == ["matmul", "divide"]
+
+
+def test_a_size_that_is_read_while_running_stays_bound(tmp_path):
+    net = paddle.nn.Sequential(paddle.nn.AvgPool3D(2, 2, 1), paddle.nn.Conv3DTranspose(2, 3, 2, stride=2))
+
+    def function(x):
+        return net(x[:, :, :1])
+
+    paddle.jit.save(function, str(tmp_path / "net"), [paddle.static.InputSpec([1, 2, None, None, None])])
+    x = paddle.randn([1, 2, 3, 4, 5])
+    (found,) = paddle.inference.create_predictor(paddle.inference.Config(str(tmp_path), "net")).run([x])
+    np.testing.assert_allclose(found.numpy(), function(x).numpy(), atol=1e-5)

@@ -106,7 +106,7 @@ class _Folding(Rewrite):
         if not all(np.isfinite(array).all() for array in arrays):
             return None
         inputs = [self.new(before.x), *map(self.builder.array, arrays)]
-        (out,) = self.builder.add(PRIMITIVES["linear" if name == "matmul" else name], inputs, node.attrs)
+        (out,) = self.builder.add(PRIMITIVES["linear" if name == "matmul" else name], inputs, self.attrs(node))
         self.folded.update(dict.fromkeys(absorbed, out))
         return [out]
 
