@@ -166,12 +166,13 @@ def test_a_changing_number_compiles_once():
     assert reason.startswith(f"gradients were asked for at {__file__}:")
 
 
-def test_an_input_changed_after_a_compiled_call_is_refused():
-    function, x = as_runner(dense), tensor(2, 3) * 1
-    loss = function(x, tensor(3, 3))[1]
+def test_an_input_changed_after_a_compiled_call_keeps_its_gradient():
+    function, x, weight = as_runner(dense), tensor(2, 3) * 1, tensor(3, 3)
+    loss = function(x, weight)[1]
+    (before,) = autograd.gradients([loss], [None], [weight], retain=True)
     ops.update(x, ops.add, 1.0)
-    with pytest.raises(RuntimeError, match="changed in place"):
-        autograd.backward([loss], [None])
+    (after,) = autograd.gradients([loss], [None], [weight])
+    np.testing.assert_array_equal(after.array(), before.array())
 
 
 def test_the_cache_of_shapes_is_bounded():

@@ -81,10 +81,10 @@ class _Shortcut:
     def run(self, saved: Sequence[tape.Saved], grads: Sequence[Any]) -> Grads | None:
         """None leaves the step to the rules themselves, which deal with what is unusual."""
         arrays = []
-        for buffer, _, storage, version, _, _ in saved:
-            if buffer is None or storage.version != version:
+        for each in saved:
+            if each.buffer is None:
                 return None
-            arrays.append(buffer)
+            arrays.append(each.buffer)
         for grad in grads:
             if grad.buffer is None or (self.views_a_gradient and grad.origin is not None):
                 return None

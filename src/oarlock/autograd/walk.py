@@ -15,12 +15,13 @@ from oarlock.eager.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
 from oarlock.eager.tensor import Tensor, as_sequence
 from oarlock.graph.builder import Builder
 from oarlock.ops.transfer import device_of, transfer
-from oarlock.spec import same_dims
+from oarlock.spec import Spec, same_dims
 
 # These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
 backward_filters: list[Callable[[], Sequence[Filter]]] = []
 
 _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
+_READS, _WRITES = {ops.slice, ops.gather}, {ops.update_slice, ops.scatter}  # of a part of their first input
 
 
 class _Walk:
@@ -165,24 +166,48 @@ class _Walk:
             return ()
         if not (is_plain and isinstance(node, PrimitiveNode)):
             results = node.backward(grads, needs)
-        elif node.call.primitive is ops.slice and node.call.input_specs[0].size >= max(_LONG, 2 * node.specs[0].size):
-            results = self._add_part(node, grads)
+        elif node.call.primitive in _READS and needs[0] and _is_small_part(node, node.specs[0]):
+            results = self._add_part(node, grads, needs)
+        elif node.call.primitive in _WRITES and needs[0] and _is_small_part(node, node.call.input_specs[-1]):
+            results = self._take_part(node, grads, needs)
         else:
             results = backward_at_once(node, grads, needs)
         if not self.retain:
             node.release()
         return [*results, *[None] * (len(needs) - len(results))]
 
-    def _add_part(self, node: PrimitiveNode, grads: Grads) -> Grads:
-        """Adds a slice's gradient where it belongs. Padding each with zeros would cost the whole for every part."""
+    def _add_part(self, node: PrimitiveNode, grads: Any, needs: tuple[bool, ...]) -> Grads:
+        """Adds the gradient of a slice or a gather where it belongs. Padding each with zeros would cost the whole."""
         edge: Any = node.edges[0]
         if edge not in self.unshared:
             self.unshared.add(edge)  # the padded part is new memory, and so is every sum that `_add` makes of it
-            return node.backward(grads, (True,))
+            return node.backward(grads, needs)
         total: Any = self.grads[edge[0]][edge[1]]
-        region = ops.slice(total.twin(), **node.call.attrs)
-        ops.write(region, ops.add(region, grads[0]))
+        if node.call.primitive is ops.slice:
+            region = ops.slice(total.twin(), **node.call.attrs)
+            ops.write(region, ops.add(region, grads[0]))
+        elif ops.can_write_at(total, node.specs[0].size):
+            ops.write_at(total, {node.call.attrs["axis"]: node.saved_value(1)}, grads[0], add=True)
+        else:
+            return node.backward(grads, needs)
         return ()
+
+    def _take_part(self, node: PrimitiveNode, grads: Any, needs: tuple[bool, ...]) -> Grads:
+        """Takes the gradient of a written part out of the whole, which goes on in the same memory."""
+        whole, part, attrs = grads[0], node.call.input_specs[-1], node.call.attrs
+        if node.call.primitive is ops.scatter and not ops.can_write_at(whole, part.size):
+            return node.backward(grads, needs)
+        taken = node.backward(grads, (False, *needs[1:]))[-1]
+        taken = None if taken is None else ops.copy(taken)
+        if (node, 0) not in self.unshared or whole.storage in self.claimed:
+            whole = ops.copy(whole)
+        zeros = ops.filled(part.dims, 0, whole.dtype)
+        if node.call.primitive is ops.update_slice:
+            ops.write(ops.slice(whole.twin(), sizes=part.dims, **attrs), zeros)
+        elif not attrs["add"]:
+            ops.write_at(whole, {attrs["axis"]: node.saved_value(1)}, zeros, add=False)
+        self.unshared.add(node.edges[0])  # type: ignore[arg-type]
+        return (whole, *[None] * (len(needs) - 2), taken)
 
     def _observe(self, node: Node, output: int, grad: Tensor, wanted: set[Edge] | None) -> Tensor:
         for hook in list(node.hooks.get(output, ())) if node.hooks else ():
@@ -224,6 +249,11 @@ class _Walk:
             grad.tracked, grad.edge = edge is not None, edge
         self.claimed.add(grad.storage)
         return grad
+
+
+def _is_small_part(node: PrimitiveNode, part: Spec) -> bool:
+    times = 2 if node.call.primitive is ops.slice else 8  # the others have fast kernels for large parts
+    return bool(node.call.input_specs[0].size >= max(_LONG, times * part.size))
 
 
 def _fills_its_memory(grad: Tensor) -> bool:

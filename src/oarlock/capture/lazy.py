@@ -12,10 +12,10 @@ from typing import Any, NoReturn
 
 from oarlock import dims, ops
 from oarlock.capture.statistics import Statistics, users_line
-from oarlock.eager import tape, views
+from oarlock.eager import aliases, tape, views
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs, grad_mode, recording, routed, state
-from oarlock.eager.tensor import Tensor, as_sequence, promise
+from oarlock.eager.tensor import Tensor, as_sequence, copied_array, new_tensor, promise
 from oarlock.graph.builder import Builder, building, replay, with_fresh_outputs
 from oarlock.graph.compiled import Compiled, finish_write
 from oarlock.graph.ir import Graph
@@ -91,6 +91,7 @@ class Trace:
         self.input_numbers: dict[tuple[int, int], int] = {}
         self.promises: list[weakref.ref[Tensor]] = []
         self.writes: dict[Any, tuple[Tensor, int, int]] = {}  # by storage: the tensor, its input's and value's numbers
+        self.readers: dict[Any, dict[int, Tensor]] = {}  # by storage and id: the tensors through which it was read
 
     def constant(self, tensor: Tensor) -> Tensor:
         return tensor
@@ -110,9 +111,7 @@ class Trace:
         number = self.input_numbers.get(identity)
         if number is None:
             number = self.input_numbers[identity] = ~len(self.inputs)
-            twin = tensor.twin()
-            twin.tracked, twin.edge = tensor.tracked, edge
-            self.inputs.append(twin)
+            self.inputs.append(_stand_in(tensor, tensor.buffer))
         return number
 
     def apply(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
@@ -126,6 +125,8 @@ class Trace:
             if (tensor.recorder is not self) if tensor.buffer is None else (tensor.storage.writer is not None):
                 self._settle_foreign(inputs)
                 break
+        if primitive.restride is not None and inputs[0].storage.exposed:
+            return primitive.run(inputs, attrs)
         if len(self.path) > MAX_TRACE_STEPS:
             self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
         key: list[Any] = [primitive, state.grad_enabled, *attrs.items()]
@@ -136,8 +137,11 @@ class Trace:
             elif tensor.storage.writer is self:
                 numbers.append(self.writes[tensor.storage][2])
             else:
+                if tensor.storage.exposed:  # other code may change it before the trace runs
+                    tensor = _stand_in(tensor, copied_array(tensor.buffer))
                 numbers.append(self._input_number(tensor))
                 key += (tensor.spec, tensor.tracked)
+                self.readers.setdefault(tensor.storage, {})[id(tensor)] = tensor
         children = self.path[-1].children
         step = children.get(whole := (*key, *numbers))
         if step is None:
@@ -161,7 +165,7 @@ class Trace:
             self.promises.append(weakref.ref(out))
             outputs.append(out)
         if primitive.restride is not None:
-            views.link(outputs[0], inputs[0], primitive, attrs)
+            aliases.link(outputs[0], inputs[0], primitive, attrs)
         return outputs[0] if step.single else tuple(outputs)
 
     def _run_now(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs, reason: str) -> Any:
@@ -171,6 +175,10 @@ class Trace:
 
     def write(self, target: Tensor, value: Tensor) -> None:
         self._settle_foreign([target])
+        if target.buffer is not None and (aliases.has_copies(target) or self._has_promised_alias(target)):
+            self.flush("a tensor was written whose memory other tensors share")
+            if aliases.has_copies(target):
+                aliases.lay_out(target)
         if value.buffer is not None:
             with grad_mode(True):
                 value = self.apply(ops.copy, (value,), {})
@@ -183,6 +191,15 @@ class Trace:
             if value.tracked and not target.tracked:
                 target.edge = _PENDING_EDGE
         target.tracked = value.tracked
+        if target.storage.exposed:
+            self.flush("memory was written that other code shares")
+
+    def _has_promised_alias(self, target: Tensor) -> bool:
+        """Whether a promise is a view of the target's memory through another root, which a write would not refresh."""
+        for reader in self.readers.get(target.storage, {}).values():
+            if reader is not target and (root := views.root_of(reader)) is not target and _has_promised_views(root):
+                return True
+        return False
 
     def flush(self, reason: str) -> bool:
         if len(self.path) > 1:
@@ -238,10 +255,22 @@ class Trace:
             return compiled(inputs)
         endings[key] = None
         statistics.stepwise_runs += 1
-        outputs = replay(with_fresh_outputs(graph), inputs)
+        # Views of the inputs themselves would count as their aliases, and a write would move them to other memory.
+        outputs = replay(with_fresh_outputs(graph), [_stand_in(tensor, tensor.buffer) for tensor in inputs])
         for at, target in graph.writes.items():
             finish_write(inputs[target], outputs[at])
         return outputs
+
+
+def _has_promised_views(root: Tensor) -> bool:
+    return any(view.buffer is None for view in views.live_views(root))
+
+
+def _stand_in(tensor: Tensor, buffer: Any) -> Tensor:
+    """A tensor in the same place on the tape, over the same buffer or a copy."""
+    other = tensor.twin() if buffer is tensor.buffer else new_tensor(buffer, tensor.spec)
+    other.tracked, other.edge = tensor.tracked, tape.edge_of(tensor) if tensor.tracked else None
+    return other
 
 
 def _graph(path: list[_Step], inputs: list[Tensor], wanted: Sequence[int], targets: Sequence[int]) -> Graph:
@@ -268,7 +297,7 @@ def _take_written(target: Tensor, stand_in: Tensor) -> None:
         target.edge = stand_in.edge
         for view in views.live_views(target):
             if view.buffer is not None:
-                refresh_view(view, on_tape=True)
+                refresh_view(view)
     elif target.edge is _PENDING_EDGE:
         target.tracked, target.edge = False, None
 
@@ -276,9 +305,12 @@ def _take_written(target: Tensor, stand_in: Tensor) -> None:
 def _take_view_again(view: Tensor) -> None:
     """A view gets its memory from its parent, and not from the graph, so that the two still alias."""
     assert view.origin is not None
-    parent, primitive, attrs, _, _, grad_enabled = view.origin
+    parent, primitive, attrs, root, _, grad_enabled = view.origin
     with grad_mode(grad_enabled):
         result = primitive(parent, **attrs)
         _fulfil(view, result)
-        view.origin = None
-        views.link(view, parent, primitive, attrs)
+        view.origin = result.origin
+        if result.origin is None:  # as after `detach`, so the views below this one get another root
+            aliases.share(view, result)
+        elif result.origin.root is not root:
+            views.attach(view, parent, primitive, attrs, result.origin.strides)

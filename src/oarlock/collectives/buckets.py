@@ -13,7 +13,7 @@ import numpy as np
 from oarlock import dtypes
 from oarlock.collectives import tensors
 from oarlock.collectives.team import Task, Team
-from oarlock.eager import tape
+from oarlock.eager import aliases, tape
 from oarlock.eager.tape import Grads
 from oarlock.eager.tensor import Tensor
 
@@ -57,8 +57,7 @@ class _Bucket:
         for parameter, parts, holders in zip(self.parameters, self.parts, total(*self.holders)):
             gradient = parameter.accumulated
             if gradient is not None and isinstance(gradient.buffer, np.ndarray) and not gradient.tracked:
-                total(*parts, out=gradient.buffer, casting="unsafe")
-                gradient.storage.version += 1
+                total(*parts, out=aliases.begin_write(gradient), casting="unsafe")
             elif holders:
                 parameter.accumulated = tensors.like(np.asarray(total(*parts), parameter.dtype.numpy), parameter)
 

@@ -10,6 +10,7 @@ import numpy as np
 from oarlock import dtypes, ops
 from oarlock.autograd.custom import CustomNode
 from oarlock.collectives.team import Task, Team
+from oarlock.eager import aliases
 from oarlock.eager.primitive import primitive
 from oarlock.eager.state import grad_mode, outside_lazy_trace, routed, state
 from oarlock.eager.tensor import Tensor
@@ -36,17 +37,17 @@ def kind_of(array: np.ndarray) -> str:
 
 
 def _act_now(action: Action, reads: Sequence[Tensor], writes: Sequence[Tensor]) -> Task:
-    arrays = {id(tensor): np.asarray(on_host(tensor), order="C") for tensor in (*reads, *writes)}
     if not all(tensor.resident().flags.writeable for tensor in writes):
         raise ValueError("a collective cannot write to a tensor whose memory is read-only")
+    for tensor in writes:
+        aliases.begin_write(tensor)
+    arrays = {id(tensor): np.asarray(on_host(tensor), order="C") for tensor in (*reads, *writes)}
 
     def written() -> None:
         with routed(None), grad_mode(False):
             for tensor in writes:
                 array = arrays[id(tensor)]
-                if array is tensor.buffer and tensor.origin is None and not tensor.views:
-                    tensor.storage.version += 1
-                else:
+                if array is not tensor.buffer or aliases.has_copies(tensor):
                     ops.write(tensor, like(array, tensor))
 
     return action([arrays[id(x)] for x in reads], [arrays[id(x)] for x in writes], written)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import operator
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,6 +50,13 @@ def positions(dims: Dims, axis: int) -> Tensor:
     return ops.reshape(ops.iota(dims[axis], dtypes.int64), replaced((1,) * len(dims), axis, dims[axis]))
 
 
+def _index_dims(picks: Picks) -> Dims:
+    try:
+        return broadcast_dims(*[index.dims for index in picks.values()])
+    except ValueError as error:
+        raise BadIndexError(f"the indices do not fit together: {error}") from None
+
+
 def _merged(x: Tensor, picks: Picks) -> tuple[Tensor, Tensor, int, list[int]]:
     """`x` with the picked axes merged into one, the index into that axis, its place, and the order of the old axes.
 
@@ -57,10 +66,7 @@ def _merged(x: Tensor, picks: Picks) -> tuple[Tensor, Tensor, int, list[int]]:
     order, at = list(range(x.ndim)), axes[0]
     if axes[-1] - at >= len(axes):
         order, at = [*axes, *(axis for axis in order if axis not in picks)], 0
-    try:
-        broadcast_dims(*[index.dims for index in picks.values()])
-    except ValueError as error:
-        raise BadIndexError(f"the indices do not fit together: {error}") from None
+    _index_dims(picks)
     index = picks[axes[0]]
     for axis in axes[1:]:
         index = index * x.dims[axis] + picks[axis]
@@ -85,8 +91,53 @@ def fitted(value: Tensor, dims: Dims) -> Tensor:
     return ops.broadcast_to(value, dims)
 
 
+class _Overwritten(threading.local):
+    tensor: Tensor | None = None
+
+
+_overwritten = _Overwritten()
+
+
+@contextlib.contextmanager
+def overwriting(x: Tensor) -> Iterator[None]:
+    """Inside the block, `place` and `scatter` may change `x` itself and return it. Nothing else may read its memory."""
+    outer, _overwritten.tensor = _overwritten.tensor, x
+    try:
+        yield
+    finally:
+        _overwritten.tensor = outer
+
+
+def _picked_dims(x: Tensor, picks: Picks) -> Dims:
+    """The shape of what `pick` would read."""
+    axes = sorted(picks)
+    at = axes[0] if axes[-1] - axes[0] < len(axes) else 0
+    others = [size for axis, size in enumerate(x.dims) if axis not in picks]
+    return (*others[:at], *_index_dims(picks), *others[at:])
+
+
+def _put(x: Tensor, picks: Picks, value: Tensor, add: bool) -> bool:
+    """Does in `x` itself what `place` does, if that is a small part of it. Says whether it did."""
+    if value.dtype is not x.dtype or not ops.can_write_at(x, math.prod(dims := _picked_dims(x, picks))):
+        return False
+    ops.write_at(x, picks, fitted(value, dims), add, lambda whole: _placed(whole, picks, value, add))
+    return True
+
+
+def scatter(x: Tensor, index: Tensor, updates: Tensor, axis: int, add: bool) -> Tensor:
+    """`place` along one axis, for updates that need no broadcasting."""
+    is_overwritten = x is _overwritten.tensor and updates.dims == replaced(x.dims, axis, *index.dims)
+    if is_overwritten and _put(x, {axis: index}, updates, add):
+        return x
+    return ops.scatter(x, index, updates, axis=axis, add=add)
+
+
 def place(x: Tensor, picks: Picks, value: Tensor, add: bool = False) -> Tensor:
     """`x` with `value` put in the place of, or added to, what `pick` would read."""
+    return x if x is _overwritten.tensor and _put(x, picks, value, add) else _placed(x, picks, value, add)
+
+
+def _placed(x: Tensor, picks: Picks, value: Tensor, add: bool) -> Tensor:
     merged, index, axis, order = _merged(x, picks)
     out = ops.scatter(merged, index, fitted(value, replaced(merged.dims, axis, *index.dims)), axis=axis, add=add)
     if len(picks) == 1:
@@ -211,6 +262,10 @@ def _resolved(x: Tensor, advanced: Picks) -> tuple[Tensor, Picks]:
         size = math.prod(x.dims[axis : axis + mask.ndim])
         x = ops.reshape(x, (*x.dims[:axis], size, *x.dims[axis + mask.ndim :]))
         advanced = {axis: ops.reshape(mask, (size,))}
+    return x, _indices(x, advanced)
+
+
+def _indices(x: Tensor, advanced: Picks) -> Picks:
     picks = {}
     for axis, index in advanced.items():
         if index.dtype is dtypes.bool_:
@@ -219,7 +274,7 @@ def _resolved(x: Tensor, advanced: Picks) -> tuple[Tensor, Picks]:
             picks.update({axis + each: select(found, 1, each) for each in range(index.ndim)})
         else:
             picks[axis] = checked(index, x.dims[axis], "indexing")
-    return x, picks
+    return picks
 
 
 def get_item(x: Tensor, subscript: Any) -> Tensor:
@@ -245,13 +300,25 @@ def _assigned(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> Tensor
 def set_item(x: Tensor, subscript: Any, value: Tensor, add: bool = False) -> None:
     """`x[subscript] = value`, in place. With `add`, repeated indices accumulate."""
     view, advanced = _basic(x, subscript)
-    ops.write(view, _assigned(view, advanced, ops.cast(value, x.dtype), add))
+    value = ops.cast(value, x.dtype)
+    if not _put_few(view, advanced, value, add):
+        ops.write(view, _assigned(view, advanced, value, add))
+
+
+def _put_few(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> bool:
+    """Assigns by index in place, unless so much is named that a pass over the whole is as good."""
+    if not advanced or not ops.can_write_at(view, max(index.spec.size for index in advanced.values())):
+        return False
+    return _put(view, _indices(view, advanced), value, add)
 
 
 def index_put(x: Tensor, indices: Sequence[Tensor], value: Tensor, add: bool = False) -> Tensor:
     """A copy of `x` after `x[indices] = value`, for indices or masks of its leading axes."""
     indices = [ops.reshape(index, (1,)) if index.ndim == 0 else index for index in indices]
-    return _assigned(*_basic(x, tuple(indices)), ops.cast(value, x.dtype), add)
+    (view, advanced), value = _basic(x, tuple(indices)), ops.cast(value, x.dtype)
+    if view is _overwritten.tensor and _put_few(view, advanced, value, add):
+        return x
+    return _assigned(view, advanced, value, add)
 
 
 def masked_select(x: Tensor, mask: Tensor) -> Tensor:
@@ -305,7 +372,7 @@ def put_along_axis(
     x: Tensor, index: Tensor, values: Tensor, axis: int, reduce: str = "assign", include_self: bool = True
 ) -> Tensor:
     """`x` with `values` where `take_along_axis` would read, combined by assign, add, mean, mul, amax or amin."""
-    picks = _checked_along(x, index, axis, "put_along_axis")
+    picks, values = _checked_along(x, index, axis, "put_along_axis"), fitted(values, index.dims)
     if reduce == "assign":
         return place(x, picks, values)
     if reduce in ("add", "mean"):

@@ -13,7 +13,7 @@ import numpy as np
 from oarlock import devices
 from oarlock.dims import Dims, all_known
 from oarlock.dtypes import DType
-from oarlock.eager import tape, views
+from oarlock.eager import aliases, tape
 from oarlock.eager.state import Attrs, state
 from oarlock.eager.tensor import Tensor, new_tensor
 from oarlock.quiet import quiet
@@ -59,6 +59,8 @@ class Primitive:
     # copy, and `write_back(parent, view, **attrs)` gives the parent as it is after a write to the view.
     restride: Callable[..., Dims | None] | None = None
     write_back: Callable[..., Tensor] | None = None
+    shift = 0  # bytes from the input's first element to the view's, apart from an attribute `starts`
+    repeats = False  # the output is the input's memory, read-only, with elements repeated
 
     def __init__(self, name: str, **rules: Any) -> None:
         if name in PRIMITIVES:
@@ -67,6 +69,7 @@ class Primitive:
         for rule, definition in rules.items():
             setattr(self, rule, definition)
         self.is_ufunc = isinstance(self.reference, np.ufunc) and self.reference.nin <= 2
+        self.repeats = self.repeats  # Python reads an attribute of the object sooner than one of the class
         self.recipes: dict[tuple[bool, ...], tape.Recipe] = {}
         PRIMITIVES[name] = self
 
@@ -130,7 +133,9 @@ class Primitive:
         if specs.__class__ is Spec:
             out = new_tensor(launch(*arrays)[0], specs)
             if self.restride is not None:
-                views.link(out, inputs[0], self, attrs)
+                aliases.link(out, inputs[0], self, attrs)
+            elif self.repeats:
+                out.storage = inputs[0].storage
             if call is not None and state.grad_enabled:
                 call.record(inputs, out)
             return out

@@ -9,8 +9,10 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from oarlock.eager.state import Attrs, state
-from oarlock.eager.tensor import Tensor, new_tensor, promise
+import numpy as np
+
+from oarlock.eager.state import Attrs, Recorder, state
+from oarlock.eager.tensor import Storage, Tensor, copied_array, new_tensor, promise
 from oarlock.spec import Spec
 
 if TYPE_CHECKING:
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
 Edge = tuple["Node", int]  # a node and the number of one of its outputs
 Hook = Callable[[Tensor], Tensor | None]
 Grads = Sequence[Tensor | None]
-Saved = tuple[Any, ...]
 
 next_sequence = itertools.count().__next__
 
@@ -96,36 +97,72 @@ class _Packing(threading.local):
 packing = _Packing()
 
 
+class Saved:
+    """A value as it was when the tape saved it. It shares the tensor's memory until a write would change that."""
+
+    __slots__ = ("__weakref__", "buffer", "recorder", "spec", "ssa", "storage", "unpack", "version")
+    buffer: Any  # None for a promise, and for what a hook has packed
+    spec: Spec
+    storage: Storage
+    recorder: Recorder | None
+    ssa: Any
+    unpack: Callable[[], Tensor] | None
+    version: int  # of the storage, when a hook packed the tensor
+
+
+_allocate, _reference = object.__new__, weakref.ref
+
+
 def save(tensor: Tensor) -> Saved:
-    if packing.pack is not None and tensor.buffer is not None:
-        return None, tensor.spec, None, 0, None, packing.pack(tensor)
-    return tensor.buffer, tensor.spec, tensor.storage, tensor.storage.version, tensor.recorder, tensor.ssa
+    saved = _allocate(Saved)
+    saved.spec = tensor.spec
+    saved.buffer = buffer = tensor.buffer
+    saved.storage = storage = tensor.storage
+    if buffer is None:
+        saved.recorder, saved.ssa, saved.unpack = tensor.recorder, tensor.ssa, None
+    elif packing.pack is not None:
+        saved.buffer, saved.version, saved.unpack = None, storage.version, packing.pack(tensor)
+    elif storage.exposed:
+        saved.buffer, saved.storage = copied_array(buffer), Storage()
+    else:
+        readers = storage.saved
+        if readers is None:
+            readers = storage.saved = set()
+        readers.add(_reference(saved, readers.discard))
+    return saved
 
 
-def save_all(tensors: Sequence[Tensor]) -> list[Saved]:
-    if packing.pack is not None:
-        return [save(tensor) for tensor in tensors]
-    return [(x.buffer, x.spec, x.storage, x.storage.version, x.recorder, x.ssa) for x in tensors]
+def keep_old_values(storage: Storage) -> None:
+    """Gives live tapes copies of what they saved of this memory, which is about to change."""
+    readers, storage.saved = storage.saved or (), None
+    copies: dict[Any, tuple[Any, Storage]] = {}
+    for saved in [reference() for reference in tuple(readers)]:
+        if saved is not None:
+            array = saved.buffer
+            start = array.ctypes.data if isinstance(array, np.ndarray) else array.offset
+            if (key := (start, array.strides, saved.spec)) not in copies:
+                copies[key] = copied_array(array), Storage()
+            saved.buffer, saved.storage = copies[key]
 
 
 def saved_array(saved: Saved, user: str) -> Any:
-    buffer = saved[0]
-    return buffer if buffer is not None and saved[2].version == saved[3] else restore(saved, None, user).resident()
+    return restore(saved, None, user).resident() if saved.buffer is None else saved.buffer
 
 
 def restore(saved: Saved, edge: Edge | None, user: str) -> Tensor:
     """A saved tensor. With its `edge`, the backward pass can itself be differentiated."""
-    buffer, spec, storage, version, recorder, ssa = saved
-    if buffer is None:
-        tensor = ssa() if storage is None else promise(recorder, ssa, spec)
-    elif storage.version == version:
-        tensor = new_tensor(buffer, spec)
-        tensor.storage = storage
+    if saved.buffer is not None:
+        tensor = new_tensor(saved.buffer, saved.spec)
+        tensor.storage = saved.storage
+    elif saved.unpack is None:
+        tensor = promise(saved.recorder, saved.ssa, saved.spec)  # type: ignore[arg-type]
     else:
-        raise RuntimeError(
-            f"the gradient of {user} needs a {spec} tensor that was changed in place after it was used "
-            f"(saved at version {version}, now at {storage.version}); change a clone of it instead"
-        )
+        tensor = saved.unpack()
+        if tensor.storage is saved.storage and tensor.storage.version != saved.version:
+            raise RuntimeError(
+                f"the gradient of {user} needs a {saved.spec} tensor that was changed in place after a hook packed it; "
+                "have the hook keep a clone"
+            )
     if edge is not None:
         tensor.tracked, tensor.edge = True, edge
     return tensor
@@ -208,10 +245,9 @@ class Call:
             node.attach((out, *others))
         node.saved = saved = []
         if kept := self.recipe.kept:
-            values, pack = inputs + (out,) + others, packing.pack
+            values = inputs + (out,) + others
             for slot in kept:
-                x = values[slot]
-                saved.append(save(x) if pack else (x.buffer, x.spec, x.storage, x.storage.version, x.recorder, x.ssa))
+                saved.append(save(values[slot]))
 
 
 class PrimitiveNode(Node):
@@ -230,7 +266,7 @@ class PrimitiveNode(Node):
         if self.saved:
             self.saved = None
 
-    def _value(self, slot: int) -> Tensor:
+    def saved_value(self, slot: int) -> Tensor:
         if self.saved is None:
             raise released_error(self.name)
         edge = None
@@ -248,7 +284,7 @@ class PrimitiveNode(Node):
             decompose, attrs = primitive.decompose, self.call.attrs
             if decompose is None:
                 raise NotImplementedError(f"{self.name} has no gradient")
-            inputs = [self._value(slot) for slot in range(len(self.edges))]
+            inputs = [self.saved_value(slot) for slot in range(len(self.edges))]
             return PrimitiveNode.pull_back(lambda *xs: decompose(*xs, **attrs), inputs, grads, needs)
         results: list[Tensor | None] = [None] * len(needs)
         for at, rule, sources in self.call.recipe.calls:
@@ -259,7 +295,7 @@ class PrimitiveNode(Node):
                 if kind == "grad":
                     arguments[name] = grads[0]
                 elif kind == "value":
-                    arguments[name] = self._value(slot)
+                    arguments[name] = self.saved_value(slot)
                 elif kind == "attr":
                     if name in self.call.attrs:
                         arguments[name] = self.call.attrs[name]
@@ -268,7 +304,7 @@ class PrimitiveNode(Node):
                 elif kind == "attrs":
                     arguments.update(self.call.attrs)
                 elif kind == "values":
-                    arguments[name] = [self._value(each) for each in slot]
+                    arguments[name] = [self.saved_value(each) for each in slot]
                 else:
                     arguments[name] = grads if kind == "grads" else needs if kind == "needs" else None
             if at is None:

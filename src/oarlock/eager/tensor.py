@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from oarlock import devices, dtypes
-from oarlock.dims import Dims
+from oarlock.dims import Dim, Dims
 from oarlock.dtypes import DType
 from oarlock.spec import Spec
 
 if TYPE_CHECKING:
     import weakref
 
-    from oarlock.eager.primitive import Primitive
+    from oarlock.eager.aliases import Group
     from oarlock.eager.state import Attrs, Recorder
-    from oarlock.eager.tape import Edge
+    from oarlock.eager.tape import Edge, Saved
+    from oarlock.eager.views import Views
 
 
 class NoDataError(RuntimeError):
@@ -27,23 +28,33 @@ class NoDataError(RuntimeError):
 class Storage:
     """What the tensors over one piece of memory share."""
 
-    __slots__ = ("__weakref__", "version", "writer")
+    __slots__ = ("__weakref__", "exposed", "saved", "version", "writer")
     version: int  # counts the writes
     writer: Recorder | None  # a lazy trace that holds a write that it has not made yet
+    saved: set[weakref.ref[Saved]] | None  # what live tapes need of this memory
+    exposed: bool  # other code can change the memory unseen, so whatever reads it later must take a copy now
 
     def __init__(self) -> None:
-        self.version, self.writer = 0, None
+        self.version, self.writer, self.saved, self.exposed = 0, None, None, False
 
 
 class Origin(NamedTuple):
     """How a view was made. A write to the view, or to its root, shows in the other."""
 
     parent: Tensor
-    primitive: Primitive
+    primitive: Any  # a `Primitive`, or one of the views of `oarlock.composite.strided`
     attrs: Attrs
     root: Tensor
     strides: Dims  # as if the root were row-major, which is what Paddle's users see, whatever the real layout
     grad_enabled: bool
+
+
+class Placement(NamedTuple):
+    """Where a tensor that is no view lies in memory that it shares, as if that were row-major."""
+
+    group: Group
+    offset: Dim  # in bytes
+    strides: Dims
 
 
 class Tensor:
@@ -59,7 +70,8 @@ class Tensor:
     cleared = False  # a gradient of None reads as zeros
 
     origin: Origin | None = None
-    views: list[weakref.ref[Tensor]] | None = None
+    views: Views | None = None
+    placement: Placement | None = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Left for `paddle` to define. The engine makes tensors with `wrap` and `new_tensor`."""
@@ -154,7 +166,8 @@ def new_tensor(buffer: Any, spec: Spec) -> Tensor:
     tensor.spec = spec
     tensor.storage = storage = _allocate(Storage)  # quicker than the call of `__init__`
     storage.version = 0
-    storage.writer = None
+    storage.writer = storage.saved = None
+    storage.exposed = False
     tensor.tracked = False  # Python reads an attribute of the object far sooner than one of the class
     return tensor
 
@@ -164,6 +177,11 @@ def promise(recorder: Recorder, ssa: Any, spec: Spec) -> Tensor:
     tensor.recorder = recorder
     tensor.ssa = ssa
     return tensor
+
+
+def copied_array(array: Any) -> Any:
+    """A copy of a buffer on its device, in the same layout."""
+    return array.copy(order="K") if isinstance(array, np.ndarray) else array.backend.copy(array)
 
 
 def arrays_of(tensors: Sequence[Tensor]) -> list[Any]:

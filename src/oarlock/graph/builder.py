@@ -10,7 +10,7 @@ import numpy as np
 
 from oarlock import devices, dims
 from oarlock.dims import Dim, Symbol
-from oarlock.eager import tape, views
+from oarlock.eager import aliases, tape
 from oarlock.eager.primitive import PRIMITIVES, Primitive
 from oarlock.eager.state import Attrs, grad_mode, recording, routed, state
 from oarlock.eager.tensor import Tensor, as_sequence, new_tensor, promise
@@ -68,7 +68,8 @@ class Builder:
             return self.written[id(tensor)][1]
         origin = tensor.origin
         if origin is not None and id(origin.root) in self.written:
-            return self.apply(origin.primitive, (origin.parent,), origin.attrs)
+            with routed(self):
+                return origin.primitive(origin.parent, **origin.attrs)  # type: ignore[no-any-return]
         outer = tensor.ssa if isinstance(tensor.ssa, Value) else None
         if outer is not None and outer.constant is not None and not tensor.tracked:
             return self.constant(new_tensor(outer.constant, outer.spec))
@@ -91,7 +92,7 @@ class Builder:
         results = self.emit(primitive, values, attrs, (specs,) if single else specs)
         outputs = tuple([promise(self, value, value.spec) for value in results])
         if primitive.restride is not None:
-            views.link(outputs[0], inputs[0], primitive, attrs)
+            aliases.link(outputs[0], inputs[0], primitive, attrs)
         if state.grad_enabled and any(tensor.tracked for tensor in lifted):
             tape.record(primitive, lifted, attrs, outputs)
         return outputs[0] if single else outputs

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from oarlock import ops
-from oarlock.eager import tape
+from oarlock.eager import aliases, tape
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tape import Edge, Grads
 from oarlock.eager.tensor import Tensor, arrays_of
@@ -55,9 +55,9 @@ class _Variant:
         return Graph([graph.inputs[at] for at in used], nodes, outputs), used
 
     @functools.cached_property
-    def overwritten_sources(self) -> set[int]:
-        """The inputs of that part which the graph writes, and whose old elements a second run would need."""
-        return set(self.differentiable_part[1]).intersection(self.graph.writes.values())
+    def sources(self) -> set[int]:
+        """The inputs of that part. The tape saves no others, so a write to one of those copies nothing."""
+        return set(self.differentiable_part[1])
 
     @functools.cached_property
     def inner_outputs(self) -> set[int]:
@@ -133,19 +133,25 @@ class Compiled:
         """The outputs. The graph's writes are made, and reach the tape as an eager write would."""
         if self._draws:
             inputs = [*inputs, *(ops.next_key.run((), {}) for _ in range(self._draws))]
+        writes = self.graph.writes
+        targets = [inputs[at] for at in writes.values()]
+        for target in targets:
+            if (target.placement or target.origin) and aliases.has_copies(target):
+                aliases.lay_out(target)
         arrays = arrays_of(inputs)
         needs = tuple([tensor.tracked for tensor in inputs]) if state.grad_enabled else ()
-        writes = self.graph.writes
         silent = tuple([at for at, target in writes.items() if inputs[target].tracked and tape.is_leaf(inputs[target])])
-        in_place = not writes or _are_writable_alone(inputs, list(writes.values()))
+        in_place = not writes or _are_writable_alone(inputs, targets)
         variant = self._variants.get(key := (needs, silent, in_place))
         if variant is None:
             graph = self.graph if in_place else Graph(self.graph.inputs, self.graph.nodes, self.graph.outputs)
             variant = self._variants[key] = _Variant(graph, needs, silent)
         if variant.gradient is not None:
-            saved = tape.save_all(inputs)
-            for at in variant.overwritten_sources:
-                saved[at] = tape.save(ops.copy.run((inputs[at].twin(),), {}))
+            sources = variant.sources
+            saved: list[Any] = [tape.save(tensor) if at in sources else None for at, tensor in enumerate(inputs)]
+        for target in targets if in_place else ():
+            if target.storage.saved:
+                tape.keep_old_values(target.storage)
         results = variant.forward(arrays)
         outputs = results[: len(self.graph.outputs)]
         if in_place:
@@ -153,7 +159,7 @@ class Compiled:
                 outputs[at].storage = inputs[target].storage
                 outputs[at].storage.version += 1
         if variant.gradient is not None:
-            node = _CompiledNode(variant, tape.edges_of(inputs), saved + tape.save_all(results))
+            node = _CompiledNode(variant, tape.edges_of(inputs), [*saved, *map(tape.save, results)])
             node.attach(outputs)
             for out, carries in zip(outputs, variant.gradient.carries):
                 if not carries:
@@ -167,10 +173,9 @@ def is_tracked_leaf(tensor: Tensor) -> bool:
     return tensor.tracked and tape.is_leaf(tensor)
 
 
-def _are_writable_alone(inputs: Sequence[Tensor], targets: Sequence[int]) -> bool:
-    written = {inputs[at].storage for at in targets}
-    sharers = len([tensor for tensor in inputs if tensor.storage in written])
-    return sharers == len(targets) == len(written) and all(inputs[at].buffer.flags.writeable for at in targets)
+def _are_writable_alone(inputs: Sequence[Tensor], targets: Sequence[Tensor]) -> bool:
+    is_each_once = len({target.storage for target in targets}) == len(targets)
+    return is_each_once and not aliases.are_shared(targets, inputs) and all(x.buffer.flags.writeable for x in targets)
 
 
 def finish_write(target: Tensor, value: Tensor) -> None:

@@ -105,4 +105,4 @@ from oarlock.ops.shapes import (
 )
 from oarlock.ops.softmaxes import attention, cross_entropy, log_softmax, softmax
 from oarlock.ops.updates import adam_step, momentum_step, sgd_step
-from oarlock.ops.writing import rebind, set_tracked, update, write
+from oarlock.ops.writing import before_update, can_write_at, rebind, set_tracked, update, write, write_at

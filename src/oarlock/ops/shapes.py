@@ -213,6 +213,7 @@ class update_slice:
 class _broadcast_to:
     """Repeats elements without copying them. The result is read-only, and must be copied before a user gets it."""
 
+    repeats = True
     vjp = (lambda grad: grad,)
 
     def infer(x: Spec, *, dims: Dims) -> Spec:

@@ -6,25 +6,27 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
+
 from oarlock import devices
-from oarlock.eager import tape, views
+from oarlock.eager import aliases, tape, views
 from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs, grad_mode, outside_lazy_trace, routed, state
-from oarlock.eager.tensor import Tensor, arrays_of, as_sequence
+from oarlock.eager.state import Attrs, Route, grad_mode, outside_lazy_trace, routed, state
+from oarlock.eager.tensor import Tensor, arrays_of, as_sequence, new_tensor
 from oarlock.ops.elementwise import copy, overwrite
 from oarlock.ops.shapes import detach
+from oarlock.quiet import quiet
 from oarlock.spec import same_dims
 
-
-def _root(tensor: Tensor) -> Tensor:
-    return tensor if tensor.origin is None else tensor.origin.root
+_SPARSE_WRITE = 8  # a write by index skips the kernels if the tensor has this many times as many elements
 
 
-def write(target: Tensor, value: Tensor) -> None:
-    """Puts the elements of `value`, of the same shape and type, into `target`."""
-    if value.dtype is not target.dtype or not same_dims(value.dims, target.dims):
-        raise ValueError(f"a {value.spec} value cannot be written into a {target.spec} tensor")
-    root, recorder = _root(target), state.recorder
+def _goes_on_tape(target: Tensor, value: Tensor) -> bool:
+    """Whether a write does. Refuses one that can't be made."""
+    for tensor in (target, value):
+        if tensor.storage.writer is not None and tensor.origin is not None:  # the write may put it on the tape
+            tensor.settle("a view was used after a write to its base")
+    root = views.root_of(target)
     on_tape = state.grad_enabled and (value.tracked or target.tracked)
     if on_tape and root.tracked and tape.is_leaf(root) and (target.tracked or target is root):
         raise ValueError(
@@ -32,52 +34,116 @@ def write(target: Tensor, value: Tensor) -> None:
         )
     if state.conversion is not None:
         state.conversion.check_write(root)
-    others = views.live_views(root) if root.views else ()
-    if recorder is not None and any(view.buffer is not None and view.storage is not root.storage for view in others):
-        with outside_lazy_trace("a tensor with a view in another layout was written"):
+    return on_tape
+
+
+def write(target: Tensor, value: Tensor) -> None:
+    """Puts the elements of `value`, of the same shape and type, into `target`."""
+    if value.dtype is not target.dtype or not same_dims(value.dims, target.dims):
+        raise ValueError(f"a {value.spec} value cannot be written into a {target.spec} tensor")
+    on_tape, recorder = _goes_on_tape(target, value), state.recorder
+    if recorder is None:
+        array = value.resident()
+        history = _root_history(target, lambda: _hollow(value)) if on_tape else None
+        aliases.begin_write(target)[...] = array
+        if history is not None:
+            _take_history(target, history)
+        return
+    if target.origin is not None and any(origin.primitive.write_back is None for origin in views.lineage(target)):
+        with outside_lazy_trace("a view that repeats elements was written"):
             if state.recorder is None:
                 return write(target, value)
     with routed(recorder):
-        if recorder is None and not on_tape and target.storage is root.storage:
-            _copy_into(target, value)
-        else:
-            _replace_root(target, value if on_tape else detach(value), on_tape)
-        for view in others:
-            refresh_view(view, on_tape)
+        _record(target, value if on_tape else detach(value), on_tape)
+
+
+def can_write_at(target: Tensor, count: Any) -> bool:
+    """Whether `write_at` serves for `count` elements of this tensor."""
+    is_eager = state.recorder is None and not (state.filters and state.grad_enabled)
+    return is_eager and isinstance(target.buffer, np.ndarray) and count * _SPARSE_WRITE <= target.buffer.size
+
+
+def write_at(
+    target: Tensor, picks: dict[int, Tensor], value: Tensor, add: bool, pure: Callable[[Tensor], Tensor] | None = None
+) -> None:
+    """`target[picks] = value`, or `+=`, touching no other element. `picks` has indices that are in range, by axis.
+
+    `pure(target)` gives the result as a new tensor. It computes nothing here, and only tells the tape what happened.
+    """
+    history = None
+    if _goes_on_tape(target, value):
+        assert pure is not None
+        history = _root_history(target, lambda: pure(_hollow(target)))
+    places: Any = tuple([picks[axis].array() if axis in picks else slice(None) for axis in range(target.ndim)])
+    values, array = value.array(), aliases.begin_write(target)
+    if np.may_share_memory(values, array):
+        values = values.copy()
+    if add:
+        quiet().run(np.add.at, array, places, values)
+    else:
+        array[places] = values
+    if history is not None:
+        _take_history(target, history)
 
 
 def record_write(target: Tensor, value: Tensor) -> None:
     """Repeats, in the current recording, a write that was checked when a graph or a region recorded it."""
     assert state.recorder is not None
     with routed(state.recorder):
-        _replace_root(target, value, on_tape=True)
-        for view in views.live_views(_root(target)):
-            refresh_view(view, on_tape=True)
+        _record(target, value, on_tape=True)
 
 
-def _copy_into(target: Tensor, value: Tensor) -> None:
-    if not target.resident().flags.writeable:
-        raise ValueError("the tensor's memory is read-only")
-    target.buffer[...] = value.resident()
-    target.storage.version += 1
-
-
-def _replace_root(target: Tensor, value: Tensor, on_tape: bool) -> None:
-    while (origin := target.origin) is not None:
+def _written_back(target: Tensor, value: Tensor, stand_in: Callable[[Tensor], Tensor]) -> Tensor:
+    """The root of `target` as it is once `target` holds `value`."""
+    for origin in views.lineage(target):
         if origin.primitive.write_back is None:
             raise NotImplementedError(
-                f"a view made by {origin.primitive.name} can't be written here; write to its base"
+                f"a view made by {origin.primitive.name} that may repeat elements can't be written on the tape or in a "
+                "graph; write to its base"
             )
-        target, value = origin.parent, origin.primitive.write_back(origin.parent, value, **origin.attrs)
-    if state.recorder is None:
-        _copy_into(target, value)
-        if on_tape:
-            _take_edge(target, value)
-        return
-    if target.tracked and not on_tape:
+        value = origin.primitive.write_back(stand_in(origin.parent), value, **origin.attrs)
+    return value
+
+
+def _record(target: Tensor, value: Tensor, on_tape: bool) -> None:
+    root, value = views.root_of(target), _written_back(target, value, lambda parent: parent)
+    if root.tracked and not on_tape:
         with grad_mode(True):
-            value = overwrite(target, value)
-    state.recorder.write(target, value)
+            value = overwrite(root, value)
+    state.recorder.write(root, value)  # type: ignore[union-attr]
+    for view in views.live_views(root, target):
+        refresh_view(view)
+
+
+def _hollow(tensor: Tensor) -> Tensor:
+    """A tensor without data, in the place of `tensor` on the tape."""
+    hollow = new_tensor(None, tensor.spec)
+    _take_edge(hollow, tensor)
+    return hollow
+
+
+def _only_on_tape(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+    """A filter that computes nothing from hollow tensors. That suits linear operators, whose gradients need no data."""
+    if all(tensor.buffer is not None for tensor in inputs):
+        return proceed(primitive, inputs, attrs)
+    out = new_tensor(None, primitive.output_specs([tensor.spec for tensor in inputs], attrs))
+    if any(tensor.tracked for tensor in inputs):
+        tape.record(primitive, inputs, attrs, (out,))
+    return out
+
+
+def _root_history(target: Tensor, new_value: Callable[[], Tensor]) -> Tensor:
+    """Puts a write on the tape, and gives a hollow tensor for the root after it."""
+    with routed(None, (_only_on_tape,)):
+        return _written_back(target, new_value(), _hollow)
+
+
+def _take_history(target: Tensor, history: Tensor) -> None:
+    root = views.root_of(target)
+    _take_edge(root, history)
+    with routed(None):
+        for view in views.live_views(root, target):
+            refresh_view(view)
 
 
 def _take_edge(target: Tensor, value: Tensor) -> None:
@@ -85,26 +151,29 @@ def _take_edge(target: Tensor, value: Tensor) -> None:
     target.edge = tape.edge_of(value) if value.tracked else None
 
 
-def refresh_view(view: Tensor, on_tape: bool) -> None:
+def refresh_view(view: Tensor) -> None:
+    """Derives a view from its parent again, in the recording or on the tape, after a write."""
     origin = view.origin
-    assert origin is not None
+    if origin is None:  # a lazy trace has run since, and `detach` gave a root
+        return
     if view.buffer is None:
         if view.recorder is state.recorder:
             with grad_mode(origin.grad_enabled):
                 fresh = origin.primitive(origin.parent, **origin.attrs)
-            view.ssa, view.tracked, view.edge = fresh.ssa, fresh.tracked, fresh.edge
-    elif state.recorder is None and (on_tape or view.storage is not origin.parent.storage):
-        fresh = origin.primitive(origin.parent, **origin.attrs)
-        if view.storage is not origin.parent.storage:
-            _copy_into(view, fresh)
-        if on_tape and origin.grad_enabled:
-            _take_edge(view, fresh)
+            if view.buffer is None:  # or else a lazy trace has had to run, and has taken the view itself
+                view.ssa, view.tracked, view.edge = fresh.ssa, fresh.tracked, fresh.edge
+    elif state.recorder is None and origin.grad_enabled:
+        _take_edge(view, origin.primitive(origin.parent, **origin.attrs))
+
+
+def before_update(target: Tensor) -> Tensor:
+    """What an in-place operator reads for its target: a copy if a hook, which no write can find, may pack it."""
+    return target if tape.packing.pack is None else copy(target)
 
 
 def update(target: Tensor, function: Callable[..., Tensor], *operands: Any) -> Tensor:
-    """The in-place form of `function(target, *operands)`. A gradient may need the old elements, so it gets a copy."""
-    on_tape = state.grad_enabled and any(isinstance(x, Tensor) and x.tracked for x in (target, *operands))
-    old = copy(target) if on_tape else target
+    """The in-place form of `function(target, *operands)`."""
+    old = before_update(target)
     write(target, function(old, *[old if operand is target else operand for operand in operands]))
     return target
 
@@ -128,10 +197,7 @@ def rebind(tensor: Tensor, source: Tensor) -> None:
     if tensor.buffer is not None and source.buffer is None and source.recorder is not None:
         source.recorder.write(tensor, source)  # a tensor from outside a graph keeps its data until the graph runs
         return
-    for view in views.live_views(tensor):
-        view.origin = None
-    tensor.buffer, tensor.spec, tensor.storage = source.buffer, source.spec, source.storage
-    tensor.recorder, tensor.ssa, tensor.origin, tensor.views = source.recorder, source.ssa, None, None
+    aliases.share(tensor, source)
     if source.tracked and state.grad_enabled and not tape.is_leaf(source):
         _take_edge(tensor, source)
     elif tensor.edge is not None and tape.is_leaf(tensor):
@@ -141,8 +207,8 @@ def rebind(tensor: Tensor, source: Tensor) -> None:
 _MAX_IN_PLACE_LAUNCHERS = 256
 _in_place_launchers: dict[tuple[Any, ...], Callable[..., Any]] = {}
 # An optimizer passes hundreds of tensors in each step, and `map` with these is much quicker than a Python loop.
-_origin, _views, _spec, _strides, _is_writable = map(
-    attrgetter, ("origin", "views", "spec", "strides", "buffer.flags.writeable")
+_origin, _views, _placement, _saved, _spec, _strides, _is_writable = map(
+    attrgetter, ("origin", "views", "placement", "storage.saved", "spec", "strides", "buffer.flags.writeable")
 )
 
 
@@ -162,6 +228,9 @@ def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequ
                 else:
                     write(target, value)
         return
+    if any(map(_placement, written)):
+        for target in filter(aliases.has_copies, written):
+            aliases.lay_out(target)
     arrays = arrays_of(inputs)
     key = (primitive, *attrs.items(), *targets, *map(_spec, inputs), *map(_strides, arrays), *map(type, arrays))
     launch = _in_place_launchers.get(key)
@@ -171,6 +240,8 @@ def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequ
         launch = _in_place_launchers[key] = _in_place_launcher(primitive, arrays, targets, attrs)
     if not all(map(_is_writable, written)):
         raise ValueError(f"{primitive.name}: a tensor's memory is read-only")
+    for target in filter(_saved, written):
+        tape.keep_old_values(target.storage)
     launch(*arrays)
     for target in written:
         target.storage.version += 1

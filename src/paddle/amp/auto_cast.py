@@ -20,7 +20,7 @@ _NARROW = frozenset({"attention", "conv", "conv_transpose", "linear", "matmul"})
 _WIDE_NAMES = """acos asin atanh cosh cross_entropy cumprod cumsum erfinv exp expm1 group_norm layer_norm log log10 log2
 log_softmax power reduce_mean reduce_prod reduce_sum rsqrt sinh softmax softplus tan tanhshrink"""
 _WIDE = frozenset(_WIDE_NAMES.split())
-_UNTOUCHED = frozenset({"cast", "copy", "overwrite", "running_statistics", "update_slice"})
+_UNTOUCHED = frozenset({"bitcast", "cast", "copy", "overwrite", "running_statistics", "update_slice"})
 _PRIMITIVE_OF = {  # Paddle's names for operators, where they differ
     **dict.fromkeys(("conv2d", "conv3d", "depthwise_conv2d"), ("conv",)),
     **dict.fromkeys(("matmul", "matmul_v2", "mul", "linear_v2"), ("matmul", "linear")),

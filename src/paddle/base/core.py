@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from oarlock import dtypes
+from oarlock.eager.aliases import borrow as _borrow
 from oarlock.eager.tensor import Tensor as _Tensor
 from paddle._arguments import as_dtype
 from paddle._lazy import lazy_names
@@ -81,4 +82,4 @@ def default_cpu_generator() -> Any:
 
 def frombuffer(buffer: Any, dtype: Any, count: int = -1, offset: int = 0) -> _Tensor:
     """A 1-D tensor over the memory of `buffer`."""
-    return _Tensor.wrap(np.frombuffer(buffer, as_dtype(dtype).numpy, count, offset))
+    return _borrow(np.frombuffer(buffer, as_dtype(dtype).numpy, count, offset))

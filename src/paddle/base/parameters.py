@@ -11,6 +11,7 @@ import numpy as np
 
 import paddle
 from oarlock import ops
+from oarlock.eager import aliases
 from oarlock.eager.state import routed
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.transfer import beside, settle_on
@@ -48,7 +49,8 @@ class EagerParamBase(Tensor):
             data = Tensor.wrap(np.zeros(0, np.float32)) if given.get("data") is None else given["data"]
             if not isinstance(data, Tensor):
                 raise TypeError(f"a Parameter is made from a Tensor or a shape, not from a {type(data).__name__}")
-        self.buffer, self.spec, self.storage = data.resident(), data.spec, data.storage
+        data.resident()
+        aliases.share(self, data)
         self.tracked = bool(given.get("requires_grad", given.get("trainable", True)))
         self.name = given.get("name") or unique_name.generate("_eager_param_base")
         self.persistable = True

@@ -166,10 +166,6 @@ def method(function: Any) -> Any:
     return function
 
 
-def _any_tracked(things: Any) -> bool:
-    return any(x.tracked if isinstance(x, Tensor) else isinstance(x, list | tuple) and _any_tracked(x) for x in things)
-
-
 def become(x: Tensor, result: Tensor) -> Tensor:
     """Makes `x` stand for a result of another shape or type. Its old memory is left as it was."""
     if x.tracked and state.grad_enabled and tape.is_leaf(x):
@@ -189,8 +185,7 @@ def in_place(function: Function, name: str, *, views: bool = False, target: int 
         x = checked_tensor(name, args[target] if len(args) > target else None)
         if views:
             return become(x, function(*args, **kwargs))
-        if state.grad_enabled and _any_tracked((*args, *kwargs.values())):  # a gradient may need the old elements
-            old = ops.copy(x)
+        if (old := ops.before_update(x)) is not x:
             args = tuple([old if each is x else each for each in args])
             kwargs = {key: old if each is x else each for key, each in kwargs.items()}
         result = function(*args, **kwargs)

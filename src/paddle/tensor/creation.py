@@ -14,6 +14,7 @@ from oarlock import dtypes, ops
 from oarlock.composite import arranging, ranges
 from oarlock.dims import Dims, Expr
 from oarlock.dtypes import DType
+from oarlock.eager import aliases
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.operators import promoted
@@ -115,7 +116,7 @@ def from_numpy(ndarray: np.ndarray) -> Tensor:
     """A tensor over the memory of an array."""
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"from_numpy takes an array, not a {type(ndarray).__name__}")
-    return Tensor.wrap(from_array(ndarray.view(np.ndarray)))
+    return aliases.borrow(from_array(ndarray.view(np.ndarray)))
 
 
 @api(method=False)

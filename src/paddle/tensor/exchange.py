@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
+from oarlock.eager import aliases
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from paddle.tensor._publish import api, method
@@ -17,11 +18,16 @@ from paddle.tensor.placing import moved
 _CPU = (1, 0)  # DLPack's kind of device, and its number
 
 
+def _lent(x: Tensor) -> np.ndarray:
+    """The tensor's own memory, for another library to keep; or a read-only copy of a device's."""
+    return aliases.lend(x, for_good=True) if isinstance(x.resident(), np.ndarray) else x.array()
+
+
 @method
 def __dlpack__(self: Tensor, **options: Any) -> Any:
     if self.tracked:
         raise BufferError("a tensor that needs a gradient cannot be exported; detach it first")
-    return self.array().__dlpack__(**options)
+    return _lent(self).__dlpack__(**options)
 
 
 @method
@@ -32,7 +38,7 @@ def __dlpack_device__(self: Tensor) -> tuple[int, int]:
 @api(method=False)
 def to_dlpack(x: Tensor) -> Any:
     """A DLPack capsule for the memory of `x`."""
-    return x.array().__dlpack__()
+    return _lent(x).__dlpack__()
 
 
 class _Capsule:
@@ -68,7 +74,7 @@ def from_dlpack(dlpack: Any, *, device: Any = None, copy: bool | None = None) ->
         array = np.asarray(_Writable(np.from_dlpack(_Capsule(dlpack))))
     else:
         raise TypeError(f"from_dlpack takes a capsule or an object with __dlpack__, not a {type(dlpack).__name__}")
-    return moved(Tensor.wrap(array.copy() if copy else array), device or "cpu")
+    return moved(Tensor.wrap(array.copy()) if copy else aliases.borrow(array), device or "cpu")
 
 
 class DenseTensor:

@@ -61,8 +61,8 @@ def scatter(
     if rows.ndim and updates.ndim and sym.less(rows.dims[0], updates.dims[0]):
         updates = ops.narrow(updates, 0, 0, rows.dims[0])
     if not overwrite:
-        x = ops.scatter(x, rows, ops.filled(updates.dims, 0, x.dtype), axis=0, add=False)
-    return deliver(ops.scatter(x, rows, updates, axis=0, add=not overwrite), out)
+        x = indexing.scatter(x, rows, ops.filled(updates.dims, 0, updates.dtype), 0, add=False)
+    return deliver(indexing.scatter(x, rows, updates, 0, add=not overwrite), out)
 
 
 @wrapped
@@ -187,7 +187,7 @@ def index_add(x: Tensor, index: Any, axis: Any, value: Tensor, alpha: Any = 1) -
         index, axis = axis, index
     axis = checked_axis("index_add", axis, x.ndim)
     places = indexing.checked(arranging.flat(_index_vector("index_add", index)), x.dims[axis], "index_add")
-    return ops.scatter(x, places, value if alpha == 1 else ops.cast(value * alpha, value.dtype), axis=axis, add=True)
+    return indexing.scatter(x, places, value if alpha == 1 else ops.cast(value * alpha, value.dtype), axis, add=True)
 
 
 @api()

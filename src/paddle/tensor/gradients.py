@@ -9,7 +9,7 @@ import numpy as np
 
 from oarlock import autograd, ops
 from oarlock.autograd import leaves
-from oarlock.eager import tape
+from oarlock.eager import aliases, tape
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import same_dims
 from paddle._arguments import ArgumentError, checked_tensor
@@ -83,5 +83,6 @@ def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
 def detach_(self: Tensor) -> Tensor:
     """Cuts this tensor off from what made it."""
     ops.set_tracked(self, False)
-    self.edge = self.origin = None
+    aliases.unlink(self)
+    self.edge = None
     return self

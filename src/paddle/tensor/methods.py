@@ -15,7 +15,7 @@ from oarlock import dtypes, ops
 from oarlock.autograd import leaves
 from oarlock.composite import indexing
 from oarlock.dtypes import DType
-from oarlock.eager import tape, views
+from oarlock.eager import aliases, tape, views
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import dense_strides, same_dims
@@ -151,6 +151,7 @@ _field(
     lambda x: None if tape.is_leaf(x) or not x.edge else x.edge[0],
 )
 _field("strides", "The distance in elements between neighbours on each axis.", lambda x: list(views.logical_strides(x)))
+_field("offset", "Where the first element is in the memory, in bytes.", views.logical_offset)
 _field("itemsize", "The bytes in one element.", lambda self: self.dtype.itemsize)
 _field("inplace_version", "The number of writes so far.", lambda self: self.storage.version)
 _field("T", "A view with the axes in reverse order.", lambda self: ops.transpose(self, range(self.ndim)[::-1]))
@@ -184,8 +185,8 @@ def stride(self: Tensor, dim: int | None = None, /) -> Any:
 
 @method
 def data_ptr(self: Tensor) -> int:
-    """The address of the first element."""
-    array = self.resident()
+    """The address of the first element. The others lie where `strides` says."""
+    array = aliases.lend(self, for_good=False)
     return array.ctypes.data if isinstance(array, np.ndarray) else array.backend.address(array)
 
 
@@ -378,7 +379,7 @@ def _share_buffer_to(self: Tensor, other: Tensor) -> None:
 
 @method
 def _is_shared_buffer_with(self: Tensor, other: Tensor) -> bool:
-    return self.storage is other.storage
+    return aliases.are_shared([self], [self, other])
 
 
 @method

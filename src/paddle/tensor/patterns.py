@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, indexing, ranges
-from oarlock.dims import Dim
+from oarlock import ops
+from oarlock.composite import arranging, indexing, ranges, strided
 from oarlock.eager import views
 from oarlock.eager.tensor import Tensor
-from oarlock.ops.integers import bitcast
 from oarlock.spec import reshaped_strides, same_dims
 from paddle._arguments import ArgumentError, as_dtype, checked_axis
 from paddle.tensor._publish import api
@@ -32,14 +30,14 @@ def _two_axes(function: str, first: int, second: int, ndim: int) -> tuple[int, i
 
 @api()
 def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
-    """A diagonal of two axes, which give way to one at the end."""
-    return arranging.diagonal_view(x, offset, *_two_axes("diagonal", axis1, axis2, x.ndim))
+    """A view of a diagonal of two axes, which give way to one at the end."""
+    return strided.diagonal(x, offset, *_two_axes("diagonal", axis1, axis2, x.ndim))
 
 
 @api()
 def trace(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     """The sum of a diagonal."""
-    return ops.reduce_sum(diagonal(x, offset, axis1, axis2), x.ndim - 2)
+    return ops.reduce_sum(arranging.diagonal_view(x, offset, *_two_axes("trace", axis1, axis2, x.ndim)), x.ndim - 2)
 
 
 @api()
@@ -48,7 +46,7 @@ def diag(x: Tensor, offset: int = 0, padding_value: float = 0) -> Tensor:
     if x.ndim > 2:
         raise ValueError(f"diag takes a vector or a matrix, not {x.spec}")
     if x.ndim == 2:
-        return ops.copy(diagonal(x, offset))
+        return ops.copy(arranging.diagonal_view(x, offset))
     return arranging.diag_embed(arranging.flat(x), offset, padding=padding_value)
 
 
@@ -101,39 +99,23 @@ def block_diag(inputs: Any) -> Tensor:
 
 @api()
 def unfold(x: Tensor, axis: int, size: int, step: int) -> Tensor:
-    """A copy of the windows of `size` that start `step` apart along an axis. Each window is in a new last axis."""
+    """A view of the windows of `size` that start `step` apart along an axis. Each window is in a new last axis."""
     axis = checked_axis("unfold", axis, x.ndim)
-    return ops.move_axis(arranging.frames(x if x.ndim else arranging.flat(x), axis, size, step), axis + 1, x.ndim or 1)
-
-
-def logical_offset(x: Tensor) -> Dim:
-    """Where a view starts in its root, in elements."""
-    offset: Dim = 0
-    while (origin := x.origin) is not None:
-        x = origin.parent
-        offset += sum(at * stride for at, stride in zip(origin.attrs.get("starts", ()), views.logical_strides(x)))
-    return offset
-
-
-Tensor.offset = property(lambda x: logical_offset(x) * x.dtype.itemsize, doc="Where a view starts, in bytes.")  # type: ignore[attr-defined]
+    return strided.unfold(x if x.ndim else arranging.flat(x), axis, size, step)
 
 
 @api()
 def as_strided(x: Tensor, shape: Any, stride: Any, offset: int = 0) -> Tensor:
-    """A copy of the memory behind `x`, read with the given strides from the byte `offset`."""
-    dims, memory = as_shape(shape), arranging.flat(x if x.origin is None else x.origin.root)
-    index = ops.scalar(offset // x.dtype.itemsize, dtypes.int64)
-    for axis, (_, step) in enumerate(zip(dims, as_shape(stride), strict=True)):
-        index = index + indexing.positions(dims, axis) * step
-    return ops.gather(memory, indexing.checked(index, memory.dims[0], "as_strided", negative=False), axis=0)
+    """A view of the memory behind `x`, read with the given strides from the byte `offset`."""
+    return strided.as_strided(x, as_shape(shape), as_shape(stride), offset // x.dtype.itemsize)
 
 
 @api(spread="shape_or_dtype")
 def view(x: Tensor, shape_or_dtype: Any = None, *, size: Any = None, dtype: Any = None) -> Tensor:
-    """A view in another shape; or a copy of the bytes, read as another type."""
+    """A view in another shape; or of the same bytes, read as another type."""
     wanted = next((each for each in (shape_or_dtype, size, dtype) if each is not None), None)
     if not isinstance(wanted, list | tuple | Tensor) and not sym.is_dim(wanted):
-        return ops.reshape(x, x.dims) if as_dtype(wanted) is x.dtype else bitcast(x, dtype=as_dtype(wanted))
+        return ops.reshape(x, x.dims) if as_dtype(wanted) is x.dtype else strided.as_type(x, as_dtype(wanted))
     out = reshape(x, wanted)
     if sym.all_known(*x.dims, *out.dims) and reshaped_strides(x.dims, views.logical_strides(x), out.dims) is None:
         raise ValueError(f"view: the strides of this {x.spec} tensor allow no view as {list(out.dims)}; use reshape")

@@ -8,7 +8,7 @@ from typing import Any
 
 from oarlock import dims as sym
 from oarlock import dtypes, ops
-from oarlock.composite import indexing
+from oarlock.composite import strided
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import complexes, integers, special
 from paddle._arguments import as_dtype, checked_axis, deliver
@@ -30,8 +30,8 @@ unary("i1", "The modified Bessel function of the first kind and order 1.", speci
 unary("i0e", "`i0(x) / exp(abs(x))`.", special.i0e)
 unary("i1e", "`i1(x) / exp(abs(x))`.", special.i1e)
 unary("angle", "The argument of each complex number, in radians.", complexes.angle)
-unary("real", "The real part.", lambda x: complexes.real(x) if x.dtype.is_complex else ops.copy(x), ops.copy)
-unary("imag", "The imaginary part.", complexes.imag)
+unary("real", "A view of the real part.", lambda x: strided.real(x) if x.dtype.is_complex else ops.copy(x), ops.copy)
+unary("imag", "A view of the imaginary part.", strided.imag)
 unary("isreal", "Which elements have no imaginary part.", _is_real)
 binary("gammaincc", "The regularised upper incomplete gamma function of shape `x`.", special.gammaincc, floats=True)
 binary("gammainc", "`1 - gammaincc(x, y)`.", lambda x, y: 1 - special.gammaincc(x, y), floats=True)
@@ -101,13 +101,13 @@ def as_complex(x: Tensor) -> Tensor:
     """Complex numbers from the pairs in the last axis."""
     if x.ndim == 0 or sym.differ(x.dims[-1], 2):
         raise ValueError(f"as_complex: the last axis must hold pairs (given {x.spec})")
-    return complexes.make_complex(*[indexing.select(x, x.ndim - 1, part) for part in (0, 1)])
+    return strided.as_complex(x)
 
 
 @api()
 def as_real(x: Tensor) -> Tensor:
     """The parts of complex numbers, as pairs in a new last axis."""
-    return ops.stack([complexes.real(x), complexes.imag(x)], x.ndim)
+    return strided.as_real(x)
 
 
 @api()
