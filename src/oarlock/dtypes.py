@@ -25,13 +25,14 @@ class DType:
         self.is_integer = kind in "iu"
         self.is_inexact = kind in "fc"
         self.is_narrow = self.is_float and self.itemsize < 4  # computed in float32, and rounded once
+        self.__module__ = "paddle"  # so that it is pickled as `paddle.float32`, which PaddlePaddle can read too
         _BY_NUMPY[self.numpy] = BY_LABEL[self.label] = self
 
     def __repr__(self) -> str:
         return f"paddle.{self.label}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return named, (self.label,)
+    def __reduce__(self) -> str:
+        return self.label
 
 
 bool_ = DType(np.bool_, "b")

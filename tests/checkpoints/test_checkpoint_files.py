@@ -1,6 +1,5 @@
 """paddle.save and paddle.load. `files/` holds what Oarlock 0.1 and PaddlePaddle wrote: those must always open."""
 
-import argparse
 import collections
 import errno
 import gc
@@ -45,6 +44,11 @@ def saved(content, **options):
 
 def loaded(data, **options):
     return paddle.load(io.BytesIO(data), **options)
+
+
+class Options:
+    def __init__(self, mean):
+        self.mean = mean
 
 
 class Calls:
@@ -188,11 +192,12 @@ def test_dense_tensor_is_answered_without_eval():
 
 
 def test_trusted_classes_are_allowed_by_object_name_or_environment(monkeypatch):
-    data = saved({"w": tensor(), "options": argparse.Namespace(mean=GRID)})
-    with pytest.raises(ValueError, match=r"OARLOCK_LOAD_ALLOW=argparse\.Namespace"):
+    data = saved({"w": tensor(), "options": Options(GRID)})
+    name = f"{__name__}.Options"
+    with pytest.raises(ValueError, match=f"OARLOCK_LOAD_ALLOW={name}"):
         loaded(data)
-    results = [loaded(data, allow=[argparse.Namespace]), loaded(data, allow="argparse.Namespace")]
-    monkeypatch.setenv("OARLOCK_LOAD_ALLOW", "a.B, argparse.Namespace")
+    results = [loaded(data, allow=[Options]), loaded(data, allow=name)]
+    monkeypatch.setenv("OARLOCK_LOAD_ALLOW", f"a.B, {name}")
     for found in [*results, loaded(data)]:
         assert found["options"].mean.tolist() == found["w"].tolist() == GRID.tolist()
     with pytest.raises(ValueError, match="mkdir"):

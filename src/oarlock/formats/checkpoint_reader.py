@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping
 from typing import IO, Any
 
 import numpy as np
 
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.checkpoint_arrays import as_stored, as_tensor
+from oarlock.formats.checkpoint_nests import rebuild, walk
 from oarlock.formats.checkpoint_safetensors import read_safetensors
-from oarlock.formats.checkpoint_unpickler import PendingArray, PendingDtype, Refused, unpickle
+from oarlock.formats.checkpoint_types import Pending, Recipe
+from oarlock.formats.checkpoint_unpickler import Refused, unpickle
 from oarlock.formats.checkpoint_writer import NAME_TABLE, SLICE_TABLE
 from oarlock.formats.tensor_records import read_records
 
@@ -26,11 +28,17 @@ _FOREIGN = {
 
 
 def read_checkpoint(
-    file: IO[bytes], label: str, *, as_arrays: bool = False, keep_names: bool = False, allow: Collection[Any] = ()
+    file: IO[bytes],
+    label: str,
+    *,
+    as_arrays: bool = False,
+    keep_names: bool = False,
+    allow: Collection[Any] = (),
+    recipes: Mapping[str, Recipe] | None = None,
 ) -> Any:
     """Read the next object from `file`. Whatever is wrong with it is a ValueError that names `label`."""
     try:
-        return _read(file, _Converter(as_arrays), keep_names, allow)
+        return _read(file, _Converter(as_arrays), keep_names, allow, recipes)
     except OSError:
         raise
     except Refused as error:
@@ -57,7 +65,13 @@ class _NotACheckpoint(ValueError):
     pass
 
 
-def _read(file: IO[bytes], converter: _Converter, keep_names: bool, allow: Collection[Any]) -> Any:
+def _read(
+    file: IO[bytes],
+    converter: _Converter,
+    keep_names: bool,
+    allow: Collection[Any],
+    recipes: Mapping[str, Recipe] | None,
+) -> Any:
     position = file.tell()
     start = file.read(32)
     file.seek(position)
@@ -76,28 +90,15 @@ def _read(file: IO[bytes], converter: _Converter, keep_names: bool, allow: Colle
     if start[0] not in b"\x80(}]":
         causes = (cause for magic, cause in _FOREIGN.items() if start.startswith(magic))
         raise _NotACheckpoint(next(causes, f"it is not a checkpoint; it begins with {start[:16]!r}"))
-    return _restore(unpickle(file, allow), converter, keep_names)
+    return _restore(unpickle(file, allow, recipes), converter, keep_names)
 
 
 def _restore(content: Any, converter: _Converter, keep_names: bool) -> Any:
     has_pairs = False
-
-    def settle(item: Any) -> Any:
-        nonlocal has_pairs
+    for item in walk(content):
+        if type(item) is Pending:
+            raise ValueError("an array or a dtype has no data")
         has_pairs = has_pairs or _is_pair(item)
-        if isinstance(item, PendingDtype):
-            return item.dtype
-        if isinstance(item, PendingArray):
-            if item.array is None:
-                raise ValueError("an array has no data")
-            item = item.array
-        if isinstance(item, np.ndarray) and item.dtype == object:
-            for index in np.ndindex(item.shape):
-                item[index] = _rebuild(item[index], settle, settled)
-        return item
-
-    settled: dict[int, tuple[Any, Any]] = {}
-    content = _rebuild(content, settle, settled)
     if isinstance(content, dict):
         for key, entry in content.pop(SLICE_TABLE, {}).items():
             content[key] = _join([content.pop(part) for part in entry["slices"]]).reshape(entry["OriginShape"])
@@ -106,7 +107,7 @@ def _restore(content: Any, converter: _Converter, keep_names: bool) -> Any:
                 if isinstance(content.get(key), np.ndarray):
                     content[key] = converter.convert(content[key], name)
             return content
-    return _rebuild(content, converter.convert_pair if has_pairs else converter.convert, {})
+    return rebuild(content, converter.convert_pair if has_pairs else converter.convert, everywhere=has_pairs)
 
 
 def _join(slices: list[np.ndarray]) -> np.ndarray:
@@ -121,29 +122,6 @@ def _join(slices: list[np.ndarray]) -> np.ndarray:
 
 def _is_pair(item: Any) -> bool:
     return type(item) is tuple and len(item) == 2 and isinstance(item[0], str) and isinstance(item[1], np.ndarray)
-
-
-def _rebuild(item: Any, change: Callable[[Any], Any], done: dict[int, tuple[Any, Any]]) -> Any:
-    """Apply `change` to everything in `item`, innermost first. Lists and dicts are changed in place."""
-    if isinstance(item, (str, int, float, bytes)):
-        return item
-    if id(item) in done:
-        return change(done[id(item)][1]) if type(item) is tuple else done[id(item)][1]
-    if isinstance(item, tuple):
-        members = [_rebuild(member, change, done) for member in item]
-        rebuilt = item if all(new is old for new, old in zip(members, item)) else tuple.__new__(type(item), members)
-        done[id(item)] = item, rebuilt
-        return change(rebuilt)
-    if isinstance(item, list):
-        done[id(item)] = item, item
-        item[:] = [_rebuild(member, change, done) for member in item]
-    elif isinstance(item, dict):
-        done[id(item)] = item, item
-        for key in item:
-            item[key] = _rebuild(item[key], change, done)
-    elif isinstance(item, (np.ndarray, PendingArray, PendingDtype)):
-        return change(item)
-    return item
 
 
 class _Converter:

@@ -1,153 +1,37 @@
-"""Unpickle data without running code that the file names."""
+"""Unpickle data without running code that the file names.
+
+This extends the standard library's unpickler that is written in Python, since the one in C gives no say over single
+opcodes: it would call a class with any arguments, set state on any object, and hash a key of any depth.
+"""
 
 from __future__ import annotations
 
 import collections
-import math
+import importlib
+import io
 import os
 import pickle
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import IO, Any
 
-import numpy as np
-
-from oarlock import dtypes, system
-from oarlock.formats.checkpoint_arrays import MARK
+from oarlock import system
+from oarlock.formats.checkpoint_paddle_types import PaddleTypes
+from oarlock.formats.checkpoint_types import RECIPES, Forbidden, Pending, Recipe, stand_in, usual_name
 
 ALLOW_VARIABLE = "OARLOCK_LOAD_ALLOW"
+MAX_NESTING = 10_000  # of the types below, which Python hashes or frees by recursion in C that has no guard
+_RECURSIVE = (tuple, slice, collections.deque)
+_LARGE_BYTES = 1 << 21
 
 
 class Refused(pickle.UnpicklingError):
     """The file asks for something that isn't allowed."""
 
 
-class PendingDtype:
-    """Stands in for `numpy.dtype`, whose pickled state could pass numbers off as pointers."""
+def unpickle(file: IO[bytes], allow: Collection[Any] = (), recipes: Mapping[str, Recipe] | None = None) -> Any:
+    """Read one pickle.
 
-    def __init__(self, code: str, *_flags: object) -> None:
-        if not isinstance(code, str):
-            raise ValueError("a dtype is damaged")
-        self.dtype = np.dtype(code)
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        _, byte_order, subarray, names, fields, *_ = state
-        extra = state[8] if len(state) > 8 else None
-        if subarray is not None:
-            self.dtype = np.dtype((subarray[0].dtype, subarray[1]))
-        elif names is not None:
-            formats, offsets = [fields[name][0].dtype for name in names], [fields[name][1] for name in names]
-            self.dtype = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": state[5]})
-        elif self.dtype.kind in "mM" and extra is not None:
-            unit, count = extra[1][:2]
-            self.dtype = np.dtype(f"{byte_order}{self.dtype.kind}8[{int(count)}{unit.decode()}]")
-        elif isinstance(extra, dict) and MARK in extra:
-            self.dtype = np.dtype(self.dtype, metadata={MARK: str(extra[MARK])})
-        elif not self.dtype.newbyteorder(byte_order).isnative:
-            self.dtype = self.dtype.newbyteorder(byte_order)
-
-
-class PendingArray:
-    """Stands in for an array while its parts arrive, and checks them."""
-
-    def __init__(self, *_arguments: object) -> None:
-        self.array: np.ndarray | None = None
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        shape, pending, fortran, data = state[-4:]
-        if pending.dtype.hasobject and (type(data) is not list or len(data) != math.prod(shape)):
-            raise ValueError("an array of objects is damaged")
-        array = np.empty(0)
-        array.__setstate__((1, shape, pending.dtype, fortran, data))  # it keeps large data without a copy
-        self.array = array
-
-
-def _scalar(pending: PendingDtype, data: bytes | str) -> np.generic:
-    if not data:
-        return pending.dtype.type()
-    return np.frombuffer(data.encode("latin1") if isinstance(data, str) else data, pending.dtype)[0]
-
-
-def _from_buffer(data: bytes, pending: PendingDtype, shape: Any, order: Any, axes: Any = None) -> np.ndarray:
-    flat = np.frombuffer(data, pending.dtype)
-    array = flat.reshape(shape, order=order) if axes is None else flat.reshape(shape).transpose(axes)
-    return array if array.flags.writeable else array.copy()
-
-
-def _latin1(text: str, encoding: str) -> bytes:
-    if encoding != "latin1":
-        raise _refusal("_codecs.encode")
-    return text.encode("latin1")
-
-
-def _dense_tensor(*arguments: Any) -> Any:
-    match arguments:
-        case ("data", {"data": PendingArray() | np.ndarray() as array}):
-            return array
-    raise _refusal("builtins.eval")
-
-
-def _refusal(name: str) -> Refused:
-    return Refused(
-        f"it asks for {name}, and a checkpoint may not run code. If you trust the file, "
-        f"pass allow=[{name!r}] to paddle.load, or set {ALLOW_VARIABLE}={name}"
-    )
-
-
-_PLAIN: dict[str, Any] = {
-    "collections.OrderedDict": collections.OrderedDict,
-    "builtins.tuple": tuple,
-    "builtins.list": list,
-    "builtins.set": set,
-    "builtins.complex": complex,
-    "builtins.bytes": lambda: b"",
-    "builtins.eval": _dense_tensor,
-    "_codecs.encode": _latin1,
-    "oarlock.dtypes.named": dtypes.named,
-}
-_NUMPY: dict[str, Any] = {
-    "numpy.ndarray": PendingArray,
-    "numpy.dtype": PendingDtype,
-    "numpy.core.multiarray._reconstruct": PendingArray,
-    "numpy.core.multiarray.scalar": _scalar,
-    "numpy.core.numeric._frombuffer": _from_buffer,  # protocol 5, from other programs
-}
-
-
-class _IntoHugePages:
-    """The unpickler reads a large array into the memory that it will keep; small pages would double the time."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file, self.read, self.readline = file, file.read, file.readline
-        if hasattr(file, "peek"):  # lets it read ahead
-            self.peek = file.peek
-
-    def readinto(self, memory: memoryview) -> int:
-        system.prefer_huge_pages(memory)
-        return self.file.readinto(memory)  # type: ignore[attr-defined]
-
-
-class _Unpickler(pickle.Unpickler):
-    def __init__(self, file: IO[bytes], allowed: dict[str, Any]) -> None:
-        super().__init__(_IntoHugePages(file), encoding="latin1")
-        self.allowed = allowed
-
-    def find_class(self, module: str, name: str) -> Any:
-        full_name = f"{'builtins' if module == '__builtin__' else module}.{name}"
-        numpy_name = full_name.replace("numpy._core.", "numpy.core.")
-        if full_name in self.allowed:
-            return self.allowed[full_name] or super().find_class(module, name)
-        if numpy_name in _NUMPY and self.allowed:  # the user's classes need real arrays as they are built
-            return super().find_class(module, name)
-        function = _NUMPY.get(numpy_name) or _PLAIN.get(full_name)
-        if function is None:
-            raise _refusal(full_name)
-        return lambda *arguments: function(*arguments)  # a file can set attributes on what it is given
-
-
-def unpickle(file: IO[bytes], allow: Collection[Any] = ()) -> Any:
-    """Read one pickle, in which arrays and dtypes may be left pending.
-
-    `allow` holds more classes and functions that it may call, or their dotted names.
+    `allow` holds more classes and functions that it may call, or their dotted names. `recipes` adds harmless types.
     """
     allowed: dict[str, Any] = {}
     for item in [*os.environ.get(ALLOW_VARIABLE, "").replace(",", " ").split(), *allow]:
@@ -155,4 +39,193 @@ def unpickle(file: IO[bytes], allow: Collection[Any] = ()) -> Any:
             allowed[item] = None
         else:
             allowed[f"{item.__module__}.{item.__qualname__}"] = item
-    return _Unpickler(file, allowed).load()
+    start, paddle_types = file.tell(), PaddleTypes()
+    while True:
+        try:
+            content = _Unpickler(file, allowed, {**RECIPES, **paddle_types.recipes, **(recipes or {})}).load()
+        except Forbidden as error:
+            raise Refused(
+                f"it asks for {error}, and a checkpoint may not run code. If you trust the file, "
+                f"pass allow=[{str(error)!r}] to paddle.load, or set {ALLOW_VARIABLE}={error}"
+            ) from None
+        if not paddle_types.guessed_wrongly():
+            paddle_types.warn_of_guesses()
+            return content
+        content, paddle_types = None, PaddleTypes(paddle_types.version)
+        file.seek(start)
+
+
+class _IntoHugePages(io.RawIOBase):
+    """A large array is read into the memory that it will keep; small pages would double the time."""
+
+    def __init__(self, file: Any) -> None:
+        self.file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, memory: Any) -> int:
+        system.prefer_huge_pages(memory)
+        return self.file.readinto(memory)
+
+
+class _WholeReads:
+    """A file whose reads give all that was asked for, or raise."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+
+    def read(self, size: int) -> bytes:
+        # A buffer of one byte reads nothing ahead, and hands `readinto` the memory of the result.
+        data = (self.file if size < _LARGE_BYTES else io.BufferedReader(_IntoHugePages(self.file), 1)).read(size)
+        if len(data) < size:
+            raise EOFError
+        return data
+
+    def readline(self) -> bytes:
+        if not (line := self.file.readline()).endswith(b"\n"):
+            raise EOFError
+        return line
+
+
+class _Memo(dict[int, Any]):
+    def __getitem__(self, index: int) -> Any:
+        item = super().__getitem__(index)
+        return item.built if type(item) is Pending else item
+
+
+_Base: Any = pickle._Unpickler
+
+
+def _measuring(load: Callable[[Any], None]) -> Callable[[Any], None]:
+    """An opcode that makes a tuple, with a check of the tuple's depth."""
+
+    def load_and_measure(self: _Unpickler) -> None:
+        load(self)
+        self._measure(self.stack[-1], self.stack[-1])
+
+    return load_and_measure
+
+
+class _Unpickler(_Base):
+    def __init__(self, file: IO[bytes], allowed: dict[str, Any], recipes: dict[str, Recipe]) -> None:
+        super().__init__(_WholeReads(file), encoding="latin1")
+        self.memo = _Memo()
+        self.allowed, self.recipes = allowed, recipes | {"builtins.getattr": stand_in(self._member)}
+        # These are keyed by `id`, and each holds its object so that the id is not reused.
+        self.found: dict[int, tuple[str, Any]] = {}
+        self.depths: dict[int, tuple[int, Any]] = {}
+
+    def load(self) -> Any:
+        try:
+            return super().load()
+        finally:  # a cycle through `recipes` would keep the arrays alive until the next collection
+            vars(self).clear()
+
+    def find_class(self, module: str, name: str) -> Any:
+        spelling = f"{module}.{name}".replace("__builtin__.", "builtins.")
+        if spelling in self.allowed:
+            return self.allowed[spelling] or super().find_class(module, name)
+        return self._harmless(usual_name(f"{module}.{name}"))
+
+    def _harmless(self, name: str) -> Any:
+        if name not in self.recipes:
+            raise Forbidden(name)
+        value = self.recipes[name].value
+        if value is None:
+            module, _, member = name.rpartition(".")
+            value = getattr(importlib.import_module(module), member)
+        self.found[id(value)] = name, value
+        return value
+
+    def _name_of(self, value: Any) -> str | None:
+        return self.found.get(id(value), (None,))[0]
+
+    def _member(self, owner: Any, name: str) -> Any:
+        """Stands in for `getattr`, through which pickles name a method or an inner class."""
+        if f"{self._name_of(owner)}.{name}" not in self.recipes:
+            raise Forbidden("builtins.getattr")
+        return self._harmless(f"{self._name_of(owner)}.{name}")
+
+    def _call(self, function: Any, arguments: tuple[Any, ...], make: Callable[[], Any]) -> None:
+        """Pushes the result of a call. `make` is the call as pickle would make it."""
+        name, build = self._name_of(function), None
+        if name is not None:
+            recipe = self.recipes[name]
+            if type(arguments) is not tuple or not all(isinstance(argument, recipe.takes) for argument in arguments):
+                raise ValueError(f"{name} is given arguments that no save writes")
+            build = recipe.build or (None if isinstance(function, type) else function)
+        elif not self.allowed:
+            raise ValueError("it calls something that is not a class or a function")
+        made = make() if build is None else build(*arguments)
+        if isinstance(made, _RECURSIVE):
+            self._measure(made, arguments if isinstance(made, slice) else made)
+        self.append(made)
+
+    def _measure(self, container: Any, members: Iterable[Any]) -> None:
+        depth = 1
+        for member in members:
+            if isinstance(member, _RECURSIVE):
+                depth = max(depth, self.depths.get(id(member), (1,))[0] + 1)
+        if depth > MAX_NESTING:
+            raise Refused(f"it is nested more than {MAX_NESTING} levels deep")
+        if depth > 1 and depth > self.depths.get(id(container), (1,))[0]:
+            self.depths[id(container)] = depth, container
+
+    def _instantiate(self, kind: Any, arguments: list[Any]) -> None:
+        self._call(kind, tuple(arguments), lambda: kind(*arguments))
+
+    def load_reduce(self) -> None:
+        arguments, function = self.stack.pop(), self.stack.pop()
+        self._call(function, arguments, lambda: function(*arguments))
+
+    def load_newobj(self) -> None:
+        arguments, kind = self.stack.pop(), self.stack.pop()
+        self._call(kind, arguments, lambda: kind.__new__(kind, *arguments))
+
+    def load_newobj_ex(self) -> None:
+        keywords, arguments, kind = self.stack.pop(), self.stack.pop(), self.stack.pop()
+        if self._name_of(kind) is not None:
+            raise ValueError(f"{self._name_of(kind)} is given arguments that no save writes")
+        self._call(kind, arguments, lambda: kind.__new__(kind, *arguments, **keywords))
+
+    def load_build(self) -> None:
+        target = self.stack[-2]
+        if type(target) is Pending:
+            target.built = self.stack[-2] = target.finish(self.stack[-1])
+            self.stack.pop()
+            return
+        recipe = self.recipes.get(self._name_of(type(target)) or "", Recipe())
+        if recipe.has_attributes:
+            vars(target).update(self.stack.pop())
+        elif recipe.has_setstate or (self.allowed and self._name_of(target) is None):
+            super().load_build()
+        else:
+            raise ValueError(f"it sets the state of a {type(target).__name__}")
+
+    def load_append(self) -> None:
+        if type(self.stack[-2]) is collections.deque:
+            self._measure(self.stack[-2], self.stack[-1:])
+        super().load_append()
+
+    def load_appends(self) -> None:
+        if type(target := self.metastack[-1][-1]) is collections.deque:
+            self._measure(target, self.stack)
+        super().load_appends()
+
+    def load_bytearray8(self) -> None:  # the base class fills memory of the stated size before it reads
+        self.append(bytearray(self.read(int.from_bytes(self.read(8), "little"))))
+
+    dispatch = _Base.dispatch | {
+        pickle.REDUCE[0]: load_reduce,
+        pickle.NEWOBJ[0]: load_newobj,
+        pickle.NEWOBJ_EX[0]: load_newobj_ex,
+        pickle.BUILD[0]: load_build,
+        pickle.APPEND[0]: load_append,
+        pickle.APPENDS[0]: load_appends,
+        pickle.BYTEARRAY8[0]: load_bytearray8,
+        **{
+            code: _measuring(_Base.dispatch[code])
+            for code in pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3
+        },
+    }

@@ -10,6 +10,7 @@ import numpy as np
 
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.checkpoint_arrays import plain_array
+from oarlock.formats.checkpoint_nests import walk
 
 NAME_TABLE = "StructuredToParameterName@@"
 SLICE_TABLE = "UnpackBigParamInfor@@"
@@ -38,15 +39,7 @@ def _is_state_dict(content: Any) -> bool:
 
 
 def _holds_tensor(root: Any) -> bool:
-    waiting, seen = [root], set()
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, Tensor):
-            return True
-        if isinstance(item, (dict, list, tuple)) and id(item) not in seen:
-            seen.add(id(item))
-            waiting.extend(item.values() if isinstance(item, dict) else item)
-    return False
+    return any(isinstance(item, Tensor) for item in walk(root))
 
 
 def _array_of(tensor: Tensor) -> np.ndarray:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import glob
+import json
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from oarlock.formats.atomic import current, open_current
 from oarlock.formats.program import ModelFileError, Program, Variable
+from oarlock.formats.side_files import is_side_file
 from oarlock.formats.tensor_records import read_records
 
-_BOMS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 _RECORD_START = bytes(16)
 _PROGRAM_SUFFIXES = (".json", ".pdmodel")
 _OLD_NAMES = (("__model__", "__params__"), ("__model__.json", "__params__"), ("model", "params"))
@@ -32,11 +34,12 @@ class Source:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Source:
         name = os.fspath(path)
-        if not os.path.isfile(name):
+        if not os.path.isfile(current(name)):
             raise MissingModelError(
                 f"The model file {name} {'is a folder' if os.path.isdir(name) else 'does not exist'}"
             )
-        return cls(name, Path(name).read_bytes())
+        with open_current(name) as file:
+            return cls(name, file.read())
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class ExportFiles:
         """The model whose files start with `place`, or else the one in that folder."""
         if not os.path.isdir(place) or any(os.path.isfile(place + suffix) for suffix in _PROGRAM_SUFFIXES):
             return cls.with_prefix(place)
-        names = sorted(os.listdir(place))
+        names = sorted(name for name in os.listdir(place) if not is_side_file(name))
         stems = [name.removesuffix(".pdiparams") for name in names if name.endswith(".pdiparams")]
         stems = stems or [name.removesuffix(".pdmodel") for name in names if name.endswith(".pdmodel")]
         stems = [stem for stem in stems if stem.rpartition(".")[0] not in stems]  # but for a layer's other methods
@@ -162,20 +165,25 @@ def _check_weight(declared: Variable, array: np.ndarray, program_name: str) -> N
         )
 
 
+def _opening_text(data: bytes) -> str:
+    """The start of a file as text, without its BOM or leading space."""
+    return data[:4096].decode(json.detect_encoding(data), "replace").lstrip(" \t\r\n")
+
+
 def _is_json(data: bytes) -> bool:
     # A `.pdmodel` starts with a newline and its first block's length, which may happen to be the code of a brace.
-    text = data[:4096].translate(None, _BOMS_AND_SPACE)
-    return text[:2] in (b'{"', b"{}", b"{")
+    text = _opening_text(data)
+    return text[:1] == "{" and text[1:].lstrip(" \t\r\n")[:1] in ('"', "}", "")
 
 
 def _refuse_impostors(data: bytes) -> None:
     """Name what failed downloads leave in place of a model."""
-    start = data[:256].lstrip(_BOMS_AND_SPACE).lower()
+    start = _opening_text(data).lower()
     if not data:
         raise ValueError("it is empty")
-    if start.startswith(b"version https://git-lfs"):
+    if start.startswith("version https://git-lfs"):
         raise ValueError("it is a Git LFS pointer; fetch the real file with `git lfs pull`")
-    if start.startswith((b"<!doctype", b"<html", b"<?xml", b"<head")):
+    if start.startswith(("<!doctype", "<html", "<?xml", "<head")):
         raise ValueError("it is a web page; download the file itself")
     if data.startswith((b"PK\x03\x04", b"\x1f\x8b")) or data[257:262] == b"ustar":
         raise ValueError("it is an archive; unpack it first")

@@ -7,10 +7,11 @@ C order.
 
 from __future__ import annotations
 
+import functools
 import math
 import struct
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 import ml_dtypes
 import numpy as np
@@ -38,8 +39,6 @@ DTYPE_OF_CODE: dict[int, np.dtype] = {
 }
 CODE_OF_DTYPE = {dtype: code for code, dtype in DTYPE_OF_CODE.items()}
 
-_DTYPE_KEY, _DIM_KEY, _PACKED_DIMS_KEY = 0x08, 0x10, 0x12
-
 
 class _Cursor:
     """Reads forward through bytes and never past their end."""
@@ -60,15 +59,6 @@ class _Cursor:
 
     def unsigned(self, width: int) -> int:
         return int.from_bytes(self.take(width), "little")
-
-    def varint(self) -> int:
-        value = 0
-        for shift in range(0, 70, 7):
-            byte = self.unsigned(1)
-            value |= (byte & 0x7F) << shift
-            if byte < 0x80:
-                return value
-        raise ValueError("its description holds a number of more than 64 bits")
 
 
 def read_records(data: bytes | bytearray | memoryview) -> list[np.ndarray]:
@@ -95,7 +85,7 @@ def _view_record(cursor: _Cursor) -> np.ndarray:
     for _ in range(cursor.unsigned(8)):  # a false count ends with the bytes: each level takes at least eight
         cursor.take(cursor.unsigned(8))
     _expect_version(cursor)
-    dtype, shape = _read_description(_Cursor(cursor.take(cursor.unsigned(4))))
+    dtype, shape = _read_description(cursor.take(cursor.unsigned(4)))
     elements = np.frombuffer(cursor.take(math.prod(shape) * dtype.itemsize), np.uint8)
     if dtype == np.bool_:  # kernels count on a bool being 0 or 1
         return (elements != 0).reshape(shape)
@@ -107,25 +97,28 @@ def _expect_version(cursor: _Cursor) -> None:
         raise ValueError("it does not begin as a stored tensor does")
 
 
-def _read_description(cursor: _Cursor) -> tuple[np.dtype, list[int]]:
-    code, shape = None, []
-    while cursor.left:
-        key = cursor.varint()
-        if key == _DTYPE_KEY:
-            code = cursor.varint()
-        elif key == _DIM_KEY:
-            shape.append(cursor.varint())
-        elif key == _PACKED_DIMS_KEY:
-            packed = _Cursor(cursor.take(cursor.varint()))
-            while packed.left:
-                shape.append(packed.varint())
-        else:
-            raise ValueError("its description is damaged")
+@functools.cache
+def _description_class() -> Any:
+    from google.protobuf.message_factory import GetMessageClass  # slow to import, and pickled checkpoints need none
+
+    from oarlock.formats.pdmodel_schema import ProgramMessage
+
+    return GetMessageClass(ProgramMessage.DESCRIPTOR.file.message_types_by_name["Tensor"])
+
+
+def _read_description(data: memoryview) -> tuple[np.dtype, list[int]]:
+    from google.protobuf.message import DecodeError
+
+    try:
+        description = _description_class().FromString(bytes(data))
+    except DecodeError:
+        raise ValueError("its description is damaged") from None
+    code, shape = description.dtype if description.HasField("dtype") else None, list(description.shape)
     if code not in DTYPE_OF_CODE:
         raise ValueError(f"its element type ({code}) is unknown")
     if len(shape) > MAX_RANK:
         raise ValueError(f"it has {len(shape)} dimensions, and the limit is {MAX_RANK}")
-    if any(size >= 2**63 for size in shape):
+    if any(size < 0 for size in shape):
         raise ValueError("it has a negative size")
     return DTYPE_OF_CODE[code], shape
 
@@ -135,11 +128,6 @@ def write_record(file: IO[bytes], array: np.ndarray) -> None:
     dtype = array.dtype.newbyteorder("=")
     if dtype not in CODE_OF_DTYPE:
         raise ValueError(f"a tensor of {array.dtype} can't be stored")
-    description = bytes([_DTYPE_KEY]) + _varint(CODE_OF_DTYPE[dtype])
-    description += b"".join(bytes([_DIM_KEY]) + _varint(size) for size in array.shape)
+    description = _description_class()(dtype=CODE_OF_DTYPE[dtype], shape=array.shape).SerializeToString()
     file.write(struct.pack("<IQIi", 0, 0, 0, len(description)) + description)
     file.write(np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
-
-
-def _varint(value: int) -> bytes:
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _varint(value >> 7)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 from oarlock.eager.tensor import Tensor
-from oarlock.formats.atomic import replacing
+from oarlock.formats.atomic import current, open_current, replacing, replacing_together
 from oarlock.formats.checkpoint_background import background
 from oarlock.formats.checkpoint_reader import read_checkpoint
 from oarlock.formats.checkpoint_safetensors import write_safetensors
+from oarlock.formats.checkpoint_types import Recipe
 from oarlock.formats.checkpoint_writer import write_checkpoint
 from oarlock.formats.tensor_records import write_record
+from paddle.base import places
 from paddle.base.framework import EagerParamBase
 from paddle.tensor.attribute import Size
 from paddle.tensor.exchange import DenseTensor
@@ -29,6 +32,13 @@ _SAVE_OPTIONS = ("use_binary_format", "safetensors", "pickle_protocol")
 _LOAD_OPTIONS = ("return_numpy", "keep_name_table", "safetensors", "allow", "model_filename", "params_filename")
 
 
+# A stored place does not open its device, so the checkpoint loads on a machine that lacks it.
+_PLACES = {
+    f"{places.__name__}.{kind.__name__}": Recipe(build=functools.partial(object.__new__, kind), has_attributes=True)
+    for kind in (places.Place, *places.Place.__subclasses__())
+}
+
+
 def save(obj: Any, path: Target, protocol: int = 4, **configs: Any) -> None:
     """Write a tensor, a state dict or a nest of them to a path or a binary file object.
 
@@ -38,6 +48,15 @@ def save(obj: Any, path: Target, protocol: int = 4, **configs: Any) -> None:
     protocol = _checked_save("paddle.save", protocol, configs)
     with _writing(_checked_target(path, "write")) as file:
         _write(obj, file, protocol, configs)
+
+
+def save_together(contents: Mapping[str, Any]) -> None:
+    """Save an object to each path. After a failure or a kill, `load` finds all the old ones or all the new."""
+    for path in contents:
+        background.wait(path)
+    with replacing_together(list(contents)) as files:
+        for obj, file in zip(contents.values(), files):
+            write_checkpoint(file, obj, 4, _reduce)
 
 
 def async_save(obj: Any, path: Target, protocol: int = 4, sync_other_task: bool = False, **configs: Any) -> None:
@@ -80,17 +99,22 @@ def load(path: Target, **configs: Any) -> Any:
     def read(file: IO[bytes], label: str) -> Any:
         file = file if file.seekable() else io.BytesIO(file.read())
         return read_checkpoint(
-            file, label, as_arrays=as_arrays, keep_names=bool(configs.get("keep_name_table")), allow=allow
+            file,
+            label,
+            as_arrays=as_arrays,
+            keep_names=bool(configs.get("keep_name_table")),
+            allow=allow,
+            recipes=_PLACES,
         )
 
     if not isinstance(source, str):
         return read(source, str(getattr(source, "name", "the buffer")))
     background.wait(source)
-    if os.path.isdir(source) or not os.path.exists(source):
+    if os.path.isdir(source) or not (os.path.exists(current(source)) or os.path.exists(source)):
         from paddle.framework.io_exports import exported_weights
 
         return exported_weights(source, configs.get("model_filename"), configs.get("params_filename"), as_arrays)
-    with open(source, "rb") as file:
+    with open_current(source) as file:
         return read(file, source)
 
 

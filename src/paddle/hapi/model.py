@@ -15,6 +15,8 @@ import numpy as np
 import paddle
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
+from oarlock.formats.atomic import current
+from paddle.framework.io import save_together
 from paddle.hapi import callbacks as standard
 from paddle.hapi.model_summary import summary
 from paddle.metric import Metric
@@ -323,10 +325,12 @@ class Model:
             self.network.eval()
             paddle.jit.save(self.network, path, input_spec=specs)
             return
-        paddle.save(self.network.state_dict(), f"{path}.pdparams")
-        for suffix, owner in (("pdopt", self._optimizer), ("pdscaler", self._scaler)):
-            if owner is not None and (state := owner.state_dict()):
-                paddle.save(state, f"{path}.{suffix}")
+        states = {f"{path}.pdparams": self.network.state_dict()}
+        for name, owner in ((f"{path}.pdopt", self._optimizer), (f"{path}.pdscaler", self._scaler)):
+            # An empty state is written only over an older one, which does not belong with these weights.
+            if owner is not None and ((state := owner.state_dict()) or os.path.exists(current(name))):
+                states[name] = state
+        save_together(states)
 
     def load(self, path: str, skip_mismatch: bool = False, reset_optimizer: bool = False) -> None:
         """Read what `save` wrote. A weight that is missing or of another shape is an error unless `skip_mismatch`."""
@@ -338,10 +342,10 @@ class Model:
         skipped, _ = self.network.set_state_dict(weights)
         if skipped and not reset_optimizer and self._optimizer is not None:
             warnings.warn("the optimizer starts afresh, since some weights were skipped", stacklevel=2)
-        elif not reset_optimizer and self._optimizer is not None and os.path.exists(f"{path}.pdopt"):
+        elif not reset_optimizer and self._optimizer is not None and os.path.exists(current(f"{path}.pdopt")):
             self._optimizer.set_state_dict(paddle.load(f"{path}.pdopt"))
-        if os.path.exists(f"{path}.pdscaler"):
-            self._scaler.load_state_dict(paddle.load(f"{path}.pdscaler"))
+        if os.path.exists(current(f"{path}.pdscaler")) and (scaling := paddle.load(f"{path}.pdscaler")):
+            self._scaler.load_state_dict(scaling)
 
     def summary(self, input_size: Any = None, dtype: Any = None) -> dict[str, int]:
         """`paddle.summary` of the network."""
