@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import hashlib
 import http.client
 import logging
@@ -13,8 +14,10 @@ import urllib.error
 import urllib.parse
 import urllib.request
 import zipfile
+from pathlib import Path, PureWindowsPath
 
-from oarlock.formats.atomic import replacing
+from oarlock.formats.atomic import current, replacing
+from oarlock.formats.side_files import is_side_file
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +49,7 @@ def get_path_from_url(
     if not is_url(url) or name in ("", ".", ".."):
         raise AssertionError(f"{url!r} is not the HTTP or HTTPS address of a file")
     path = os.path.join(root_dir, name)
-    if not (check_exist and os.path.isfile(path) and _md5check(path, md5sum)):
+    if not (check_exist and os.path.isfile(path) and current(path) == path and _md5check(path, md5sum)):
         _download(url, path, md5sum)
     return _decompress(path) if decompress and (tarfile.is_tarfile(path) or zipfile.is_zipfile(path)) else path
 
@@ -93,32 +96,55 @@ def _fetch(url: str, path: str, md5sum: str | None) -> None:
 
 
 def _decompress(fname: str) -> str:
-    """Unpacks an archive beside itself. Gives its one top member, or else a folder named after it."""
+    """Unpacks an archive beside itself. Gives its one top member, or else a folder named after it.
+
+    Several processes may do this at once: each unpacks in private, and only whole files are moved into place.
+    """
     folder = os.path.dirname(fname)
-    with tempfile.TemporaryDirectory(dir=folder or ".") as scratch:
-        unpacked = os.path.join(scratch, "unpacked")
-        os.mkdir(unpacked)
-        if tarfile.is_tarfile(fname):
-            with tarfile.open(fname) as tar:
-                for member in tar:
-                    if os.path.isabs(member.name) or ".." in member.name.replace("\\", "/").split("/"):
-                        raise RuntimeError(f"{fname} has the member {member.name!r}, which lies outside its folder")
-                    if member.isfile():  # links and devices are left out, and modes are not taken over
-                        target = os.path.join(unpacked, member.name)
-                        os.makedirs(os.path.dirname(target), exist_ok=True)
-                        with tar.extractfile(member) as source, open(target, "wb") as file:  # type: ignore[union-attr]
-                            shutil.copyfileobj(source, file)
-        else:
-            with zipfile.ZipFile(fname) as archive:
-                archive.extractall(unpacked)  # it keeps every member inside the folder
+    with tempfile.TemporaryDirectory(dir=folder or ".", prefix=".oarlock-") as scratch:
+        unpacked = Path(scratch, "unpacked")
+        unpacked.mkdir()
+        _extract(fname, unpacked)
         tops = os.listdir(unpacked)
-        source_path = os.path.join(unpacked, tops[0]) if len(tops) == 1 else unpacked
         result = os.path.join(folder, tops[0]) if len(tops) == 1 else os.path.splitext(fname)[0]
-        if os.path.isdir(source_path) and os.path.isdir(result):
-            shutil.copytree(source_path, result, dirs_exist_ok=True)
-        else:
-            os.replace(source_path, result)
+        _move_into_place(unpacked / tops[0] if len(tops) == 1 else unpacked, Path(result))
     return result
+
+
+def _extract(fname: str, folder: Path) -> None:
+    if not tarfile.is_tarfile(fname):
+        with zipfile.ZipFile(fname) as archive:  # it keeps every member inside the folder
+            archive.extractall(folder, filter(_is_content, archive.namelist()))
+        return
+    with tarfile.open(fname) as tar:
+        # The "data" filter would need Python 3.11.4. Plain files with checked names are safe without it.
+        tar.extraction_filter = lambda member, path: member
+        for member in tar:
+            name = PureWindowsPath(member.name)  # which knows the separators and roots of every system
+            if name.anchor or ".." in name.parts:
+                raise RuntimeError(f"{fname} has the member {member.name!r}, which lies outside its folder")
+            if member.isfile() and _is_content(member.name):
+                tar.extract(member, folder, set_attrs=False)
+
+
+def _is_content(member: str) -> bool:
+    return not any(map(is_side_file, member.split("/")))
+
+
+def _move_into_place(source: Path, target: Path) -> None:
+    """Moves a file, or merges a folder. A file that is already right is not touched, since others may be reading it."""
+    if source.is_file() and target.is_file() and filecmp.cmp(source, target, shallow=False):
+        return
+    try:
+        os.replace(source, target)
+    except OSError:  # the folder is there already, or nothing can be renamed here
+        if source.is_dir():
+            target.mkdir(exist_ok=True)
+            for member in list(source.iterdir()):
+                _move_into_place(member, target / member.name)
+        else:
+            with source.open("rb") as content, replacing(target) as file:
+                shutil.copyfileobj(content, file)
 
 
 def _get_unique_endpoints(trainer_endpoints: list[str]) -> set[str]:
