@@ -76,11 +76,21 @@ class Reader:
         return samples
 
 
+def batch_array(leaf: np.ndarray | Tensor) -> np.ndarray:
+    """A batch's array or tensor in the form that `as_tensor` reads."""
+    if isinstance(leaf, np.ndarray) and leaf.dtype.type is np.uint16:
+        raise TypeError(
+            "a batch holds an array of uint16, which may be numbers or the bits of bfloat16: "
+            'return array.astype("int32") for the first, or paddle.to_tensor(array) for the second'
+        )
+    return plain_array(leaf)
+
+
 def read_here(source: Source, requests: Iterator[Any]) -> Generator[Any, None, None]:
     """Yield the batches of one epoch without workers."""
 
     def own_tensor(leaf: np.ndarray | Tensor) -> np.ndarray | Tensor:
-        array = plain_array(leaf)
+        array = batch_array(leaf)
         return as_tensor(array if source.stacks else np.array(array, order="C"))
 
     reader = Reader(source)

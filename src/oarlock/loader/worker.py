@@ -23,12 +23,11 @@ import numpy as np
 from oarlock import devices, rng, system
 from oarlock.backends.cpu.threads import set_num_threads
 from oarlock.eager.tensor import Tensor
-from oarlock.formats.checkpoint_arrays import plain_array
 from oarlock.loader import channel, forks, identity
 from oarlock.loader.collate import map_arrays
 from oarlock.loader.failures import Failure
 from oarlock.loader.memory import Canvas, Placed
-from oarlock.loader.source import Exhausted, Reader, Source
+from oarlock.loader.source import Exhausted, Reader, Source, batch_array
 
 
 @dataclass
@@ -131,7 +130,7 @@ class _Worker:
         assert self.reader is not None
 
         def pack(leaf: np.ndarray | Tensor) -> Placed | np.ndarray:
-            array = np.asarray(plain_array(leaf))
+            array = np.asarray(batch_array(leaf))
             return array if canvas is None else canvas.place(array)
 
         return map_arrays(self.reader.read(request.content, np.empty if canvas is None else canvas.allocate), pack)
