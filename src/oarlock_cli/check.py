@@ -15,10 +15,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from oarlock.formats.side_files import is_side_file
 from oarlock.profiling import printable
+from oarlock_cli import notebooks
 from oarlock_cli.report import Report
 
 _ABSENT = object()
+_UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
+_CELL_LINES = 1_000_000  # a notebook is checked as one module, in which cell N starts at N times this line
 
 
 @functools.cache
@@ -113,9 +117,28 @@ def _importable(module: str) -> bool:
     return True
 
 
-def _findings(path: Path) -> list[tuple[int, str]]:
-    with warnings.catch_warnings(action="ignore"):  # the source's own, such as a stray backslash
-        tree = ast.parse(path.read_bytes(), str(path))
+def _parse(path: Path) -> tuple[ast.Module, list[tuple[int, str]]]:
+    """As much of a file as can be parsed, and the line and cause of each part that can't."""
+    tree, problems = ast.Module([], []), []
+
+    def note(start: int, error: Exception) -> None:
+        cause = getattr(error, "msg", None) or error
+        problems.append((start + (getattr(error, "lineno", None) or 1), f"can't be read: {cause}"))
+
+    try:
+        if path.suffix != ".ipynb":
+            return ast.parse(path.read_bytes(), str(path)), []
+        for number, source in notebooks.code_cells(path):
+            try:
+                tree.body += ast.increment_lineno(notebooks.parse_cell(source), number * _CELL_LINES).body
+            except _UNREADABLE as error:
+                note(number * _CELL_LINES, error)
+    except _UNREADABLE as error:
+        note(0, error)
+    return tree, problems
+
+
+def _findings(tree: ast.Module) -> list[tuple[int, str]]:
     found = {(line, module) for line, module in _modules(tree) if not _lacking(module) and not _importable(module)}
     for line, name, call in _uses(tree):
         if lacking := _lacking(name):
@@ -125,27 +148,43 @@ def _findings(path: Path) -> list[tuple[int, str]]:
     return sorted(found)
 
 
+def _sources(path: Path) -> Iterator[Path]:
+    if not path.exists():
+        raise FileNotFoundError(f"there is no file or folder {path}")
+    if not path.is_dir():
+        yield path
+        return
+    unlisted: list[OSError] = []
+    for folder, inner, names in os.walk(path, onerror=unlisted.append):
+        inner[:] = sorted(n for n in inner if not (is_side_file(n) or os.path.exists(Path(folder, n, "pyvenv.cfg"))))
+        yield from (Path(folder, n) for n in sorted(names) if n.endswith((".py", ".ipynb")) and not is_side_file(n))
+    yield from (Path(error.filename) for error in unlisted)  # reading these fails too, and that is reported
+
+
+def _location(path: Path, line: int) -> dict[str, Any]:
+    if path.suffix == ".ipynb" and line > _CELL_LINES:
+        return {"file": str(path), "cell": line // _CELL_LINES, "line": line % _CELL_LINES}
+    return {"file": str(path), "line": line}
+
+
+def _line(entry: dict[str, Any]) -> str:
+    cell = f"cell {entry['cell']}:" if "cell" in entry else ""
+    return printable(f"{entry['file']}:{cell}{entry['line']}: {entry.get('name') or entry['problem']}")
+
+
 def run(options: argparse.Namespace) -> Report:
-    files: list[Path] = []
-    for path in map(Path, options.paths):
-        if not path.exists():
-            raise FileNotFoundError(f"there is no file or folder {path}")
-        for folder, inner, names in os.walk(path):
-            inner[:] = sorted(name for name in inner if not Path(folder, name, "pyvenv.cfg").exists())
-            files += [Path(folder, name) for name in sorted(names) if name.endswith(".py")]
-        files += [path] * (not path.is_dir())
+    files = [file for path in options.paths for file in _sources(Path(path))]
+    if not files:
+        raise FileNotFoundError(f"there is no Python file or notebook in {', '.join(map(str, options.paths))}")
     missing: list[dict[str, Any]] = []
     unreadable: list[dict[str, Any]] = []
     for path in files:
-        try:
-            missing += [{"file": str(path), "line": line, "name": name} for line, name in _findings(path)]
-        except (OSError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            problem = f"can't be read: {getattr(error, 'msg', None) or error}"
-            unreadable.append({"file": str(path), "line": getattr(error, "lineno", None) or 1, "problem": problem})
-    lines = [printable("{}:{}: {}".format(*each.values())) for each in (*missing, *unreadable)]
-    lines.append(
-        f"{len(files)} files: Oarlock lacks {len({each['name'] for each in missing})} of the names that they use"
-    )
-    return Report(
-        {"files": len(files), "missing": missing, "unreadable": unreadable}, lines, not missing and not unreadable
-    )
+        with warnings.catch_warnings(action="ignore"):  # the source's own, such as a stray backslash
+            tree, problems = _parse(path)
+        missing += [_location(path, line) | {"name": name} for line, name in _findings(tree)]
+        unreadable += [_location(path, line) | {"problem": problem} for line, problem in problems]
+    summary = f"{len(files)} files: Oarlock lacks {len({each['name'] for each in missing})} of the names that they use"
+    if unreadable:
+        summary += f", but {len({each['file'] for each in unreadable})} of the files could not be read in full"
+    facts = {"files": len(files), "missing": missing, "unreadable": unreadable}
+    return Report(facts, [*map(_line, missing + unreadable), summary], not missing and not unreadable)

@@ -44,6 +44,43 @@ def test_check_lists_names_with_their_lines_and_carries_on(capsys, tmp_path):
     assert [each["file"][-4:] for each in found["unreadable"]] == ["b.py"]
 
 
+def test_check_reads_notebooks(capsys, tmp_path):
+    sources = [
+        "!pip install it's \\\n    more\n%matplotlib inline\nimport paddle\nfiles = !ls\npaddle.ones?",
+        "%%bash\necho paddle.shell",
+        "%%time\nfor _ in files:\n    !echo (\n    %time paddle.loom()\nrest = (1\n% paddle.abacus)",
+        "def (",
+        "pip install tqdm\nawait paddle.last",
+    ]
+    cells = [{"cell_type": "markdown", "source": "paddle.prose"}]
+    cells += [{"cell_type": "code", "source": source.splitlines(keepends=True)} for source in sources]
+    (tmp_path / "a.ipynb").write_text(json.dumps({"cells": cells}), "utf-8-sig")
+    (tmp_path / "b.ipynb").write_text("[]")
+    (tmp_path / "._a.py").write_bytes(bytes(9))
+    found = report(capsys, "check", tmp_path, status=1)
+    assert [(each["cell"], each["line"], each["name"]) for each in found["missing"]] == [
+        (4, 4, "paddle.loom"),
+        (4, 6, "paddle.abacus"),
+        (6, 2, "paddle.last"),
+    ]
+    assert [(each["file"][-7:], each.get("cell")) for each in found["unreadable"]] == [
+        ("a.ipynb", 5),
+        ("b.ipynb", None),
+    ]
+    assert main(["check", str(tmp_path)]) == 1 and "a.ipynb:cell 4:4: paddle.loom" in capsys.readouterr().out
+
+
+def test_check_does_not_pass_a_folder_without_source(tmp_path):
+    assert main(["check", str(tmp_path)]) == 2
+
+
+def test_side_files_of_macos_are_not_models(capsys, model, tmp_path):
+    for suffix in (".json", ".pdiparams"):
+        (tmp_path / f"net{suffix}").write_bytes(model.with_suffix(suffix).read_bytes())
+        (tmp_path / f"._net{suffix}").write_bytes(bytes(9))
+    assert report(capsys, "inspect", tmp_path)["parameters"] == 8 * 27 + 8
+
+
 def test_inspect_keeps_names_as_text(capsys, model, tmp_path):
     assert report(capsys, "inspect", model.parent)["parameters"] == 8 * 27 + 8
     assert main(["inspect", f"{model}.json", "--draw", str(tmp_path / "net.dot")]) == 0
