@@ -31,6 +31,13 @@ def read(rank: str, size: str, local_rank: str) -> Position | None:
     return Position(*numbers)
 
 
+def from_srun() -> Position | None:
+    """The position among the tasks that `srun` started, unless the user has said that they are separate jobs."""
+    if os.environ.get("PADDLE_TRAINERS_NUM") or "SLURM_PTY_PORT" in os.environ:  # the second is a shell from --pty
+        return None
+    return read("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID")
+
+
 def from_launcher() -> Position | None:
     """The position that an MPI launcher gave this process."""
     return next((position for names in _LAUNCHERS if (position := read(*names)) is not None), None)

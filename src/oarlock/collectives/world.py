@@ -80,6 +80,11 @@ def _load_mpi() -> tuple[Any, bool]:
 def join(abort: Callable[[int], object] | None = None, on_leaving: Callable[[], object] = lambda: None) -> World:
     """Connects to the other ranks, the first time. `abort` replaces MPI's way of ending the job."""
     launched = position.from_launcher()
+    if launched is None and (task := position.from_srun()) is not None and task.size > 1:
+        raise RuntimeError(
+            f"srun started {task.size} tasks without a PMI, so they can't find each other: use `srun --mpi=pmi2` or "
+            "`--mpi=pmix`. If each task is meant to work alone, set PADDLE_TRAINERS_NUM=1"
+        )
     if _joined or launched is None or launched.size == 1:
         return joined() or _alone()
     faults.watch(launched.rank)

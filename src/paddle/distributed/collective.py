@@ -47,7 +47,11 @@ def own_position() -> position.Position:
         return position.Position(joined.team.rank, joined.team.size, joined.local_rank(joined.team.rank))
     names = ("PADDLE_TRAINER_ID", "PADDLE_TRAINERS_NUM", "PADDLE_LOCAL_RANK")
     rank, size = (int(os.environ.get(name) or default) for name, default in zip(names, (0, 1)))
-    return position.from_launcher() or position.Position(rank, size, int(os.environ.get(names[2]) or rank))
+    return (
+        position.from_launcher()
+        or position.from_srun()
+        or position.Position(rank, size, int(os.environ.get(names[2]) or rank))
+    )
 
 
 def _get_global_group() -> Group:
