@@ -5,6 +5,7 @@ State is stored under generated names such as linear_0.w_0, and a model that is 
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -48,8 +49,12 @@ def _renumbered(stored: Sequence[str], own: dict[str, Any], fits: Callable[[str,
     own_parts = [parts for name in own if (parts := _NUMBERED.fullmatch(name))]
     for kind, members in kinds.items():
         shifts = {int(parts[2]) - int(members[0][2]) for parts in own_parts if parts[1] == kind}
-        tries = ({m[0]: own.get(f"{kind}_{int(m[2]) + shift}{m[3]}") for m in members} for shift in shifts)
-        fitting = [each for each in tries if all(p is not None and fits(name, p) for name, p in each.items())]
+        # The last layer comes first: it rules out most shifts at once, by falling outside the model.
+        members = [members[-1], *members[:-1]]
+        numbers = [(parts[0], int(parts[2]), parts[3]) for parts in members]
+        present = (shift for shift in shifts if all(f"{kind}_{n + shift}{rest}" in own for _, n, rest in numbers))
+        tries = ({name: own[f"{kind}_{n + shift}{rest}"] for name, n, rest in numbers} for shift in present)
+        fitting = list(itertools.islice((each for each in tries if all(map(fits, each, each.values()))), 2))
         if len(fitting) != 1:
             return None
         found |= fitting[0]
