@@ -78,6 +78,10 @@ def test_spectral_norms_gradient_agrees_with_finite_differences(iterations):
     assert_allclose(x.grad.numpy().ravel(), slopes, rtol=1e-5, atol=1e-7)
 
 
+def test_numpy_takes_paddles_flags():
+    assert ROW.numpy(False).tolist() == ROW.numpy(force=True).tolist() == [[1, 2]]
+
+
 def test_a_batch_norm_for_testing_starts_in_evaluation_mode():
     layer, x = nn.BatchNorm(1, is_test=True), paddle.arange(4.0).reshape([4, 1])
     assert_allclose(layer(x).numpy(), x.numpy(), rtol=1e-4)

@@ -210,8 +210,8 @@ def contiguous(self: Tensor) -> Tensor:
 
 
 @method
-def numpy(self: Tensor) -> np.ndarray:
-    """A copy of the elements as an array. bfloat16 comes as its bits, in uint16."""
+def numpy(self: Tensor, process_int: bool = True, *, force: bool = False) -> np.ndarray:
+    """A copy of the elements as an array. bfloat16 comes as its bits, in uint16. The flags have no effect."""
     array = np.array(self.array(), order="C")
     return array.view(np.uint16) if self.spec[1] is dtypes.bfloat16 else array
 
