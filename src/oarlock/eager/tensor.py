@@ -10,6 +10,7 @@ import numpy as np
 from oarlock import devices, dtypes
 from oarlock.dims import Dim, Dims
 from oarlock.dtypes import DType
+from oarlock.eager.state import state
 from oarlock.spec import Spec
 
 if TYPE_CHECKING:
@@ -103,6 +104,8 @@ class Tensor:
     def array(self) -> np.ndarray:
         """The data on the host: the tensor's own memory, or a read-only copy of a device's."""
         buffer = self.buffer
+        if state.conversion is not None and buffer is not None and state.conversion.reads is not None:
+            state.conversion.reads.data(self)
         if buffer.__class__ is np.ndarray and self.storage.writer is None:
             return buffer
         return devices.readable(self.resident())

@@ -17,11 +17,10 @@ import numpy as np
 import paddle
 from oarlock import flags
 from oarlock.capture.guards.reads import Reads, is_converted, is_users
-from oarlock.capture.guards.snapshots import Snapshot, contents
+from oarlock.capture.guards.snapshots import Snapshot
 from oarlock.capture.guards.uses import WHOLE
 from oarlock.capture.runtime import calls
 from oarlock.capture.source.functions import NoSourceError
-from oarlock.eager.tensor import Tensor
 from paddle.nn.layer.layers import Layer
 from paddle.optimizer import Optimizer
 from paddle.optimizer.lr import LRScheduler
@@ -99,8 +98,6 @@ def watched(reads: Reads, function: Any) -> Callable[..., Any] | None:
         reads.give_up("it sets the seed")
     elif function is next:
         return _noting(next, functools.partial(_note_iterator, reads))
-    elif isinstance(owner, Tensor) and function.__name__ == "numpy" and owner.buffer is not None:
-        reads.probe(lambda: contents(owner.array()))
     elif function is hasattr or function is getattr:
         return _noting(function, lambda thing, name, *_: reads.attribute(thing, name, [WHOLE]))
     elif any(function is each for each in _READ_ALL_ATTRIBUTES):

@@ -15,7 +15,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from oarlock.capture.guards.snapshots import Snapshot, is_symbolic
+from oarlock import devices
+from oarlock.capture.guards.snapshots import Snapshot, contents, is_symbolic
 from oarlock.capture.guards.table import Getter, Guards, Read
 from oarlock.capture.guards.uses import WHOLE, Use, uses_of
 from oarlock.capture.runtime.conversion import ConversionError
@@ -55,6 +56,10 @@ def _cell(cell: types.CellType, name: str, default: Any) -> Any:
 
 def _item(members: list[Any], at: int, default: Any) -> Any:
     return members[at] if -len(members) <= at < len(members) else default
+
+
+def _elements(tensor: Tensor) -> Any:
+    return contents(devices.readable(tensor.resident()))
 
 
 def _fetch(owner: Any, name: str, default: Any) -> Any:
@@ -163,6 +168,12 @@ class Reads:
         ask = functools.partial(function, *args, **kwargs)
         self._probes.setdefault((function, repr((args, kwargs))), (ask, ask()))
         return ask()
+
+    def data(self, tensor: Tensor) -> None:
+        """Notes that Python has read the elements of a tensor, which the graph then holds as constants."""
+        if id(tensor) not in self._probes:
+            ask = functools.partial(_elements, tensor)
+            self._probes[id(tensor)] = ask, ask()
 
     def _read(self, get: Getter, owner: Any, key: Any, slot: Any, is_outer: bool, use: Use = WHOLE) -> Any:
         value = get(owner, key, MISSING)
