@@ -234,6 +234,8 @@ def test_refused_saves_leave_the_old_file():
         ({"model": paddle.nn.Layer()}, {}, ValueError),
         ({"w": tensor(), "epoch": 1}, {"safetensors": True}, ValueError),
         ({"w": tensor()}, {"use_binary_format": True}, NotImplementedError),
+        ({"state": {tensor(): 1}}, {}, ValueError),
+        ([{(tensor(), 1)}], {}, ValueError),
         (tensor(), {"compress": True}, ValueError),
     ]:
         with pytest.raises(error):

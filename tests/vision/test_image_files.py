@@ -50,3 +50,8 @@ def test_a_loader_does_not_take_16_bit_pixels_for_bfloat16(workers):
         next(iter(paddle.io.DataLoader([np.uint16([1000])], num_workers=workers)))
     (batch,) = paddle.io.DataLoader([paddle.to_tensor([1.5], "bfloat16")], num_workers=workers)
     assert batch.astype("float32").tolist() == [[1.5]]
+
+
+def test_a_16_bit_image_is_not_clipped_to_grey():
+    grey = paddle.vision.transforms.to_grayscale(Image.fromarray(np.uint16([[1000, 20000]])))
+    assert np.asarray(grey).tolist() == [[3, 78]]

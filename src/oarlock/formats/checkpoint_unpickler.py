@@ -120,7 +120,7 @@ class _Unpickler(_Base):
         try:
             return super().load()
         finally:  # a cycle through `recipes` would keep the arrays alive until the next collection
-            vars(self).clear()
+            self.__dict__.clear()
 
     def find_class(self, module: str, name: str) -> Any:
         spelling = f"{module}.{name}".replace("__builtin__.", "builtins.")

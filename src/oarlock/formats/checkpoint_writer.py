@@ -23,12 +23,20 @@ _RECONSTRUCT = np.empty(0).__reduce__()[:2]
 
 def write_checkpoint(file: IO[bytes], content: Any, protocol: int, reduce: Reducer) -> None:
     """Pickle `content` with protocol 2, 3 or 4. `reduce` is the `reducer_override` for all but arrays."""
+    _refuse_tensor_keys(content)
     if _is_state_dict(content):
         content = _flat_form(content, sliced=protocol < 4)
     if protocol < 4:
         _Pickler(file, protocol, reduce).dump(content)
     else:
         _Pickler(_AsProtocol4(file), 5, reduce).dump(content)
+
+
+def _refuse_tensor_keys(content: Any) -> None:
+    """A tensor is stored as an array, which has no hash, so such a file would never open."""
+    for item in walk(content):
+        if isinstance(item, (dict, set, frozenset)) and _holds_tensor(list(item)):
+            raise ValueError("a tensor can't be saved as a dict's key or in a set: use its name, or a list")
 
 
 def _is_state_dict(content: Any) -> bool:

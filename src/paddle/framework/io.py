@@ -35,7 +35,7 @@ _LOAD_OPTIONS = ("return_numpy", "keep_name_table", "safetensors", "allow", "mod
 # A stored place does not open its device, so the checkpoint loads on a machine that lacks it.
 _PLACES = {
     f"{places.__name__}.{kind.__name__}": Recipe(build=functools.partial(object.__new__, kind), has_attributes=True)
-    for kind in (places.Place, *places.Place.__subclasses__())
+    for kind in [places.Place, *places.Place.__subclasses__()]
 }
 
 

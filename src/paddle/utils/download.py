@@ -114,7 +114,7 @@ def _decompress(fname: str) -> str:
 def _extract(fname: str, folder: Path) -> None:
     if not tarfile.is_tarfile(fname):
         with zipfile.ZipFile(fname) as archive:  # it keeps every member inside the folder
-            archive.extractall(folder, filter(_is_content, archive.namelist()))
+            archive.extractall(folder, [name for name in archive.namelist() if _is_content(name)])
         return
     with tarfile.open(fname) as tar:
         # The "data" filter would need Python 3.11.4. Plain files with checked names are safe without it.

@@ -213,6 +213,8 @@ def to_grayscale(img: Any, num_output_channels: int = 1) -> Any:
     if num_output_channels not in (1, 3):
         raise ValueError(f"num_output_channels is 1 or 3, not {num_output_channels}")
     if isinstance(img, Image.Image):
+        if img.mode.startswith("I;16"):  # which Pillow would clip at 255
+            img = Image.fromarray((np.asarray(img) >> 8).astype(np.uint8))
         return img.convert("L").convert("L" if num_output_channels == 1 else "RGB")
     if isinstance(img, Tensor):
         return paddle.concat([_grey(img).astype(img.dtype)] * num_output_channels, -3)
