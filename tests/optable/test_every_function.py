@@ -62,7 +62,8 @@ def never_run():
     names = public_names()
     with watched(names) as idle:
         run_rows(lambda function: callable(function) and function in names and function not in idle)
-        assert pytest.main(["-q", "-p", "no:cacheprovider", *OTHER_TESTS.split()]) == 0
+        status = pytest.main(["-q", "-p", "no:cacheprovider", *OTHER_TESTS.split()])
+    assert status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)  # a failure is reported where its test is
     bases = {base for thing in names.keys() - idle for base in getattr(thing, "__mro__", ())}
     return sorted(names[thing] for thing in idle - bases)
 
