@@ -32,10 +32,11 @@ _SAVE_OPTIONS = ("use_binary_format", "safetensors", "pickle_protocol")
 _LOAD_OPTIONS = ("return_numpy", "keep_name_table", "safetensors", "allow", "model_filename", "params_filename")
 
 
+_PLACE_CLASSES: list[type[Any]] = [places.Place, *places.Place.__subclasses__()]
 # A stored place does not open its device, so the checkpoint loads on a machine that lacks it.
 _PLACES = {
     f"{places.__name__}.{kind.__name__}": Recipe(build=functools.partial(object.__new__, kind), has_attributes=True)
-    for kind in [places.Place, *places.Place.__subclasses__()]
+    for kind in _PLACE_CLASSES
 }
 
 
