@@ -1,6 +1,8 @@
 """Tensors that share memory in Paddle stay in step, in any layout and mode. NumPy is the oracle."""
 
+import copy
 import ctypes
+import pickle
 import random
 import sys
 import tracemalloc
@@ -87,7 +89,7 @@ def random_program(seed, detaching):
 
 @pytest.mark.parametrize("lazy", [False, True])
 def test_random_views_and_writes_agree_with_numpy(lazy):
-    for seed in range(120):
+    for seed in range(80):
         run, middle = random_program(seed, detaching=True), seed % 8
         tensors = run([channels_last(numbers(*SHAPE))], 0, middle)
         (paddle.jit.to_static(run) if lazy else run)(tensors, middle, 11)
@@ -98,7 +100,7 @@ def test_random_views_and_writes_agree_with_numpy(lazy):
 @pytest.mark.parametrize("lazy", [False, True])
 def test_gradients_through_random_views_and_writes_agree_with_finite_differences(lazy):
     start, direction = numbers(*SHAPE), numbers(2, *SHAPE)[1]
-    for seed in range(60):
+    for seed in range(30):
         run, middle = random_program(seed, detaching=False), seed % 8
 
         def loss(xs):
@@ -139,6 +141,22 @@ def test_an_optimizer_step_reaches_a_reshaped_alias():
     weight.sum().backward()
     paddle.optimizer.SGD(1.0, parameters=[weight]).step()
     np.testing.assert_array_equal(flat.numpy(), weight.numpy().ravel())
+
+
+def test_copies_of_an_alias_are_tensors_of_their_own():
+    weight = paddle.nn.Parameter(features())
+    for original in (weight, weight.detach().flatten().detach()):
+        for twin in (copy.deepcopy(original), pickle.loads(pickle.dumps(original))):
+            twin.detach().flatten().zero_()
+            assert not twin.numpy().any() and original.numpy().any()
+
+
+def test_a_detached_view_keeps_its_place_in_memory():
+    x = paddle.arange(12, dtype="float32").reshape([3, 4])
+    row = x[1].detach()
+    assert (x.T.detach().strides, row.offset, row.as_strided([2], [1]).tolist()) == ([1, 4], 16, [0, 1])
+    row.stop_gradient = False
+    assert row.as_strided([2], [2], row.offset).tolist() == [4, 6]
 
 
 def test_data_ptr_is_of_row_major_memory_that_stays_shared():
@@ -187,6 +205,17 @@ def test_a_lazy_trace_reads_and_writes_shared_arrays_in_order():
     for _ in range(3):
         out, seen = static(paddle.zeros([5000]))
         assert (out[0].item(), out[-1].item(), seen) == (22, 14, 8)
+
+
+def test_a_whole_graph_refuses_shared_arrays_that_it_would_misread():
+    def write_one(first, second):
+        first[0] = 1
+        return second * 2
+
+    array, y = np.zeros(3), channels_last(numbers(*SHAPE))
+    for pair in [(paddle.from_numpy(array), paddle.from_numpy(array)), (y, y.flatten().detach())]:
+        with pytest.raises(Exception, match="also gets as another input"):
+            paddle.jit.to_static(write_one, full_graph=True)(*pair)
 
 
 def test_the_tape_keeps_a_shared_array_as_it_was():

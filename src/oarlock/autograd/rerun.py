@@ -21,7 +21,7 @@ from oarlock.eager.tape import Edge, Grads
 from oarlock.eager.tensor import Tensor, new_tensor
 
 _MAX_COPIED = 1 << 16  # elements; of a buffer that the function might write to, such as a norm's statistics
-_FIELDS = ("buffer", "spec", "storage", "tracked", "edge", "origin", "views")
+_FIELDS = ("buffer", "spec", "storage", "tracked", "edge", "origin", "views", "placement")
 
 
 class _Operand:

@@ -16,7 +16,7 @@ from oarlock.capture.runtime import lists, merging, slots
 from oarlock.capture.runtime.conversion import Conversion, ConversionError
 from oarlock.capture.runtime.slots import Journal, Slot
 from oarlock.capture.trees import Place
-from oarlock.eager import tape
+from oarlock.eager import aliases, tape
 from oarlock.eager.state import filtered, state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import Builder
@@ -274,8 +274,7 @@ def _keeps_gradient(tensor: Tensor) -> bool:
 
 
 def _check_unshared(inputs: Sequence[Tensor], graph: Graph) -> None:
-    written = {inputs[at].storage for at in graph.writes.values()}
-    if sum(tensor.storage in written for tensor in inputs) > len(written):
+    if aliases.are_shared([inputs[at] for at in graph.writes.values()], inputs):
         raise ConversionError(
             "the function changes a tensor in place that it also gets as another input; pass a clone()"
         )

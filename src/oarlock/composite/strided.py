@@ -83,15 +83,15 @@ def _may_repeat(dims: Dims, strides: Dims) -> bool:
 def as_strided(x: Tensor, dims: Dims, strides: Dims, offset: Dim) -> Tensor:
     """The memory behind `x`, read with `strides` from the element `offset`."""
     memory = views.root_of(x)
-    placement, is_tracked = memory.placement, memory.tracked and state.grad_enabled
-    is_whole = placement is None or (placement.offset == 0 and placement.strides == dense_strides(memory.dims))
-    if x.buffer is not None and not is_tracked and (placement is not None or memory.dtype is not x.dtype):
-        if not is_whole or memory.dtype is not x.dtype or memory.buffer.nbytes < placement.group.base.nbytes:  # type: ignore[union-attr]
-            memory = aliases.whole_memory(x)
-    elif not is_whole or memory.dtype is not x.dtype:
-        raise NotImplementedError(
-            "as_strided can't follow this tensor to the start of its memory on the tape or in a recording; pass a clone"
-        )
+    is_plain = memory.dtype is x.dtype and views.logical_strides(memory) == dense_strides(memory.dims)
+    placement = memory.placement
+    is_whole = is_plain and (placement is None or placement.group.base.nbytes == memory.buffer.nbytes)
+    if not is_whole and x.buffer is not None and not (memory.tracked and state.grad_enabled):
+        memory = aliases.whole_memory(x)
+    elif is_plain:
+        offset -= views.logical_offset(memory) // x.dtype.itemsize
+    else:
+        raise NotImplementedError("as_strided can't reach this tensor's memory on the tape or in a graph; pass a clone")
 
     def read(whole: Tensor) -> Tensor:
         index = ops.scalar(offset, dtypes.int64)
@@ -120,12 +120,14 @@ def diagonal(x: Tensor, offset: int, first: int, second: int) -> Tensor:
     old = views.logical_strides(x)
     strides = (*[step for axis, step in enumerate(old) if axis not in (first, second)], old[first] + old[second])
     shift = (offset * old[second] if offset >= 0 else -offset * old[first]) * x.dtype.itemsize
-    where = {"offset": offset, "first": first, "second": second}
 
     def read(whole: Tensor) -> Tensor:
-        return ops.copy(arranging.diagonal_view(whole, **where))
+        return ops.copy(arranging.diagonal_view(whole, offset, first, second))
 
-    return _View("diagonal", x.dtype, read, functools.partial(arranging.diagonal_scatter, **where), strides, shift)(x)
+    def write_back(whole: Tensor, view: Tensor) -> Tensor:
+        return arranging.diagonal_scatter(whole, view, offset, first, second)
+
+    return _View("diagonal", x.dtype, read, write_back, strides, shift)(x)
 
 
 def _scaled(strides: Dims, old: DType, new: DType) -> Dims | None:

@@ -104,8 +104,8 @@ def _cut(tensors: list[Tensor]) -> None:
 
 def has_copies(tensor: Tensor) -> bool:
     """Whether a write to the tensor's memory would miss one of its aliases."""
-    placement = views.root_of(tensor).placement
-    return placement is not None and not placement.group.is_row_major and bool(placement.group.copies)
+    group = _group_if_any(tensor)
+    return group is not None and not group.is_row_major and bool(group.copies)
 
 
 def _strided(base: Any, offset: Any, dims: Any, strides: Any, dtype: DType) -> Any:
@@ -194,12 +194,14 @@ def are_shared(targets: Sequence[Tensor], tensors: Sequence[Tensor]) -> bool:
     written = {target.storage for target in targets}
     if sum([tensor.storage in written for tensor in tensors]) > len(written):
         return True
-    unsure = [target for target in targets if target.storage.exposed or target.origin or target.placement]
-    return any(_may_alias(target, tensor) for target in unsure for tensor in tensors if tensor is not target)
+    groups = {_group_if_any(target) for target in targets if target.origin or target.placement} - {None}
+    if groups and sum([_group_if_any(tensor) in groups for tensor in tensors]) > len(groups):
+        return True
+    exposed = [target for target in targets if target.storage.exposed]
+    others = [tensor for tensor in tensors if tensor.storage.exposed] if exposed else ()
+    return any(x is not y and np.may_share_memory(x.buffer, y.buffer) for x in exposed for y in others)
 
 
-def _may_alias(x: Tensor, y: Tensor) -> bool:
-    if x.storage.exposed and y.storage.exposed:
-        return bool(np.may_share_memory(x.buffer, y.buffer))
-    first, second = views.root_of(x).placement, views.root_of(y).placement
-    return first is not None and second is not None and first.group is second.group
+def _group_if_any(tensor: Tensor) -> Group | None:
+    placement = views.root_of(tensor).placement
+    return None if placement is None else placement.group

@@ -135,9 +135,9 @@ class Compiled:
             inputs = [*inputs, *(ops.next_key.run((), {}) for _ in range(self._draws))]
         writes = self.graph.writes
         targets = [inputs[at] for at in writes.values()]
-        for target in targets:
-            if (target.placement or target.origin) and aliases.has_copies(target):
-                aliases.lay_out(target)
+        for tensor in targets:
+            if (tensor.placement or tensor.origin) and aliases.has_copies(tensor):
+                aliases.lay_out(tensor)
         arrays = arrays_of(inputs)
         needs = tuple([tensor.tracked for tensor in inputs]) if state.grad_enabled else ()
         silent = tuple([at for at, target in writes.items() if inputs[target].tracked and tape.is_leaf(inputs[target])])
@@ -149,9 +149,9 @@ class Compiled:
         if variant.gradient is not None:
             sources = variant.sources
             saved: list[Any] = [tape.save(tensor) if at in sources else None for at, tensor in enumerate(inputs)]
-        for target in targets if in_place else ():
-            if target.storage.saved:
-                tape.keep_old_values(target.storage)
+        for tensor in targets if in_place else ():
+            if tensor.storage.saved:
+                tape.keep_old_values(tensor.storage)
         results = variant.forward(arrays)
         outputs = results[: len(self.graph.outputs)]
         if in_place:

@@ -21,7 +21,7 @@ from paddle.base.param_attr import ParamAttr
 from paddle.utils import unique_name
 
 _SETTINGS = ("optimize_attr", "regularizer", "do_model_average", "need_clip", "is_distributed")
-_ENGINE_FIELDS = ("buffer", "spec", "storage", "recorder", "ssa", "edge", "accumulated", "origin", "views")
+_ENGINE_FIELDS = {"buffer", "spec", "storage", "recorder", "ssa", "edge", "accumulated", "origin", "views", "placement"}
 
 # Told of each parameter that `make_parameter` has made, with its ParamAttr. Gives the tensor that the caller gets.
 creation_hooks: list[Callable[[Any, ParamAttr], Any]] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import dtypes, ops
-from oarlock.composite import images
+from oarlock.composite import images, indexing
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.elementwise import overwrite
@@ -33,7 +33,8 @@ def embedding_renorm_(x: Tensor, weight: Tensor, max_norm: float, norm_type: flo
         rows = ops.gather(weight, ids, axis=0)
         norms = vector_norm(rows, norm_type, rows.ndim - 1, True)
         rows = ops.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
-        ops.write(weight, ops.scatter(weight, ids, rows, axis=0, add=False))
+        with indexing.overwriting(weight):
+            ops.write(weight, indexing.scatter(weight, ids, rows, 0, add=False))
     return weight
 
 
