@@ -169,12 +169,12 @@ class Exp(paddle.autograd.PyLayer):
         return grad * ctx.saved_tensor()[0]
 
 
-def test_pylayer_has_second_derivatives_and_notices_an_overwritten_value():
+def test_pylayer_has_second_derivatives_and_keeps_an_overwritten_value():
     x = paddle.to_tensor([0.5], stop_gradient=False)
     (first,) = paddle.grad(Exp.apply(x), x, create_graph=True)
     assert paddle.grad(first, x)[0].item() == pytest.approx(np.exp(0.5))
-    with pytest.raises(RuntimeError, match="in place"):
-        Exp.apply(x).add_(paddle.ones([1])).backward()
+    Exp.apply(x).add_(paddle.ones([1])).backward()
+    assert x.grad.item() == pytest.approx(np.exp(0.5))
 
 
 def test_saved_tensors_go_through_the_hooks():
