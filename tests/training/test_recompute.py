@@ -32,7 +32,8 @@ def pylayer(run, net, x):
 
 
 def whole_graph(run, net, x):
-    return run(paddle.jit.to_static(net.forward, full_graph=True), x)
+    static = paddle.jit.to_static(net.forward, full_graph=True)
+    return run(static, run(static, x))
 
 
 def default_mode(run, net, x):
@@ -123,8 +124,17 @@ def frozen_afterwards(run, net, x):
     return out
 
 
+def changed_afterwards(run, net, x):
+    mask, hidden = paddle.ones([4]), x * 2
+    hidden += run(lambda x: net(x * mask) @ Tripled.apply(net[0].weight), hidden)
+    mask.fill_(5)
+    net[0].weight.set_value(paddle.zeros([4, 4]))
+    return hidden
+
+
 BLOCKS = [pylayer, whole_graph, default_mode, nested, slice_assignment, written_argument, written_closure]
 BLOCKS += [dependent_sources, side_result, several_results, inner_gradient, second_order, retained, frozen_afterwards]
+BLOCKS += [changed_afterwards]
 
 
 def outcome(block, run):

@@ -20,7 +20,6 @@ from oarlock.eager.state import Attrs, Route, grad_mode, routed, state
 from oarlock.eager.tape import Edge, Grads
 from oarlock.eager.tensor import Tensor, new_tensor
 
-_MAX_COPIED = 1 << 16  # elements; of a buffer that the function might write to, such as a norm's statistics
 _FIELDS = ("buffer", "spec", "storage", "tracked", "edge", "origin", "views", "placement")
 
 
@@ -30,8 +29,9 @@ class _Operand:
     def __init__(self, tensor: Tensor) -> None:
         self.tensor, self.storage, self.version = weakref.ref(tensor), tensor.storage, tensor.storage.version
         self.edge = tape.edges_of([tensor])[0]
-        is_buffer = not tensor.tracked and tensor.spec.size <= _MAX_COPIED and tensor.storage.writer is None
-        self.copy = ops.copy.run((tensor,), {}) if is_buffer else None
+        pack, tape.packing.pack = tape.packing.pack, None  # most are the function's own, and are dropped again
+        self.saved = tape.save(tensor)
+        tape.packing.pack = pack
 
     def was_written(self, tensor: Tensor) -> bool:
         return tensor.storage is not self.storage or tensor.storage.version != self.version
@@ -44,8 +44,9 @@ class _Watching(threading.local):
 _watching = _Watching()
 
 
-def _note(tensors: Sequence[Tensor], records: Sequence[dict[int, _Operand]]) -> None:
-    for operands in records:
+def note_operands(tensors: Sequence[Tensor]) -> None:
+    """Tells the functions that will run again of tensors that they use. For steps that pass no filter."""
+    for operands in _watching.operands:
         for tensor in tensors:
             known = operands.get(id(tensor))
             if tensor.buffer is not None and (known is None or known.tensor() is not tensor):
@@ -54,7 +55,7 @@ def _note(tensors: Sequence[Tensor], records: Sequence[dict[int, _Operand]]) -> 
 
 def _notice(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
     """One filter for all functions, since filters are a part of a whole graph's key."""
-    _note(inputs, _watching.operands)
+    note_operands(inputs)
     return proceed(primitive, inputs, attrs)
 
 
@@ -89,20 +90,19 @@ class _RerunNode(tape.Node):
     ) -> None:
         self.rerun: Callable[[], Sequence[Tensor]] | None = rerun
         self.edges, self.sources = list(sources), sources  # an enclosing second run redirects the edges
-        self.written = [(x, was.copy) for x, was in operands if was.was_written(x)]
-        self.saved = [(x, tape.save(x), was.edge) for x, was in operands if not was.was_written(x)]
+        self.operands = [(x, was, was.was_written(x)) for x, was in operands]
 
     def release(self) -> None:
-        self.rerun, self.saved, self.written = None, [], []
+        self.rerun, self.operands = None, []
 
     @contextlib.contextmanager
     def _operands_as_they_were(self) -> Iterator[None]:
         """Those that the function writes to get scratch copies, so that its writes count once."""
-        old = [(x, ops.copy.run((copy,), {})) for x, copy in self.written]
-        for x, saved, edge in self.saved:
-            was = tape.restore(saved, edge, self.name)
-            if was.buffer is not x.buffer or tape.edges_of([x])[0] != edge:
-                old.append((x, was))
+        old = []
+        for x, was, is_written in self.operands:
+            before = tape.restore(was.saved, was.edge, self.name)
+            if is_written or before.buffer is not x.buffer or tape.edges_of([x])[0] != was.edge:
+                old.append((x, ops.copy.run((before,), {}) if is_written else before))
         current = [(x, [getattr(x, field) for field in _FIELDS]) for x, _ in old]
         try:
             for x, was in old:
@@ -152,14 +152,14 @@ def without_saving(
     """The tensors that `function` gives. The tape keeps only the tensors that it reads from outside.
 
     Its tape is kept where a second run could not stand for the first: if it writes to a tensor from outside that
-    has a gradient or is large, or retains a gradient.
+    has a gradient, or retains a gradient.
     """
     filters = state.filters if _notice in state.filters else (*state.filters, _notice)
     draws, start = rng.default_generator.snapshot(), tape.next_sequence()
     noted: dict[int, _Operand] = {}
     enclosing, _watching.operands = _watching.operands, (*_watching.operands, noted)
     try:
-        _note(arguments, _watching.operands)
+        note_operands(arguments)
         with routed(state.recorder, filters):
             results = list(function())
     finally:
@@ -172,10 +172,8 @@ def without_saving(
     del results
     outputs = [twin if (original := alive()) is None else original for twin, alive in zip(outputs, originals)]
     positions = [at for at, alive in enumerate(originals) if alive() is None and outputs[at].tracked]
-    leaves = [node.keepers[0]() for node, _ in sources if isinstance(node, tape.Leaf) and node.keepers]
-    _note([x for x in leaves if x is not None], [noted])  # a loaded graph's weights pass no filter
     operands = [(x, was) for was in noted.values() if (x := was.tensor()) is not None]
-    if any(was.was_written(x) and (x.tracked or was.copy is None) for x, was in operands):
+    if any(was.was_written(x) and x.tracked for x, was in operands):
         return outputs
 
     def rerun() -> Sequence[Tensor]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from oarlock import ops
+from oarlock.autograd.rerun import note_operands
 from oarlock.eager import aliases, tape
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tape import Edge, Grads
@@ -131,6 +132,7 @@ class Compiled:
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         """The outputs. The graph's writes are made, and reach the tape as an eager write would."""
+        note_operands(inputs)
         if self._draws:
             inputs = [*inputs, *(ops.next_key.run((), {}) for _ in range(self._draws))]
         writes = self.graph.writes
