@@ -73,33 +73,3 @@ def broadcast_dims(*shapes: Dims) -> Dims:
 def replaced(dims: Dims, axis: int, *sizes: Any) -> Dims:
     """`dims` with `sizes` in the place of one axis."""
     return (*dims[:axis], *sizes, *dims[axis + 1 :])
-
-
-def dense_strides(dims: Dims) -> Dims:
-    """Row-major strides, in elements."""
-    strides: list[Any] = [1] * len(dims)
-    for axis in range(len(dims) - 1, 0, -1):
-        strides[axis - 1] = strides[axis] * dims[axis]
-    return tuple(strides)
-
-
-def reshaped_strides(dims: Dims, strides: Dims, new_dims: Dims) -> Dims | None:
-    """Strides that read the same memory as `new_dims`, or None where that takes a copy."""
-    if strides == dense_strides(dims) or 0 in dims:
-        return dense_strides(new_dims)
-    runs: list[tuple[Any, Any]] = []  # (length, stride) of each stretch of evenly spaced elements
-    for size, stride in zip(dims, strides):
-        if size == 1:
-            continue
-        if runs and runs[-1][1] == size * stride:
-            size *= runs.pop()[0]
-        runs.append((size, stride))
-    result: list[Any] = []
-    covered: Any = 1
-    for size in reversed(new_dims):
-        result.append(runs[-1][1] * covered if runs else 1)
-        covered *= size
-        if runs and covered == runs[-1][0]:
-            runs.pop()
-            covered = 1
-    return None if runs else tuple(reversed(result))

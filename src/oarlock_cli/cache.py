@@ -6,7 +6,8 @@ import argparse
 import contextlib
 import os
 
-from oarlock.backends.cpu.codegen import cache, jit
+from oarlock.backends.cpu.codegen import jit
+from oarlock.compiler import cache
 from oarlock_cli.report import Report
 
 

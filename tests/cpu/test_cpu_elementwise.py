@@ -5,7 +5,8 @@ import pytest
 from cpu_harness import channels_last, check, compiled, floats, scrambled
 
 from oarlock import dtypes, ops
-from oarlock.backends.cpu.codegen import jit
+from oarlock.backends.cpu.codegen import jit, operations
+from oarlock.compiler.programs import OPERATIONS
 from oarlock.ops.sampling import random_uniform
 
 SPECIAL = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -2.5, np.inf, -np.inf, np.nan, 1e-40, 1e30, -1e30]
@@ -165,3 +166,7 @@ def test_narrow_floats_round_after_each_operation():
     launch = check(lambda x, y: ops.where(x > y, ops.relu(x * y + 0.1), y), x, y, tolerance=0)
     assert len(launch.steps) == 1
     check(lambda x: ops.reduce_mean(x, 0), x, tolerance=1e-3)
+
+
+def test_each_operation_of_a_program_has_code():
+    assert set(operations._OPERATIONS) == OPERATIONS

@@ -13,7 +13,7 @@ from cpu_harness import compiled, floats
 from oarlock import ops
 from oarlock.backends import memory
 from oarlock.backends.cpu import isa, threads
-from oarlock.backends.cpu.codegen import cache
+from oarlock.compiler import cache
 
 PROGRAM = """
 import os, sys

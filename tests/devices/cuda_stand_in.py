@@ -21,9 +21,9 @@ import numpy as np
 from cupy import cuda
 
 from oarlock import devices, dtypes
-from oarlock.backends.arrays import strides_in_order
 from oarlock.backends.cuda import blas, compiler, dnn, source
 from oarlock.eager.state import routed
+from oarlock.strides import dense_strides
 
 FOLDER = Path(os.environ["STAND_IN"])
 CAPACITY = 4 << 30
@@ -237,7 +237,7 @@ class CudnnGraph:
         del places[first_output : first_output + len(self.call.numbers)]
         assert all(place % 16 == 0 for place in places)
         arrays = [
-            strided(place, port.spec.dims, strides_in_order(port.spec.dims, port.order, 1), port.spec.dtype.numpy)
+            strided(place, port.spec.dims, dense_strides(port.spec.dims, port.order, 1), port.spec.dtype.numpy)
             for place, port in zip(places, ports, strict=True)
         ]
         inputs, outputs = arrays[: len(self.node.inputs)], arrays[first_output:][: len(self.node.outputs)]

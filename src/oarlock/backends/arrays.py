@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
+
+from oarlock.strides import axis_order, broadcast_strides, sliced_strides
 
 if TYPE_CHECKING:
     from oarlock.backends.device import DeviceBackend
@@ -88,12 +89,10 @@ class DeviceArray:
         return kind(self.memory, self.offset, self.shape, self.strides, self.dtype, self.flags)
 
     def region(self, starts: Ints, sizes: Ints, steps: Ints) -> DeviceArray:
-        shift = 0 if 0 in sizes else sum(start * stride for start, stride in zip(starts, self.strides))
-        return self.view(sizes, tuple([stride * step for stride, step in zip(self.strides, steps)]), shift)
+        return self.view(sizes, *sliced_strides(self.strides, starts, sizes, steps))
 
     def broadcast(self, shape: Ints) -> DeviceArray:
-        own = [0 if size == 1 else stride for size, stride in zip(self.shape, self.strides)]
-        strides = (*[0] * (len(shape) - len(own)), *own)
+        strides = broadcast_strides(self.shape, self.strides, len(shape))
         return self.__class__(self.memory, self.offset, shape, strides, self.dtype, READ_ONLY)
 
     def __setitem__(self, everything: Any, value: Any) -> None:
@@ -117,18 +116,7 @@ class DeviceArray:
         return f"<{self.dtype}{list(self.shape)} on {self.backend.name}>"
 
 
-def strides_in_order(shape: Ints, order: Sequence[int], itemsize: int) -> Ints:
-    """The strides of dense memory whose axes lie in `order`, the outermost first."""
-    strides = [0] * len(shape)
-    for axis in reversed(order):
-        strides[axis], itemsize = itemsize, itemsize * max(shape[axis], 1)
-    return tuple(strides)
-
-
 def memory_order(array: Any) -> Ints:
     """An array's axes from the outermost in memory to the innermost. Row-major, if it repeats elements."""
-    long = [axis for axis, size in enumerate(array.shape) if size > 1]
-    if any(array.strides[axis] == 0 for axis in long):
-        return tuple(range(array.ndim))
-    ordered = iter(sorted(long, key=lambda axis: -abs(array.strides[axis])))
-    return tuple([next(ordered) if axis in long else axis for axis in range(array.ndim)])
+    repeats = any(size > 1 and not stride for size, stride in zip(array.shape, array.strides))
+    return tuple(range(array.ndim)) if repeats else axis_order(array.shape, array.strides)

@@ -13,11 +13,13 @@ from typing import Any
 import numpy as np
 
 from oarlock.backends import device_plan
-from oarlock.backends.arrays import DeviceArray, Ints, memory_order, strides_in_order
+from oarlock.backends.arrays import DeviceArray, Ints, memory_order
 from oarlock.backends.interface import Backend, Launcher, MemoryUse, Properties
+from oarlock.compiler.inlining import inline
 from oarlock.devices import OutOfDeviceMemoryError
 from oarlock.graph.builder import decomposition
 from oarlock.graph.ir import Graph, Node, aliases_input
+from oarlock.strides import dense_strides
 
 _MAX_NUMBERS = 1024
 
@@ -89,7 +91,7 @@ class DeviceBackend(Backend):
 
     def empty(self, shape: Ints, dtype: np.dtype, order: Sequence[int] | None = None) -> DeviceArray:
         """A new array. `order` lists its axes from the outermost in memory to the innermost."""
-        strides = strides_in_order(shape, range(len(shape)) if order is None else order, dtype.itemsize)
+        strides = dense_strides(shape, order, dtype.itemsize)
         return self.array(self.new_memory(math.prod(shape) * dtype.itemsize), 0, shape, strides, dtype)
 
     def new_memory(self, size: int) -> Any:
@@ -163,7 +165,7 @@ class DeviceBackend(Backend):
         return decomposition(node)
 
     def optimize(self, graph: Graph) -> Graph:
-        return device_plan.expand(graph, self.expansion)
+        return inline(graph, self.expansion)
 
     def plan(self, graph: Graph, arrays: Sequence[Any]) -> Launcher:
         return device_plan.DevicePlan(self, graph)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from oarlock.backends import host
 from oarlock.backends.arrays import DeviceArray
 from oarlock.backends.interface import Launcher
-from oarlock.graph.ir import Graph, Node, Value, aliases_input, needed_nodes
+from oarlock.graph.ir import Graph, Node, Value, aliases_input
 
 if TYPE_CHECKING:
     from oarlock.backends.device import DeviceBackend
@@ -28,25 +28,6 @@ def observed(observer: Observer) -> Iterator[None]:
         yield
     finally:
         observers.remove(observer)
-
-
-def expand(graph: Graph, expansion: Callable[[Node], Graph | None]) -> Graph:
-    """The graph with each node replaced by its expansion, until none has one."""
-    nodes: list[Node] = []
-
-    def inline(body: Graph, renamed: dict[Value, Value]) -> list[Value]:
-        for node in body.nodes:
-            inputs, parts = [renamed.get(value, value) for value in node.inputs], expansion(node)
-            if parts is not None:
-                renamed.update(zip(node.outputs, inline(parts, dict(zip(parts.inputs, inputs)))))
-                continue
-            nodes.append(fresh := Node(node.primitive, inputs, node.attrs))
-            fresh.outputs = [Value(value.spec, fresh) for value in node.outputs]
-            renamed.update(zip(node.outputs, fresh.outputs))
-        return [renamed.get(value, value) for value in body.outputs]
-
-    outputs = inline(graph, {})
-    return Graph(graph.inputs, needed_nodes(nodes, outputs), outputs, graph.writes)
 
 
 def _view(backend: DeviceBackend, node: Node) -> Launcher:

@@ -22,7 +22,8 @@ from oarlock.eager.state import outside_lazy_trace, state
 from oarlock.eager.tensor import Tensor
 from oarlock.ops import complexes
 from oarlock.ops.integers import bitcast
-from oarlock.spec import dense_strides, replaced
+from oarlock.spec import replaced
+from oarlock.strides import dense_strides
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -17,7 +17,8 @@ from oarlock.dtypes import DType
 from oarlock.eager import tape, views
 from oarlock.eager.state import Attrs, outside_lazy_trace
 from oarlock.eager.tensor import Placement, Storage, Tensor, copied_array, new_tensor
-from oarlock.spec import Spec, dense_strides
+from oarlock.spec import Spec
+from oarlock.strides import dense_strides
 
 if TYPE_CHECKING:
     from oarlock.eager.primitive import Primitive

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from oarlock.dims import Dim, Dims, all_known
 from oarlock.eager.state import Attrs, state
 from oarlock.eager.tensor import Origin, Tensor
-from oarlock.spec import dense_strides
+from oarlock.strides import dense_strides
 
 if TYPE_CHECKING:
     from oarlock.eager.primitive import Primitive

@@ -17,7 +17,8 @@ from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.constants import scalar
 from oarlock.ops.elementwise import copy, overwrite
-from oarlock.spec import Spec, replaced, require, reshaped_strides, same_dims, same_dtype
+from oarlock.spec import Spec, replaced, require, same_dims, same_dtype
+from oarlock.strides import reshaped_strides
 
 Pads = tuple[tuple[Any, Any], ...]  # before and after, for each axis
 

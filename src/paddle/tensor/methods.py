@@ -18,7 +18,8 @@ from oarlock.dtypes import DType
 from oarlock.eager import aliases, tape, views
 from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
-from oarlock.spec import dense_strides, same_dims
+from oarlock.spec import same_dims
+from oarlock.strides import dense_strides
 from paddle._arguments import ArgumentError, as_dtype, checked_axis, checked_tensor
 from paddle.base.places import as_place
 from paddle.tensor._publish import api, method, named, wrapped

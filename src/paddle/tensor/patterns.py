@@ -13,7 +13,8 @@ from oarlock import ops
 from oarlock.composite import arranging, indexing, ranges, strided
 from oarlock.eager import views
 from oarlock.eager.tensor import Tensor
-from oarlock.spec import reshaped_strides, same_dims
+from oarlock.spec import same_dims
+from oarlock.strides import reshaped_strides
 from paddle._arguments import ArgumentError, as_dtype, checked_axis
 from paddle.tensor._publish import api
 from paddle.tensor.creation import as_shape, meshgrid

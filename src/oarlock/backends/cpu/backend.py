@@ -101,4 +101,8 @@ def _is_free_view(primitive: Primitive, arrays: Sequence[Any], attrs: Attrs) -> 
 def _numpy_is_as_good(primitive: Primitive, graph: Graph) -> bool:
     """Whether this is one function that NumPy has, and that a kernel would only fetch from the C library."""
     program = graph.nodes[0].attrs.get("program") if len(graph.nodes) == 1 else None
-    return program is not None and program.calls_library and primitive.reference is not None and primitive.name != "erf"
+    from oarlock.backends.cpu.codegen.operations import calls_library
+
+    return (
+        program is not None and calls_library(program) and primitive.reference is not None and primitive.name != "erf"
+    )

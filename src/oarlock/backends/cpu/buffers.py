@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oarlock.backends.cpu.codegen.values import Type, type_of
+from oarlock.strides import axis_order, broadcast_strides, dense_strides, reshaped_strides
 
 Dims = tuple[int, ...]
 
@@ -70,7 +71,7 @@ class Buffer(NamedTuple):
     @property
     def order(self) -> Dims:
         """The axes from outermost to innermost in memory."""
-        return memory_order(self.dims, [self])
+        return axis_order(self.dims, self.strides)
 
     def is_dense(self, order: Sequence[int] | None = None) -> bool:
         """Whether the elements fill their memory with the axes in `order`, by default that of C."""
@@ -101,25 +102,12 @@ class Buffer(NamedTuple):
         return self.view(dims, strides, start * self.strides[axis] if count else 0)
 
     def broadcast(self, dims: Sequence[int]) -> Buffer:
-        if dims == self.dims:
-            return self
-        own = [0 if dim == 1 else stride for dim, stride in zip(self.dims, self.strides)]
-        return self.view(dims, [0] * (len(dims) - self.ndim) + own)
+        return self.view(dims, broadcast_strides(self.dims, self.strides, len(dims)))
 
     def reshaped(self, dims: Sequence[int]) -> Buffer | None:
         """The view that a reshape in C's order gives, or None if it takes a copy."""
-        if 0 in dims:
-            return self.view(dims, dense_strides(dims))
-        runs, run_strides = collapse(self.dims, [self.strides])
-        strides, left, stride = [], 1, 1
-        for dim in reversed(dims):
-            if left == 1 and dim != 1:
-                left, stride = runs.pop(), run_strides[0].pop()
-            if left % dim:
-                return None
-            strides.append(stride)
-            left, stride = left // dim, stride * dim
-        return self.view(dims, strides[::-1])
+        strides = reshaped_strides(self.dims, self.strides, dims)
+        return None if strides is None else self.view(dims, strides)
 
     def within(self, holder: np.ndarray, start: int = 0) -> np.ndarray:
         """The array that this describes, when its block begins `start` bytes after the first element of `holder`."""
@@ -160,54 +148,15 @@ def positions(dims: Dims) -> Buffer:
     return Buffer(_POSITIONS, dims, dense_strides(dims), np.dtype(np.uint32))
 
 
-def dense_strides(dims: Sequence[int], order: Sequence[int] | None = None) -> Dims:
-    """The strides of an array whose axes lie in `order`, outermost first."""
-    strides, stride = [0] * len(dims), 1
-    for axis in reversed(range(len(dims)) if order is None else order):
-        strides[axis] = stride
-        stride *= dims[axis] or 1
-    return tuple(strides)
-
-
-def channels_last(ndim: int) -> Dims:
-    """The order that puts axis 1 innermost."""
-    return (0, *range(2, ndim), 1)
-
-
 def memory_order(dims: Dims, buffers: Sequence[Buffer]) -> Dims:
     """The order of axes for a result computed from `buffers`, which all have `dims`: that of the fullest one.
 
     Among equals channels-last wins, since convolutions are sure to want it again, and then the first.
     """
     long = [axis for axis, dim in enumerate(dims) if dim != 1]
-    order = list(range(len(dims)))
-    if len(long) > 1 and buffers:
 
-        def rank(buffer: Buffer) -> tuple[bool, int, bool]:
-            repeats = [buffer.strides[axis] for axis in long].count(0)
-            return buffer.is_virtual, repeats, len(dims) < 4 or dims[1] == 1 or buffer.strides[1] != 1
+    def rank(buffer: Buffer) -> tuple[bool, int, bool]:
+        repeats = [buffer.strides[axis] for axis in long].count(0)
+        return buffer.is_virtual, repeats, len(dims) < 4 or dims[1] == 1 or buffer.strides[1] != 1
 
-        strides = (min(buffers, key=rank) if len(buffers) > 1 else buffers[0]).strides
-        moving = [axis for axis in long if strides[axis]]
-        for place, axis in zip(moving, sorted(moving, key=lambda axis: -abs(strides[axis]))):
-            order[place] = axis
-    return tuple(order)
-
-
-def collapse(
-    dims: Sequence[int], strides: Sequence[Sequence[int]], order: Sequence[int] | None = None
-) -> tuple[list[int], list[list[int]]]:
-    """The fewest loops that visit the axes in `order`: their lengths, and each operand's strides along them."""
-    lengths: list[int] = []
-    axes: list[int] = []
-    for axis in range(len(dims)) if order is None else order:
-        dim = dims[axis]
-        if dim == 1:
-            continue
-        if axes and all(own[axes[-1]] == own[axis] * dim for own in strides):
-            lengths[-1] *= dim
-            axes[-1] = axis
-        else:
-            lengths.append(dim)
-            axes.append(axis)
-    return lengths, [[own[axis] for axis in axes] for own in strides]
+    return axis_order(dims, min(buffers, key=rank).strides) if buffers else tuple(range(len(dims)))

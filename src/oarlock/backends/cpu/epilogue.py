@@ -6,9 +6,10 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.epilogue import CHANNEL, FULL, POSITION, SCALAR, EpilogueCode
-from oarlock.backends.cpu.codegen.programs import Operation, Program
+from oarlock.compiler.programs import ElementwiseProgram, Operation
 
 if TYPE_CHECKING:
     from oarlock.backends.cpu.lowering import Context
@@ -35,7 +36,7 @@ class FusedOutput(NamedTuple):
 class Epilogue(NamedTuple):
     """The program that follows a node, offered to its lowering. Its first input is the node's first output."""
 
-    program: Program | None = None
+    program: ElementwiseProgram | None = None
     operands: Sequence[Buffer] = ()  # the other inputs, which broadcast to that output
     keeps_input: bool = False  # something else reads that output too
     label: str = ""
@@ -49,21 +50,21 @@ class Epilogue(NamedTuple):
         innermost in memory, or one of size one. `bias`, a vector along it, is added first. A kernel that counts the
         channels of several pixels in a row gives their number as `repeats`.
         """
-        program, results, others = self.program, None, []
+        program, results, others, own = self.program, None, [], dtypes.from_numpy(out.dtype)
         operands = self._classified(plan, out, axis % out.ndim)
         if program is None or operands is None:
             program, operands = None, []
         else:
-            results = [plan.empty(out.dims, dtype, out.order) for dtype in program.output_dtypes]
-            if self.keeps_input or out.dtype not in program.output_dtypes:
+            results = [plan.empty(out.dims, dtype.numpy, out.order) for dtype in program.output_dtypes]
+            if self.keeps_input or own not in program.output_dtypes:
                 program, others = program._replace(outputs=(0, *program.outputs)), results
             else:
-                main = program.output_dtypes.index(out.dtype)
+                main = program.output_dtypes.index(own)
                 numbers = list(program.outputs)
                 program = program._replace(outputs=(numbers.pop(main), *numbers))
                 results[main], others = out, results[:main] + results[main + 1 :]
         if bias is not None:
-            program = _with_bias(program or Program((out.element,), (), (0,)))
+            program = _with_bias(program or ElementwiseProgram.identity(own))
             operands.insert(0, (CHANNEL, plan.arrange(bias)))
         arguments = {f"epilogue_output{number}": other for number, other in enumerate(others)}
         for number, (kind, operand) in enumerate(operands):
@@ -97,14 +98,14 @@ def _kind(operand: Buffer, out: Buffer, axis: int) -> str | None:
 
 
 @functools.lru_cache(maxsize=1024)
-def _with_bias(program: Program) -> Program:
+def _with_bias(program: ElementwiseProgram) -> ElementwiseProgram:
     """`program` with a new second input, which is added to the first before anything else."""
     count = len(program.inputs)
 
     def moved(number: int) -> int:
         return count + 1 if number == 0 else number + 1 if number < count else number + 2
 
-    element = program.inputs[0]
+    dtype = program.inputs[0]
     operations = [op._replace(operands=tuple(map(moved, op.operands))) for op in program.operations]
-    addition = Operation("add", (0, 1), element)
-    return Program((element, *program.inputs), (addition, *operations), tuple(map(moved, program.outputs)))
+    addition = Operation("add", (0, 1), dtype)
+    return ElementwiseProgram((dtype, *program.inputs), (addition, *operations), tuple(map(moved, program.outputs)))

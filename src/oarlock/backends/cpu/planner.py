@@ -13,21 +13,14 @@ from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels import registry  # noqa: F401
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE, Context
-from oarlock.backends.cpu.passes import PASSES
-from oarlock.backends.cpu.passes.expand import prefers_decomposition
-from oarlock.backends.cpu.passes.fuse import cpu_map
+from oarlock.backends.cpu.passes import optimize, prefers_decomposition
 from oarlock.backends.cpu.plan import Plan
 from oarlock.backends.host import node_launcher
+from oarlock.compiler.fusion import fused_map
 from oarlock.eager.primitive import PRIMITIVES
 from oarlock.graph.builder import decomposition
 from oarlock.graph.ir import Graph, Node, Value
 from oarlock.spec import Spec
-
-
-def optimize(graph: Graph) -> Graph:
-    for apply in PASSES:
-        graph = apply(graph)
-    return graph
 
 
 def make_plan(graph: Graph, arrays: Sequence[np.ndarray]) -> Plan:
@@ -55,7 +48,7 @@ class Planner(Context):
             if node is absorbed:
                 continue
             epilogue = Epilogue()
-            if following is not None and following.primitive is cpu_map and following.attrs["is_epilogue"]:
+            if following is not None and following.primitive is fused_map and following.attrs["is_epilogue"]:
                 attrs = following.attrs
                 epilogue = Epilogue(attrs["program"], look_up(following.inputs[1:]), attrs["shares"], attrs["label"])
             outputs = list(self._lower_node(node, look_up(node.inputs), epilogue))

@@ -14,10 +14,11 @@ import numpy as np
 
 from oarlock.backends import memory
 from oarlock.backends.cpu import isa
-from oarlock.backends.cpu.buffers import Block, Buffer, dense_strides, describe
+from oarlock.backends.cpu.buffers import Block, Buffer, describe
 from oarlock.backends.cpu.codegen.jit import Kernel
 from oarlock.backends.cpu.plan import Plan, Slots, Step
 from oarlock.backends.cpu.threads import get_num_threads
+from oarlock.strides import dense_strides
 
 _CYCLES_PER_TASK = 6000  # less work than this does not pay for bringing in another core
 _TASKS_PER_THREAD = 4  # so that a thread that falls behind can be helped

@@ -14,8 +14,6 @@ from cupy import cuda
 
 from oarlock.backends import interface
 from oarlock.backends.arrays import DeviceArray
-from oarlock.backends.cpu.formulas import is_expressible
-from oarlock.backends.cpu.passes.fuse import fuse
 from oarlock.backends.cuda import compiler, dnn, kernels, passes
 from oarlock.backends.cuda.blas import Blas
 from oarlock.backends.cuda.geometry import Launch
@@ -24,6 +22,8 @@ from oarlock.backends.cuda.source import THREADS
 from oarlock.backends.device import DeviceBackend
 from oarlock.backends.device_plan import DevicePlan
 from oarlock.backends.interface import Launcher, MemoryUse, Properties, single_call
+from oarlock.compiler.formulas import is_expressible
+from oarlock.compiler.fusion import Target, fuse, fused_map
 from oarlock.devices import DeviceError
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs
@@ -210,13 +210,13 @@ class CudaBackend(DeviceBackend):
         return self.dnn.supported(node) is not None if node.primitive.name in dnn.CALLS else is_expressible(node)
 
     def writes_in_place(self, node: Node) -> bool:
-        return node.primitive.name == "cpu_map"
+        return node.primitive is fused_map
 
     def expansion(self, node: Node) -> Graph | None:
         return passes.rewritten(node) or super().expansion(node)
 
     def optimize(self, graph: Graph) -> Graph:
-        return fuse(super().optimize(graph))
+        return fuse(super().optimize(graph), Target())
 
     def plain(self, graph: Graph) -> DevicePlan:
         """The launcher of a graph that has yet to be optimized, and is never replayed by itself."""

@@ -15,7 +15,7 @@ from oarlock.backends.arrays import DeviceArray
 from oarlock.backends.interface import Launcher
 from oarlock.devices import OutOfDeviceMemoryError
 from oarlock.graph.ir import Node
-from oarlock.spec import reshaped_strides
+from oarlock.strides import reshaped_strides
 
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cupy.cuda import nvrtc
 
-from oarlock.backends.cpu.codegen import cache
+from oarlock.compiler import cache
 
 
 def compiled(source: str, architecture: int) -> bytes:

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from oarlock import dtypes, ops
-from oarlock.backends.arrays import DeviceArray, Ints, strides_in_order
+from oarlock.backends.arrays import DeviceArray, Ints
 from oarlock.backends.interface import Launcher
 from oarlock.graph.builder import trace
 from oarlock.graph.ir import Node
 from oarlock.ops.functions import rsqrt
 from oarlock.spec import Spec
+from oarlock.strides import channels_last, dense_strides
 
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend
@@ -49,12 +50,12 @@ class Call(NamedTuple):
 def _channels_last(spec: Spec, shape: Ints | None = None) -> Port:
     """`shape` is another shape for the same memory."""
     shape = shape or spec.dims
-    own, seen = ((0, *range(2, len(dims)), 1)[: len(dims)] for dims in (spec.dims, shape))
-    return Port(spec, own, shape, strides_in_order(shape, seen, 1))
+    own, seen = (channels_last(len(dims)) for dims in (spec.dims, shape))
+    return Port(spec, own, shape, dense_strides(shape, seen))
 
 
 def _row_major(spec: Spec, shape: Ints) -> Port:
-    return Port(spec, tuple(range(spec.ndim)), shape, strides_in_order(shape, range(len(shape)), 1))
+    return Port(spec, tuple(range(spec.ndim)), shape, dense_strides(shape))
 
 
 def _convolution(method: str, names: tuple[str, str], inputs: list[Spec], outputs: list[Spec], **attrs: Any) -> Any:
@@ -117,7 +118,7 @@ def _attention(names: Sequence[str], inputs: list[Spec], outputs: list[Spec], sc
         order = (0, 2, 1, 3)
         is_heads = spec.ndim == 4
         return (
-            Port(spec, order, spec.dims, strides_in_order(spec.dims, order, 1))
+            Port(spec, order, spec.dims, dense_strides(spec.dims, order))
             if is_heads
             else _row_major(spec, (*spec.dims, 1))
         )
@@ -215,7 +216,7 @@ class Dnn:
         return self.gpu.empty(port.spec.dims, port.spec.dtype.numpy, port.order)
 
     def _laid_out(self, x: DeviceArray, port: Port) -> DeviceArray:
-        wanted = strides_in_order(x.shape, port.order, x.itemsize)
+        wanted = dense_strides(x.shape, port.order, x.itemsize)
         fits = x.offset % 16 == 0 and all(size == 1 or a == b for size, a, b in zip(x.shape, x.strides, wanted))
         return x if fits else self.gpu.copy(x, port.order)
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from oarlock.backends.arrays import DeviceArray, Ints, memory_order
-from oarlock.backends.cpu.codegen.programs import Program
 from oarlock.backends.cuda.source import THREADS, Body, Walk, map_kernel, reduce_kernel
+from oarlock.compiler.programs import ElementwiseProgram
+from oarlock.strides import collapse, dense_strides
 
 _MAX_BLOCKS = 1 << 16
 _BLOCKS_THAT_FILL = 1024  # with fewer, a long reduction is cut into parts
@@ -31,16 +32,8 @@ def visiting_order(dims: Ints, operands: Sequence[DeviceArray]) -> Ints:
 
 def _walk(dims: Ints, axes: Sequence[int], operands: Sequence[DeviceArray]) -> tuple[Walk, Ints]:
     """Goes over `axes`, the outermost first, merging those that every operand steps through evenly."""
-    sizes: list[int] = []
-    columns: list[list[int]] = []
-    for axis in (axis for axis in axes if dims[axis] != 1):
-        steps = [operand.strides[axis] // operand.itemsize for operand in operands]
-        if sizes and columns[-1] == [step * dims[axis] for step in steps]:
-            sizes[-1], columns[-1] = sizes[-1] * dims[axis], steps
-        else:
-            sizes, columns = [*sizes, dims[axis]], [*columns, steps]
-    dense = [math.prod(sizes[at + 1 :]) for at in range(len(sizes))]
-    rows = [[column[at] for column in columns] for at in range(len(operands))]
+    sizes, rows = collapse(dims, [operand.steps for operand in operands], axes)
+    dense = list(dense_strides(sizes))
     kinds = tuple(["dense" if row == dense else "strided" if any(row) else "fixed" for row in rows])
     strides = [step for row, kind in zip(rows, kinds) if kind == "strided" for step in row]
     sizes = sizes if strides else [math.prod(sizes)]
@@ -65,7 +58,7 @@ def _power_of_two(least: int) -> int:
 
 
 def reduce_launch(
-    name: str, program: Program, dims: Ints, axes: Ints, operands: Sequence[DeviceArray], may_cut: bool
+    name: str, program: ElementwiseProgram, dims: Ints, axes: Ints, operands: Sequence[DeviceArray], may_cut: bool
 ) -> tuple[Launch, Ints, int]:
     """The launch, the order in memory of the axes that it keeps, and the number of parts that it gives."""
     order = visiting_order(dims, operands)

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oarlock import dtypes
-from oarlock.backends.arrays import READ_ONLY, DeviceArray, Ints, memory_order, strides_in_order
-from oarlock.backends.cpu.codegen.programs import Program
+from oarlock.backends.arrays import READ_ONLY, DeviceArray, Ints, memory_order
 from oarlock.backends.cuda import geometry, source
 from oarlock.backends.interface import Launcher
+from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.graph.ir import Node
 from oarlock.spec import replaced
+from oarlock.strides import dense_strides
 
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend
@@ -44,7 +45,9 @@ def _map(gpu: CudaBackend, node: Node) -> Launcher:
         spread = [x if x.shape == dims else x.broadcast(dims) for x in inputs]
         if (layout := _layout(spread)) not in orders:
             orders[layout] = geometry.visiting_order(dims, spread)
-        outputs = [into[at] if at in into else gpu.empty(dims, dtype, orders[layout]) for at, dtype in enumerate(types)]
+        outputs = [
+            into[at] if at in into else gpu.empty(dims, dtype.numpy, orders[layout]) for at, dtype in enumerate(types)
+        ]
         run_body(gpu, body, [*spread, *outputs])
         return outputs
 
@@ -54,10 +57,12 @@ def _map(gpu: CudaBackend, node: Node) -> Launcher:
 class _Fold:
     """Reduces a program's result over `axes`, which stay with size one. A long reduction takes two launches."""
 
-    def __init__(self, gpu: CudaBackend, name: str, program: Program, dims: Ints, axes: Ints, may_cut: bool) -> None:
+    def __init__(
+        self, gpu: CudaBackend, name: str, program: ElementwiseProgram, dims: Ints, axes: Ints, may_cut: bool
+    ) -> None:
         self.gpu, self.name, self.program, self.dims, self.axes, self.may_cut = gpu, name, program, dims, axes, may_cut
         self.kept = tuple([1 if axis in axes else size for axis, size in enumerate(dims)])
-        self.dtype = program.output_dtypes[0]
+        self.dtype = program.output_dtypes[0].numpy
         self.launches: dict[Any, tuple[geometry.Launch, Ints, _Fold | None]] = {}
 
     def _prepare(self, operands: list[DeviceArray]) -> tuple[geometry.Launch, Ints, _Fold | None]:
@@ -66,7 +71,7 @@ class _Fold:
         )
         if parts == 1:
             return launch, (*self.axes, *order), None
-        identity = Program(self.program.output_types, (), (0,))
+        identity = ElementwiseProgram.identity(self.program.output_dtypes[0])
         second = _Fold(self.gpu, self.name, identity, (parts, *self.kept), (0,), False)
         return launch, (0, *[1 + axis for axis in (*self.axes, *order)]), second
 
@@ -94,7 +99,7 @@ def _reduce(gpu: CudaBackend, node: Node) -> Launcher:
 
 def _positions(gpu: CudaBackend, node: Node) -> Launcher:
     dims = node.attrs["dims"]
-    virtual = gpu.array(None, 0, dims, strides_in_order(dims, range(len(dims)), 4), dtypes.uint32.numpy, READ_ONLY)
+    virtual = gpu.array(None, 0, dims, dense_strides(dims, None, 4), dtypes.uint32.numpy, READ_ONLY)
     return lambda: (virtual,)
 
 
@@ -154,9 +159,9 @@ def _scatter(gpu: CudaBackend, node: Node) -> Launcher | None:
 
 
 GENERATED: dict[str, Callable[[CudaBackend, Node], Launcher | None]] = {
-    "cpu_map": _map,
-    "cpu_reduce": _reduce,
-    "cpu_positions": _positions,
+    "fused_map": _map,
+    "fused_reduce": _reduce,
+    "positions": _positions,
     "concat": _concat,
     "update_slice": _update_slice,
     "gather": _gather,

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from oarlock import dtypes
-from oarlock.backends.cpu.codegen.programs import STORED_TYPES, Program
+from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.dtypes import DType
 
 THREADS = 256  # in each block
@@ -66,7 +66,6 @@ C_TYPES = {"bool": "bool", "float32": "float", "float64": "double", "int64": "i6
 C_TYPES |= {"int8": "signed char", "int16": "short", "int32": "int", "uint8": "unsigned char", "uint32": "unsigned"}
 C_TYPES |= dict.fromkeys(("uint16", "float16", "bfloat16"), "unsigned short")
 RAW_TYPES = {1: "unsigned char", 2: "unsigned short", 4: "unsigned", 8: "u64", 16: "Pair"}
-_DTYPE_OF = {type: dtypes.named(name) for name, type in STORED_TYPES.items()}
 
 FUNCTIONS = ["exp", "expm1", "log", "log1p", "log2", "log10", "erf", "sqrt", "rsqrt", "floor", "ceil", "trunc", "rint"]
 FUNCTIONS += ["sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"]
@@ -128,9 +127,9 @@ def _cast(value: str, source: DType, target: DType) -> str:
     return f"(i64){value}" if source.is_float and target.is_integer and target is not dtypes.uint64 else value
 
 
-def _statements(program: Program) -> tuple[list[str], list[DType]]:
+def _statements(program: ElementwiseProgram) -> tuple[list[str], list[DType]]:
     """Lines that define v0, v1 and so on, and the type of each."""
-    types = [_DTYPE_OF[type] for type in (*program.inputs, *[operation.type for operation in program.operations])]
+    types = [*program.inputs, *[operation.dtype for operation in program.operations]]
     values = [f"{{{at}}}" for at in range(len(program.inputs))]
     for (name, numbers, _, text), dtype in zip(program.operations, types[len(values) :]):
         operands = [f"v{number}" for number in numbers]
@@ -145,7 +144,7 @@ def _statements(program: Program) -> tuple[list[str], list[DType]]:
 
 
 @functools.lru_cache(maxsize=4096)
-def map_body(program: Program) -> Body:
+def map_body(program: ElementwiseProgram) -> Body:
     """The operands are the inputs and then the outputs. All are read before any is written."""
     (lines, types), count = _statements(program), len(program.inputs)
     lines += [f"{{{count + at}}} = v{number};" for at, number in enumerate(program.outputs)]
@@ -228,7 +227,9 @@ def _identity(fold: str, dtype: DType) -> float:
     return 2**bits - 1 if fold == "minimum" else -(2**bits) * (dtype.kind == "i")
 
 
-def reduce_kernel(name: str, program: Program, kept: Walk, folded: Walk, virtual: Sequence[bool], wide: bool) -> str:
+def reduce_kernel(
+    name: str, program: ElementwiseProgram, kept: Walk, folded: Walk, virtual: Sequence[bool], wide: bool
+) -> str:
     """Folds a program's result. `lanes` threads share each output, and `parts` blocks each write a result for it.
 
     After the addresses, the output's last, come the words of the two walks, `lanes`, `parts`, and whether

@@ -12,6 +12,7 @@ from oarlock.eager.tensor import Tensor
 from oarlock.formats.operators.arguments import dtype_of, known_array, operand
 from oarlock.formats.operators.table import operator
 from oarlock.formats.program import Variable
+from oarlock.ops.operators import checked_division
 
 
 def unary(pir: str, function: Callable[[Tensor], Tensor], legacy: str | None = None, **terms: Any) -> None:
@@ -73,8 +74,8 @@ def _ignoring_nan(function: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Ten
 binary("add", ops.add, "elementwise_add")
 binary("subtract", ops.subtract, "elementwise_sub")
 binary("multiply", ops.multiply, "elementwise_mul")
-binary("floor_divide", ops.floor_divide, "elementwise_floordiv")
-binary("remainder", ops.remainder, "elementwise_mod")
+binary("floor_divide", functools.partial(checked_division, ops.floor_divide), "elementwise_floordiv")
+binary("remainder", functools.partial(checked_division, ops.remainder), "elementwise_mod")
 binary("elementwise_pow", ops.power)
 binary("maximum", ops.maximum, "elementwise_max")
 binary("minimum", ops.minimum, "elementwise_min")

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from oarlock.backends.cpu.codegen.builder import Builder
-from oarlock.backends.cpu.codegen.programs import Program, evaluate
+from oarlock.backends.cpu.codegen.operations import elements, evaluate
 from oarlock.backends.cpu.codegen.values import Value, u32
+from oarlock.compiler.programs import ElementwiseProgram
 
 SCALAR, CHANNEL, FULL, POSITION = "scalar", "channel", "full", "position"
 
@@ -18,7 +19,7 @@ class EpilogueCode(NamedTuple):
     for the kernel to store; the others go to arrays of their own, laid out like the kernel's.
     """
 
-    program: Program | None = None
+    program: ElementwiseProgram | None = None
     kinds: tuple[str, ...] = ()
 
     @property
@@ -35,7 +36,7 @@ class EpilogueCode(NamedTuple):
         if self.program is None:
             return value
         lanes, inputs = value.type.lanes, [value]
-        for number, (kind, element) in enumerate(zip(self.kinds, self.program.inputs[1:])):
+        for number, (kind, element) in enumerate(zip(self.kinds, elements(self.program.inputs[1:]))):
             if kind == POSITION:
                 inputs.append(k.iota(u32, lanes) + k.value(offset).to(u32))
                 continue

@@ -14,8 +14,9 @@ from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec
 
 from oarlock import system
 from oarlock.backends.cpu import isa
-from oarlock.backends.cpu.codegen import cache
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.sources import source_digest
+from oarlock.compiler import cache
 
 Parameters = ParamSpec("Parameters")
 _QUIET_SECONDS = 1.5
@@ -79,7 +80,7 @@ class kernel(Generic[Parameters]):
     def _obtain(self, level: isa.Isa, args: Any, kwargs: Any) -> Kernel:
         started = time.perf_counter()
         generator = self._generate
-        sources = (cache.source_digest(generator.__module__), cache.source_digest(__name__))
+        sources = (source_digest(generator.__module__), source_digest(__name__))
         key = repr((generator.__module__, generator.__qualname__, args, kwargs, level, sources, _target()))
         lasting = all(sources) and "<locals>" not in key and " at 0x" not in key
         payload = cache.read(key) if lasting else None

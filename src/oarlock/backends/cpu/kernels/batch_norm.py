@@ -7,13 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from oarlock import dtypes
-from oarlock.backends.cpu.buffers import Buffer, channels_last
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.programs import Program
 from oarlock.backends.cpu.codegen.values import Value, f32, f64
 from oarlock.backends.cpu.epilogue import Epilogue
-from oarlock.backends.cpu.formulas import is_expressible, program_of
 from oarlock.backends.cpu.kernels.channel_passes import (
     Mask,
     add_output,
@@ -28,11 +26,14 @@ from oarlock.backends.cpu.kernels.channel_passes import (
 )
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.compiler.formulas import is_expressible, program_of
+from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.eager.primitive import Primitive
 from oarlock.graph.builder import trace
 from oarlock.graph.ir import needed_nodes
 from oarlock.ops.norms import Settings, activation_grad
 from oarlock.spec import Spec
+from oarlock.strides import channels_last
 
 
 def _totals(k: Builder) -> Iterator[tuple[Value, Mask, Value, Value]]:
@@ -95,7 +96,13 @@ def lower(
 
 
 def _gradients(
-    plan: Context, y: Buffer, x: Buffer, gate: Program | None, epsilon: float, epilogue: Epilogue, **vectors: Buffer
+    plan: Context,
+    y: Buffer,
+    x: Buffer,
+    gate: ElementwiseProgram | None,
+    epsilon: float,
+    epilogue: Epilogue,
+    **vectors: Buffer,
 ) -> tuple[Any, ...]:
     """The gradients of `x`, the scale and the bias. A `gate` also needs `bias`, and its own `number0` and so on."""
     results = {name: plan.empty(x.dims[1:2]) for name in ("scale_grad", "bias_grad", "level", "slope")}
@@ -131,7 +138,7 @@ def lower_grad(
 
 
 @lru_cache(maxsize=64)
-def _gate(activation: Primitive, settings: Settings) -> tuple[Program, list[Any]] | None:
+def _gate(activation: Primitive, settings: Settings) -> tuple[ElementwiseProgram, list[Any]] | None:
     """The program of an activation's gradient, and the numbers that it takes after its two inputs."""
     graph = trace(lambda y, x: activation_grad(y, x, activation, settings), [Spec((), dtypes.float32)] * 2)
     nodes = needed_nodes(graph.nodes, graph.outputs)

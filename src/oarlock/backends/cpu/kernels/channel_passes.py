@@ -12,14 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, channels_last
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.programs import Program, evaluate
+from oarlock.backends.cpu.codegen.operations import elements, evaluate
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.lowering import Context
+from oarlock.compiler.programs import ElementwiseProgram
+from oarlock.strides import channels_last
 
 _CHUNK = 16  # rows that are summed in float32
 _LEAD = 1024  # elements by which prefetching is ahead, at least
@@ -134,7 +136,7 @@ def normalize(k: Builder, epilogue: EpilogueCode) -> None:
 
 
 def _reader(
-    k: Builder, gate: Program | None, means: Pointer, at: Value, mask: Mask
+    k: Builder, gate: ElementwiseProgram | None, means: Pointer, at: Value, mask: Mask
 ) -> Callable[[Value], tuple[Value, Value]]:
     """A function from an offset to the gradient of the norm's output and the centred input.
 
@@ -143,7 +145,8 @@ def _reader(
     mean = means.load(at, mask)
     factor, bias = (vector.load(at, mask) for vector in k.pointers("factor bias")) if gate else (mean, mean)
     numbers = [
-        k.pointer(f"number{n}", type).broadcast(0, k.lanes) for n, type in enumerate(gate.inputs[2:] if gate else ())
+        k.pointer(f"number{n}", type).broadcast(0, k.lanes)
+        for n, type in enumerate(elements(gate.inputs[2:] if gate else ()))
     ]
 
     def read(offset: Value) -> tuple[Value, Value]:
@@ -156,14 +159,14 @@ def _reader(
 
 
 @kernel
-def sum_gradients(k: Builder, gate: Program | None) -> None:
+def sum_gradients(k: Builder, gate: ElementwiseProgram | None) -> None:
     (means,) = _statistics(k, "mean")
     for first, last, at, mask in _chunks(k):
         _keep(k, at, _sum_chunk(k, first, last, at, _reader(k, gate, means, at, mask), "x y"))
 
 
 @kernel
-def normalize_grad(k: Builder, gate: Program | None, epilogue: EpilogueCode) -> None:
+def normalize_grad(k: Builder, gate: ElementwiseProgram | None, epilogue: EpilogueCode) -> None:
     means, *vectors = _statistics(k, "mean level slope factor")
     for offset, at, mask in _elements(k):
         grad, centred = _reader(k, gate, means, at, mask)(offset)

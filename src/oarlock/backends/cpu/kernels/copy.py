@@ -6,14 +6,16 @@ from math import prod
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, collapse
+from oarlock import dtypes
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
-from oarlock.backends.cpu.codegen.programs import Program
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.schedule import Schedule
+from oarlock.compiler.programs import ElementwiseProgram
+from oarlock.strides import collapse
 
 _BLOCK = 64  # a task's unit is a square of this side, which stays in the first cache
 _RUN = 1024  # and this many pixels, where there are too few channels for a square
@@ -96,7 +98,7 @@ def copy(plan: Schedule, source: Buffer, target: Buffer, label: str = "copy") ->
     element = target.element
     lengths, strides = collapse(target.dims, [source.strides, target.strides], target.order)
     if 0 in lengths or element.bits < 32 or 1 not in strides[0][:-1] or strides[1][-1] != 1 or strides[0][-1] in (0, 1):
-        run_program(plan, Program((element,), (), (0,)), [source], [target], label)
+        run_program(plan, ElementwiseProgram.identity(dtypes.from_numpy(target.dtype)), [source], [target], label)
         return
     across = strides[0].index(1)
     rows, source_stride, columns, target_stride = lengths[-1], strides[0][-1], lengths[across], strides[1][across]

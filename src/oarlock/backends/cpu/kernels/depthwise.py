@@ -14,15 +14,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
+from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.operations import cycles_of
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64, u64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, sources_and_taps
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.ops.windows import output_size
+from oarlock.strides import channels_last
 
 _TILE = 8  # outputs; enough to hide the latency of two FMA pipes
 _BAND = 4  # output rows that are made together, while the inputs that they share are in the nearest cache
@@ -161,7 +163,7 @@ def _store_tile(
         at = offset + place * channels
         k.pointer("out").store(at, epilogue.apply(k, total, at, channel))
 
-    if epilogue.program is None or epilogue.program.cycles <= _LONGEST_UNROLLED_EPILOGUE:
+    if epilogue.program is None or cycles_of(epilogue.program) <= _LONGEST_UNROLLED_EPILOGUE:
         for place, total in enumerate(totals):
             with _within(first + place, columns):
                 store(place, total)

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from oarlock.backends.cpu.buffers import Buffer, collapse
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
-from oarlock.backends.cpu.codegen.programs import Program, evaluate
+from oarlock.backends.cpu.codegen.operations import cycles_of, elements, evaluate, lanes_of
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, i64, u8, u32
 from oarlock.backends.cpu.schedule import Schedule
+from oarlock.compiler.programs import ElementwiseProgram
+from oarlock.strides import collapse
 
 # How an operand moves along the innermost loop. A fixed one is the same element in every loop.
 FIXED, REPEATED, CONTIGUOUS, STRIDED, POSITION = "f", "r", "c", "s", "p"
@@ -55,10 +57,10 @@ class Row:
 
 
 @kernel
-def elementwise(k: Builder, program: Program, modes: str) -> None:
+def elementwise(k: Builder, program: ElementwiseProgram, modes: str) -> None:
     """The loops are: a nest of any depth, rows, columns. Tasks split the first two together, and then the columns."""
-    lanes = program.lanes(k.isa)
-    starts = operand_pointers(k, program.inputs + program.output_types, modes)
+    lanes = lanes_of(program, k.isa)
+    starts = operand_pointers(k, elements(program.inputs + program.output_dtypes), modes)
     if len(starts) == 2 and not program.operations:
         with k.when(starts[0].address == starts[1].address):  # a copy that was given its source's memory
             k.leave()
@@ -88,7 +90,7 @@ def elementwise(k: Builder, program: Program, modes: str) -> None:
 
 
 def run_program(
-    plan: Schedule, program: Program, inputs: Sequence[Buffer], outputs: Sequence[Buffer], label: str = ""
+    plan: Schedule, program: ElementwiseProgram, inputs: Sequence[Buffer], outputs: Sequence[Buffer], label: str = ""
 ) -> None:
     """Add the step that fills `outputs`, which have equal dims, from `inputs`, which broadcast to them."""
     dims = outputs[0].dims
@@ -104,7 +106,7 @@ def run_program(
     modes = access_modes(operands, strides)
     columns = lengths[-1]
     all_rows = size // columns
-    cycles = (size // plan.isa.lanes + all_rows) * (program.cycles + 3 * len(modes) + 24 * modes.count(STRIDED))
+    cycles = (size // plan.isa.lanes + all_rows) * (cycles_of(program) + 3 * len(modes) + 24 * modes.count(STRIDED))
     tasks = plan.tasks(cycles)
     column_parts = 1 if all_rows >= 4 * tasks or columns < 64 * tasks else tasks
     arguments: dict[str, object] = {}

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from math import prod
 
 from oarlock.backends.cpu.buffers import Buffer, Dims, memory_order, positions
-from oarlock.backends.cpu.codegen.programs import Program
 from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.kernels.reduce import run_reduction
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.compiler.programs import ElementwiseProgram
 
 
-@lowering("cpu_positions")
+@lowering("positions")
 def lower_positions(plan: Context, *, dims: Dims) -> Buffer:
     return positions(dims)
 
@@ -30,13 +30,13 @@ def _aligned(plan: Context, inputs: Sequence[Buffer], dims: Dims) -> tuple[list[
     return spread, order
 
 
-@lowering("cpu_map")
+@lowering("fused_map")
 def lower_map(
-    plan: Context, *inputs: Buffer, program: Program, dims: Dims, label: str, is_epilogue: bool, shares: bool
+    plan: Context, *inputs: Buffer, program: ElementwiseProgram, dims: Dims, label: str, is_epilogue: bool, shares: bool
 ) -> tuple[Buffer, ...]:
     def build(plan: Context) -> tuple[Buffer, ...]:
         spread, order = _aligned(plan, inputs, dims)
-        outputs = tuple([plan.empty(dims, dtype, order) for dtype in program.output_dtypes])
+        outputs = tuple([plan.empty(dims, dtype.numpy, order) for dtype in program.output_dtypes])
         for out in outputs:
             plan.may_overwrite(out, *spread)
         run_program(plan, program, spread, outputs, label)
@@ -48,9 +48,16 @@ def lower_map(
     return build(plan)
 
 
-@lowering("cpu_reduce")
+@lowering("fused_reduce")
 def lower_reduce(
-    plan: Context, *inputs: Buffer, program: Program, dims: Dims, label: str, name: str, axes: Dims, keepdims: bool
+    plan: Context,
+    *inputs: Buffer,
+    program: ElementwiseProgram,
+    dims: Dims,
+    label: str,
+    name: str,
+    axes: Dims,
+    keepdims: bool,
 ) -> Buffer:
     spread = _aligned(plan, inputs, dims)[0] if len(inputs) > 1 else inputs
     out = run_reduction(plan, name, program, spread, dims, axes, label)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from oarlock.backends.cpu.buffers import Buffer, channels_last
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Value, f32, f64
@@ -23,6 +23,7 @@ from oarlock.backends.cpu.kernels.channel_passes import (
 )
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.strides import channels_last
 
 
 def _groups(k: Builder) -> Iterator[tuple[Value, Value, Value, Value]]:

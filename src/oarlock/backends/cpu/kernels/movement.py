@@ -6,12 +6,13 @@ from math import prod
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, Dims, dense_strides, memory_order
+from oarlock.backends.cpu.buffers import Buffer, Dims, memory_order
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Type, i64, type_of
 from oarlock.backends.cpu.kernels.copy import as_bits
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.strides import dense_strides, sliced_strides
 
 _JOINED_BYTES = 8 << 10  # of a concat's result, which stay in the first cache until every part has been written
 
@@ -33,8 +34,7 @@ def lower_transpose(plan: Context, x: Buffer, *, order: Dims) -> Buffer:
 
 @lowering("slice")
 def lower_slice(plan: Context, x: Buffer, *, starts: Dims, sizes: Dims, steps: Dims) -> Buffer:
-    start = 0 if 0 in sizes else sum([at * stride for at, stride in zip(starts, x.strides)])
-    return x.view(sizes, [stride * step for stride, step in zip(x.strides, steps)], start)
+    return x.view(sizes, *sliced_strides(x.strides, starts, sizes, steps))
 
 
 @lowering("broadcast_to")

@@ -9,10 +9,11 @@ from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.programs import Program, perform
+from oarlock.backends.cpu.codegen.operations import elements, lanes_of, perform
 from oarlock.backends.cpu.codegen.values import Value
-from oarlock.backends.cpu.formulas import is_expressible, program_of
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.compiler.formulas import is_expressible, program_of
+from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.graph.builder import trace
 from oarlock.graph.ir import Graph, aliases_input, needed_nodes
 from oarlock.spec import Spec
@@ -21,19 +22,19 @@ _GRAIN = 64  # tasks begin at multiples of this many elements of a tensor
 
 
 @kernel
-def update_many(k: Builder, program: Program, varying: tuple[bool, ...]) -> None:
+def update_many(k: Builder, program: ElementwiseProgram, varying: tuple[bool, ...]) -> None:
     """Runs a program over many flat tensors, as if they lay end to end.
 
     The table has for each its start in that line, its size, and the buffers of the inputs and outputs. Inputs that are
     not `varying` hold one element, and what comes from those alone is computed once for each tensor.
     """
-    lanes, elements = program.lanes(k.isa), program.inputs + program.output_types
+    lanes, types = lanes_of(program, k.isa), elements(program.inputs + program.output_dtypes)
     first, last = k.share(k.integer("length"), _GRAIN)
     with k.loop(k.integer("tensors")) as tensor:
-        entry = k.table("entries") + tensor * (2 + 2 * len(elements))
+        entry = k.table("entries") + tensor * (2 + 2 * len(types))
         start, stop = k.max(first - entry[0], 0), k.min(last - entry[0], entry[1])
         with k.when(start < stop):
-            pointers = [k.buffer_at(entry + (2 + 2 * n), element) for n, element in enumerate(elements)]
+            pointers = [k.buffer_at(entry + (2 + 2 * n), element) for n, element in enumerate(types)]
             steady = {n: pointers[n].broadcast(0, lanes) for n, varies in enumerate(varying) if not varies}
             _extend(k, program, steady, lanes)
             for index, mask in k.vectors(start, stop, lanes=lanes):
@@ -44,7 +45,7 @@ def update_many(k: Builder, program: Program, varying: tuple[bool, ...]) -> None
                     out.store(index, values[number], mask)
 
 
-def _extend(k: Builder, program: Program, values: dict[int, Value], lanes: int) -> None:
+def _extend(k: Builder, program: ElementwiseProgram, values: dict[int, Value], lanes: int) -> None:
     """Generate the operations whose operands are known."""
     for number, operation in enumerate(program.operations, len(program.inputs)):
         if number not in values and all(operand in values for operand in operation.operands):

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last
+from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
@@ -25,6 +25,7 @@ from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, l
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.ops.windows import output_size
+from oarlock.strides import channels_last
 
 _MOST_UNROLLED = 4
 # A table's form is a count of sources to unroll, or one of these. A run is consecutive sources with one weight.

@@ -12,25 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, collapse, memory_order
+from oarlock import dtypes
+from oarlock.backends.cpu.buffers import Buffer, memory_order
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
-from oarlock.backends.cpu.codegen.programs import Program, evaluate
+from oarlock.backends.cpu.codegen.operations import cycles_of, elements, evaluate, lanes_of
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, f64
 from oarlock.backends.cpu.kernels.elementwise import Row, access_modes, operand_pointers
 from oarlock.backends.cpu.schedule import Schedule
+from oarlock.compiler.fusion import REDUCTIONS
+from oarlock.compiler.programs import ElementwiseProgram
+from oarlock.strides import collapse
 
-# Each reduction's way of combining. On booleans, the largest is "any" and the smallest is "all".
-REDUCTIONS = {
-    "reduce_sum": "sum",
-    "reduce_mean": "sum",
-    "reduce_prod": "product",
-    "reduce_max": "largest",
-    "reduce_min": "smallest",
-    "reduce_any": "largest",
-    "reduce_all": "smallest",
-}
 _RUN = 1024  # elements of a row that are folded before the total is touched; also the width of a block of columns
 _ROWS = 16  # rows that are folded in registers
 
@@ -38,12 +32,12 @@ _ROWS = 16  # rows that are folded in registers
 class _Fold:
     """The pieces that both kernels share."""
 
-    def __init__(self, k: Builder, program: Program, modes: str, how: str, result: Type) -> None:
+    def __init__(self, k: Builder, program: ElementwiseProgram, modes: str, how: str, result: Type) -> None:
         self.k, self.program, self.modes, self.how, self.result = k, program, modes, how, result
-        self.lanes = program.lanes(k.isa)
-        self.element = program.output_types[0]
+        self.lanes = lanes_of(program, k.isa)
+        self.element = elements(program.output_dtypes)[0]
         self.total_type = f64 if how == "sum" and self.element.kind == "f" else self.element
-        self.starts = operand_pointers(k, program.inputs, modes)
+        self.starts = operand_pointers(k, elements(program.inputs), modes)
         ways: dict[str, Callable[[Value, Value], Value]] = {"largest": k.maximum, "smallest": k.minimum}
         self.combine = {"sum": lambda a, b: a + b, "product": lambda a, b: a * b, **ways}[how]
 
@@ -84,7 +78,7 @@ class _Fold:
 
 
 @kernel
-def reduce_rows(k: Builder, program: Program, modes: str, how: str, result: Type) -> None:
+def reduce_rows(k: Builder, program: ElementwiseProgram, modes: str, how: str, result: Type) -> None:
     """For when the innermost loop is reduced."""
     fold = _Fold(k, program, modes, how, result)
     columns, kept = k.integers("columns kept")
@@ -105,7 +99,7 @@ def reduce_rows(k: Builder, program: Program, modes: str, how: str, result: Type
 
 
 @kernel
-def reduce_columns(k: Builder, program: Program, modes: str, how: str, result: Type) -> None:
+def reduce_columns(k: Builder, program: ElementwiseProgram, modes: str, how: str, result: Type) -> None:
     """For when the innermost loop is kept."""
     fold = _Fold(k, program, modes, how, result)
     columns, rows, kept, width = k.integers("columns rows kept width")
@@ -136,7 +130,7 @@ def reduce_columns(k: Builder, program: Program, modes: str, how: str, result: T
 def run_reduction(
     plan: Schedule,
     name: str,
-    program: Program,
+    program: ElementwiseProgram,
     inputs: Sequence[Buffer],
     dims: tuple[int, ...],
     axes: Sequence[int],
@@ -145,12 +139,12 @@ def run_reduction(
 ) -> Buffer:
     """Reduce the program's one output, over `inputs` broadcast to `dims`, which hold elements. `axes` keep size one."""
     inputs = [buffer.broadcast(dims) for buffer in inputs]
-    order, how, dtype = memory_order(dims, inputs), REDUCTIONS[name], program.output_dtypes[0]
+    order, how, dtype = memory_order(dims, inputs), REDUCTIONS[name], program.output_dtypes[0].numpy
     out = plan.empty([1 if axis in axes else dim for axis, dim in enumerate(dims)], dtype, order)
     divisor = prod([dims[axis] for axis in axes]) if name == "reduce_mean" else divisor
     parts = _fold(plan, how, program, inputs, axes, order, out, divisor, label or name)
     if parts is not None:
-        identity = Program((parts.element,), (), (0,))
+        identity = ElementwiseProgram.identity(dtypes.from_numpy(parts.dtype))
         _fold(plan, how, identity, [parts], (0,), (0, 1), out, divisor, f"{name} (parts)", may_split=False)
     return out
 
@@ -158,7 +152,7 @@ def run_reduction(
 def _fold(
     plan: Schedule,
     how: str,
-    program: Program,
+    program: ElementwiseProgram,
     inputs: Sequence[Buffer],
     axes: Sequence[int],
     order: Sequence[int],
@@ -183,7 +177,7 @@ def _fold(
         arguments[f"operand{n}"], arguments[f"stride{n}"] = buffer, inner[n]
         arguments[f"row_stride{n}"] = 0 if by_rows else reduced_strides[n].pop()
     size = prod(dims)
-    tasks = plan.tasks((size // plan.isa.lanes) * (program.cycles + 3 * len(inputs)) + size // columns * 20)
+    tasks = plan.tasks((size // plan.isa.lanes) * (cycles_of(program) + 3 * len(inputs)) + size // columns * 20)
     width = _RUN if may_split else 64
     places = prod(kept) * (1 if by_rows else -(-columns // width))
     units = prod(reduced) * (-(-columns // _RUN) if by_rows else -(-rows // _ROWS))

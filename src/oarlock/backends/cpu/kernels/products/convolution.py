@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, Dims, channels_last, dense_strides
+from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
 from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped, worth_fusing
@@ -19,6 +19,7 @@ from oarlock.backends.cpu.kernels.products.readers import zeros
 from oarlock.backends.cpu.kernels.products.tiles import choose_tile
 from oarlock.backends.cpu.kernels.products.winograd import Method, choose_method, run_winograd, run_winograd_weight_grad
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.strides import channels_last, dense_strides
 
 Pads = tuple[tuple[int, int], ...]
 

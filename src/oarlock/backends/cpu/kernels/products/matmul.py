@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, collapse, dense_strides
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.strides import collapse, dense_strides
 
 FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _FEW_ROWS = 64

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from oarlock.backends.cpu.buffers import Buffer, collapse
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.kernels.products.tiles import Tile
 from oarlock.backends.cpu.lowering import Context
+from oarlock.strides import collapse
 
 _STRIP, _RUN = 16, 1024  # a unit of work reads about this many runs of this many elements
 

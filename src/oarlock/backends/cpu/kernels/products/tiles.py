@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import FULL, EpilogueCode
+from oarlock.backends.cpu.codegen.operations import cycles_of, elements
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.isa import Isa
 
@@ -143,9 +144,13 @@ def streams(k: Builder, element: Type, epilogue: EpilogueCode) -> list[Pointer]:
     """The argument `out`, and the arrays like it that the epilogue reads or writes."""
     names = ["out"]
     if epilogue.program is not None:
-        inputs = enumerate(zip(epilogue.kinds, epilogue.program.inputs[1:]))
+        inputs = enumerate(zip(epilogue.kinds, elements(epilogue.program.inputs[1:])))
         names += [f"epilogue_input{n}" for n, (kind, type) in inputs if kind == FULL and type == element]
-        names += [f"epilogue_output{n}" for n, type in enumerate(epilogue.program.output_types[1:]) if type == element]
+        names += [
+            f"epilogue_output{n}"
+            for n, type in enumerate(elements(epilogue.program.output_dtypes[1:]))
+            if type == element
+        ]
     return [k.pointer(name, element) for name in names]
 
 
@@ -182,7 +187,7 @@ class Output:
 
     def _store_vectors(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
         k = self.k
-        if self.epilogue.program is None or self.epilogue.program.cycles <= _LONGEST_UNROLLED_EPILOGUE:
+        if self.epilogue.program is None or cycles_of(self.epilogue.program) <= _LONGEST_UNROLLED_EPILOGUE:
             for number in range(self.tile.rows):
                 with k.when(count > number):
                     self._put_row(sums.results(number), offset_of(number))

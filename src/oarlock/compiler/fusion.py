@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from oarlock.backends.cpu.codegen.values import type_of
-from oarlock.backends.cpu.formulas import is_expressible, program_of
-from oarlock.backends.cpu.kernels.reduce import REDUCTIONS
-from oarlock.backends.cpu.lowering import TAKES_EPILOGUE
+from oarlock.compiler.formulas import is_expressible, program_of
+from oarlock.compiler.programs import HALVES, STORED_TYPES
 from oarlock.dims import Dims
 from oarlock.eager.primitive import Primitive
 from oarlock.graph.ir import Graph, Node, Value
 
-# Nodes of these exist only between this pass and the planner. Their outputs keep the producers that they had.
-# `cpu_map` has the attributes `program`, `dims`, `label`, `is_epilogue` (its first input is the first output of the
-# node before it) and `shares` (something else reads that too). `cpu_reduce` has `name`, `axes` and `keepdims` as well.
-cpu_map = Primitive("cpu_map")
-cpu_reduce = Primitive("cpu_reduce")
+# Nodes of these exist only between this pass and a backend's planner. Their outputs keep the producers that they had.
+# `fused_map` has the attributes `program`, `dims`, `label`, `is_epilogue` (its first input is the first output of the
+# node before it) and `shares` (something else reads that too). `fused_reduce` has `name`, `axes` and `keepdims` too.
+fused_map = Primitive("fused_map")
+fused_reduce = Primitive("fused_reduce")
 
-_MAX_NODES = 48  # bounds the time to compile one kernel
+# Each reduction's way of combining. On booleans, the largest is "any" and the smallest is "all".
+REDUCTIONS = {
+    "reduce_sum": "sum",
+    "reduce_mean": "sum",
+    "reduce_prod": "product",
+    "reduce_max": "largest",
+    "reduce_min": "smallest",
+    "reduce_any": "largest",
+    "reduce_all": "smallest",
+}
+
+
+class Target(NamedTuple):
+    """What a backend's kernels can take in."""
+
+    takes_epilogue: Callable[[Primitive], bool] = lambda primitive: False  # after its first output
+    max_nodes: int = 48  # in one program, which bounds the time to compile it
 
 
 @dataclass(eq=False)
@@ -46,13 +61,14 @@ def _is_reduction(node: Node) -> bool:
     if node.primitive.name not in REDUCTIONS:
         return False
     spec = node.inputs[0].spec
-    return type_of(spec.dtype.numpy) is not None and 0 not in spec.dims
+    return spec.dtype in STORED_TYPES and spec.dtype not in HALVES and 0 not in spec.dims
 
 
 class _Fusion:
     """Goes backwards through a graph, and moves each node down to a group if nothing reads its outputs sooner."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, target: Target) -> None:
+        self.target = target
         self.placed: list[Node | _Group] = []  # last first
         self.readers: dict[Value, list[_Use]] = {value: [_Use(len(graph.nodes), None)] for value in graph.outputs}
         for position, node in reversed(list(enumerate(graph.nodes))):
@@ -82,7 +98,7 @@ class _Fusion:
             if use.position < first.position
         ]
         for group in (first.group, *siblings):
-            if group is not None and group.dims == dims and len(group.nodes) < _MAX_NODES:
+            if group is not None and group.dims == dims and len(group.nodes) < self.target.max_nodes:
                 is_stored = any(use.group is not group for use in uses)
                 # What is stored anyway is better made elsewhere, perhaps in an epilogue, than inside a reduction.
                 if not (is_stored and group.reduction):
@@ -133,14 +149,14 @@ def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value,
     return False
 
 
-def fuse(graph: Graph) -> Graph:
-    fusion = _Fusion(graph)
+def fuse(graph: Graph, target: Target) -> Graph:
+    fusion = _Fusion(graph, target)
     order: list[_Unit] = []
     waiting: dict[Value, _Unit] = {}  # results of kernels that could take an epilogue
     for entry in reversed(fusion.placed):
         unit = _Unit(entry)
         if isinstance(entry, Node):
-            waiting.update({entry.outputs[0]: unit} if entry.primitive.name in TAKES_EPILOGUE else {})
+            waiting.update({entry.outputs[0]: unit} if target.takes_epilogue(entry.primitive) else {})
         elif entry.reduction is None and not _is_copy(entry) and _attach(unit, entry, order, waiting):
             continue
         order.append(unit)
@@ -164,6 +180,6 @@ def _node_of(group: _Group, anchor: Node | None, readers: dict[Value, list[_Use]
     program, inputs = program_of(members, reduction.inputs if reduction else group.outputs, first)
     attrs = {"program": program, "dims": group.dims, "label": "+".join(dict.fromkeys(names))}
     if reduction:
-        return Node(cpu_reduce, inputs, {**attrs, **reduction.attrs, "name": names[-1]}, reduction.outputs)
+        return Node(fused_reduce, inputs, {**attrs, **reduction.attrs, "name": names[-1]}, reduction.outputs)
     shares = any(use.group is not group for value in first for use in readers[value])
-    return Node(cpu_map, inputs, {**attrs, "is_epilogue": anchor is not None, "shares": shares}, group.outputs)
+    return Node(fused_map, inputs, {**attrs, "is_epilogue": anchor is not None, "shares": shares}, group.outputs)

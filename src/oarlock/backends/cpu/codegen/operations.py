@@ -1,4 +1,4 @@
-"""Straight-line programs of elementwise operations, and the code for each operation."""
+"""The code for each operation of an elementwise program."""
 
 from __future__ import annotations
 
@@ -6,9 +6,6 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
-
-import numpy as np
 
 from oarlock import dtypes
 from oarlock.backends.cpu.codegen import vmath
@@ -16,52 +13,37 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.narrow import NARROW_TYPES, narrow, widen
 from oarlock.backends.cpu.codegen.values import TYPES, Type, Value, boolean, f32, u32
 from oarlock.backends.cpu.isa import Isa
+from oarlock.compiler.programs import ElementwiseProgram, Operation
+from oarlock.dtypes import DType
 
-# The types that programs can read and write, by name.
-STORED_TYPES = {**TYPES, **NARROW_TYPES}
-_DTYPES = {type: dtypes.named(name).numpy for name, type in STORED_TYPES.items()}
-
-
-class Operation(NamedTuple):
-    """`operands` number the program's inputs and then its operations. A "constant" has its number in `text`."""
-
-    name: str
-    operands: tuple[int, ...]
-    type: Type
-    text: str = ""
+_ELEMENTS = {dtypes.named(name): element for name, element in {**TYPES, **NARROW_TYPES}.items()}
 
 
-class Program(NamedTuple):
-    inputs: tuple[Type, ...]
-    operations: tuple[Operation, ...]
-    outputs: tuple[int, ...]
-
-    @property
-    def output_types(self) -> tuple[Type, ...]:
-        count = len(self.inputs)
-        return tuple([self.inputs[n] if n < count else self.operations[n - count].type for n in self.outputs])
-
-    @property
-    def output_dtypes(self) -> list[np.dtype]:
-        return [_DTYPES[type] for type in self.output_types]
-
-    @property
-    def cycles(self) -> int:
-        """Roughly how many instructions one vector takes."""
-        return sum([_COSTS.get(operation.name, 1) for operation in self.operations])
-
-    @property
-    def calls_library(self) -> bool:
-        """Whether some operation goes lane by lane through the C library."""
-        return any(op.name in _LIBRARY or (op.name in _INLINE and op.type != f32) for op in self.operations)
-
-    def lanes(self, isa: Isa) -> int:
-        """How many elements to take at a time."""
-        types = [*self.output_types, *[operation.type for operation in self.operations]]
-        return isa.vector_bytes // max(4, *[type.itemsize for type in types])
+def elements(types: Sequence[DType]) -> list[Type]:
+    """The types of generated code for those of a program."""
+    return [_ELEMENTS[dtype] for dtype in types]
 
 
-def evaluate(k: Builder, program: Program, inputs: Sequence[Value], lanes: int) -> list[Value]:
+def cycles_of(program: ElementwiseProgram) -> int:
+    """Roughly how many instructions one vector takes."""
+    return sum([_COSTS.get(operation.name, 1) for operation in program.operations])
+
+
+def calls_library(program: ElementwiseProgram) -> bool:
+    """Whether some operation goes lane by lane through the C library."""
+    return any(
+        name in _LIBRARY or (name in _INLINE and dtype is not dtypes.float32)
+        for name, _, dtype, _ in program.operations
+    )
+
+
+def lanes_of(program: ElementwiseProgram, isa: Isa) -> int:
+    """How many elements to take at a time."""
+    types = [*program.output_dtypes, *[operation.dtype for operation in program.operations]]
+    return isa.vector_bytes // max(4, *[dtype.itemsize for dtype in types])
+
+
+def evaluate(k: Builder, program: ElementwiseProgram, inputs: Sequence[Value], lanes: int) -> list[Value]:
     """Generate the program's operations, and return its outputs."""
     values = list(inputs)
     for operation in program.operations:
@@ -70,26 +52,18 @@ def evaluate(k: Builder, program: Program, inputs: Sequence[Value], lanes: int) 
 
 
 def perform(k: Builder, operation: Operation, operands: Sequence[Value], lanes: int) -> Value:
+    element = _ELEMENTS[operation.dtype]
     if operation.name == "constant":
-        number = float(operation.text) if operation.type.kind == "f" else int(operation.text)
-        return k.full(number, operation.type, lanes)
+        number = float(operation.text) if element.kind == "f" else int(operation.text)
+        return k.full(number, element, lanes)
     if operation.name == "cast":
         value = widen(operands[0]) if _is_narrow(operands[0].type) else operands[0]
-        return narrow(value.to(f32), operation.type) if _is_narrow(operation.type) else value.to(operation.type)
+        return narrow(value.to(f32), element) if _is_narrow(element) else value.to(element)
     return _OPERATIONS[operation.name](*operands)
 
 
 def _is_narrow(type: Type) -> bool:
     return type.scalar in NARROW_TYPES.values()
-
-
-def supports(name: str, operands: Sequence[Type], result: Type) -> bool:
-    """Whether there is code for the primitive `name` on these types."""
-    if name == "cast":  # by way of float32, a wider type would be rounded twice
-        return not _is_narrow(result) or operands[0] == f32 or operands[0].bits <= 16
-    if any(map(_is_narrow, operands)):
-        return name in ("copy", "where")
-    return name in _OPERATIONS and (name != "power" or result.kind == "f")
 
 
 def _divide_integers(x: Value, y: Value) -> tuple[Value, Value]:

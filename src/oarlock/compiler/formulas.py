@@ -6,8 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock.backends.cpu.codegen.programs import STORED_TYPES, Operation, Program, supports
-from oarlock.backends.cpu.codegen.values import Type
+from oarlock.compiler.programs import STORED_TYPES, ElementwiseProgram, Operation, supports
 from oarlock.dtypes import DType
 from oarlock.eager.primitive import Primitive
 from oarlock.graph.builder import trace
@@ -16,7 +15,7 @@ from oarlock.spec import Spec
 
 _MAX_KEPT = 4096
 # By the structure of the nodes, since each new input shape brings the same ones. Inputs are numbers or constants.
-_programs: dict[Any, tuple[Program, list[int | Value]]] = {}
+_programs: dict[Any, tuple[ElementwiseProgram, list[int | Value]]] = {}
 
 
 def is_expressible(node: Node) -> bool:
@@ -32,10 +31,9 @@ def _signature(node: Node) -> tuple[Any, ...]:
 @functools.lru_cache(maxsize=_MAX_KEPT)
 def _spelling(primitive: Primitive, dtypes: tuple[DType, ...], *attrs: tuple[str, Any]) -> Graph | bool | None:
     """True for an operation that has code, else its formula on scalars, or None if neither serves."""
-    types = [element for dtype in dtypes if (element := STORED_TYPES.get(dtype.label))]
-    if len(types) < len(dtypes):
+    if not STORED_TYPES.issuperset(dtypes):
         return None
-    if supports(primitive.name, types[:-1], types[-1]):
+    if supports(primitive.name, dtypes[:-1], dtypes[-1]):
         return True
     formula = primitive.decompose
     if formula is None:
@@ -46,7 +44,7 @@ def _spelling(primitive: Primitive, dtypes: tuple[DType, ...], *attrs: tuple[str
 
 def program_of(
     nodes: Sequence[Node], outputs: Sequence[Value], first: Sequence[Value] = ()
-) -> tuple[Program, list[Value]]:
+) -> tuple[ElementwiseProgram, list[Value]]:
     """The program that computes `outputs`, and the values that it takes, which begin with `first`.
 
     Numbers that come from attributes or from the graph are inputs, so that changing them compiles nothing.
@@ -70,7 +68,7 @@ def program_of(
 
 def _spelled_out(
     nodes: Sequence[Node], outputs: Sequence[Value], first: Sequence[Value]
-) -> tuple[Program, list[Value]]:
+) -> tuple[ElementwiseProgram, list[Value]]:
     inputs = {value: number for number, value in enumerate(first)}
     operations: dict[Operation, int] = {}  # numbered -1, -2, ... until the inputs have been counted
 
@@ -82,7 +80,7 @@ def _spelled_out(
             if value in known:
                 return known[value]
             if literal and value.constant is not None and not value.spec.dtype.is_narrow:
-                return emit(Operation("constant", (), _type(value), repr(value.constant.item() * 1)))
+                return emit(Operation("constant", (), value.spec.dtype, repr(value.constant.item() * 1)))
             return inputs.setdefault(value, len(inputs))
 
         for node in nodes:
@@ -94,7 +92,7 @@ def _spelled_out(
             elif spelling is None or node.primitive.name == "copy":  # the former is a view of a single element
                 known[out] = operands[0]
             else:
-                known[out] = emit(Operation(node.primitive.name, tuple(operands), _type(out)))
+                known[out] = emit(Operation(node.primitive.name, tuple(operands), out.spec.dtype))
         return [number(value) for value in outputs]
 
     top = nodes
@@ -103,9 +101,5 @@ def _spelled_out(
     def final(numbers: Sequence[int]) -> tuple[int, ...]:
         return tuple([number if number >= 0 else len(inputs) + ~number for number in numbers])
 
-    listed = tuple([Operation(name, final(operands), type, text) for name, operands, type, text in operations])
-    return Program(tuple(map(_type, inputs)), listed, final(results)), list(inputs)
-
-
-def _type(value: Value) -> Type:
-    return STORED_TYPES[value.spec.dtype.label]
+    listed = tuple([Operation(name, final(operands), dtype, text) for name, operands, dtype, text in operations])
+    return ElementwiseProgram(tuple([value.spec.dtype for value in inputs]), listed, final(results)), list(inputs)

@@ -19,7 +19,7 @@ Region = tuple[int, int, int]  # the axis, and the start and length along it
 
 
 def _region(node: Node | None) -> Region | None:
-    """Where `node` puts something into zeros, if that is one stretch of one axis."""
+    """Where `node` puts something into zeros, if that is one run along one axis."""
     if node is None or node.primitive.name != "update_slice" or set(node.attrs["steps"]) != {1}:
         return None
     base, update = node.inputs
@@ -94,7 +94,7 @@ def _total(regions: Sequence[Region | None], dims: Sequence[int], *operands: Ten
     return functools.reduce(ops.add, [_side_by_side(layer, dims[next(iter(layer))[0]]) for layer in layers] + whole)
 
 
-def join_regions(graph: Graph) -> Graph:
+def join_slice_sums(graph: Graph) -> Graph:
     if sum(_region(node) is not None for node in graph.nodes) < 2:
         return graph
     return with_fresh_outputs(_Sums(graph).run())

@@ -1,0 +1,64 @@
+"""Rewrites a graph into what the CPU's kernels take, and fuses it."""
+
+from __future__ import annotations
+
+from oarlock import dtypes
+from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
+from oarlock.compiler import inlining
+from oarlock.compiler.centred_sums import drop_centred_sums
+from oarlock.compiler.formulas import is_expressible
+from oarlock.compiler.fusion import REDUCTIONS, Target, fuse
+from oarlock.compiler.slice_sums import join_slice_sums
+from oarlock.eager.primitive import Primitive
+from oarlock.graph.builder import decomposition, with_fresh_outputs
+from oarlock.graph.ir import Graph, Node, Value, aliases_input
+from oarlock.graph.passes.simplify import INERT, simplify
+
+_TAKE_HALVES = ("concat", "update_slice", "gather", "cpu_update")
+
+# Any optimizer's step, so that one lowering serves them all.
+update = Primitive(
+    "cpu_update",
+    infer=lambda *specs, step, **attrs: step.infer(*specs, **attrs),
+    decompose=lambda *inputs, step, **attrs: step.decompose(*inputs, **attrs),
+)
+
+
+def prefers_decomposition(node: Node) -> bool:
+    """For a node that no kernel takes: whether its parts will do better than its NumPy reference."""
+    if node.primitive.decompose is None:
+        return False
+    is_float32 = any(value.spec.dtype is dtypes.float32 for value in (*node.inputs, *node.outputs))
+    return node.primitive.reference is None or is_float32
+
+
+def _computes_on_halves(node: Node) -> bool:
+    primitive = node.primitive
+    if not inlining.reads_halves(node) or primitive.exact_types or aliases_input(node):
+        return False
+    if primitive.elementwise:
+        return inlining.is_arithmetic_on_halves(node)
+    return (primitive.name in LOWERINGS or primitive.name in REDUCTIONS) and primitive.name not in _TAKE_HALVES
+
+
+def _expansion(node: Node) -> Graph | None:
+    if hasattr(node.primitive, "group_size"):
+        inputs = [Value(value.spec) for value in node.inputs]
+        general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
+        return Graph(inputs, [general], general.outputs)
+    if _computes_on_halves(node):
+        return inlining.widened(node)
+    name = node.primitive.name
+    if name in LOWERINGS or name in REDUCTIONS or is_expressible(node):
+        return None
+    if (counted := inlining.from_positions(node)) or not prefers_decomposition(node):
+        return counted
+    parts = decomposition(node)
+    # Gradients taken inside a decomposition leave copies behind.
+    return with_fresh_outputs(simplify(parts)) if any(part.primitive.name in INERT for part in parts.nodes) else parts
+
+
+def optimize(graph: Graph) -> Graph:
+    """Fusion comes last, since its nodes hide what is inside them."""
+    graph = join_slice_sums(inlining.inline(drop_centred_sums(graph), _expansion))
+    return fuse(graph, Target(takes_epilogue=lambda primitive: primitive.name in TAKES_EPILOGUE))
