@@ -30,7 +30,7 @@ assert float((x * x).sum()) == 5000
 """
 
 
-@pytest.mark.parametrize("name, file", [("link", "orcjit.py"), ("<module>", "fuse.py"), ("<module>", "matmul.py")])
+@pytest.mark.parametrize("name, file", [("link", "orcjit.py"), ("<module>", "fusion.py"), ("<module>", "matmul.py")])
 def test_an_interrupt_while_the_first_kernel_is_made(name, file):
     finished = python(INTERRUPTED.format(name=name, file=file))
     assert finished.returncode == 0, finished.stderr

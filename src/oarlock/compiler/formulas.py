@@ -6,6 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+from oarlock.caches import BoundedCache
 from oarlock.compiler.programs import STORED_TYPES, ElementwiseProgram, Operation, supports
 from oarlock.dtypes import DType
 from oarlock.eager.primitive import Primitive
@@ -15,7 +16,7 @@ from oarlock.spec import Spec
 
 _MAX_KEPT = 4096
 # By the structure of the nodes, since each new input shape brings the same ones. Inputs are numbers or constants.
-_programs: dict[Any, tuple[ElementwiseProgram, list[int | Value]]] = {}
+_programs: BoundedCache[Any, tuple[ElementwiseProgram, list[int | Value]]] = BoundedCache(_MAX_KEPT)
 
 
 def is_expressible(node: Node) -> bool:
@@ -58,10 +59,8 @@ def program_of(
     key = (len(first), tuple(shape), tuple(results), *[value.spec.dtype for value in (*first, *outputs)])
     known = _programs.get(key)
     if known is None:
-        if len(_programs) >= _MAX_KEPT:
-            _programs.clear()
         program, inputs = _spelled_out(nodes, outputs, first)
-        known = _programs[key] = program, [numbers.get(value, value) for value in inputs]
+        known = _programs.put(key, (program, [numbers.get(value, value) for value in inputs]))
     values = list(numbers)
     return known[0], [values[source] if isinstance(source, int) else source for source in known[1]]
 

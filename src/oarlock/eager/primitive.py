@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oarlock import devices
+from oarlock.caches import BoundedCache
 from oarlock.dims import Dims, all_known
 from oarlock.dtypes import DType
 from oarlock.eager import aliases, tape
@@ -21,8 +22,7 @@ from oarlock.spec import MAX_RANK, Spec
 
 PRIMITIVES: dict[str, Primitive] = {}
 
-_MAX_LAUNCHERS = 8192
-_launchers: dict[tuple[Any, ...], tuple[Callable[..., Any], Any, tape.Call | None]] = {}
+_launchers: BoundedCache[tuple[Any, ...], tuple[Callable[..., Any], Any, tape.Call | None]] = BoundedCache(4096)
 
 
 class Primitive:
@@ -60,13 +60,15 @@ class Primitive:
     restride: Callable[..., Dims | None] | None = None
     write_back: Callable[..., Tensor] | None = None
     shift = 0  # bytes from the input's first element to the view's, apart from an attribute `starts`
+    group_size = 0  # for an optimizer's step: the inputs that each parameter brings, after the rate
     repeats = False  # the output is the input's memory, read-only, with elements repeated
 
     def __init__(self, name: str, **rules: Any) -> None:
-        if name in PRIMITIVES:
-            raise ValueError(f"the primitive {name} is defined twice")
+        """A later definition replaces an earlier one, since an import that was interrupted runs again."""
         self.name = name
         for rule, definition in rules.items():
+            if not hasattr(type(self), rule) and rule not in Primitive.__annotations__:
+                raise TypeError(f"the primitive {name} has the unknown rule {rule!r}")
             setattr(self, rule, definition)
         self.is_ufunc = isinstance(self.reference, np.ufunc) and self.reference.nin <= 2
         self.repeats = self.repeats  # Python reads an attribute of the object sooner than one of the class
@@ -156,15 +158,13 @@ class Primitive:
             specs = _Unsized([spec.dtype for spec in listed], isinstance(specs, Spec))
         on_tape = self.differentiable and listed and any(tensor.tracked for tensor in inputs)
         call = tape.Call(self, inputs, attrs, is_repeatable=is_sized) if on_tape else None
-        if len(_launchers) >= _MAX_LAUNCHERS:
-            forget_launchers()
         launch = devices.backend_for(arrays).launcher(self, arrays, attrs)
         for wrap in _wrappers:
             launch = wrap(self, launch)
-        entry = _launchers[key] = launch, specs, call
+        entry = _launchers.put(key, (launch, specs, call))
         if ufunc := getattr(entry[0], "ufunc", None):
             x, y, a, b = inputs[0], inputs[-1], arrays[0], arrays[-1]
-            _launchers[self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__] = ufunc, specs, call
+            _launchers.put((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__), (ufunc, specs, call))
         return entry
 
 

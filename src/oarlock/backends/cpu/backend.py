@@ -39,7 +39,7 @@ def always_compiling() -> Iterator[None]:
 def _always_repays(node: Node) -> bool:
     """Each training step runs these; they take NumPy dozens of calls, and one kernel serves every shape."""
     primitive = node.primitive
-    is_routine = hasattr(primitive, "group_size") or primitive.name in _IN_EVERY_STEP
+    is_routine = primitive.group_size > 0 or primitive.name in _IN_EVERY_STEP
     return is_routine and _smallest_compiled <= _DEFAULT_THRESHOLD and node.inputs[0].spec.dtype is dtypes.float32
 
 

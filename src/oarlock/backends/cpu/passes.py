@@ -42,7 +42,7 @@ def _computes_on_halves(node: Node) -> bool:
 
 
 def _expansion(node: Node) -> Graph | None:
-    if hasattr(node.primitive, "group_size"):
+    if node.primitive.group_size:
         inputs = [Value(value.spec) for value in node.inputs]
         general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
         return Graph(inputs, [general], general.outputs)
