@@ -1,4 +1,5 @@
 import copy
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -116,3 +117,16 @@ def test_outputs_are_the_callers_own(tmp_path, name):
         for output in layer(x):
             output.zero_()
     recorded.assert_same(arrays(layer(x)), outputs)
+
+
+def test_loading_holds_the_weights_once(tmp_path):
+    layer = paddle.nn.Embedding(4096, 1024)
+    paddle.jit.save(layer, tmp_path / "model", [paddle.static.InputSpec([None], "int64")])
+    paddle.jit.load(tmp_path / "model")  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        paddle.jit.load(tmp_path / "model")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert 1 <= peak / layer.weight.numpy().nbytes < 1.2

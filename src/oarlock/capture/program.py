@@ -147,6 +147,16 @@ class Program:
         """For each tensor in the function's result, in order and with repeats, which of `outputs` it is."""
         return [leaf.number for leaf in trees.leaves(self.result) if isinstance(leaf, Place | _Computed)]
 
+    def updates(self) -> dict[int, int]:
+        """For each captured tensor that a call changes or replaces: its place in the graph's inputs, and the output."""
+        places = {id(x): at for at, x in enumerate(self.captured, len(self.inputs))}
+        found = {target: output for output, target in self.graph.writes.items() if target >= len(self.inputs)}
+        for each in self._states:
+            for old, number in _successors(each.slot.get(), each.result):
+                if id(old) in places and self._passed_through.get(number) != places[id(old)]:
+                    found[places[id(old)]] = number
+        return found
+
     def _number(self, tensor: Tensor) -> int:
         return self._outputs.setdefault(id(tensor), (len(self._outputs), tensor))[0]
 
@@ -250,6 +260,14 @@ def _realised(structure: Any, outputs: Sequence[Tensor]) -> Any:
         return outputs[leaf.number] if isinstance(leaf, Place) else leaf
 
     return trees.mapped(real, structure)
+
+
+def _successors(before: Any, after: Any) -> list[tuple[Tensor, int]]:
+    """Each tensor in `before`, with the number of the output that has its place in `after`."""
+    if isinstance(before, Tensor):
+        return [(before, after.number)] if isinstance(after, Place) else []
+    old, new = trees.children(before) or {}, trees.children(after) or {}
+    return [pair for key in old if key in new for pair in _successors(old[key], new[key])]
 
 
 def _stand_in(builder: Builder, described: Input) -> Tensor:

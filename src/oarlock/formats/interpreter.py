@@ -31,7 +31,7 @@ class OperatorError(ValueError):
 
 def unsupported_operators(program: Program) -> list[str]:
     """The kinds that have no entry, and the others with each thing that their entry objects to."""
-    table, found = LEGACY if program.legacy else PIR, set()
+    table, found = LEGACY if program.legacy else PIR, set[str]()
     for operator in program.body.walk():
         if operator.kind in table:
             found.update(f"{operator.kind} {objection}" for objection in table[operator.kind].objections(operator))

@@ -86,8 +86,8 @@ class Model:
             if isinstance(state.recorder, Builder):
                 return self.interpret(inputs, self.weights)
             with self._locks.setdefault(os.getpid(), threading.RLock()) if self.state else contextlib.nullcontext():
-                given = [*inputs, *(ops.copy(self.weights[key]) for key in self.state)]  # the tape may keep them
-                return self._finish(self._variant(given).run(given), inputs, self.weights)
+                taken = [*inputs, *(ops.copy(self.weights[key]) for key in self.state)]  # the tape may keep them
+                return self._finish(self._variant(taken).run(taken), inputs, self.weights)
         except (ValueError, IndexError) as error:
             given = ", ".join(f"{v.name!r} of shape {list(x.dims)}" for v, x in zip(self.inputs, inputs))
             declared = ", ".join(str(list(variable.shape)) for variable in self.inputs)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import glob
+import io
 import json
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -33,13 +35,14 @@ class Source:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Source:
-        name = os.fspath(path)
-        if not os.path.isfile(current(name)):
-            raise MissingModelError(
-                f"The model file {name} {'is a folder' if os.path.isdir(name) else 'does not exist'}"
-            )
-        with open_current(name) as file:
+        with _opened(name := os.fspath(path)) as file:
             return cls(name, file.read())
+
+
+def _opened(name: str) -> BinaryIO:
+    if not os.path.isfile(current(name)):
+        raise MissingModelError(f"The model file {name} {'is a folder' if os.path.isdir(name) else 'does not exist'}")
+    return open_current(name)
 
 
 @dataclass(frozen=True)
@@ -97,15 +100,19 @@ class ExportFiles:
         if not self.weights:
             raise MissingModelError(f"{self.program} has weights, and no file for them is named")
         if not os.path.isdir(self.weights):
-            return read_weights(Source.read(self.weights), program, self.program)
+            return self._read(self.weights, program)
         files = {path.name: path for path in Path(self.weights).iterdir()}  # a name in a model is never made a path
         weights: dict[str, np.ndarray] = {}
         for key in program.weights:
             name = program.variables[key].name
             if name not in files:
                 raise MissingModelError(f"The folder {self.weights} has no file for the weight {name!r}")
-            weights |= read_weights(Source.read(files[name]), replace(program, weights=[key]), self.program)
+            weights |= self._read(str(files[name]), replace(program, weights=[key]))
         return weights
+
+    def _read(self, path: str, program: Program) -> dict[str, np.ndarray]:
+        with _opened(path) as file:
+            return _weights_in(file, path, program, self.program)
 
 
 def _starts_as_program(path: str) -> bool:
@@ -138,10 +145,15 @@ def read_program(source: Source) -> Program:
 
 def read_weights(source: Source, program: Program, program_name: str) -> dict[str, np.ndarray]:
     """Return the weights of `program` by key, after checking that they are the ones it declares."""
+    return _weights_in(io.BytesIO(source.data), source.name, program, program_name)
+
+
+def _weights_in(file: BinaryIO, name: str, program: Program, program_name: str) -> dict[str, np.ndarray]:
     try:
         if program.weights:
-            _refuse_impostors(source.data)
-        arrays = read_records(source.data)
+            _refuse_impostors(file.read(4096))
+            file.seek(0)
+        arrays = read_records(file)
         if len(arrays) != len(program.weights):
             raise ValueError(
                 f"it holds {len(arrays)} tensors and {program_name} needs {len(program.weights)}; "
@@ -150,7 +162,7 @@ def read_weights(source: Source, program: Program, program_name: str) -> dict[st
         for key, array in zip(program.weights, arrays):
             _check_weight(program.variables[key], array, program_name)
     except ValueError as error:
-        raise ModelFileError(f"Can't read the weights {source.name}: {error}") from None
+        raise ModelFileError(f"Can't read the weights {name}: {error}") from None
     return dict(zip(program.weights, arrays))
 
 

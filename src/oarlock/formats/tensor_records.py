@@ -8,9 +8,9 @@ C order.
 from __future__ import annotations
 
 import functools
+import io
 import math
 import struct
-from collections.abc import Iterator
 from typing import IO, Any
 
 import ml_dtypes
@@ -41,52 +41,48 @@ CODE_OF_DTYPE = {dtype: code for code, dtype in DTYPE_OF_CODE.items()}
 
 
 class _Cursor:
-    """Reads forward through bytes and never past their end."""
+    """Reads forward through a file and never past its end."""
 
-    def __init__(self, data: memoryview) -> None:
-        self.data = data
-        self.position = 0
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file: Any = file
+        self.position, self.end = file.tell(), file.seek(0, io.SEEK_END)
+        file.seek(self.position)
 
     @property
     def left(self) -> int:
-        return len(self.data) - self.position
+        return self.end - self.position
 
-    def take(self, count: int) -> memoryview:
-        if count > self.left:
+    def take(self, count: int) -> np.ndarray:
+        """The next bytes, in memory of their own."""
+        if count > self.left or self.file.readinto(data := np.empty(count, np.uint8)) != count:
             raise ValueError(f"it is cut short: {count} more bytes are needed and {self.left} are left")
         self.position += count
-        return self.data[self.position - count : self.position]
+        return data
 
     def unsigned(self, width: int) -> int:
-        return int.from_bytes(self.take(width), "little")
+        return int.from_bytes(self.take(width).tobytes(), "little")
 
 
-def read_records(data: bytes | bytearray | memoryview) -> list[np.ndarray]:
-    """Return every tensor in `data`, each in memory of its own. Damage is a ValueError; the caller names the file."""
-    return [view.copy() for view in view_records(data)]
-
-
-def view_records(data: bytes | bytearray | memoryview) -> Iterator[np.ndarray]:
-    """Yield every tensor in `data` as a view of it, which may be unaligned."""
-    cursor = _Cursor(memoryview(data).cast("B"))
-    count = 0
+def read_records(source: bytes | IO[bytes]) -> list[np.ndarray]:
+    """Return every tensor, read straight into its own memory. Damage is a ValueError; the caller names the file."""
+    cursor = _Cursor(io.BytesIO(source) if isinstance(source, bytes) else source)
+    records: list[np.ndarray] = []
     while cursor.left:
-        count += 1
         start = cursor.position
         try:
-            record = _view_record(cursor)
+            records.append(_read_record(cursor))
         except ValueError as error:
-            raise ValueError(f"tensor {count}, at byte {start}, can't be read: {error}") from None
-        yield record
+            raise ValueError(f"tensor {len(records) + 1}, at byte {start}, can't be read: {error}") from None
+    return records
 
 
-def _view_record(cursor: _Cursor) -> np.ndarray:
+def _read_record(cursor: _Cursor) -> np.ndarray:
     _expect_version(cursor)
     for _ in range(cursor.unsigned(8)):  # a false count ends with the bytes: each level takes at least eight
         cursor.take(cursor.unsigned(8))
     _expect_version(cursor)
-    dtype, shape = _read_description(cursor.take(cursor.unsigned(4)))
-    elements = np.frombuffer(cursor.take(math.prod(shape) * dtype.itemsize), np.uint8)
+    dtype, shape = _read_description(cursor.take(cursor.unsigned(4)).tobytes())
+    elements = cursor.take(math.prod(shape) * dtype.itemsize)
     if dtype == np.bool_:  # kernels count on a bool being 0 or 1
         return (elements != 0).reshape(shape)
     return elements.view(dtype).reshape(shape)
@@ -106,11 +102,11 @@ def _description_class() -> Any:
     return GetMessageClass(ProgramMessage.DESCRIPTOR.file.message_types_by_name["Tensor"])
 
 
-def _read_description(data: memoryview) -> tuple[np.dtype, list[int]]:
+def _read_description(data: bytes) -> tuple[np.dtype, list[int]]:
     from google.protobuf.message import DecodeError
 
     try:
-        description = _description_class().FromString(bytes(data))
+        description = _description_class().FromString(data)
     except DecodeError:
         raise ValueError("its description is damaged") from None
     code, shape = description.dtype if description.HasField("dtype") else None, list(description.shape)
