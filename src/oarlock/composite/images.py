@@ -41,15 +41,27 @@ def interpolate(
         assert factors is not None
         size = tuple([scaled_size(length, factor) for length, factor in zip(x.dims[2:], factors, strict=True)])
     from_origin = mode == "nearest" or (mode == "linear" and align_mode == 1)
+    keeps_type = x.dtype.is_float or mode == "nearest"
+    require(keeps_type or not x.dtype.is_complex, f"interpolate: only the nearest mode takes {x.spec}")
     out = resize(
-        x if x.dtype.is_float or mode == "nearest" else ops.cast(x, dtypes.float32),
+        x if keeps_type else ops.cast(x, dtypes.float32 if x.dtype.numpy.itemsize == 1 else dtypes.float64),
         size=tuple(size),
         factors=(None,) * len(size) if factors is None else tuple(map(float, factors)),
         mode=mode,
         align="corners" if align_corners else "origin" if from_origin else "centres",
         antialias=bool(antialias),
     )
-    return ops.cast(out, x.dtype)
+    return out if keeps_type else _truncated(out, x.dtype)
+
+
+def _truncated(x: Tensor, dtype: dtypes.DType) -> Tensor:
+    """Resized integers in their own type. Rounding errors don't make them one lower, nor overshoots wrap around."""
+    if dtype.is_integer:
+        limits = np.iinfo(dtype.numpy)
+        x = x * (1 + 8 * float(np.finfo(x.dtype.numpy).eps))
+        highest = np.nextafter(limits.max + 1.0, 0, dtype=x.dtype.numpy)
+        x = ops.minimum(ops.maximum(x, ops.scalar(limits.min, x.dtype)), ops.scalar(float(highest), x.dtype))
+    return ops.cast(x, dtype)
 
 
 def _quotient(function: str, x: Tensor, axis: int, divisor: int) -> Dim:

@@ -26,6 +26,8 @@ def _is_whole(value: Any) -> bool:
 def arange(start: Any, stop: Any, step: Any, dtype: DType) -> Tensor:
     """From `start` up to `stop`. Each bound is a number, a size or a tensor of one element."""
     bounds = start, stop, step
+    if any(isinstance(bound, Tensor) and bound.dtype.is_complex for bound in bounds):
+        raise TypeError("arange: the bounds must be real")
     whole = all(map(_is_whole, bounds))
     if whole:
         start, stop, step = map(ops.as_dim, bounds)

@@ -23,6 +23,8 @@ def attend(
     query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, scale: float, rate: float, with_weights: bool
 ) -> tuple[Tensor, Any]:
     """Attention over (batch, heads, length, width) with an additive mask, and its weights if they are asked for."""
+    if mask is not None and mask.dtype.is_complex:
+        raise TypeError(f"attention: the mask must be real, not {mask.spec}")
     masks = () if mask is None else (ops.cast(mask, query.dtype),)
     if not rate and not with_weights:
         return ops.attention(query, key, value, *masks, scale=scale)[0], None

@@ -41,6 +41,8 @@ def _convert_attention_mask(attn_mask: Tensor | None, dtype: Any) -> Any:
     """A mask to add to scores. Booleans and integers say with 1 what is seen."""
     if attn_mask is None:
         return None
+    if attn_mask.dtype.is_complex:
+        raise TypeError(f"an attention mask must be real, not {attn_mask.spec}")
     converted = ops.cast(attn_mask, as_dtype(dtype))
     if attn_mask.dtype.is_float:
         return converted
