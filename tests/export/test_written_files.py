@@ -6,9 +6,7 @@ import tarfile
 
 import pytest
 from optable import cases
-from optable.reloading import exported
-
-from oarlock.formats.export import ExportError
+from optable.reloading import UNEXPORTABLE, exported
 
 SAMPLES = pathlib.Path(__file__).parents[1] / "formats" / "exports.tar.xz"
 
@@ -48,12 +46,9 @@ def test_operators_have_the_attributes_and_widths_that_paddle_writes(family, pad
     """Paddle has no defaults, and may crash on a number of another width, which our own reader would never notice."""
     kinds = {kind for kind, _ in paddles}
     for case in cases.cases_of(family):
-        if case.routes is not None or "error" in case.outcome():
+        if case.routes is not None or case.name in UNEXPORTABLE or "error" in case.outcome():
             continue
-        try:
-            program = exported(case, case.inputs())[0].program
-        except ExportError:
-            continue
+        program = exported(case, case.inputs())[0].program
         for kind, layout, types in spellings(program):
             if kind in kinds:
                 assert (kind, layout) in paddles, case.name

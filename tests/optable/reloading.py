@@ -1,14 +1,44 @@
 """A row's call as an exported model, in memory."""
 
-import pytest
-
 import paddle
-from oarlock.eager.tensor import NoDataError
-from oarlock.formats.export import ExportError, Port, export
-from oarlock.formats.interpreter import Interpreter
+from oarlock.formats.export import Port, export
+from oarlock.formats.interpreter import Interpreter, OperatorError
 from oarlock.formats.model import supported_program
 from oarlock.formats.model_files import Source
 from oarlock.graph.builder import Builder
+
+# The rows that no file can hold, each with the primitive that the format lacks. Their export must fail and name it.
+UNEXPORTABLE = {
+    "nn.functional.ctc_loss-default": "ctc",
+    "nn.functional.ctc_loss-reduction=none": "ctc",
+    "nn.functional.ctc_loss-zero_infinity=True": "ctc",
+    "nn.functional.ctc_loss-reduction=sum,norm_by_times=True": "ctc",
+    "nn.CTCLoss-zero_infinity=True": "ctc",
+    "nn.functional.rnnt_loss-default": "transducer",
+    "nn.functional.rnnt_loss-reduction=none": "transducer",
+    "nn.functional.rnnt_loss-fastemit_lambda=0.0": "transducer",
+    "nn.functional.rnnt_loss-fastemit_lambda=0.3,reduction=sum": "transducer",
+    "nn.RNNTLoss-fastemit_lambda=0.0": "transducer",
+    "nn.functional.ctc_loss-last-blank-default": "ctc",
+    "linalg.matrix_exp-batch": "matrix_exp",
+    "linalg.matrix_exp-single": "matrix_exp",
+    "linalg.lu_solve-N": "pivot_matrix",
+    "linalg.lu_solve-T": "pivot_matrix",
+    "linalg.matrix_exp-large": "matrix_exp",
+    "linalg.lu_unpack-values": "pivot_matrix",
+    "gcd-int": "gcd",
+    "lcm-int": "lcm",
+    "Tensor.gcd_-values": "gcd",
+    "Tensor.lcm_-values": "lcm",
+    "view-call0-2": "bitcast",
+    "view-call1-3": "bitcast",
+    "view-call2-4": "bitcast",
+}
+# The rows that fail only by a check of their values. Exports leave such checks out, so these must run there.
+UNCHECKED = (
+    "nn.functional.binary_cross_entropy-outside-default",
+    "nn.functional.gaussian_nll_loss-negative-variance-default",
+)
 
 
 def exported(case, tensors, spec_of=lambda tensor: tensor.spec):
@@ -27,17 +57,17 @@ def exported(case, tensors, spec_of=lambda tensor: tensor.spec):
 
 
 def call_reloaded(case, *tensors):
-    try:
-        files, fed, weights, results = exported(case, tensors)
-    except (ExportError, NoDataError) as error:
-        pytest.skip(f"no file can hold it: {error}")
+    files, fed, weights, results = exported(case, tensors)
     if not any(isinstance(out, paddle.Tensor) for out in results):
-        pytest.skip("it gives no tensor")
+        return results
     program = supported_program(Source("the export", files.program))
     names = {key: program.variables[key].name for key in program.weights}
     values = {
         key: weights[name] if name in weights else paddle.Tensor.wrap(files.weights[name])
         for key, name in names.items()
     }
-    outputs = iter(Interpreter(program).run(program.body, fed, values))
+    try:
+        outputs = iter(Interpreter(program).run(program.body, fed, values))
+    except OperatorError as error:
+        raise error.__cause__ from None
     return [next(outputs) if isinstance(out, paddle.Tensor) else out for out in results]

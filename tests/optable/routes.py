@@ -3,14 +3,25 @@
 import contextlib
 import functools
 
-import pytest
-
 import paddle
+from oarlock.backends.cpu import plan
+from oarlock.backends.cpu.backend import always_compiling
 from oarlock.eager.state import filtered
+from oarlock.eager.tensor import as_sequence
 from optable.reloading import call_reloaded
 from paddle import static
 
 ROUTES = {}
+# The routes that repeat another with the kernel threshold at zero, and so apply wherever that one does.
+COMPILING = {"kernels": "eager", "fused_kernels": "to_static"}
+# Primitives that may run no generated code, by their reason. So may any work on complex or empty tensors.
+WITHOUT_KERNEL = {
+    "views": "bitcast broadcast_to detach reshape slice transpose",
+    "searches": "argmax argmin bincount isin iota nonzero top_indices wrap_index",
+    "loops over data": "best_tags matrix_nms multiclass_nms trace_beams",
+    "LAPACK": "eig eigh matrix_exp qr svd",
+    "one NumPy function": "acos atan gcd lcm nextafter power shift_left shift_right shift_right_logical",
+}
 
 
 def route(function):
@@ -40,6 +51,43 @@ def to_static(case):
     function = paddle.jit.to_static(case.call)
     case.outcome(function)  # a trace is compiled when it repeats
     return case.outcome(function)
+
+
+def _calls_with_kernels(case):
+    """The primitives that a row calls, and that the CPU backend should compile."""
+    excused, names = " ".join(WITHOUT_KERNEL.values()).split(), []
+
+    def note(proceed, primitive, inputs, attrs):
+        results = proceed(primitive, inputs, attrs)
+        is_plain = all(x.size and not x.dtype.is_complex for x in (*inputs, *as_sequence(results)))
+        is_integer_product = primitive.name == "matmul" and inputs[0].dtype.is_integer
+        if is_plain and primitive.name not in excused and not is_integer_product:
+            names.append(primitive.name)
+        return results
+
+    tensors = case.inputs()
+    with filtered(note):
+        case.call(*tensors)
+    return names
+
+
+def _compiling(plain_route, case):
+    steps = []
+    with always_compiling(), plan.observed(lambda step, start, end: steps.append(step)):
+        found = plain_route(case)
+    if "error" not in found and all(step.host for step in steps):
+        assert not _calls_with_kernels(case), "no generated code ran"
+    return found
+
+
+@route
+def kernels(case):
+    return _compiling(eager, case)
+
+
+@route
+def fused_kernels(case):
+    return _compiling(to_static, case)
 
 
 @contextlib.contextmanager
@@ -110,6 +158,4 @@ def static_program(case):
 
 @route
 def reloaded(case):
-    if "error" in case.outcome():
-        pytest.skip("a call that fails has no export")
     return case.outcome(functools.partial(call_reloaded, case))
