@@ -44,6 +44,7 @@ class Primitive:
     reference: Callable[..., Any] | None = None
     decompose: Callable[..., Any] | None = None
     vjp: Any = None
+    on_stacks: Callable[..., Any] | None = None  # a runner calls it in place of `decompose`: see `graph.stacks`
 
     outputs: tuple[str, ...] = ("out",)  # their names, for gradient rules
     auxiliary = False  # only the first output carries a gradient

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-MAX_NESTING = 32  # `if` and `while` inside one another
+MAX_NESTING = 64  # `if` and `while` inside one another
 
 
 class ModelFileError(ValueError):

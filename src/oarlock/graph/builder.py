@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -36,6 +36,8 @@ class Builder:
         self.nodes: list[Node] = []
         self.captures: dict[Any, tuple[Tensor, Value]] = {}
         self.written: dict[int, tuple[Tensor, Tensor]] = {}  # by id: a tensor from outside, and its latest value
+        self.varying: Collection[int] = ()  # in a loop's body, the ids of the tensors that an earlier round writes
+        self.enclosing = state.recorder if isinstance(state.recorder, Builder) else None
         self._constants: dict[int, Value] = {}
 
     def active(self) -> Any:
@@ -58,6 +60,16 @@ class Builder:
                 value.known = array.astype(object)
         return promise(self, value, tensor.spec)
 
+    def has_changed(self, tensor: Tensor) -> bool:
+        """Whether this region or one around it writes a tensor from outside, so that what was known of it is void."""
+        root = id(tensor if tensor.origin is None else tensor.origin.root)
+        builder: Builder | None = self
+        while builder is not None and builder is not tensor.recorder:
+            if root in builder.written or root in builder.varying:
+                return True
+            builder = builder.enclosing
+        return False
+
     def lift(self, tensor: Tensor) -> Tensor:
         """The tensor of this graph that stands for `tensor` now."""
         if tensor.recorder is self:
@@ -67,15 +79,16 @@ class Builder:
         if id(tensor) in self.written:
             return self.written[id(tensor)][1]
         origin = tensor.origin
-        if origin is not None and id(origin.root) in self.written:
+        if origin is not None and (id(origin.root) in self.written or id(origin.root) in self.varying):
             with routed(self):
                 return origin.primitive(origin.parent, **origin.attrs)  # type: ignore[no-any-return]
         outer = tensor.ssa if isinstance(tensor.ssa, Value) else None
-        if outer is not None and outer.constant is not None and not tensor.tracked:
+        is_fixed = not self.has_changed(tensor)
+        if outer is not None and outer.constant is not None and not tensor.tracked and is_fixed:
             return self.constant(new_tensor(outer.constant, outer.spec))
         key = id(tensor)
         if key not in self.captures or (outer is not None and self.captures[key][0].ssa is not outer):
-            known = None if outer is None else outer.known
+            known = outer.known if outer is not None and is_fixed else None
             self.captures[key] = tensor, Value(tensor.spec, known=known, detached=not tensor.dtype.is_inexact)
         lifted = promise(self, self.captures[key][1], tensor.spec)
         if tensor.tracked:
@@ -267,8 +280,17 @@ def replay(graph: Graph, inputs: Sequence[Tensor], bindings: dims.Bindings | Non
     return Replay(graph, inputs, bindings).run()
 
 
+def current(tensor: Tensor) -> Tensor:
+    """The tensor to ask for a constant or known value: inside a region that writes it, the region's own."""
+    builder = state.recorder
+    return builder.lift(tensor) if isinstance(builder, Builder) and builder.has_changed(tensor) else tensor
+
+
 def size_in(tensor: Tensor) -> Dim:
     """The one integer in a tensor. In a graph that is a symbolic size, exact if it came from shapes."""
+    tensor = current(tensor)
+    if isinstance(state.recorder, Builder) and state.conversion is not None and tensor.buffer is not None:
+        tensor = state.recorder.lift(tensor)  # a buffer, say, which may hold another number in the next run
     if not isinstance(state.recorder, Builder) or not isinstance(tensor.ssa, Value):
         return int(tensor.array().item())
     if tensor.ssa.known is not None:

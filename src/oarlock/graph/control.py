@@ -6,7 +6,7 @@ Such a node runs its regions on the ordinary tape. Where its gradient must be a 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from oarlock import autograd, dims, ops, rng
@@ -14,9 +14,10 @@ from oarlock.dims import Dim, Symbol
 from oarlock.eager.primitive import PRIMITIVES, primitive
 from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import Builder, bind_symbols, trace
+from oarlock.graph.builder import Builder, bind_symbols, current, trace
 from oarlock.graph.ir import Graph, Node, Value, needed_nodes
 from oarlock.graph.runner import runner_of
+from oarlock.graph.stacks import LazyStack, append_rows, realised
 from oarlock.ops.sampling import generator_state
 from oarlock.ops.writing import record_write
 from oarlock.spec import Spec, require
@@ -108,8 +109,11 @@ class _cond:
         pairs = zip(_result_specs(then, operands[1:]), _result_specs(otherwise, operands[1:]), strict=True)
         return tuple([_either(position, *pair) for position, pair in enumerate(pairs)])
 
-    def decompose(*operands: Tensor, then: Graph, otherwise: Graph) -> tuple[Tensor, ...]:
-        return tuple(runner_of(then if _truth(operands[0]) else otherwise)(operands[1:]))
+    def on_stacks(*operands: Any, then: Graph, otherwise: Graph) -> list[Any]:
+        return runner_of(then if _truth(operands[0]) else otherwise).on_stacks(operands[1:])
+
+    def decompose(*operands: Tensor, **regions: Graph) -> tuple[Tensor, ...]:
+        return tuple(map(realised, _cond.on_stacks(*operands, **regions)))  # type: ignore[attr-defined]
 
 
 @primitive
@@ -124,12 +128,17 @@ class _while_loop:
         pairs = zip(operands, _result_specs(body, operands))
         return tuple([_either(position, *pair) for position, pair in enumerate(pairs)])
 
-    def decompose(*operands: Tensor, test: Graph, body: Graph) -> tuple[Tensor, ...]:
+    def on_stacks(*operands: Any, test: Graph, body: Graph) -> list[Any]:
         count = len(body.outputs)
-        carried, fixed = [ops.copy(x) for x in operands[:count]], operands[count:]
-        while _truth(runner_of(test)([*carried, *fixed])[0]):
-            carried = runner_of(body)([*carried, *fixed])
-        return tuple(carried)
+        carried: list[Any] = [x if isinstance(x, LazyStack) else ops.copy(x) for x in operands[:count]]
+        fixed = operands[count:]
+        is_carried = test.outputs[0] is test.inputs[0] and count > 0
+        while _truth(carried[0] if is_carried else runner_of(test).on_stacks([*carried, *fixed])[0]):
+            carried = runner_of(body).on_stacks([*carried, *fixed])
+        return carried
+
+    def decompose(*operands: Tensor, **regions: Graph) -> tuple[Tensor, ...]:
+        return tuple(map(realised, _while_loop.on_stacks(*operands, **regions)))  # type: ignore[attr-defined]
 
 
 def _draws(graph: Graph) -> bool:
@@ -191,6 +200,7 @@ def _is_symbolic(test: Tensor) -> bool:
 
 def cond(test: Tensor, then: Callable[[], Tensors], otherwise: Callable[[], Tensors]) -> list[Tensor]:
     """The results of one function or the other, which give equally many tensors, and may use and write outer ones."""
+    test = current(test)
     if not _is_symbolic(test):
         _require_one(test.spec)
         return list(then() if _truth(test) else otherwise())
@@ -221,8 +231,9 @@ def while_loop(test: Callable[..., Tensor], body: Callable[..., Tensors], initia
         return list(initial)
     specs = [x.spec for x in initial]
     loose: set[tuple[int, int]] = set()  # the positions and axes whose sizes change
+    varying: set[int] = set()
     for _ in range(_MAX_RETRACES):
-        stepping, results = _record(body, specs, initial)
+        stepping, results = _record(body, specs, initial, varying)
         if len(results) != len(specs):
             raise ValueError(f"a loop's body takes {len(specs)} tensors, and gives {len(results)}")
         merged = [_either(position, spec, result.spec) for position, (spec, result) in enumerate(zip(specs, results))]
@@ -232,13 +243,14 @@ def while_loop(test: Callable[..., Tensor], body: Callable[..., Tensors], initia
             for axis, n in enumerate(spec.dims)
             if n != merged[at].dims[axis]
         }
-        if changed <= loose:
+        if changed <= loose and stepping.written.keys() <= varying:
             break
+        varying = varying | stepping.written.keys()
         loose |= changed
         specs = merged
     else:
         raise ValueError("the sizes of a loop's tensors do not settle")
-    testing, verdict = _record(lambda *xs: [test(*xs)], specs, initial)
+    testing, verdict = _record(lambda *xs: [test(*xs)], specs, initial, varying)
     return close_loop(testing, verdict[0], stepping, results, initial)
 
 
@@ -252,11 +264,31 @@ def close_loop(
     outputs, decision = [stepping.lift(x).ssa for x in (*results, *written)], [testing.lift(verdict).ssa]
     outer = _distinct(written, stepping.captured, testing.captured)
     regions = {"test": _open_region(testing, decision, outer), "body": _open_region(stepping, outputs, outer)}
+    _append_lazily(regions["body"])
     return _call(_while_loop, [*initial, *outer], written, **regions)
 
 
-def _record(function: Callable[..., Tensors], specs: Sequence[Spec], initial: Tensors) -> tuple[Builder, Tensors]:
+def _append_lazily(body: Graph) -> None:
+    """Makes a tensor array of each value that a loop only lengthens, as the loops of an export do."""
+    users = body.users()
+    for value, result in zip(body.inputs, body.outputs):
+        joins = []
+        while value is not result and len(users[value]) == 1 and (node := users[value][0]) is not None:
+            if node.primitive.name == "concat" and node.attrs["axis"] == 0 and node.inputs[0] is value:
+                joins.append(node)
+            elif node.primitive.name not in ("copy", "detach"):
+                break
+            value = node.outputs[0]
+        for node in joins if value is result else ():
+            if len({each.spec.dims[1:] for each in node.inputs}) == 1:
+                node.primitive, node.attrs = append_rows, {}
+
+
+def _record(
+    function: Callable[..., Tensors], specs: Sequence[Spec], initial: Tensors, varying: Collection[int]
+) -> tuple[Builder, Tensors]:
     builder = Builder()
+    builder.varying = varying
     with builder.active():
         # Copies, since the body may change its arguments in place, which a tracked leaf would refuse.
         return builder, list(function(*[ops.copy(builder.input(spec, x.tracked)) for spec, x in zip(specs, initial)]))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from oarlock import ops
+from oarlock import dims, ops
 from oarlock.dims import Dim, Symbol
 from oarlock.eager.state import outside_lazy_trace, routed, state
 from oarlock.eager.tensor import Tensor
@@ -16,10 +16,29 @@ from oarlock.graph.ir import Graph, Node, Value
 from oarlock.graph.passes import prepare
 from oarlock.graph.passes.simplify import Rewrite
 from oarlock.graph.pausing import collector_paused
+from oarlock.graph.stacks import LazyStack, append_rows, read_row, realised, write_row
 from oarlock.ops.writing import record_write
 from oarlock.spec import Spec
 
 MAX_SHAPES = 64  # for each stretch; the one that was used longest ago goes first
+_MOVES = ("copy", "detach")
+
+
+class _Run(Replay):
+    """One call. A value may be a `LazyStack` until a step needs its elements."""
+
+    def realise(self, values: Sequence[Value]) -> None:
+        for value in values:
+            if isinstance(stack := self.tensors.get(value), LazyStack):
+                self.tensors[value] = stack.joined()
+
+    def call(self, node: Node) -> Any:
+        if (rule := node.primitive.on_stacks) is not None:
+            return rule(*map(self.tensor, node.inputs), **node.attrs)
+        if node.primitive.name in _MOVES and isinstance(stack := self.tensor(node.inputs[0]), LazyStack):
+            return (stack.detached() if node.primitive.name == "detach" else stack,)
+        self.realise(node.inputs)
+        return super().call(node)
 
 
 class _Stretch:
@@ -31,7 +50,8 @@ class _Stretch:
         self.symbols = tuple({symbol for node in graph.nodes for symbol in node.used_symbols()} - bound)
         self.compiled = functools.lru_cache(MAX_SHAPES)(functools.partial(_specialise, graph, self.symbols))
 
-    def run(self, run: Replay) -> None:
+    def run(self, run: _Run) -> None:
+        run.realise(self.graph.inputs)
         inputs = [run.tensors[value] for value in self.graph.inputs]
         sizes = tuple([run.bindings[symbol] for symbol in self.symbols])
         compiled, bindings = self.compiled(tuple([tensor.spec for tensor in inputs]), sizes)
@@ -49,21 +69,65 @@ def _specialise(
     return compiled, {symbol: rewrite.bindings[symbol] for node in graph.nodes for symbol in node.binds}
 
 
-def _cut(graph: Graph) -> list[Node | list[Node]]:
-    """The nodes that Python must run, and the lists of those between them."""
+def _changes_each_round(node: Node, read: set[Symbol], lengths: set[Symbol]) -> bool:
+    """Whether a node takes a position that was `read` from data, or an array's length, for which it would compile anew.
+
+    Such a slice runs as a view on the tape, where its gradient costs as much as the slice, and not as the whole.
+    """
+    if node.primitive.name in ("slice", "update_slice"):
+        return not read.isdisjoint(dims.symbols_in(node.attrs["starts"]))
+    return node.primitive.name == "sizes" and not lengths.isdisjoint(node.used_symbols())
+
+
+def _passing_on(graph: Graph) -> set[Node]:
+    """The copies and detaches that only hand what may be a tensor array, or what a slice reads, to a step in Python."""
+    users, found = graph.users(), set()
+    for node in reversed(graph.nodes):
+        if node.primitive.name not in _MOVES or not node.inputs[0].spec.ndim:
+            continue
+        is_free = node.primitive.name == "detach"
+        if (is_free or not dims.all_known(node.inputs[0].spec.dims[0])) and all(
+            user is None or user in found or user.primitive.interpreted or (is_free and user.primitive is ops.slice)
+            for user in users[node.outputs[0]]
+        ):
+            found.add(node)
+    return found
+
+
+def _picks(graph: Graph) -> list[Node]:
+    """The gathers of one slice of an input. Compiled, each would make a gradient as large as that input."""
+    gathers = [node for node in graph.nodes if node.primitive is ops.gather and node.inputs[1].spec.size == 1]
+    return [node for node in gathers if node.inputs[0] in graph.inputs]
+
+
+def _cut(graph: Graph, apart: Collection[Node]) -> list[Node | list[Node]]:
+    """The nodes that Python must run, with those that are to run `apart`, and the lists of those between them."""
     parts: list[Node | list[Node]] = []
     from_shapes: set[Value] = set()  # in the current stretch, what specialising can work out without any data
+    made: set[Value | Symbol] = set()  # by the current stretch
+    read: set[Symbol] = set()
+    arrays = [node.inputs[0] for node in graph.nodes if node.primitive in (append_rows, read_row, write_row)]
+    lengths = set(dims.symbols_in(tuple([value.spec.dims[0] for value in arrays])))
+    passing = _passing_on(graph)
     for node in graph.nodes:
         primitive = node.primitive
+        is_apart = node in apart or _changes_each_round(node, read, lengths)
+        if (is_apart or node in passing) and made.isdisjoint([*node.inputs, *node.used_symbols()]):
+            parts.insert(len(parts) - bool(parts and isinstance(parts[-1], list)), node)
+            continue
         derived = all(value.constant is not None or value in from_shapes for value in node.inputs)
         reads_data = node.binds and not (derived and primitive.name == "read_size")
-        if reads_data or primitive.interpreted or (primitive.stateful and primitive is not ops.next_key):
+        if reads_data and primitive.name == "read_size":
+            read.update(node.binds)
+        if is_apart or reads_data or primitive.interpreted or (primitive.stateful and primitive is not ops.next_key):
             parts.append(node)
             from_shapes.clear()
+            made.clear()
             continue
         if not parts or isinstance(parts[-1], Node):
             parts.append([])
         parts[-1].append(node)  # type: ignore[union-attr]
+        made.update(node.outputs, node.binds)
         if derived and not primitive.stateful:
             from_shapes.update(node.outputs)
     return parts
@@ -88,21 +152,28 @@ def _steps(graph: Graph, parts: list[Node | list[Node]]) -> list[tuple[Node | _S
 class Runner:
     """A graph as a function of tensors. It is differentiable and safe across threads, and a builder inlines it."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, is_region: bool = False) -> None:
         self.graph = graph
-        self._ready: tuple[Graph, _Stretch | None, list[tuple[Node | _Stretch, list[Value]]]] | None = None
+        self._picked = {graph.inputs.index(node.inputs[0]) for node in _picks(graph)} if is_region else ()
+        self._ready: dict[bool, tuple[Graph, _Stretch | None, list[tuple[Node | _Stretch, list[Value]]]]] = {}
 
-    def _prepared(self) -> tuple[Graph, _Stretch | None, list[tuple[Node | _Stretch, list[Value]]]]:
-        if self._ready is None:
+    def _prepared(
+        self, picks_apart: bool = False
+    ) -> tuple[Graph, _Stretch | None, list[tuple[Node | _Stretch, list[Value]]]]:
+        if picks_apart not in self._ready:
             with collector_paused():
                 graph = prepare(self.graph)
-            parts = _cut(graph)
-            whole = not any(isinstance(part, Node) for part in parts)
-            self._ready = (graph, _Stretch(graph), []) if whole else (graph, None, _steps(graph, parts))
-        return self._ready
+            parts = _cut(graph, _picks(graph) if picks_apart else ())
+            whole = not any(isinstance(part, Node) and part.primitive.name not in _MOVES for part in parts)
+            self._ready[picks_apart] = graph, _Stretch(graph) if whole else None, _steps(graph, parts)
+        return self._ready[picks_apart]
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         """The outputs, each in memory of its own, but for the graph's `writes`, which are made."""
+        return list(map(realised, self.on_stacks(inputs)))
+
+    def on_stacks(self, inputs: Sequence[Any]) -> list[Any]:
+        """The same call for a region, which may take and give a `LazyStack` in the place of a tensor."""
         self._check(inputs)
         with outside_lazy_trace("a graph was called"), routed(state.recorder):
             if state.recorder is not None:
@@ -110,9 +181,10 @@ class Runner:
                 for at, target in self.graph.writes.items():
                     record_write(inputs[target], outputs[at])
                 return outputs
-            graph, whole, steps = self._prepared()
-            run = Replay(graph, inputs)
-            if whole is not None:
+            trains_picked = bool(self._picked) and state.grad_enabled and any(inputs[at].tracked for at in self._picked)
+            graph, whole, steps = self._prepared(trains_picked)
+            run = _Run(graph, inputs)
+            if whole is not None and LazyStack not in map(type, inputs):
                 sizes = tuple([run.bindings[symbol] for symbol in whole.symbols])
                 return whole.compiled(tuple([tensor.spec for tensor in inputs]), sizes)[0](inputs)
             for step, dead in steps:
@@ -122,6 +194,7 @@ class Runner:
                     step.run(run)
                 for value in dead:
                     del run.tensors[value]
+            run.realise(graph.outputs if graph.writes else ())
             outputs = _unshared([run.tensor(value) for value in graph.outputs], graph, inputs)
             for at, target in graph.writes.items():
                 finish_write(inputs[target], outputs[at])
@@ -142,8 +215,10 @@ class Runner:
 
 
 def _unshared(outputs: list[Tensor], graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
-    taken: set[Any] = {tensor.storage for tensor in inputs}
+    taken: set[Any] = {tensor.storage for tensor in inputs if isinstance(tensor, Tensor)}
     for at, (value, tensor) in enumerate(zip(graph.outputs, outputs)):
+        if not isinstance(tensor, Tensor):
+            continue
         if value.constant is not None or tensor.storage in taken:
             outputs[at] = ops.copy(tensor)
         taken.add(tensor.storage)
@@ -153,5 +228,5 @@ def _unshared(outputs: list[Tensor], graph: Graph, inputs: Sequence[Tensor]) -> 
 def runner_of(region: Graph) -> Runner:
     """The one runner of a region, which lives as long as the region does."""
     if region.runner is None:
-        region.runner = Runner(region)
+        region.runner = Runner(region, is_region=True)
     return region.runner

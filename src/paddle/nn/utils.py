@@ -9,8 +9,9 @@ from typing import Any
 import paddle
 from oarlock import ops
 from oarlock.autograd.leaves import gradient_of
-from oarlock.eager.state import grad_mode
+from oarlock.eager.state import grad_mode, routed
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.modes import unless_testing
 from oarlock.ops.updates import global_norm, scale_all
 from oarlock.ops.writing import apply_in_place
 from paddle.nn.initializer import Assign
@@ -156,8 +157,8 @@ class _SpectralNorm(_Reparametrisation):
         matrix = self.matrix(original)
         with grad_mode(False):
             for _ in range(self.iterations if layer.training else 0):
-                ops.write(right, self.unit(left @ matrix))
-                ops.write(left, self.unit(matrix @ right))
+                ops.write(right, unless_testing(self.unit(left @ matrix), lambda: right))
+                ops.write(left, unless_testing(self.unit(matrix @ right), lambda: left))
         return original / (ops.copy(left) @ matrix @ ops.copy(right))
 
 
@@ -174,8 +175,9 @@ def spectral_norm(
     hook.axis = range(weight.ndim)[int(outputs_second) if dim is None else dim]
     hook.iterations, hook.epsilon = n_power_iterations, eps
     layer.add_parameter(f"{name}_orig", layer._parameters.pop(name))
-    for part, size in zip("uv", hook.matrix(weight).dims):
-        layer.register_buffer(f"{name}_{part}", hook.unit(paddle.randn([size], weight.dtype)))
+    with routed(None):  # in a static Program too these are state, and not steps that draw again in each run
+        for part, size in zip("uv", hook.matrix(weight).dims):
+            layer.register_buffer(f"{name}_{part}", hook.unit(paddle.randn([size], weight.dtype)))
     return hook.install(layer)
 
 

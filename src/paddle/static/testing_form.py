@@ -1,4 +1,4 @@
-"""Turns a training graph into the one for testing: dropout is off, and batch norm uses its running statistics."""
+"""Turns a training graph into the one for testing: batch norm uses its running statistics, and nothing is dropped."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from oarlock.eager.tensor import Tensor
 from oarlock.graph.ir import Graph, Node, Value, memory_root
 from oarlock.graph.passes.simplify import Rewrite
 from oarlock.ops.group_norms import running_statistics
+from oarlock.ops.modes import in_training
 
 
 class _ForTesting(Rewrite):
@@ -31,6 +32,8 @@ class _ForTesting(Rewrite):
         inputs = [self.new(value) for value in node.inputs]
         if node.primitive is running_statistics:
             return inputs[:2]
+        if node.primitive is in_training:
+            return inputs[1:]
         if node.primitive is ops.dropout:
             factor = 1 - node.attrs["rate"] if node.attrs["scale"] == 1 and node.attrs["rate"] < 1 else 1
             return self.builder.compose(lambda x: x * factor, inputs[0])

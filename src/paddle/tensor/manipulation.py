@@ -12,8 +12,9 @@ import numpy as np
 
 from oarlock import dims as sym
 from oarlock import ops
-from oarlock.composite import arranging, indexing
+from oarlock.composite import arranging, arrays, indexing
 from oarlock.dims import Dim, Dims
+from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from oarlock.spec import broadcast_dims, replaced
 from paddle._arguments import ArgumentError, AxisError, aliases, checked_axes, checked_axis, checked_tensor
@@ -239,6 +240,8 @@ def _joinable(function: str, xs: Any) -> Sequence[Tensor]:
 @api("cat", "concatenate", out=True)
 def concat(x: Any, axis: Any = 0) -> Tensor:
     """Joins tensors along an axis that they have."""
+    if state.recorder is not None and arrays.has_rows(x):
+        return arrays.joined(x, checked_axis("concat", axis, arrays.rank(x)))
     xs = _joinable("concat", x)
     return ops.concat(xs, checked_axis("concat", axis, xs[0].ndim))
 
@@ -246,6 +249,8 @@ def concat(x: Any, axis: Any = 0) -> Tensor:
 @api(out=True)
 def stack(x: Any, axis: int = 0) -> Tensor:
     """Joins tensors of one shape along a new axis."""
+    if state.recorder is not None and arrays.has_rows(x):
+        return ops.copy(ops.move_axis(arrays.stacked(x), 0, checked_axis("stack", axis, arrays.rank(x) + 1)))
     xs = _joinable("stack", x)
     return ops.stack(xs, checked_axis("stack", axis, xs[0].ndim + 1))
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from oarlock import dtypes, ops
+from oarlock.composite import arrays
 from oarlock.composite.ranges import as_scalar
 from oarlock.composite.steps import heaviside
 from oarlock.eager.tensor import Tensor
@@ -127,6 +128,8 @@ def ldexp(x: Tensor, y: Tensor) -> Tensor:
 @api()
 def add_n(inputs: Any) -> Tensor:
     """The sum of tensors of one shape."""
+    if arrays.has_rows(inputs):
+        return ops.reduce_sum(arrays.stacked(inputs), 0)
     first, *others = [inputs] if isinstance(inputs, Tensor) else [checked_tensor("add_n", x) for x in inputs]
     if not all(same_dims(x.dims, first.dims) for x in others):
         raise ValueError(f"add_n: the shapes differ (given {[x.spec for x in inputs]})")

@@ -13,13 +13,16 @@ from typing import Any
 
 from oarlock import dims, dtypes, ops
 from oarlock.capture import trees
-from oarlock.capture.runtime import lists, logic, sequences, slots
+from oarlock.capture.runtime import lists, logic, merging, mutables, sequences, slots
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.lists import is_symbolic
 from oarlock.capture.source import functions
+from oarlock.capture.source.templates import RUNTIME
+from oarlock.composite import arrays
 from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.callbacks import python_effect
+from oarlock.ops import numbers
 
 LEAVE_ALONE = "_oarlock_not_to_static"  # an attribute of a function
 ignored_modules = {"oarlock", "paddle", "numpy", "PIL", "scipy", "tqdm", "pytest", "_pytest"}
@@ -59,10 +62,17 @@ def convert(function: types.FunctionType) -> types.FunctionType:
         return functions.converted(function, sys.modules[__package__ or ""])
     # A library's decorator stays as it is, but what it wraps is converted.
     inner = function.__dict__.get("__wrapped__")
-    if not isinstance(inner, types.FunctionType) or (converted := callee(inner)) is inner:
+    if not isinstance(inner, types.FunctionType) or (converted := _converted_if_possible(inner)) is inner:
         return function
     held = [variable.name for variable in slots.variables_of(function) if variable.get() is inner]
     return functions.with_code(function, function.__code__, {name: types.CellType(converted) for name in held})
+
+
+def _converted_if_possible(function: types.FunctionType) -> types.FunctionType:
+    try:
+        return convert(function)
+    except functions.NoSourceError:
+        return function  # it still works unless it branches on a tensor
 
 
 def callee(function: Any) -> Any:
@@ -70,12 +80,10 @@ def callee(function: Any) -> Any:
     if conversion is None:
         return function
     if (adapted := conversion.adapt(function)) is not None:
-        return adapted
+        return mutables.watched(function, adapted)
     if isinstance(function, types.FunctionType):
-        try:
-            return convert(function)
-        except functions.NoSourceError:
-            return function  # it still works unless it branches on a tensor
+        converted = _converted_if_possible(function)
+        return converted if RUNTIME in converted.__code__.co_freevars else mutables.watched(converted)
     if isinstance(function, types.MethodType):
         if isinstance(function.__self__, Tensor):
             return functools.partial(_TENSOR_METHODS.get(function.__name__, function.__func__), function.__self__)
@@ -85,7 +93,11 @@ def callee(function: Any) -> Any:
     if isinstance(function, types.BuiltinFunctionType | type):
         return _builtin(function)
     method = getattr(type(function), "__call__", None)  # noqa: B004
-    return types.MethodType(callee(method), function) if isinstance(method, types.FunctionType) else function
+    return (
+        types.MethodType(callee(method), function)
+        if isinstance(method, types.FunctionType)
+        else mutables.watched(function)
+    )
 
 
 def _builtin(function: Any) -> Any:
@@ -93,9 +105,9 @@ def _builtin(function: Any) -> Any:
     if issubclass(type(owner), list | dict | set):
         if function.__name__ in _MUTATORS:
             slots.changing(owner)
-        if lists.has_rows(owner) and function.__name__ not in ("append", "extend", "copy", "clear"):
+        if arrays.has_rows(owner) and function.__name__ not in ("append", "extend", "copy", "clear"):
             return functools.partial(lists.pop, owner) if function.__name__ == "pop" else lists.refuse_use
-    return _BUILTINS.get(function, function)
+    return _BUILTINS.get(function) or mutables.watched(function)
 
 
 def _on_symbols(plain: Callable[..., Any], symbolic: Callable[[Any], Any]) -> Callable[..., Any]:
@@ -104,30 +116,46 @@ def _on_symbols(plain: Callable[..., Any], symbolic: Callable[[Any], Any]) -> Ca
     )
 
 
-def _number(thing: Any, dtype: dtypes.DType | None = None) -> Tensor:
-    """What stands for a Python number, through which no gradient flows."""
-    tensor = ops.detach(lists.as_tensor(thing))
-    return ops.copy(ops.cast(ops.reshape(tensor, ()), dtype or tensor.dtype))
+def _element(thing: Any) -> Tensor:
+    """The one element of a tensor in Python's precision, through which no gradient flows."""
+    return ops.reshape(ops.detach(numbers.exact(thing)), ())
+
+
+def _number(thing: Any) -> Tensor:
+    return numbers.number(_element(thing), numbers.any_wide(thing))
 
 
 def _whole(rounding: Callable[[Tensor], Tensor]) -> Callable[[Any], Any]:
     def convert(thing: Any) -> Any:
         if isinstance(thing, dims.Expr):
             return thing
-        return _number(rounding(thing) if thing.dtype.is_float else thing, dtypes.int64)
+        x = _element(thing)
+        return numbers.number(ops.cast(rounding(x) if x.dtype.is_float else x, dtypes.int64))
 
     return convert
 
 
-def _real(thing: Any) -> Tensor:
-    return _number(thing, dtypes.float64 if getattr(thing, "dtype", None) is dtypes.float64 else dtypes.float32)
+def _real(function: Callable[[Tensor], Tensor]) -> Callable[[Any], Tensor]:
+    return lambda thing: numbers.number(function(ops.cast(_element(thing), dtypes.float64)), numbers.any_wide(thing))
+
+
+def _absolute(x: Any) -> Any:
+    if isinstance(x, numbers.Number):
+        return numbers.number(ops.absolute(numbers.exact(x)), numbers.any_wide(x))
+    return dims.maximum(x, -x) if isinstance(x, dims.Expr) else ops.absolute(x)
+
+
+def _is_instance(thing: Any, kinds: Any) -> bool:
+    if isinstance(thing, numbers.Number):
+        thing = {"b": False, "f": 0.0}.get(thing.dtype.kind, 0)
+    return isinstance(0 if isinstance(thing, dims.Expr) else thing, kinds)
 
 
 def _length(thing: Any) -> Any:
     items = sequences.counted(thing)
     if items is None:
-        return len(thing)
-    return lists.length(thing) if isinstance(thing, list) else items.length
+        return len(merging.with_known_members(thing))
+    return arrays.length(thing) if isinstance(thing, list) else items.length
 
 
 def _extreme(plain: Callable[..., Any], of_sizes: Callable[..., Any], beats: str) -> Callable[..., Any]:
@@ -138,8 +166,8 @@ def _extreme(plain: Callable[..., Any], of_sizes: Callable[..., Any], beats: str
 
     def extreme(*args: Any, **options: Any) -> Any:
         members = list(args) if len(args) != 1 else _list(args[0])
-        if lists.has_rows(members):
-            return (ops.reduce_max if beats == "gt" else ops.reduce_min)(lists.stacked(members), 0)
+        if arrays.has_rows(members):
+            return (ops.reduce_max if beats == "gt" else ops.reduce_min)(arrays.stacked(members), 0)
         return (
             functools.reduce(pick, members)
             if any(map(is_symbolic, members)) and not options
@@ -151,8 +179,8 @@ def _extreme(plain: Callable[..., Any], of_sizes: Callable[..., Any], beats: str
 
 def _quantifier(combine: Callable[..., Any], start: bool) -> Callable[[Any], Any]:
     def quantify(members: Any) -> Any:
-        if lists.has_rows(members):
-            return (ops.reduce_all if start else ops.reduce_any)(ops.cast(lists.stacked(members), dtypes.bool_))
+        if arrays.has_rows(members):
+            return (ops.reduce_all if start else ops.reduce_any)(ops.cast(arrays.stacked(members), dtypes.bool_))
         result: Any = start
         for member in members:
             result = combine(result, lambda member=member: logic.truth(member))
@@ -164,7 +192,7 @@ def _quantifier(combine: Callable[..., Any], start: bool) -> Callable[[Any], Any
 
 
 def _sum(members: Any, start: Any = 0) -> Any:
-    return start + ops.reduce_sum(lists.stacked(members), 0) if lists.has_rows(members) else sum(members, start)
+    return start + ops.reduce_sum(arrays.stacked(members), 0) if arrays.has_rows(members) else sum(members, start)
 
 
 def _range(*bounds: Any) -> Any:
@@ -220,16 +248,18 @@ _TENSOR_METHODS: dict[str, Callable[..., Any]] = {"item": _item, "tolist": _to_l
 _BUILTINS: dict[Any, Callable[..., Any]] = {
     bool: lambda thing=False: logic.truth(thing),
     int: _on_symbols(int, _whole(ops.trunc)),
-    float: _on_symbols(float, _real),
+    float: _on_symbols(float, _real(ops.copy)),
     round: _on_symbols(round, _whole(ops.rint)),
-    abs: _on_symbols(abs, lambda x: dims.maximum(x, -x) if isinstance(x, dims.Expr) else ops.absolute(x)),
+    abs: _on_symbols(abs, _absolute),
+    math.fabs: _on_symbols(math.fabs, _real(ops.absolute)),
+    math.trunc: _on_symbols(math.trunc, _whole(ops.trunc)),
     math.floor: _on_symbols(math.floor, _whole(ops.floor)),
     math.ceil: _on_symbols(math.ceil, _whole(ops.ceil)),
     **{
-        getattr(math, name): _on_symbols(getattr(math, name), lambda x, name=name: getattr(ops, name)(_real(x)))  # type: ignore[misc]
+        getattr(math, name): _on_symbols(getattr(math, name), _real(getattr(ops, name)))
         for name in ("sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tanh", "isnan", "isinf", "isfinite")
     },
-    isinstance: lambda thing, kinds: isinstance(0 if isinstance(thing, dims.Expr) else thing, kinds),
+    isinstance: _is_instance,
     getattr: lambda owner, name, *default: getattr(slots.reading(owner, name), name, *default),
     setattr: _set_attribute,
     len: _length,

@@ -10,7 +10,7 @@ import contextlib
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from oarlock import dtypes, ops
+from oarlock import ops
 from oarlock.capture import trees
 from oarlock.capture.runtime import logic, sequences
 from oarlock.capture.runtime.conversion import ConversionError
@@ -18,6 +18,7 @@ from oarlock.capture.runtime.merging import Unmerged
 from oarlock.capture.runtime.regions import BranchRegion, LoopRegion, Region
 from oarlock.capture.runtime.slots import MISSING, Variable, variables_of
 from oarlock.eager.tensor import Tensor
+from oarlock.ops import numbers
 
 RUNNING, CONTINUED, BROKEN, RETURNED, RAISED = range(5)
 MAX_UNROLLED = 64  # a longer `range` that a tensor may end becomes a loop in the graph
@@ -56,16 +57,18 @@ class Frame:
         own = [self.jump, self.returned, *extra]
         return [*own, *variables_of(cells)], {*live, *(variable.name for variable in own)}, self.unmerged
 
-    def branch(self, test: bool | Tensor, cells: Cells, live: Collection[str], skips: bool = False) -> Any:
+    def branch(
+        self, test: bool | Tensor, cells: Cells, live: Collection[str], skips: bool = False, leaves: bool = False
+    ) -> Any:
         if isinstance(test, Tensor):
-            return _TensorBranch(self, BranchRegion(test, *self.scope(cells, live)), skips)
+            return _TensorBranch(self, BranchRegion(test, *self.scope(cells, live)), skips, leaves)
         return _THEN if test else _OTHERWISE
 
     def is_running(self) -> bool | Tensor:
         return self.jump.get() == RUNNING
 
-    def unless_jumped(self, cells: Cells, live: Collection[str]) -> Any:
-        return self.branch(self.is_running(), cells, live, skips=True)
+    def unless_jumped(self, cells: Cells, live: Collection[str], leaves: bool = False) -> Any:
+        return self.branch(self.is_running(), cells, live, skips=True, leaves=leaves)
 
     @contextlib.contextmanager
     def regardless_of_jumps(self) -> Iterator[None]:
@@ -113,10 +116,10 @@ _THEN, _OTHERWISE = _PlainBranch(True), _PlainBranch(False)
 
 
 class _TensorBranch:
-    """With `skips`, the second path is the one on which a jump is under way."""
+    """With `skips`, the second path is the one on which a jump is under way. With `leaves`, out of the function."""
 
-    def __init__(self, frame: Frame, region: BranchRegion, skips: bool) -> None:
-        self.frame, self.region, self.skips = frame, region, skips
+    def __init__(self, frame: Frame, region: BranchRegion, skips: bool, leaves: bool) -> None:
+        self.frame, self.region, self.skips, self.leaves = frame, region, skips, leaves
         frame.regions.append(region)
 
     def then(self) -> bool:
@@ -126,7 +129,7 @@ class _TensorBranch:
 
     def _end_path(self, jumped: bool) -> None:
         frame, jump = self.frame, self.frame.jump.get()
-        keep = None
+        keep: Any = (frame.jump.key, frame.returned.key) if jumped and self.leaves else None
         if not isinstance(jump, Tensor):
             jumped |= jump != RUNNING
             keep = {RETURNED: (frame.jump.key, frame.returned.key), RAISED: ()}.get(jump)
@@ -249,6 +252,6 @@ class ForLoop(Loop):
             return self.current
         index = self.index.get()
         if self.region is not None and not isinstance(index, Tensor):
-            index = ops.full((), index, dtypes.int64)  # in the first pass too, so that no path goes unseen
+            index = numbers.number(index)  # in the first pass too, so that no path goes unseen
         self.index.set(index + 1)
         return self.counted.item(index)

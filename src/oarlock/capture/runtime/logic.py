@@ -12,23 +12,25 @@ from oarlock import dims, dtypes, ops
 from oarlock.capture.runtime import lists
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.lists import is_symbolic
-from oarlock.capture.runtime.merging import Unmerged
+from oarlock.capture.runtime.merging import Unmerged, with_known_members
 from oarlock.capture.runtime.regions import BranchRegion
 from oarlock.capture.runtime.slots import Variable
 from oarlock.capture.statistics import users_line
+from oarlock.composite import arrays
 from oarlock.dims import Expr
 from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.callbacks import python_effect
+from oarlock.ops import numbers
 
 
 def truth(thing: Any) -> bool | Tensor:
     """A bool, or a 0-d tensor of one where only the running graph can tell."""
-    if lists.has_rows(thing):
-        thing = lists.length(thing)
+    if arrays.has_rows(thing):
+        thing = arrays.length(thing)
     if not is_symbolic(thing):
-        return bool(thing)
-    thing = lists.as_tensor(thing)
+        return bool(with_known_members(thing))
+    thing = numbers.exact(thing) if numbers.is_number(thing) else thing
     if dims.differ(thing.spec.size, 1):
         raise ValueError(f"{users_line()}: the truth of a {thing.spec} tensor is ambiguous; use any() or all()")
     return ops.copy(ops.reshape(ops.cast(thing, dtypes.bool_), ()))
@@ -74,6 +76,35 @@ def either(first: Any, second: Callable[[], Any]) -> Any:
     return choose(truth(first), lambda: first, second)
 
 
+class Choice:
+    """Which branch of an `elif` chain is taken. Each test runs only if all those before it have failed."""
+
+    def __init__(self, *tests: Callable[[], bool | Tensor]) -> None:
+        self.otherwise = len(tests)  # the number of the `else`
+        self.possible = {self.otherwise}
+        self.taken: Any = self.otherwise
+        for at, test in enumerate(tests):
+            if self.otherwise in self.possible:
+                self.taken = choose(
+                    self.taken == self.otherwise, functools.partial(self._try, at, test), lambda: self.taken
+                )
+
+    def _try(self, at: int, test: Callable[[], bool | Tensor]) -> Any:
+        holds = test()
+        if holds is False:
+            return self.otherwise
+        self.possible.add(at)
+        if holds is True:
+            self.possible.remove(self.otherwise)
+            return at
+        return numbers.number(ops.where(holds, numbers.exact(at), self.otherwise))
+
+    def is_below(self, start: int, middle: int, stop: int) -> bool | Tensor:
+        """Whether the branch comes before `middle`, given that it is from `start` up to `stop`."""
+        sides = {at < middle for at in self.possible if start <= at < stop}
+        return sides.pop() if len(sides) == 1 else self.taken < middle
+
+
 def _holds_sizes(thing: Any) -> bool:
     return isinstance(thing, list | tuple) and any(isinstance(part, Expr) for part in thing)
 
@@ -90,6 +121,9 @@ def _compared(name: str, left: Any, right: Any) -> Any:
         if isinstance(side, Unmerged):
             side.refuse()
     if name in ("in", "not_in"):
+        if arrays.has_rows(right):
+            lists.refuse_use()
+        with_known_members([dict.get(right, left)] if isinstance(right, dict) else right)
         if isinstance(right, list | tuple | set) and any(map(is_symbolic, (left, *right))):
             absent = _all([truth(_compared("ne", left, member)) for member in right])
             return negation(absent) if name == "in" else absent

@@ -16,9 +16,12 @@ from oarlock.capture import trees
 from oarlock.capture.runtime import lists
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.slots import MISSING
-from oarlock.dims import Dims, Expr
+from oarlock.composite import arrays
+from oarlock.dims import Dims, Expr, unknown
 from oarlock.eager.tensor import Tensor
+from oarlock.ops import numbers
 from oarlock.ops.operators import promoted
+from oarlock.spec import Spec
 
 _NUMBERS = (bool, int, float, Expr, np.number, np.bool_)
 _PLAIN = (bool, int, float, complex, str, bytes, range, slice, set, frozenset, Expr, np.generic)
@@ -31,12 +34,26 @@ class Hole:
     is_number: bool = False  # on every path, so that it may still take another type
     is_list: bool = False  # a stack of a list's elements
 
+    @property
+    def carried_type(self) -> dtypes.DType:
+        return numbers.exact_type(self.dtype) if self.is_number else self.dtype
+
+    @property
+    def ragged(self) -> list[int]:
+        """The axes on which a list's elements may differ."""
+        return [axis for axis, size in enumerate(self.dims[1:]) if size is None and self.is_list]
+
+    def inputs(self) -> list[Spec]:
+        """What a loop's body takes for this hole."""
+        spec = Spec(tuple([unknown() if size is None else size for size in self.dims]), self.carried_type)
+        return [spec, Spec((spec.dims[0], spec.ndim - 1), dtypes.int64)] if self.ragged else [spec]
+
 
 class Unmerged:
     """What a slot holds after paths that disagree. Any use of it is an error."""
 
-    def __init__(self, problem: str) -> None:
-        self.problem = problem
+    def __init__(self, problem: str, may_be_absent: bool = False) -> None:
+        self.problem, self.may_be_absent = problem, may_be_absent
 
     def refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise ConversionError(f"this uses a value that {self.problem}")
@@ -52,6 +69,14 @@ class Unmerged:
     __hash__ = object.__hash__
 
 
+def with_known_members(thing: Any) -> Any:
+    """Refuses a list or a dict that has other members on each path, for a use that counts or tests them."""
+    for part in thing.values() if isinstance(thing, dict) else thing if isinstance(thing, list) else ():
+        if isinstance(part, Unmerged) and part.may_be_absent:
+            part.refuse()
+    return thing
+
+
 def are_same(first: Any, second: Any) -> bool:
     """Whether two leaves are sure to mean the same."""
     return first is second or (type(first) is type(second) and isinstance(first, (*_PLAIN, Hole)) and first == second)
@@ -59,7 +84,7 @@ def are_same(first: Any, second: Any) -> bool:
 
 def _as_hole(thing: Any) -> Hole | None:
     if isinstance(thing, Tensor):
-        return Hole(*thing.spec)
+        return Hole(*thing.spec, is_number=isinstance(thing, numbers.Number))
     if isinstance(thing, _NUMBERS):
         return Hole((), lists.number_type(thing.item() if isinstance(thing, np.generic) else thing), is_number=True)
     return thing if isinstance(thing, Hole) else None
@@ -88,7 +113,7 @@ def _as_list_hole(thing: Any) -> Hole | None:
         return thing if isinstance(thing, Hole) and thing.is_list else None
     found = None
     for part in thing:
-        hole = Hole(part.stacked.dims[1:], part.stacked.dtype) if isinstance(part, lists.Rows) else _as_hole(part)
+        hole = Hole(part.element_dims, part.stacked.dtype) if isinstance(part, arrays.Rows) else _as_hole(part)
         if hole is None or hole.is_list or (found is not None and _join_holes(found, hole) is None):
             return None
         found = hole if found is None else _join_holes(found, hole)
@@ -102,7 +127,7 @@ def _join_lists(first: Any, second: Any) -> Hole | None:
 
 def _one_sided(thing: Any) -> Any:
     """The pattern of a value whose other path does not matter. Only the tensors have to leave the region."""
-    if lists.has_rows(thing):
+    if arrays.has_rows(thing):
         return _as_list_hole(list(thing))
     parts = trees.children(thing)
     if parts is None:
@@ -119,12 +144,14 @@ def join(first: Any, second: Any, lenient: bool = False) -> Any:
     if first is MISSING or second is MISSING:
         if lenient:
             return _one_sided(second if first is MISSING else first)
-        return Unmerged("is set on only some paths through code that depends on a tensor; set it before that code")
+        return Unmerged(
+            "is set on only some paths through code that depends on a tensor; set it before that code", True
+        )
     parts, others = trees.children(first), trees.children(second)
     result = None
     if type(first) is type(second) and parts is not None and others is not None:
         if isinstance(first, dict) or (
-            parts.keys() == others.keys() and not lists.has_rows([*parts.values(), *others.values()])
+            parts.keys() == others.keys() and not arrays.has_rows([*parts.values(), *others.values()])
         ):
             keys = {**parts, **others}
             return trees.rebuilt(first, {k: join(parts.get(k, MISSING), others.get(k, MISSING), lenient) for k in keys})
@@ -136,7 +163,8 @@ def join(first: Any, second: Any, lenient: bool = False) -> Any:
         result = _join_holes(one, other)
     return result or Unmerged(
         f"is {_describe(first)} on one path and {_describe(second)} on another, in code that depends on a tensor; "
-        "make the two alike"
+        "make the two alike",
+        may_be_absent=isinstance(second, list),  # it then stands for all of the list's members
     )
 
 
@@ -148,14 +176,21 @@ def fillings(pattern: Any, value: Any, is_usable: Callable[[Any], bool]) -> Iter
     """The tensors for the holes on one path. `is_usable` tells the sizes that are known on it."""
     if isinstance(pattern, Hole):
         shape = tuple([size if size is not None and is_usable(size) else 0 for size in pattern.dims])
+        dtype = pattern.carried_type
         if isinstance(value, Tensor):
-            yield ops.broadcast_to(ops.cast(value, pattern.dtype), value.dims or shape)
+            value = numbers.exact(value) if isinstance(value, numbers.Number) else value
+            yield ops.broadcast_to(ops.cast(value, dtype), value.dims or shape)
         elif isinstance(value, list) and value:
-            yield ops.cast(lists.stacked(value), pattern.dtype)
+            rows = arrays.gathered(value)
+            yield ops.cast(rows.stacked, dtype)
+            if pattern.ragged:
+                yield rows.all_shapes()
         elif isinstance(value, _NUMBERS):
-            yield ops.full([1 if size == 0 else size for size in shape], value, pattern.dtype)
+            yield ops.full([1 if size == 0 else size for size in shape], value, dtype)
         else:
-            yield ops.full(shape, 0, pattern.dtype)
+            yield ops.full(shape, 0, dtype)
+            if pattern.ragged:
+                yield ops.full((0, len(shape) - 1), 0, dtypes.int64)
     elif pattern is not value:
         parts = trees.children(value) or {}
         for key, part in (trees.children(pattern) or {}).items():
@@ -165,7 +200,11 @@ def fillings(pattern: Any, value: Any, is_usable: Callable[[Any], bool]) -> Iter
 def build(pattern: Any, tensors: Iterator[Tensor]) -> Any:
     """The value for a pattern. Containers without a hole stay the objects that they are."""
     if isinstance(pattern, Hole):
-        return [lists.Rows(next(tensors))] if pattern.is_list else next(tensors)
+        if pattern.is_number:
+            return numbers.number(next(tensors), is_wide=pattern.dtype is dtypes.float64)
+        if pattern.is_list:
+            return [arrays.Rows(next(tensors), next(tensors) if pattern.ragged else None, pattern.ragged)]
+        return next(tensors)
     if not holes(pattern):
         return pattern
     return trees.rebuilt(pattern, {key: build(part, tensors) for key, part in (trees.children(pattern) or {}).items()})

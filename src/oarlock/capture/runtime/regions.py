@@ -16,7 +16,6 @@ from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph import control
 from oarlock.graph.builder import Builder
-from oarlock.spec import Spec
 
 _MAX_PASSES = 12
 Values = dict[Any, Any]  # by a slot's key
@@ -72,9 +71,10 @@ class Region:
             slot.set(value)
 
 
-def _known_outside(*builders: Builder) -> Callable[[Any], bool]:
+def _known_outside(*builders: Builder, changing: Collection[dims.Symbol] = ()) -> Callable[[Any], bool]:
+    """Tells the sizes that have a meaning outside a region. `changing` are those that a loop's rounds change."""
     inner = {symbol for builder in builders for node in builder.nodes for symbol in node.binds}
-    inner.update(dims.symbols_in(tuple([value.spec.dims for builder in builders for value in builder.inputs])))
+    inner.update(changing)
     return lambda size: inner.isdisjoint(dims.symbols_in(size))
 
 
@@ -128,6 +128,7 @@ class LoopRegion(Region):
         self.test = test
         self.patterns: Values = {test.key: Hole((), test.get().dtype)}
         self.passes = 0
+        self.written: dict[int, Any] = {}  # the tensors from outside that the body changes in place, by id
         self.left: Values = {}  # by the last pass
         self._begin()
 
@@ -139,11 +140,13 @@ class LoopRegion(Region):
 
     def _begin(self) -> None:
         self.enter()
+        self.builder.varying = set(self.written)
+        self.changing: set[dims.Symbol] = set()
         for key, slot, before in self._carried():
-            specs = [
-                Spec(tuple([dims.unknown() if size is None else size for size in hole.dims]), hole.dtype)
-                for hole in merging.holes(self.patterns[key])
-            ]
+            holes = merging.holes(self.patterns[key])
+            specs = [spec for hole in holes for spec in hole.inputs()]
+            fixed = set(dims.symbols_in(tuple([hole.dims for hole in holes])))
+            self.changing |= set(dims.symbols_in(tuple([spec.dims for spec in specs]))) - fixed
             # Copies, since the body may change them in place, which a tracked leaf would refuse.
             tensors = [ops.copy(self.builder.input(spec, tracked=True)) for spec in specs]
             for earlier in (before, self.left.get(key)):
@@ -152,7 +155,7 @@ class LoopRegion(Region):
 
     def _joined(self, key: Any, before: Any, after: Any) -> Any:
         """The pattern that also covers what this pass left."""
-        known = _known_outside(self.builder)
+        known = _known_outside(self.builder, changing=self.changing)
         pattern = merging.join(self.patterns.get(key, before), after, lenient=True)
         if not merging.holes(pattern):
             return pattern
@@ -174,7 +177,8 @@ class LoopRegion(Region):
 
     def end_pass(self) -> bool:
         """Closes the loop, or begins another pass and says so."""
-        values, settled = self.leave(), True
+        values, settled = self.leave(), self.builder.written.keys() <= self.written.keys()
+        self.written |= self.builder.written
         for key, _, before in self.slots():
             old, new = self.patterns.get(key, before), self._joined(key, before, values[key])
             if not _are_alike(old, new):
@@ -189,7 +193,7 @@ class LoopRegion(Region):
         return not settled
 
     def _close(self, values: Values) -> None:
-        carried, known = self._carried(), _known_outside(self.builder)
+        carried, known = self._carried(), _known_outside(self.builder, changing=self.changing)
         for _, slot, _ in carried:
             problems = [leaf for leaf in trees.leaves(self.patterns[slot.key]) if isinstance(leaf, Unmerged)]
             if problems and isinstance(slot, Variable):

@@ -6,10 +6,12 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from oarlock import dims, dtypes, ops
+from oarlock import dims, ops
 from oarlock.capture.runtime import lists
 from oarlock.capture.runtime.conversion import ConversionError
+from oarlock.composite import arrays
 from oarlock.eager.tensor import Tensor
+from oarlock.ops import numbers
 
 
 class Counted:
@@ -28,8 +30,9 @@ def counted(items: Any) -> Counted | None:
     """None for what Python can loop over."""
     if isinstance(items, Tensor) and items.ndim and isinstance(items.dims[0], dims.Expr):
         return Counted(items.dims[0], items.__getitem__)
-    if lists.has_rows(items):
-        return counted(lists.stacked(items))
+    if arrays.has_rows(items):
+        rows = arrays.gathered(items)
+        return Counted(rows.stacked.dims[0], rows.element)
     return items if isinstance(items, Counted) else None
 
 
@@ -44,7 +47,7 @@ def _index(number: Any) -> Any:
         return number
     if not number.dtype.is_integer:
         raise TypeError(f"range needs integers, not a {number.spec} tensor")
-    return ops.cast(ops.reshape(number, ()), dtypes.int64)
+    return numbers.number(ops.reshape(number, ()))
 
 
 def counting(*bounds: Any) -> Counted:

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, MutableSequence
 from typing import Any
+
+import numpy as np
 
 from oarlock.capture import trees
 from oarlock.eager.state import state
@@ -16,6 +18,7 @@ from oarlock.eager.tensor import Tensor
 
 MISSING: Any = type("Missing", (), {"__repr__": lambda self: "nothing"})()
 _CONTAINERS = (list, dict, set)
+_OTHER_MUTABLES = (np.ndarray, MutableSequence, Iterator)
 
 
 class Slot:
@@ -166,7 +169,9 @@ def bound(value: Any) -> Any:
 
 
 def _mark_new(thing: Any) -> None:
-    if isinstance(thing, _CONTAINERS) or hasattr(thing, "__dict__"):
+    if isinstance(thing, np.ndarray) and thing.base is not None and _references(thing.base) <= _OF_A_TEMPORARY + 1:
+        _mark_new(thing.base)  # which only this view holds
+    if isinstance(thing, (*_CONTAINERS, *_OTHER_MUTABLES)) or hasattr(thing, "__dict__"):
         state.conversion.new_objects[id(thing)] = thing  # held, so that its id is not used again
         for journal in state.conversion.journals:
             journal.new.add(id(thing))

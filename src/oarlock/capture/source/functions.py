@@ -4,7 +4,6 @@ from __future__ import annotations
 import __future__
 
 import ast
-import copy
 import functools
 import inspect
 import linecache
@@ -14,7 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from oarlock.capture.source.statements import Function
-from oarlock.capture.source.templates import RUNTIME
+from oarlock.capture.source.templates import RUNTIME, duplicate
 
 # By identity, since the code objects of two files can compare equal.
 _converted: dict[int, tuple[weakref.ref[types.CodeType], types.CodeType | None]] = {}
@@ -63,7 +62,7 @@ def converted_tree(function: types.FunctionType) -> tuple[ast.FunctionDef | ast.
             f"the source of {function.__qualname__} ({code.co_filename}:{code.co_firstlineno}) cannot be found, and "
             "full_graph=True converts source; define it in a file, or use the default mode, which needs none"
         )
-    node, class_name = copy.deepcopy(found[-1])
+    node, class_name = duplicate(found[-1][0]), found[-1][1]
     Function(class_name).convert(node)
     node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kw_defaults)  # the twin gets the values
     for parameter in ast.walk(node.args):

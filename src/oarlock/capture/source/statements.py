@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import ast
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oarlock.capture.source import names
 from oarlock.capture.source.expressions import Expressions, can_defer
 from oarlock.capture.source.templates import cells, constant, duplicate, expression, statements
 
+_MAX_CHAIN = 8  # early exits or `elif`s that may nest, each in the `else` of the one before
 _BRANCH = """
 if B.then():
     THEN
@@ -68,11 +69,28 @@ def _always_jumps(block: Sequence[ast.stmt]) -> bool:
     return isinstance(last, ast.Return | ast.Raise | ast.Break | ast.Continue)
 
 
+def _is_group(node: ast.AST) -> bool:
+    return getattr(node, "is_group", False)
+
+
+def _grouped(block: list[ast.stmt]) -> list[ast.stmt]:
+    """Cuts a block with many early exits into groups. The groups follow one another, so the graph stays shallow."""
+    exits = [at for at, node in enumerate(block) if _jumps([node])]
+    if len(exits) <= _MAX_CHAIN:
+        return block
+    groups: list[Any] = []
+    for start, stop in itertools.pairwise([0, *exits[_MAX_CHAIN::_MAX_CHAIN], len(block)]):
+        groups.append(ast.copy_location(ast.If(constant(True), block[start:stop], []), block[start]))
+        groups[-1].is_group = True
+    return groups
+
+
 def _simplified(block: list[ast.stmt]) -> list[ast.stmt]:
     """Moves what follows a branch that always jumps into the other one, and an assigning test into its loop."""
+    block[:] = _grouped(block)
     for at, node in enumerate(block):
         rest = block[at + 1 :]
-        if isinstance(node, ast.If) and rest and not _is_check(node):
+        if isinstance(node, ast.If) and rest and not _is_check(node) and not _is_group(node):
             other = node.orelse if _always_jumps(node.body) else node.body if _always_jumps(node.orelse) else None
             if other is not None:
                 other.extend(rest)
@@ -85,6 +103,41 @@ def _simplified(block: list[ast.stmt]) -> list[ast.stmt]:
                 for field in ("body", "orelse", "finalbody"):
                     _simplified(getattr(holder, field, []))
     return block
+
+
+class _Chains(ast.NodeTransformer):
+    """Turns a long `elif` chain into a `Choice` and a balanced tree of branches on it."""
+
+    def __init__(self, numbers: Iterator[int]) -> None:
+        self.numbers = numbers
+
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, (*names.SCOPES, ast.expr)) else super().visit(node)
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        links = [node]
+        while len(links[-1].orelse) == 1 and isinstance(link := links[-1].orelse[0], ast.If) and can_defer(link.test):
+            links.append(link)
+        if len(links) <= _MAX_CHAIN or not can_defer(node.test):
+            return self.generic_visit(node)
+        choice = f"_oarlock_choice{next(self.numbers)}"
+        bodies = [[self.visit(part) for part in body] for body in (*(link.body for link in links), links[-1].orelse)]
+
+        def tree(start: int, stop: int) -> list[ast.stmt]:
+            if stop - start == 1:
+                return bodies[start]
+            middle = (start + stop) // 2
+            snippet = f"if CHOICE.is_below({start}, {middle}, {stop}):\n    LOW\nelse:\n    HIGH"
+            return statements(
+                snippet, links[middle - 1], CHOICE=choice, LOW=tree(start, middle), HIGH=tree(middle, stop)
+            )
+
+        (root,) = tree(0, len(bodies))
+        made: Any = expression("_oarlock.Choice()", node)
+        made.args = [expression("lambda: TEST", link.test, TEST=link.test) for link in links]
+        made.is_choice = True
+        root.test.func.value = ast.NamedExpr(ast.Name(choice, ast.Store()), made)  # type: ignore[attr-defined]
+        return ast.fix_missing_locations(root)
 
 
 class Function(Expressions):
@@ -107,6 +160,7 @@ class Function(Expressions):
         self.globals = {name for n in declarations if isinstance(n, ast.Global) for name in n.names}
         self.nonlocals = {name for n in declarations if isinstance(n, ast.Nonlocal) for name in n.names}
         body = node.body[len(docstring) :]
+        body = [_Chains(self.numbers).visit(statement) for statement in body]
         if not _always_jumps(body):
             body += statements("return None", node.body[-1])
         self.liveness = names.Liveness(_simplified(body))
@@ -132,9 +186,16 @@ class Function(Expressions):
             result += self._announced(node)
             converted = self.visit(node)
             result += converted if isinstance(converted, list) else [converted]
+            if _is_group(node):
+                return result + [part for group in rest for part in self._later_group(group)]
             if jumps and rest:
                 return result + self._unless_jumped(rest)
         return result
+
+    def _later_group(self, group: Any) -> list[ast.stmt]:
+        """Outside loops the only jumps leave the function, and the variables don't matter after those."""
+        opening = f"_oarlock_frame.unless_jumped(CELLS, LIVE, {not self.loops})"
+        return self._branch(opening, group, group.body, self.liveness.after[group], THEN=lambda: self.block(group.body))
 
     def _unless_jumped(self, block: Sequence[ast.stmt], first: Sequence[ast.stmt] = ()) -> list[ast.stmt]:
         live, opening = self.liveness.after[block[-1]], "_oarlock_frame.unless_jumped(CELLS, LIVE)"
@@ -149,6 +210,13 @@ class Function(Expressions):
         for name in sorted(targets & self.globals):
             result += statements("_oarlock.assigning_global(NAME)", node, NAME=constant(self.mangled(name)))
         return result
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if not getattr(node, "is_choice", False):
+            return super().visit_Call(node)
+        for deferred in node.args:
+            deferred.body = self.test(deferred.body)  # type: ignore[attr-defined]
+        return node
 
     def visit_If(self, node: ast.If) -> list[ast.stmt]:
         if _is_check(node):

@@ -51,4 +51,14 @@ def constant(value: Any) -> ast.expr:
 
 
 def duplicate(node: Any) -> Any:
-    return copy.deepcopy(node)
+    """A deep copy of a tree, made without recursion, since each `elif` is one level."""
+    root = copy.copy(node)
+    pending = [root]
+    while pending:
+        parent = pending.pop()
+        for field, value in ast.iter_fields(parent):
+            members = value if isinstance(value, list) else [value]
+            parts = [copy.copy(part) if isinstance(part, ast.AST) else part for part in members]
+            setattr(parent, field, parts if isinstance(value, list) else parts[0])
+            pending += [part for part in parts if isinstance(part, ast.AST)]
+    return root

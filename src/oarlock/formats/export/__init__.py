@@ -13,6 +13,7 @@ from oarlock.eager.tensor import Tensor
 from oarlock.formats.atomic import replacing_together
 from oarlock.formats.export import arithmetic, control, layers, movement, pir, scientific, windows
 from oarlock.formats.export.writer import Writer
+from oarlock.formats.program import MAX_NESTING
 from oarlock.formats.tensor_records import write_record
 from oarlock.graph.ir import Graph
 from oarlock.graph.passes.simplify import simplify
@@ -48,6 +49,10 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], constant_name: str = "constant") -> Export:
     """The files' contents for a graph that makes no writes. `ports` describes its inputs, which differ in name."""
+    if _nesting(graph) > MAX_NESTING:
+        raise ExportError(
+            f"The model can't be exported: its branches and loops are nested more than {MAX_NESTING} deep"
+        )
     graph, writer = simplify(graph, dropped=("copy",)), Writer()
     arrays = {port.name: port.array for port in ports if port.array is not None}
     with routed(writer), grad_mode(False), np.errstate(all="ignore"):
@@ -68,6 +73,10 @@ def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], con
     _require_writable(body, writer.missing)
     names = {kind: [each.attrs["name"] for each in body.operators if each.kind == kind] for kind in ("p", "1.data")}
     return Export(pir.text(body), {name: arrays[name] for name in sorted(names["p"])}, names["1.data"])
+
+
+def _nesting(graph: Graph) -> int:
+    return max([1 + _nesting(region) for node in graph.nodes for region in node.regions.values()], default=0)
 
 
 def _declared(writer: Writer, port: Port, spec: Spec) -> Tensor:

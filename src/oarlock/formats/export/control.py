@@ -1,16 +1,17 @@
-"""Entries for branches, loops and steps in Python."""
+"""Entries for branches, loops, tensor arrays and steps in Python."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock import dtypes, ops
+from oarlock import dims, dtypes, ops
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.export import pir
 from oarlock.formats.export.writer import Writer, entry
 from oarlock.graph.callbacks import HookStep
 from oarlock.graph.ir import Graph
+from oarlock.graph.stacks import padded
 from oarlock.spec import Spec
 
 Specs = Sequence[Spec]
@@ -24,6 +25,23 @@ def left_out(writer: Writer, out: Specs, *inputs: Tensor, function: Any) -> tupl
 @entry("python_call")
 def python_call(writer: Writer, out: Specs, *inputs: Tensor, function: Any, results: Any) -> Any:
     return inputs if isinstance(function, HookStep) else None
+
+
+@entry("append_rows")
+def append_rows(writer: Writer, out: Spec, *stacks: Tensor) -> Tensor:
+    return ops.concat([padded(stack, out.dims) for stack in stacks], 0)
+
+
+@entry("read_row")
+def read_row(writer: Writer, out: Spec, stack: Tensor, index: Tensor) -> Tensor:
+    return ops.gather(stack, ops.wrap_index(index, size=stack.dims[0], user="list", negative=True), axis=0)
+
+
+@entry("write_row")
+def write_row(writer: Writer, out: Spec, stack: Tensor, index: Tensor, row: Tensor) -> Tensor:
+    count, at, rows = stack.dims[0], writer.name_size(index), padded(stack, out.dims)
+    after = dims.minimum(at + 1, count)
+    return ops.concat([ops.narrow(rows, 0, 0, at), padded(row, out.dims), ops.narrow(rows, 0, after, count - after)], 0)
 
 
 def _condition(writer: Writer, test: Tensor) -> pir.Result:

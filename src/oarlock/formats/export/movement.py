@@ -111,7 +111,13 @@ def sliced(writer: Writer, out: Spec, x: Tensor, *, starts: Dims, sizes: Dims, s
     if max(steps) > 1:
         return writer.operator("strided_slice", [x, *bounds], out, axes=axes)
     flags = i64([1 if sym.all_known(x.dims[axis], starts[axis], sizes[axis]) else -1 for axis in axes])
-    return writer.operator("slice", [x, *bounds[:2]], out, axes=i64(axes), infer_flags=flags, decrease_axis=[])
+    # An axis on which a computed index picks one element is dropped, or else a reader could not know its size.
+    picked = [axis for axis in axes if sizes[axis] == 1 and not sym.all_known(starts[axis])]
+    kept = Spec(tuple([size for axis, size in enumerate(sizes) if axis not in picked]), out.dtype)
+    part = writer.operator(
+        "slice", [x, *bounds[:2]], kept, axes=i64(axes), infer_flags=flags, decrease_axis=i64(picked)
+    )
+    return ops.reshape(part, sizes) if picked else part
 
 
 @entry("update_slice")

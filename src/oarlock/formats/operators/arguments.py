@@ -13,6 +13,7 @@ from oarlock.dims import Dim, Dims
 from oarlock.dtypes import DType
 from oarlock.eager.tensor import Tensor, promise
 from oarlock.formats.tensor_records import DTYPE_OF_CODE
+from oarlock.graph.builder import current
 from oarlock.graph.ir import Value
 
 MAX_LIST = 4096  # of sizes or axes
@@ -20,6 +21,7 @@ MAX_LIST = 4096  # of sizes or axes
 
 def known_array(x: Tensor) -> np.ndarray | None:
     """The elements of `x`, unless they are known only when a graph runs. Integers may be symbolic."""
+    x = current(x)
     if not isinstance(x.ssa, Value):
         return x.array()
     return x.ssa.known if x.ssa.constant is None else x.ssa.constant

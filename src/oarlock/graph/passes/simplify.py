@@ -65,6 +65,8 @@ class Simplifier(Builder):
         name = primitive.name
         if name in INERT:
             return [inputs[-1]] if name in self.dropped or (name == "detach" and inputs[0].detached) else None
+        if name == "in_training":
+            return self.emit(ops.copy, inputs[:1], {}, specs)
         if not inputs or not specs:
             return None
         x, spec = inputs[0], specs[0]

@@ -7,6 +7,7 @@ from typing import Any
 from oarlock import dtypes, ops
 from oarlock.dims import Dims
 from oarlock.eager.tensor import Tensor
+from oarlock.ops.modes import unless_testing
 from paddle._arguments import aliases, checked_axes, checked_choice, checked_tensor
 from paddle.nn.functional._options import is_channels_last
 
@@ -53,6 +54,8 @@ def dropout(
         out = ops.dropout(
             x, ops.next_key(), dims=_draws("dropout", checked_tensor("dropout", x), axis), rate=rate, scale=scale
         )
+        if rate == 1 and not upscale:  # the one case in which the attributes don't tell the mode
+            out = unless_testing(out, lambda: x * 0)
     else:
         out = x * (1 - rate)
     if not inplace:
@@ -96,7 +99,8 @@ def _alpha_dropout(function: str, x: Tensor, p: float, training: bool, axes: Any
     if not training or rate == 0:
         return x
     scale = ((1 - rate) * (1 + rate * _SELU_FLOOR**2)) ** -0.5 if rate < 1 else 0.0
-    return (ops.where(ops.uniform(dims, dtypes.float32) >= rate, x, _SELU_FLOOR) - rate * _SELU_FLOOR) * scale
+    dropped = ops.where(ops.uniform(dims, dtypes.float32) >= rate, x, _SELU_FLOOR)
+    return unless_testing((dropped - rate * _SELU_FLOOR) * scale, lambda: x)
 
 
 @aliases(input="x")

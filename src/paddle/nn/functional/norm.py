@@ -9,6 +9,7 @@ from oarlock import ops
 from oarlock.composite import norms
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.group_norms import inverse_rms, widen
+from oarlock.ops.modes import unless_testing
 from oarlock.spec import same_dims
 from paddle._arguments import aliases, checked_axis, checked_tensor, deliver, refuse_given
 from paddle.nn.functional._options import channels_first, in_format, is_listed
@@ -46,6 +47,11 @@ def batch_norm(
     from_batch = training if use_global_stats is None else not use_global_stats
     x = channels_first("batch_norm", x, data_format)
     out = norms.batch_norm(x, running_mean, running_var, weight, bias, epsilon, momentum if from_batch else None)
+    if from_batch and use_global_stats is not None:  # the batch's statistics serve in testing too
+        out = unless_testing(
+            out,
+            lambda: norms.batch_norm(x, ops.copy(running_mean), ops.copy(running_var), weight, bias, epsilon, momentum),
+        )
     return in_format(out, data_format)
 
 

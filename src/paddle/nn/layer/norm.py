@@ -74,8 +74,9 @@ class BatchNorm(Layer):
 
     def forward(self, input: Tensor) -> Tensor:
         training = (self.training or self._trainable_statistics) and not self._use_global_stats
+        use_global_stats = False if training and self._trainable_statistics else None
         options = training, self._momentum, self._epsilon, self._data_layout
-        out = F.batch_norm(input, self._mean, self._variance, self.weight, self.bias, *options)
+        out = F.batch_norm(input, self._mean, self._variance, self.weight, self.bias, *options, use_global_stats)
         if not self._act:
             return out
         return getattr(F, self._act.replace("hard_", "hard").replace("_shrink", "shrink"))(out)

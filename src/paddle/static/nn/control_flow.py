@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims, dtypes, ops
+from oarlock import dtypes, ops
 from oarlock.autograd.custom import CustomNode
 from oarlock.capture import runtime, trees
-from oarlock.capture.runtime import lists
 from oarlock.capture.runtime.conversion import Conversion
+from oarlock.composite import arrays
 from oarlock.eager.state import grad_mode, state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import Builder
@@ -92,7 +92,7 @@ def while_loop(cond: Any, body: Any, loop_vars: Sequence[Any], is_test: bool = F
 
 
 def create_array(dtype: Any, initialized_list: Sequence[Tensor] | None = None) -> list[Any]:
-    """A tensor array, which is a list. Where its length depends on data, its tensors must have one shape."""
+    """A tensor array, which is a list. Where its length depends on data, its tensors must have one rank."""
     if not isinstance(initialized_list or [], list | tuple) or not all(
         isinstance(x, Tensor) for x in initialized_list or ()
     ):
@@ -102,26 +102,24 @@ def create_array(dtype: Any, initialized_list: Sequence[Tensor] | None = None) -
 
 def array_write(x: Tensor, i: Any, array: list[Any] | None = None) -> list[Any]:
     """Puts `x` at index `i`, which may be the array's length."""
-    array, index = runtime.changing([] if array is None else array), ops.as_dim(i)
-    if isinstance(index, int) and not lists.has_rows(array):
+    array = runtime.changing([] if array is None else array)
+    if not arrays.has_rows(array) and isinstance(index := ops.as_dim(i), int):
         if not 0 <= index <= len(array):
             raise IndexError(f"array_write: index {index} is beyond the array's {len(array)} tensors")
         array[index : index + 1] = [x]
         return array
-    count, rows = lists.length(array), lists.stacked([*array, x])
-    position = ops.wrap_index(lists.as_tensor(index), size=count + 1, user="array_write", negative=False)
-    rows = ops.scatter(rows, position, x, axis=0, add=False)
-    array[:] = [lists.Rows(ops.narrow(rows, 0, 0, dims.maximum(count, index + 1)))]
+    rows = arrays.gathered(array or [arrays.Rows(ops.full((0, *x.dims), 0, x.dtype))])
+    array[:] = [rows.with_element(i, x)]
     return array
 
 
 def array_read(array: list[Any], i: Any) -> Tensor:
     with _with_journals():
-        return runtime.indexable(array)[ops.as_dim(i)]
+        return runtime.indexable(array)[i if arrays.has_rows(array) else ops.as_dim(i)]
 
 
 def array_length(array: list[Any]) -> Any:
-    count = lists.length(array)
+    count = arrays.length(array)
     return ops.full((), count, dtypes.int64) if isinstance(state.recorder, Builder) else count
 
 

@@ -1,0 +1,94 @@
+"""Python numbers whose values only the running graph knows: loop counters, `float(x)`, fractions of a size."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from oarlock import dtypes
+from oarlock.dims import Expr
+from oarlock.dtypes import DType
+from oarlock.eager.tensor import Tensor
+from oarlock.ops.constants import scalar
+from oarlock.ops.elementwise import cast, copy
+from oarlock.ops.operators import promoted_with_number
+
+_EXACT_TYPES = {"b": dtypes.bool_, "i": dtypes.int64, "u": dtypes.int64, "f": dtypes.float64}
+_PLAIN = (int, float, Expr, np.integer, np.floating, np.bool_)
+
+
+class Number(Tensor):
+    """A 0-d tensor that computes as Python does with other numbers, and takes the type of a tensor that it meets.
+
+    To the API a float is a float32 tensor, as `to_tensor` would make it. Its float64 value travels with it.
+    """
+
+    _precise: tuple[Any, Tensor] | None = None  # the graph value that this was made with, and the same in float64
+
+
+def is_number(thing: Any) -> bool:
+    return isinstance(thing, (Number, *_PLAIN))
+
+
+def exact_type(dtype: DType) -> DType:
+    """The type that holds what Python makes of an element."""
+    return _EXACT_TYPES.get(dtype.kind, dtype)
+
+
+def exact(thing: Any) -> Tensor:
+    """A number, a size or a tensor as a plain tensor of Python's precision."""
+    if isinstance(thing, Number):
+        is_current = thing._precise is not None and thing._precise[0] is thing.ssa  # or else it has been written to
+        thing = thing._precise[1] if is_current else thing.twin()  # type: ignore[index]
+    if isinstance(thing, Tensor):
+        return cast(thing, exact_type(thing.dtype))
+    if isinstance(thing, bool | np.bool_):
+        return scalar(bool(thing), dtypes.bool_)
+    return scalar(thing, dtypes.float64 if isinstance(thing, float | np.floating) else dtypes.int64)
+
+
+def any_wide(*things: Any) -> bool:
+    return any(isinstance(thing, Tensor) and thing.dtype is dtypes.float64 for thing in things)
+
+
+def number(thing: Any, is_wide: bool = False) -> Number:
+    """What `exact` takes, as a `Number`. `is_wide` is for a float that came from a float64 tensor, and shows as one."""
+    value = exact(thing)
+    result = copy(cast(value, dtypes.float32) if value.dtype.is_float and not is_wide else value)
+    result.__class__ = Number
+    assert isinstance(result, Number)
+    result._precise = result.ssa, value
+    return result
+
+
+def _between_numbers(name: str, left: Any, right: Any) -> Tensor:
+    x, y = exact(left), exact(right)
+    is_real = x.dtype.is_float or y.dtype.is_float or name == "truediv"
+    is_real |= name == "pow" and isinstance(right, int) and right < 0
+    dtype = dtypes.float64 if is_real else dtypes.int64
+    result = getattr(operator, name)(cast(x, dtype), cast(y, dtype))
+    return result if result.dtype is dtypes.bool_ else number(result, any_wide(left, right))
+
+
+def _method(name: str, order: int) -> Callable[[Number, Any], Any]:
+    def method(own: Number, other: Any) -> Any:
+        if is_number(other):
+            return _between_numbers(name, *(own, other)[::order])
+        operand = own.twin()
+        if isinstance(other, Tensor):
+            operand = cast(exact(own), promoted_with_number(other.dtype, own.dtype.kind))
+        return getattr(operator, name)(*(operand, other)[::order])
+
+    return method
+
+
+ARITHMETIC = ("add", "sub", "mul", "floordiv", "mod", "truediv", "pow")
+for _name in ARITHMETIC:
+    for _prefix, _order in (("", 1), ("i", 1), ("r", -1)):
+        setattr(Number, f"__{_prefix}{_name}__", _method(_name, _order))
+for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
+    setattr(Number, f"__{_name}__", _method(_name, 1))
+Number.__neg__ = lambda own: own * -1  # type: ignore[assignment,method-assign]
