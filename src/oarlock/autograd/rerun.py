@@ -105,9 +105,9 @@ class _RerunNode(tape.Node):
                 old.append((x, ops.copy.run((before,), {}) if is_written else before))
         current = [(x, [getattr(x, field) for field in _FIELDS]) for x, _ in old]
         try:
-            for x, was in old:
+            for x, before in old:
                 for field in _FIELDS:
-                    setattr(x, field, getattr(was, field))
+                    setattr(x, field, getattr(before, field))
             yield
         finally:
             for x, values in current:
