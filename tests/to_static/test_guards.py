@@ -100,7 +100,7 @@ class Net(nn.Layer):
         self.body = nn.Sequential(nn.Linear(4, 4), nn.LeakyReLU(0.1), nn.BatchNorm1D(4), nn.Dropout(0.0))
         self.blocks = nn.LayerList([nn.Tanh()])
         self.config, self.slotted, self.proxy, self.record = Config(), Slotted(), Proxy(), Record()
-        self.local, self.size = threading.local(), paddle.to_tensor(2)
+        self.local = threading.local()
         self.slotted.gain = self.local.gain = 1.0
         self.options, self.long, self.array = {"head": [{"gain": 1.0}]}, [1.0] * 300, np.ones(4, "float32")
         self.names, self.queue, self.attrs = {"a"}, collections.deque([1.0]), AttrDict(gain=1.0)
@@ -213,7 +213,6 @@ CHANGES = {
     "thread's own": (lambda net, x: x * net.local.gain, setting("local.gain", 2.0)),
     "replaced tensor": (lambda net, x: x * net.table, lambda net, _: setattr(net, "table", paddle.full([4], 2.0))),
     "data of a tensor": (lambda net, x: x * net.table.numpy().sum(), lambda net, _: net.table.fill_(2)),
-    "tensor as a size": (lambda net, x: x * paddle.ones([9])[: net.size].sum(), lambda net, _: net.size.fill_(3)),
     "tensor as an array": (lambda net, x: x * np.asarray(net.table).sum(), lambda net, _: net.table.fill_(2)),
     "stop_gradient": (lambda net, x: x * (1 + net.table.stop_gradient), setting("table.stop_gradient", False)),
 }
@@ -242,6 +241,14 @@ def test_a_closure_variable_is_followed_and_its_graphs_are_kept():
     for gain in (1.0, 2.0, 1.0, 2.0):
         assert static(paddle.ones([1])).item() == gain
     assert static.get_traced_count() == 2
+
+
+def test_a_tensor_that_serves_as_a_size_is_followed():
+    size = paddle.to_tensor(2)
+    static = whole(lambda x: x[:size].sum())
+    for count in (2, 3):
+        size.fill_(count)
+        assert static(paddle.ones([9])).item() == count
 
 
 def test_an_argument_is_followed_inside():
