@@ -208,10 +208,19 @@ def test_a_lazy_trace_reads_and_writes_shared_arrays_in_order():
 
 
 def test_a_whole_graph_refuses_shared_arrays_that_it_would_misread():
+    def refill(x):
+        staging = np.zeros(3, "float32")
+        for value in range(3):
+            staging[:] = value
+            x = x + paddle.from_numpy(staging)
+        return x
+
     def write_one(first, second):
         first[0] = 1
         return second * 2
 
+    with pytest.raises(RuntimeError, match="shares its memory"):
+        paddle.jit.to_static(refill, full_graph=True)(paddle.zeros([3]))
     array, y = np.zeros(3), channels_last(numbers(*SHAPE))
     for pair in [(paddle.from_numpy(array), paddle.from_numpy(array)), (y, y.flatten().detach())]:
         with pytest.raises(Exception, match="also gets as another input"):

@@ -39,6 +39,7 @@ class Builder:
         self.varying: Collection[int] = ()  # in a loop's body, the ids of the tensors that an earlier round writes
         self.enclosing = state.recorder if isinstance(state.recorder, Builder) else None
         self._constants: dict[int, Value] = {}
+        self._exposed: dict[int, tuple[np.ndarray, bytes]] = {}  # by id: arrays that Python can change, as first read
 
     def active(self) -> Any:
         """A context in which operators are recorded here."""
@@ -76,6 +77,9 @@ class Builder:
             return tensor
         if not isinstance(tensor.recorder, Builder):
             tensor.settle("a graph was built")
+        if tensor.storage.exposed and state.conversion is not None:
+            self._check_exposed()
+            self._exposed.setdefault(id(tensor.buffer), (tensor.buffer, tensor.buffer.tobytes()))
         if id(tensor) in self.written:
             return self.written[id(tensor)][1]
         origin = tensor.origin
@@ -94,6 +98,13 @@ class Builder:
         if tensor.tracked:
             lifted.tracked, lifted.edge = True, tape.edge_of(tensor)
         return lifted
+
+    def _check_exposed(self) -> None:
+        if any(array.tobytes() != first for array, first in self._exposed.values()):
+            raise RuntimeError(
+                "the function changes an array after reading it through a tensor that shares its memory, and a whole "
+                "graph would read only the last values; copy it with to_tensor, or use full_graph=False"
+            )
 
     def apply(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         lifted = [self.lift(tensor) for tensor in inputs]
@@ -144,6 +155,7 @@ class Builder:
     def finish(self, outputs: Sequence[Tensor]) -> Graph:
         """The graph of what `outputs` and the effects need. Recording may go on afterwards."""
         values = [self.lift(tensor).ssa for tensor in outputs]
+        self._check_exposed()
         inputs = [*self.inputs, *(value for _, value in self.captures.values())]
         return Graph(inputs, needed_nodes(self.nodes, values), values)
 
