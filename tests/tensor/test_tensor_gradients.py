@@ -128,6 +128,7 @@ def test_first_and_second_order(name, dtype):
         (lambda x: paddle.hypot(x, x), [0], [0]),
         (lambda x: paddle.cdist(x, x), [[1, 2]], [[0, 0]]),
         (paddle.sinc, [0], [0]),
+        (lambda x: x.round(10), [1e30, np.inf], [0, 0]),
         (paddle.i0e, [0], [0]),
         (paddle.i1, [0], [0.5]),
         (paddle.logsumexp, [-np.inf, -np.inf], [0, 0]),

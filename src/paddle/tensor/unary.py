@@ -119,7 +119,7 @@ def round(x: Tensor, decimals: int = 0) -> Tensor:
         return ops.rint(x)
     wide, factor = ops.cast(x, dtypes.widened(x.dtype) if x.dtype.is_inexact else dtypes.float64), 10.0 ** abs(decimals)
     rounded = ops.rint(wide * factor) / factor if decimals > 0 else ops.rint(wide / factor) * factor
-    return ops.cast(ops.where(ops.isfinite(rounded), rounded, wide), x.dtype)
+    return ops.cast(ops.where(ops.isfinite(rounded), rounded, ops.detach(wide)), x.dtype)
 
 
 @method
