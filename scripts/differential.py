@@ -4,8 +4,8 @@
 
 A call is a row of the operator table with other shapes, types, values or options. Batches of calls run in child
 processes, so a crash or a hang is survived and laid to its call. A call that differs is run again alone, since
-PaddlePaddle may have damaged its memory earlier. The status is 1 if Oarlock crashed, or if a difference is not one of
-those in `known_differences.py`.
+PaddlePaddle may have damaged its memory earlier. The status is 1 if Oarlock crashed, or if `known_differences.py`
+finds no excuse for a difference.
 """
 
 import argparse
@@ -27,8 +27,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from known_differences import explanation
+from known_differences import Difference, explanation
 from optable import cases
+from third_opinions import inputs_of, plainest
 
 BATCH, SECONDS_PER_CALL = 250, 30
 TOLERANCES = {"float16": 2e-2, "bfloat16": 1e-1}
@@ -141,6 +142,11 @@ class Calls:
         rows = [case for family in cases.families() for case in cases.cases_of(family) if case.instead is None]
         self.seed, self.rows = seed, [(case, case.arguments) for case in rows if _tensors(case.arguments)]
 
+    def plainest(self, number):
+        """The call in float64 and row-major memory. Floats that a mutation made integers are floats again."""
+        original = _tensors(self.rows[number % len(self.rows)][1])
+        return plainest(self[number][0], [at for at, data in enumerate(original) if "float" in data.dtype])
+
     def __getitem__(self, number):
         """The row with its new arguments, and the names of the mutations."""
         turn, row = divmod(number, len(self.rows))
@@ -173,9 +179,10 @@ def _outcome(case):
 
 
 def _run_batch(calls, numbers, sender):
+    """A number's complement stands for its plainest form."""
     for number in numbers:
         faulthandler.dump_traceback_later(SECONDS_PER_CALL, exit=True)
-        sender.send(_outcome(calls[number][0]))
+        sender.send(_outcome(calls[number][0] if number >= 0 else calls.plainest(~number)))
     os._exit(0)
 
 
@@ -183,6 +190,8 @@ def work(path):
     """One side: runs the calls named in a file, and replaces its content with their outcomes."""
     cases.paddle.disable_signal_handler()  # PaddlePaddle's own can turn a crash into a hang
     seed, waiting, batch = pickle.loads(path.read_bytes())
+    if ("oarlock" in sys.modules) != (path.name == "ours"):
+        sys.exit(f"{sys.executable} imports the wrong paddle: {cases.paddle.__file__}")
     calls, outcomes, context = Calls(seed), {}, multiprocessing.get_context("fork")
     while waiting:
         receiver, sender = context.Pipe(duplex=False)
@@ -210,43 +219,32 @@ def run_both(peer, seed, numbers, batch):
             path.write_bytes(pickle.dumps((seed, numbers, batch)))
             command = [python, __file__, "--work", path]
             sides.append(subprocess.Popen(command, stdout=log, stderr=log, env=environment, cwd=folder))
+            environment.pop("PYTHONPATH", None)  # it may lead to Oarlock
         if [side.wait() for side in sides] != [0, 0]:
             log.seek(0)
             sys.exit(f"a side could not run:\n{log.read()[-2000:]}")
         return [pickle.loads(path.read_bytes()) for path in paths]
 
 
-def _unequal(ours, theirs, tolerance):
-    if theirs.dtype.kind not in "fc":
-        return np.asarray(ours != theirs)
-    scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=1)  # sums cancel, so errors follow the largest element
-    return ~np.isclose(ours, theirs, rtol=tolerance, atol=tolerance * float(scale), equal_nan=True)
-
-
 def compare(case, ours, theirs):
-    """The kind of the first difference and its details, or of the agreement and None."""
+    """The kind of agreement, or else a list of the differences."""
     if "crash" in ours:
-        return "crash", ours["crash"]
+        return [Difference("crash", ours["crash"])]
     if "crash" in theirs:
-        return "PaddlePaddle crashes", None
+        return "PaddlePaddle crashes"
     if "error" in theirs:
-        return ("both refuse" if "error" in ours else "only PaddlePaddle refuses"), None
+        return "both refuse" if "error" in ours else "only PaddlePaddle refuses"
     if "error" in ours:
-        return "refused", ours["error"]
+        return [Difference("refused", ours["error"])]
+    found = []
     if ours["dtypes"].tolist() != theirs["dtypes"].tolist():
-        return "dtype", f"{ours['dtypes']} against {theirs['dtypes']}"
+        found.append(Difference("dtype", f"{ours['dtypes']} against {theirs['dtypes']}"))
     if "backward" in ours and "backward" not in theirs:
-        return "backward", ours["backward"]
-    types = [data.dtype for data in _tensors(case.arguments)]
-    tolerance = max(case.tolerance or 0, 5e-4, *(TOLERANCES.get(dtype, 0) for dtype in types))
+        found.append(Difference("backward", ours["backward"]))
+    tolerance = max(case.tolerance or 0, 5e-4, *(TOLERANCES.get(data.dtype, 0) for data in inputs_of(case)))
     for name in [name for name in theirs if name in ours and name.startswith(("result", "gradient"))]:
-        mine, wanted, kind = ours[name], theirs[name], "value" if name.startswith("result") else "gradient"
-        if mine.shape != wanted.shape:
-            return f"{kind} shape", f"{name}: {mine.shape} against {wanted.shape}"
-        mine, wanted = (each.reshape(-1)[:: 1 + each.size // 5000] for each in (mine, wanted))
-        if mine.tobytes() != wanted.tobytes() and (wrong := _unequal(mine, wanted, tolerance)).any():
-            return kind, f"{name}: {mine[wrong][:4].tolist()} against {wanted[wrong][:4].tolist()}"
-    return "agree", None
+        found += filter(None, [Difference.between(name, ours[name], theirs[name], tolerance)])
+    return found or "agree"
 
 
 def described(case):
@@ -258,6 +256,18 @@ def described(case):
     return f"{case} {str(cases.mapped(short, case.arguments)).replace(chr(39), '')}"
 
 
+def judge(calls, number, differences, plain_outcome):
+    """The reasons for a call's differences if each has one, and a line for each that has none."""
+    case, mutations = calls[number]
+    reasons = [explanation(case, difference, plain_outcome) for difference in differences]
+    lines = [
+        f"{number} {difference.kind} ({' '.join(mutations)}): {described(case)}: {difference.details}"
+        for difference, reason in zip(differences, reasons)
+        if reason is None
+    ]
+    return None if lines else f"known: {reasons[0]}", lines
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peer", help="a Python that has PaddlePaddle")
@@ -267,26 +277,28 @@ def main():
     given = parser.parse_args()
     calls = Calls(given.seed)
     numbers = [at for at in range(given.calls) if re.search(given.only, calls.rows[at % len(calls.rows)][0].name)]
-    counts, unexplained = collections.Counter(), []
-    for batch in (BATCH, 1):
-        ours, theirs = run_both(os.path.abspath(given.peer), given.seed, numbers, batch)
-        numbers, unexplained = [], []
-        for number in ours:
-            case, mutations = calls[number]
-            kind, details = compare(case, ours[number], theirs[number])
-            inputs = _tensors(case.arguments)
-            reason = details and kind != "crash" and explanation(case.name, kind, details, inputs, mutations)
-            if details is None or reason:
-                counts[f"known: {reason}" if reason else kind] += 1
-            elif kind == "crash" and batch > 1:  # it counts even if it takes the calls before it to happen
-                counts["crash"] += 1
-                print(f"{number} crash: {described(case)}: {details}")
-            else:
-                numbers.append(number)
-                unexplained.append(f"{number} {kind} ({' '.join(mutations)}): {described(case)}: {details}")
+    peer, counts, unexplained = os.path.abspath(given.peer), collections.Counter(), []
+    ours, theirs = run_both(peer, given.seed, numbers, BATCH)
+    differing = []
+    for number in numbers:
+        verdict = compare(calls[number][0], ours[number], theirs[number])
+        if isinstance(verdict, str):
+            counts[verdict] += 1
+        elif verdict[0].kind == "crash":  # it counts even if it takes the calls before it to happen
+            unexplained.append(f"{number} crash: {described(calls[number][0])}: {verdict[0].details}")
+        elif reasons := judge(calls, number, verdict, {})[0]:
+            counts[reasons] += 1
+        else:
+            differing.append(number)
+    ours, theirs = run_both(peer, given.seed, [*differing, *(~number for number in differing)], 1)
+    for number in differing:
+        verdict = compare(calls[number][0], ours[number], theirs[number])
+        reasons, lines = (verdict, []) if isinstance(verdict, str) else judge(calls, number, verdict, theirs[~number])
+        counts.update([reasons] if reasons else [])
+        unexplained += lines
     print(*unexplained, *(f"{count:6} {kind}" for kind, count in counts.most_common()), sep="\n")
     print(f"{len(unexplained):6} unexplained differences")
-    return bool(unexplained or counts["crash"])
+    return bool(unexplained)
 
 
 if __name__ == "__main__":

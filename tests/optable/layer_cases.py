@@ -17,7 +17,7 @@ class LayerCase(Case):
     def __init__(self, label, name, /, *args, training_=False, build_=None, call_=None, **kwargs):
         self.label, self.training, self.caller = f"nn.{name}-{label}", training_, call_
         self.build = lambda: (build_ or getattr(paddle.nn, name))(*args, **kwargs)
-        self.layer = None
+        self.layer, self.dtype = None, "float32"
 
     def on(self, *args, **kwargs):
         super().__init__(self.label, self.forward, *args, **kwargs)
@@ -33,13 +33,15 @@ class LayerCase(Case):
             if self.layer is None:
                 self.layer = self.build()
                 self.printed = repr(self.layer)
+                if self.dtype != "float32":
+                    self.layer.to(dtype=self.dtype)
         except Exception:
             return super().inputs()
         self.layer.train() if self.training else self.layer.eval()
         for name, tensor in self.layer.state_dict().items():
             low = 0.5 if name.endswith("_variance") else -1
             values = np.random.default_rng(zlib.crc32(name.encode())).uniform(low, 1, tuple(tensor.shape))
-            tensor.set_value(values.astype("float32"))
+            tensor.set_value(values.astype("float32").astype(self.dtype))
             tensor.clear_gradient(False)
         return super().inputs()
 
