@@ -254,19 +254,6 @@ def test_weights_of_one_name_and_large_constants_are_all_stored():
     close(reloaded(function, ROWS)(x), function(x))
 
 
-def test_a_write_to_a_buffer_is_reported():
-    class Counting(nn.Layer):
-        def __init__(self):
-            super().__init__()
-            self.register_buffer("calls", paddle.zeros([]))
-
-        def forward(self, x):
-            return x * self.calls.add_(paddle.ones([]))
-
-    with pytest.warns(UserWarning, match="starts from the saved values"):
-        close(reloaded(Counting(), ROWS)(paddle.ones([1, 2])), paddle.ones([1, 2]))
-
-
 def test_an_export_without_weights_leaves_no_old_ones():
     reloaded(nn.Linear(2, 2), ROWS)
     close(reloaded(nn.ReLU(), ROWS)(-paddle.ones([1, 2])), paddle.zeros([1, 2]))

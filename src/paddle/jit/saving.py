@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import inspect
 import os
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,7 +14,8 @@ from oarlock.capture.program import Program
 from oarlock.eager.state import outside_lazy_trace, routed
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.export import Export, Port, export, unused_name, write_files
-from oarlock.graph.ir import Graph, Value, needed_nodes
+from oarlock.formats.export.state import with_state
+from oarlock.graph.ir import Value
 from paddle.jit import tracing
 from paddle.jit.loading import TranslatedLayer
 from paddle.jit.static_function import StaticFunction
@@ -159,9 +159,9 @@ class _Method:
         numbers = _chosen(program, function, options.output_spec)
         self.output_names = self._named([program.outputs[number] for number in numbers])
         graph = for_testing(program.graph)
-        _warn_of_writes(graph, program)
-        outputs = [graph.outputs[number] for number in numbers]
-        self.graph = Graph(graph.inputs, needed_nodes(graph.nodes, outputs, effects=False), outputs)
+        updates = {at: graph.outputs[output] for at, output in program.updates().items()}
+        weight_names = {at: x.name for at, x in enumerate(program.captured, len(program.inputs))}
+        self.graph = with_state(graph, [graph.outputs[number] for number in numbers], updates, weight_names)
 
     def _named(self, outputs: Sequence[Tensor]) -> list[str]:
         taken = [port.name for port in self.inputs]
@@ -215,13 +215,6 @@ def _chosen(program: Program, function: Any, output_spec: Sequence[Any] | None) 
             "outputs, or members of the static function's `outputs`"
         )
     return [numbers[positions[key]] for key in keys]
-
-
-def _warn_of_writes(graph: Graph, program: Program) -> None:
-    first = len(program.inputs)
-    changed = [at for output, at in graph.writes.items() if graph.outputs[output] is not graph.inputs[at]]
-    if names := [program.captured[at - first].name for at in changed if at >= first]:
-        warnings.warn(f"each call of the export starts from the saved values of {', '.join(names)}", stacklevel=5)
 
 
 def _contents(prefix: str, methods: dict[str, _Method], options: _Configs) -> dict[str, Any]:

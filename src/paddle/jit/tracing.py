@@ -17,6 +17,7 @@ from oarlock.capture.runtime import calls, lists
 from oarlock.capture.runtime.conversion import Conversion, ConversionError
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tensor import Tensor
+from oarlock.formats.py_layers import LostBackward
 from oarlock.graph.builder import Builder
 from oarlock.graph.callbacks import call_python
 from paddle._arguments import checked_axis
@@ -66,14 +67,25 @@ def as_python_step(function: Callable[..., Any], *args: Any, **kwargs: Any) -> A
     return trees.mapped(lambda leaf: next(results) if isinstance(leaf, Tensor) else leaf, example)
 
 
+def _marked(apply: Any, *args: Any, **kwargs: Any) -> Any:
+    """Applies a PyLayer, and notes for the file that its results need its `backward`."""
+
+    def marked(x: Any) -> Any:
+        if not (state.grad_enabled and isinstance(x, Tensor) and x.dtype.is_inexact):
+            return x
+        return call_python(LostBackward(apply.__self__.__name__), [x], [x.spec])[0]
+
+    return trees.mapped(marked, apply(*args, **kwargs))
+
+
 _FOR_LISTS = {id(stack): _stack, id(concat): _concat, id(add_n): _add_n}
 
 
 def _adapt(function: Any, exporting: bool) -> Any:
     """What converted code calls in the place of a part of Paddle's API. An export has no gradients of its own."""
     owner = getattr(function, "__self__", None) if isinstance(function, types.MethodType) else None
-    if isinstance(owner, type) and issubclass(owner, PyLayer) and function.__name__ == "apply" and not exporting:
-        return functools.partial(as_python_step, function)
+    if isinstance(owner, type) and issubclass(owner, PyLayer) and function.__name__ == "apply":
+        return functools.partial(_marked if exporting else as_python_step, function)
     if isinstance(owner, Tensor) and function.__name__ == "retain_grads" and len(state.conversion.journals) > 1:
         raise ConversionError("retain_grads() cannot be in a branch or a loop that depends on a tensor; call it after")
     reads = state.conversion.reads

@@ -14,6 +14,7 @@ from oarlock.eager.state import grad_mode, routed
 from oarlock.eager.tensor import Tensor
 from oarlock.formats import program as stored
 from oarlock.formats.export import Export, Port, export, unused_name, write_files
+from oarlock.formats.export.state import original, with_state
 from oarlock.formats.interpreter import NEEDS_DATA
 from oarlock.formats.model import Model, supported_program
 from oarlock.formats.model_files import ExportFiles, Source, read_weights
@@ -70,8 +71,13 @@ def _pruned(program: Program, feeds: Sequence[Tensor], fetches: Sequence[Tensor]
     read = {*outputs, *(value for node in nodes for value in node.inputs)}
     if lacking := [name for name, x in program.feeds.items() if x.fed_as in read and x.fed_as not in given]:
         raise ValueError(f"the fetches need {', '.join(lacking)}, which must be among the feed_vars")
-    graph = for_testing(Graph([*given, *(captured[id(x)] for x in weights)], nodes, outputs))
-    return graph, weights
+    # A write is kept if the fetches need its value anyway. The others, such as an optimizer's, belong to training.
+    latest = {at: builder.written[id(x)][1].ssa for at, x in enumerate(weights, len(given)) if id(x) in builder.written}
+    latest = {at: original(value) for at, value in latest.items() if original(value).producer in needed}
+    graph = for_testing(Graph([*given, *(captured[id(x)] for x in weights)], nodes, [*outputs, *latest.values()]))
+    names = {at: x.name for at, x in enumerate(weights, len(given))}
+    count = len(outputs)
+    return with_state(graph, graph.outputs[:count], dict(zip(latest, graph.outputs[count:])), names), weights
 
 
 def _exported(feed_vars: Any, fetch_vars: Any, program: Any, *, from_scope: bool) -> Export:

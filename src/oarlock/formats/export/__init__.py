@@ -48,7 +48,10 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 
 def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], constant_name: str = "constant") -> Export:
-    """The files' contents for a graph that makes no writes. `ports` describes its inputs, which differ in name."""
+    """The files' contents for a graph. `ports` describes its inputs, which differ in name.
+
+    The outputs after the named ones are the new values of the weights that the graph's `writes` name.
+    """
     if _nesting(graph) > MAX_NESTING:
         raise ExportError(
             f"The model can't be exported: its branches and loops are nested more than {MAX_NESTING} deep"
@@ -58,10 +61,15 @@ def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], con
     with routed(writer), grad_mode(False), np.errstate(all="ignore"):
         inputs = [_declared(writer, port, value.spec) for port, value in zip(ports, graph.inputs, strict=True)]
         latest = dict(zip(graph.outputs, writer.play(graph, inputs)))
-        for column, (name, value) in enumerate(zip(output_names, graph.outputs, strict=True)):
+        for column, (name, value) in enumerate(zip(output_names, graph.outputs)):
             # Paddle's predictor merges equal operators and renames each output's value, so a repeat copies the copy.
             x = latest[value] = writer.operator("assign", [latest[value]], latest[value].spec)
             writer.append("1.fetch", [writer.operand(x)], [x.spec], {"name": name, "col": column}).is_kept = True
+        # Every copy is made before the first write, since one weight's new value may be another's old one.
+        updates = [(latest[graph.outputs[at]], inputs[target]) for at, target in graph.writes.items()]
+        for x, weight in [(writer.operator("assign", [x], x.spec), weight) for x, weight in updates]:
+            operands = [writer.operand(x), writer.operand(weight)]
+            writer.append("1.assign_out_", operands, [weight.spec], {}).is_kept = True
     body, needed = writer.body, set[pir.Result | None]()
     body.prune(needed)
     taken = {*(port.name for port in ports), *output_names}

@@ -9,6 +9,7 @@ from oarlock import dims, dtypes, ops
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.export import pir
 from oarlock.formats.export.writer import Writer, entry
+from oarlock.formats.py_layers import PY_LAYER, LostBackward
 from oarlock.graph.callbacks import HookStep
 from oarlock.graph.ir import Graph
 from oarlock.graph.stacks import padded
@@ -24,6 +25,8 @@ def left_out(writer: Writer, out: Specs, *inputs: Tensor, function: Any) -> tupl
 
 @entry("python_call")
 def python_call(writer: Writer, out: Specs, *inputs: Tensor, function: Any, results: Any) -> Any:
+    if isinstance(function, LostBackward):
+        return (writer.operator("assign", [ops.detach(inputs[0])], inputs[0].spec, **{PY_LAYER: function.name}),)
     return inputs if isinstance(function, HookStep) else None
 
 

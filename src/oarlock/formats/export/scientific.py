@@ -7,6 +7,7 @@ from typing import Any
 from oarlock import dims as sym
 from oarlock import dtypes, ops
 from oarlock.dims import Dim, Dims
+from oarlock.eager.state import routed
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.export.arithmetic import register_plain
 from oarlock.formats.export.pir import ANY_PLACE, i64
@@ -27,8 +28,14 @@ def key(writer: Writer, out: Spec) -> Tensor:
 
 @entry("random_uniform")
 def uniform(writer: Writer, out: Spec, key: Tensor, *, dims: Dims, dtype: dtypes.DType) -> Tensor:
+    """A key that is a constant comes from a seed. Where the sizes are fixed, the draws themselves are stored."""
+    seed = 0 if key.ssa.constant is None else int(key.ssa.constant)
+    if seed and sym.all_known(*dims):
+        with routed(None):
+            draws = ops.uniform(dims, dtype, Tensor.wrap(key.ssa.constant)).array()
+        return ops.constant(draws)
     operands = [writer.integers(dims), writer.number(0, dtype), writer.number(1, dtype)]
-    return writer.operator("uniform", operands, out, dtype=dtype, seed=0, place=ANY_PLACE)
+    return writer.operator("uniform", operands, out, dtype=dtype, seed=seed and seed % (2**31 - 1) + 1, place=ANY_PLACE)
 
 
 @entry("multinomial")
