@@ -98,11 +98,18 @@ def keeps_the_tensors_type(x):
     return x.sum() / math.sqrt(x.shape[0]) + x.astype("int32").sum() * (x.shape[0] / 4) + float(x[0]) * 0.1
 
 
+def collects_tenths(x):
+    found = [at * 0.1 for at in range(x.shape[0])]
+    return x * math.ceil(found[3] * 10) + int(max(found) * 10) + 2 ** -x.shape[0] * 1024
+
+
 def scales_doubles(x):
     return (x.astype("float64") * (x.shape[0] * 0.1) - x.shape[0] / 10) * 1e9 + 1
 
 
-@pytest.mark.parametrize("function", [fractions, counts_in_tenths, keeps_the_tensors_type, scales_doubles])
+@pytest.mark.parametrize(
+    "function", [fractions, counts_in_tenths, keeps_the_tensors_type, collects_tenths, scales_doubles]
+)
 def test_numbers_compute_as_in_python(function, tmp_path):
     for static in (whole(function), exported(function, tmp_path)):
         assert_like_eager(static, function, [np.ones(size) for size in (10, 90, 100)])
@@ -138,6 +145,9 @@ CHANGES = [
     (lambda: collections.deque([1]), lambda weights: weights.append(2)),
     (lambda: bytearray(2), _assign),
     (lambda: iter([1, 2]), lambda weights: next(weights)),
+    (lambda: iter([1, 2]), lambda weights: [value for value in weights]),
+    (lambda: collections.OrderedDict({1: 1, 2: 2}), lambda weights: weights.move_to_end(1)),
+    (lambda: np.ones(4).reshape(2, 2)[0], _assign),
 ]
 
 
@@ -156,7 +166,9 @@ def test_an_object_that_a_graph_cannot_hold_is_changed_only_where_it_was_made(ma
             x = x * float(sum(weights))
         return x
 
-    with pytest.raises(TypeError, match=r"test_converted_like_eager.py:\d+: this changes the \w+ (weights|part) "):
+    with pytest.raises(
+        TypeError, match=r"test_converted_like_eager.py:\d+: this changes the \w+ (weights|part|items) "
+    ):
         whole(outside)(paddle.ones([2]))
     assert_like_eager(whole(inside), inside, [[1, 2], [-1, -2]])
 
@@ -173,7 +185,11 @@ def test_changes_by_unconverted_code_are_merged():
     assert_like_eager(whole(changed), changed, [[1, 2], [-1, -2]])
 
 
-@pytest.mark.parametrize("use", [lambda names, _: len(names), lambda _, seen: "b" in seen, lambda _, seen: bool(seen)])
+USES = [lambda names, _: len(names), lambda names, _: sum([1 for _ in names]), lambda _, seen: "b" in seen]
+USES += [lambda _, seen: bool(seen), lambda _, seen: len(seen.keys())]
+
+
+@pytest.mark.parametrize("use", USES)
 def test_members_that_depend_on_a_tensor_are_not_counted(use):
     def counted(x):
         names, seen = [], {}
@@ -184,6 +200,16 @@ def test_members_that_depend_on_a_tensor_are_not_counted(use):
 
     with pytest.raises(TypeError, match="depends on a tensor"):
         whole(counted)(paddle.ones([2]))
+
+
+def test_a_loops_state_may_turn_from_a_list_into_a_tuple(tmp_path):
+    def carried(x):
+        cache = [(x, x)]
+        for _ in range(x.shape[0]):
+            cache = ((cache[0][0] + 1, cache[0][1] * 2),)
+        return cache[0][0] + cache[0][1]
+
+    assert_like_eager(exported(carried, tmp_path), carried, [[1], [1, 2, 3]])
 
 
 def from_source(folder, body):

@@ -7,7 +7,7 @@ Such a list stays the user's own object. One `Rows` in it stands for the element
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from oarlock import dims, dtypes, ops
@@ -15,6 +15,7 @@ from oarlock.dims import Dim, Dims
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.stacks import append_rows, padded, read_row, write_row
 from oarlock.ops import numbers
+from oarlock.ops.operators import promoted
 from oarlock.spec import replaced, require
 
 
@@ -22,10 +23,14 @@ class Rows:
     """Any number of tensors of one rank and type, as a stack.
 
     They may differ in size along the `ragged` axes. The stack is then padded, and `shapes` has each one's sizes.
+    A stack `of_numbers` holds Python's numbers, in their own precision.
     """
 
-    def __init__(self, stacked: Tensor, shapes: Tensor | None = None, ragged: Sequence[int] = ()) -> None:
+    def __init__(
+        self, stacked: Tensor, shapes: Tensor | None = None, ragged: Sequence[int] = (), of_numbers: bool = False
+    ) -> None:
         self.stacked, self.shapes, self.ragged = stacked, shapes, tuple(ragged)
+        self.of_numbers = of_numbers
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):
@@ -37,6 +42,11 @@ class Rows:
         """None stands for a size that differs between the elements."""
         return tuple([None if axis in self.ragged else size for axis, size in enumerate(self.stacked.dims[1:])])
 
+    @property
+    def element_type(self) -> dtypes.DType:
+        """As the API sees it, to which a Python float is a float32."""
+        return dtypes.float32 if self.of_numbers and self.stacked.dtype.is_float else self.stacked.dtype
+
     def all_shapes(self) -> Tensor:
         if self.shapes is not None:
             return self.shapes
@@ -44,24 +54,28 @@ class Rows:
         return ops.broadcast_to(ops.unsqueeze(ops.sizes(sizes), 0), (count, len(sizes)))
 
     def sliced(self, index: slice) -> Rows:
-        return Rows(self.stacked[index], None if self.shapes is None else self.shapes[index], self.ragged)
+        return Rows(
+            self.stacked[index], None if self.shapes is None else self.shapes[index], self.ragged, self.of_numbers
+        )
 
     def element(self, index: Any) -> Tensor:
         index = _as_index(index)
         x = read_row(self.stacked, index)
+        if self.of_numbers:
+            return numbers.number(x)
         return x if self.shapes is None else ops.copy(_cut(x, read_row(self.shapes, index), self.ragged, 0))
 
     def with_element(self, index: Any, x: Any) -> Rows:
         """`index` may be the length, which appends."""
-        index, row = _as_index(index), _as_rows(x)
-        ragged = _ragged_axes([self, row])
-        shapes = write_row(self.all_shapes(), index, row.all_shapes()) if ragged else None
-        return Rows(write_row(self.stacked, index, row.stacked), shapes, ragged)
+        index, (own, row) = _as_index(index), _of_one_type([self, _as_rows(x)])
+        ragged = _ragged_axes([own, row])
+        shapes = write_row(own.all_shapes(), index, row.all_shapes()) if ragged else None
+        return Rows(write_row(own.stacked, index, row.stacked), shapes, ragged, own.of_numbers)
 
     def trimmed(self, axes: Sequence[int]) -> Tensor:
         """The stack without its padding on `axes`, on which the running graph checks that the elements agree."""
         if self.shapes is None or not axes:
-            return self.stacked
+            return ops.cast(self.stacked, self.element_type)
         largest = ops.reduce_max(ops.concat([self.shapes, ops.full((1, self.shapes.dims[1]), 0, dtypes.int64)], 0), 0)
         checked = ops.sizes([int(axis in axes) for axis in range(self.shapes.dims[1])])
         gap = ops.reduce_sum((largest - self.shapes) * checked)
@@ -89,7 +103,18 @@ def _cut(x: Tensor, shape: Tensor, axes: Sequence[int], offset: int) -> Tensor:
 def _as_rows(part: Any) -> Rows:
     if isinstance(part, Rows):
         return part
-    return Rows(ops.unsqueeze(part if isinstance(part, Tensor) else numbers.number(part), 0))
+    if isinstance(part, Tensor) and (not isinstance(part, numbers.Number) or numbers.any_wide(part)):
+        return Rows(ops.unsqueeze(part, 0))
+    return Rows(ops.unsqueeze(numbers.exact(part), 0), of_numbers=True)
+
+
+def _of_one_type(parts: Sequence[Rows]) -> list[Rows]:
+    """Numbers take the type of the tensors that they stand among, or else of the widest of themselves."""
+    of_tensors = [part.stacked.dtype for part in parts if not part.of_numbers]
+    dtype = functools.reduce(promoted, of_tensors[:1] or [part.stacked.dtype for part in parts])
+    if not dtype.is_inexact and any(part.of_numbers and part.stacked.dtype.is_float for part in parts):
+        raise TypeError(f"a list that depends on a tensor cannot hold both floats and {dtype.label} tensors")
+    return [Rows(ops.cast(x.stacked, dtype), of_numbers=not of_tensors) if x.of_numbers else x for x in parts]
 
 
 def _ragged_axes(parts: Sequence[Rows]) -> list[int]:
@@ -108,12 +133,12 @@ def length(parts: Sequence[Any]) -> Dim:
 
 def gathered(parts: Sequence[Any]) -> Rows:
     """All the elements of a list that is not empty."""
-    each = [_as_rows(part) for part in parts]
+    each = _of_one_type([_as_rows(part) for part in parts])
     if len(each) == 1:
         return each[0]
     ragged, join = _ragged_axes(each), append_rows if has_rows(parts) else _concatenated
     shapes = join(*[part.all_shapes() for part in each]) if ragged else None
-    return Rows(join(*[part.stacked for part in each]), shapes, ragged)
+    return Rows(join(*[part.stacked for part in each]), shapes, ragged, each[0].of_numbers)
 
 
 def _concatenated(*stacks: Tensor) -> Tensor:
@@ -125,6 +150,12 @@ def stacked(parts: Sequence[Any]) -> Tensor:
     """The elements along a new first axis."""
     rows = gathered(parts)
     return rows.trimmed(rows.ragged)
+
+
+def reduced(parts: Sequence[Any], reduce: Callable[[Tensor, int], Tensor]) -> Tensor:
+    """The sum, or another reduction, of the elements."""
+    rows = gathered(parts)
+    return numbers.number(reduce(rows.stacked, 0)) if rows.of_numbers else reduce(rows.trimmed(rows.ragged), 0)
 
 
 def rank(parts: Sequence[Any]) -> int:

@@ -14,6 +14,7 @@ from oarlock.dtypes import DType
 from oarlock.eager.tensor import Tensor
 from oarlock.ops.constants import scalar
 from oarlock.ops.elementwise import cast, copy
+from oarlock.ops.gathering import wrap_index
 from oarlock.ops.operators import promoted_with_number
 
 _EXACT_TYPES = {"b": dtypes.bool_, "i": dtypes.int64, "u": dtypes.int64, "f": dtypes.float64}
@@ -64,11 +65,20 @@ def number(thing: Any, is_wide: bool = False) -> Number:
     return result
 
 
-def _between_numbers(name: str, left: Any, right: Any) -> Tensor:
+def _is_negative(thing: Any) -> bool:
+    """Whether a number, or a size such as `-n`, is sure not to be above zero."""
+    if isinstance(thing, Expr):
+        return not thing.depth and all(factor < 0 for factor in thing.terms.values())
+    return isinstance(thing, int | np.integer) and bool(thing < 0)
+
+
+def between_numbers(name: str, left: Any, right: Any) -> Tensor:
+    """What the function of that name in `operator` gives."""
     x, y = exact(left), exact(right)
-    is_real = x.dtype.is_float or y.dtype.is_float or name == "truediv"
-    is_real |= name == "pow" and isinstance(right, int) and right < 0
+    is_real = x.dtype.is_float or y.dtype.is_float or name == "truediv" or (name == "pow" and _is_negative(right))
     dtype = dtypes.float64 if is_real else dtypes.int64
+    if name == "pow" and not is_real and isinstance(right, Expr | Tensor):  # Python's result might be a float
+        y = wrap_index(cast(y, dtype), size=2**31 - 1, user="the exponent of an integer", negative=False)
     result = getattr(operator, name)(cast(x, dtype), cast(y, dtype))
     return result if result.dtype is dtypes.bool_ else number(result, any_wide(left, right))
 
@@ -76,7 +86,9 @@ def _between_numbers(name: str, left: Any, right: Any) -> Tensor:
 def _method(name: str, order: int) -> Callable[[Number, Any], Any]:
     def method(own: Number, other: Any) -> Any:
         if is_number(other):
-            return _between_numbers(name, *(own, other)[::order])
+            return between_numbers(name, *(own, other)[::order])
+        if isinstance(other, Tensor) and other.dtype.is_narrow and name in ("add", "sub", "mul", "truediv"):
+            return cast(method(own, cast(other, dtypes.float32)), other.dtype)  # as with a Python number
         operand = own.twin()
         if isinstance(other, Tensor):
             operand = cast(exact(own), promoted_with_number(other.dtype, own.dtype.kind))

@@ -79,6 +79,8 @@ def callee(function: Any) -> Any:
     conversion = state.conversion
     if conversion is None:
         return function
+    if function is hasattr:
+        return functools.partial(_has_attribute, conversion.adapt(function) or function)
     if (adapted := conversion.adapt(function)) is not None:
         return mutables.watched(function, adapted)
     if isinstance(function, types.FunctionType):
@@ -103,6 +105,8 @@ def callee(function: Any) -> Any:
 def _builtin(function: Any) -> Any:
     owner: Any = getattr(function, "__self__", None)
     if issubclass(type(owner), list | dict | set):
+        if function.__name__ in ("keys", "values", "items", "count", "index"):
+            merging.with_known_members(owner)
         if function.__name__ in _MUTATORS:
             slots.changing(owner)
         if arrays.has_rows(owner) and function.__name__ not in ("append", "extend", "copy", "clear"):
@@ -154,7 +158,7 @@ def _is_instance(thing: Any, kinds: Any) -> bool:
 def _length(thing: Any) -> Any:
     items = sequences.counted(thing)
     if items is None:
-        return len(merging.with_known_members(thing))
+        return len(thing)
     return arrays.length(thing) if isinstance(thing, list) else items.length
 
 
@@ -167,7 +171,7 @@ def _extreme(plain: Callable[..., Any], of_sizes: Callable[..., Any], beats: str
     def extreme(*args: Any, **options: Any) -> Any:
         members = list(args) if len(args) != 1 else _list(args[0])
         if arrays.has_rows(members):
-            return (ops.reduce_max if beats == "gt" else ops.reduce_min)(arrays.stacked(members), 0)
+            return arrays.reduced(members, ops.reduce_max if beats == "gt" else ops.reduce_min)
         return (
             functools.reduce(pick, members)
             if any(map(is_symbolic, members)) and not options
@@ -192,7 +196,7 @@ def _quantifier(combine: Callable[..., Any], start: bool) -> Callable[[Any], Any
 
 
 def _sum(members: Any, start: Any = 0) -> Any:
-    return start + ops.reduce_sum(arrays.stacked(members), 0) if arrays.has_rows(members) else sum(members, start)
+    return start + arrays.reduced(members, ops.reduce_sum) if arrays.has_rows(members) else sum(members, start)
 
 
 def _range(*bounds: Any) -> Any:
@@ -238,6 +242,11 @@ def _no_array(tensor: Tensor) -> Any:
     if tensor.buffer is None:
         raise ConversionError("numpy() needs data, and a graph has none; use Paddle's own functions on the tensor")
     return tensor.numpy()
+
+
+def _has_attribute(has: Callable[[Any, str], bool], owner: Any, name: str) -> bool:
+    merging.with_known_members([getattr(owner, "__dict__", {}).get(name)])
+    return has(owner, name)
 
 
 def _set_attribute(owner: Any, name: str, value: Any) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.capture import trees
-from oarlock.capture.runtime import logic, sequences
+from oarlock.capture.runtime import logic, mutables, sequences
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.merging import Unmerged
 from oarlock.capture.runtime.regions import BranchRegion, LoopRegion, Region
@@ -225,6 +225,7 @@ class ForLoop(Loop):
         super().__init__(frame, *scope)
         self.items, self.taken, self.guarded_rounds = items, 0, 0
         self.counted = sequences.counted(items)
+        mutables.advancing(items)
         self.iterator = iter(items) if self.counted is None else None
 
     def advances(self) -> bool:

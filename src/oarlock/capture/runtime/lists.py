@@ -65,16 +65,11 @@ class _Indexed:
             return [gathered(self.parts).sliced(index)]
         if not all(isinstance(part, Tensor | Rows | Expr | int | float) for part in self.parts):
             raise ConversionError("a tensor can index a list of tensors or numbers alone")
-        if all(map(numbers.is_number, self.parts)):
-            values = [numbers.exact(part) for part in self.parts]
-            dtype = dtypes.float64 if numbers.any_wide(*values) else values[0].dtype
-            return numbers.number(
-                ops.gather(stacked([ops.cast(x, dtype) for x in values]), self._position(index), axis=0)
-            )
         rows = gathered(self.parts)
         if has_rows(self.parts) or rows.ragged:
             return rows.element(index)
-        return ops.gather(rows.stacked, self._position(index), axis=0)
+        found = ops.gather(rows.stacked, self._position(index), axis=0)
+        return numbers.number(found) if rows.of_numbers else found
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if self._is_plain(index):

@@ -97,13 +97,16 @@ def _describe(thing: Any) -> str:
 
 
 def _join_holes(first: Hole, second: Hole) -> Hole | None:
+    if first.is_list != second.is_list:
+        return None
     if first.is_number and second.is_number:
-        return Hole((), promoted(first.dtype, second.dtype), is_number=True)
+        return dataclasses.replace(first, dtype=promoted(first.dtype, second.dtype))
     if first.is_number or second.is_number:
         number, tensor = (first, second) if first.is_number else (second, first)
-        fits = not tensor.is_list and (tensor.dtype.is_inexact or not number.dtype.is_inexact)
+        fits = tensor.dtype.is_inexact or not number.dtype.is_inexact
+        fits &= not tensor.is_list or len(tensor.dims) == 1
         return tensor if fits else None
-    if first.dtype is not second.dtype or len(first.dims) != len(second.dims) or first.is_list != second.is_list:
+    if first.dtype is not second.dtype or len(first.dims) != len(second.dims):
         return None
     return dataclasses.replace(first, dims=tuple([a if a == b else None for a, b in zip(first.dims, second.dims)]))
 
@@ -113,11 +116,15 @@ def _as_list_hole(thing: Any) -> Hole | None:
         return thing if isinstance(thing, Hole) and thing.is_list else None
     found = None
     for part in thing:
-        hole = Hole(part.element_dims, part.stacked.dtype) if isinstance(part, arrays.Rows) else _as_hole(part)
+        hole = (
+            Hole(part.element_dims, part.element_type, part.of_numbers)
+            if isinstance(part, arrays.Rows)
+            else _as_hole(part)
+        )
         if hole is None or hole.is_list or (found is not None and _join_holes(found, hole) is None):
             return None
         found = hole if found is None else _join_holes(found, hole)
-    return found and Hole((None, *found.dims), found.dtype, is_list=True)
+    return found and Hole((None, *found.dims), found.dtype, found.is_number, is_list=True)
 
 
 def _join_lists(first: Any, second: Any) -> Hole | None:
@@ -149,6 +156,12 @@ def join(first: Any, second: Any, lenient: bool = False) -> Any:
         )
     parts, others = trees.children(first), trees.children(second)
     result = None
+    if (
+        {type(first), type(second)} == {list, tuple}
+        and len(first) == len(second)
+        and not arrays.has_rows([*first, *second])
+    ):
+        first, second = tuple(first), tuple(second)  # as with a cache that starts as a list, and comes back as a tuple
     if type(first) is type(second) and parts is not None and others is not None:
         if isinstance(first, dict) or (
             parts.keys() == others.keys() and not arrays.has_rows([*parts.values(), *others.values()])
@@ -200,10 +213,17 @@ def fillings(pattern: Any, value: Any, is_usable: Callable[[Any], bool]) -> Iter
 def build(pattern: Any, tensors: Iterator[Tensor]) -> Any:
     """The value for a pattern. Containers without a hole stay the objects that they are."""
     if isinstance(pattern, Hole):
-        if pattern.is_number:
+        if pattern.is_number and not pattern.is_list:
             return numbers.number(next(tensors), is_wide=pattern.dtype is dtypes.float64)
         if pattern.is_list:
-            return [arrays.Rows(next(tensors), next(tensors) if pattern.ragged else None, pattern.ragged)]
+            return [
+                arrays.Rows(
+                    next(tensors),
+                    next(tensors) if pattern.ragged else None,
+                    pattern.ragged,
+                    pattern.is_number and pattern.dtype is not dtypes.float64,
+                )
+            ]
         return next(tensors)
     if not holes(pattern):
         return pattern

@@ -104,6 +104,12 @@ def _takes_an_item(function: Any, args: tuple[Any, ...]) -> Any:
     return owner if is_step and isinstance(owner, collections.abc.Iterator) else None
 
 
+def advancing(iterator: Any) -> None:
+    """Refuses to take items from an iterator that the code after the region can still reach."""
+    if in_region() and isinstance(iterator, collections.abc.Iterator) and _is_older(iterator) and _name_of(iterator):
+        _refuse(iterator)
+
+
 def watched(function: Callable[..., Any], stand_in: Callable[..., Any] | None = None) -> Callable[..., Any]:
     """A function whose source is not converted, made to report what it changes in its receiver and its arguments.
 
@@ -114,16 +120,15 @@ def watched(function: Callable[..., Any], stand_in: Callable[..., Any] | None = 
         return called
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if (iterator := _takes_an_item(function, args)) is not None and _is_older(iterator) and _name_of(iterator):
-            _refuse(iterator)
+        advancing(_takes_an_item(function, args))
         given = [getattr(function, "__self__", None), *args, *kwargs.values()]
         seen = [(thing, before) for thing in given if _is_older(thing) and (before := _contents(thing)) is not None]
         copies = {id(thing): slots.Contents(thing).get() for thing, _ in seen if isinstance(thing, _MERGED)}
-        result = called(*args, **kwargs)
+        result = slots.bound(called(*args, **kwargs))
         for thing, before in seen:
             if _are_same(before, _contents(thing)):
                 continue
-            if id(thing) not in copies:
+            if id(thing) not in copies or getattr(function, "__name__", None) == "move_to_end":  # order is not merged
                 _refuse(thing)
             slot = slots.Contents(thing)
             for journal in state.conversion.journals:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from oarlock import dims, ops
-from oarlock.capture.runtime import lists
+from oarlock.capture.runtime import lists, merging
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.composite import arrays
 from oarlock.eager.tensor import Tensor
@@ -30,7 +30,7 @@ def counted(items: Any) -> Counted | None:
     """None for what Python can loop over."""
     if isinstance(items, Tensor) and items.ndim and isinstance(items.dims[0], dims.Expr):
         return Counted(items.dims[0], items.__getitem__)
-    if arrays.has_rows(items):
+    if arrays.has_rows(merging.with_known_members(items)):
         rows = arrays.gathered(items)
         return Counted(rows.stacked.dims[0], rows.element)
     return items if isinstance(items, Counted) else None
