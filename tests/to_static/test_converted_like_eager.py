@@ -145,7 +145,7 @@ CHANGES = [
     (lambda: collections.deque([1]), lambda weights: weights.append(2)),
     (lambda: bytearray(2), _assign),
     (lambda: iter([1, 2]), lambda weights: next(weights)),
-    (lambda: iter([1, 2]), lambda weights: [value for value in weights]),
+    (lambda: iter([1, 2]), lambda weights: [-value for value in weights]),
     (lambda: collections.OrderedDict({1: 1, 2: 2}), lambda weights: weights.move_to_end(1)),
     (lambda: np.ones(4).reshape(2, 2)[0], _assign),
 ]

@@ -113,7 +113,7 @@ class _cond:
         return runner_of(then if _truth(operands[0]) else otherwise).on_stacks(operands[1:])
 
     def decompose(*operands: Tensor, **regions: Graph) -> tuple[Tensor, ...]:
-        return tuple(map(realised, _cond.on_stacks(*operands, **regions)))  # type: ignore[attr-defined]
+        return tuple(map(realised, _cond.on_stacks(*operands, **regions)))  # type: ignore[misc]
 
 
 @primitive
@@ -138,7 +138,7 @@ class _while_loop:
         return carried
 
     def decompose(*operands: Tensor, **regions: Graph) -> tuple[Tensor, ...]:
-        return tuple(map(realised, _while_loop.on_stacks(*operands, **regions)))  # type: ignore[attr-defined]
+        return tuple(map(realised, _while_loop.on_stacks(*operands, **regions)))  # type: ignore[misc]
 
 
 def _draws(graph: Graph) -> bool:

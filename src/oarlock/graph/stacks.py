@@ -105,7 +105,7 @@ class append_rows:
         return (functools.reduce(LazyStack.extended, map(LazyStack.of, stacks)),)
 
     def decompose(*stacks: Tensor) -> Tensor:
-        return append_rows.on_stacks(*stacks)[0].joined()  # type: ignore[attr-defined]
+        return append_rows.on_stacks(*stacks)[0].joined()  # type: ignore[misc]
 
     def vjp(grad: Tensor, stacks_spec: Sequence[Spec]) -> list[Tensor]:
         lengths = [spec.dims[0] for spec in stacks_spec]
@@ -131,7 +131,7 @@ class read_row:
         return (LazyStack.of(stack).row(_position(index, stack.dims[0], negative=True)),)
 
     def decompose(stack: Tensor, index: Tensor) -> Tensor:
-        return read_row.on_stacks(stack, index)[0]  # type: ignore[attr-defined]
+        return read_row.on_stacks(stack, index)[0]  # type: ignore[misc]
 
 
 def _overwritten_rule(grad: Tensor, index: Tensor, stack_spec: Spec) -> Tensor:
@@ -155,11 +155,11 @@ class write_row:
 
     def on_stacks(stack: Any, index: Tensor, row: Tensor) -> tuple[Any]:
         if _position(index, stack.dims[0] + 1, negative=False) == stack.dims[0]:
-            return append_rows.on_stacks(stack, row)  # type: ignore[attr-defined]
+            return append_rows.on_stacks(stack, row)  # type: ignore[misc]
         shape = _appended(stack.spec, row.spec).dims
         return (
             ops.scatter(padded(realised(stack), shape), index, ops.squeeze(padded(row, shape), 0), axis=0, add=False),
         )
 
     def decompose(stack: Tensor, index: Tensor, row: Tensor) -> Tensor:
-        return realised(write_row.on_stacks(stack, index, row)[0])  # type: ignore[attr-defined]
+        return realised(write_row.on_stacks(stack, index, row)[0])  # type: ignore[misc]
