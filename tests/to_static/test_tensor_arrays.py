@@ -70,7 +70,7 @@ def outcome(function, array):
     return out.numpy(), x.grad.numpy()
 
 
-FUNCTIONS = [recurrence, pieces_of_any_length, wider_and_wider, nested_loops]
+FUNCTIONS = [keywords, recurrence, pieces_of_any_length, wider_and_wider, nested_loops]
 
 
 @pytest.mark.parametrize("function", [*FUNCTIONS, gradient_in_the_graph])

@@ -16,6 +16,7 @@ from oarlock.capture.runtime import lists, merging, slots
 from oarlock.capture.runtime.conversion import Conversion, ConversionError
 from oarlock.capture.runtime.slots import Journal, Slot
 from oarlock.capture.trees import Place
+from oarlock.composite import arrays
 from oarlock.eager import aliases, tape
 from oarlock.eager.state import filtered, state
 from oarlock.eager.tensor import Tensor
@@ -74,7 +75,7 @@ def _has_symbols(thing: Any) -> bool:
 
 
 def _is_computed(leaf: Any) -> bool:
-    return isinstance(leaf, lists.Rows | dims.Expr) or (isinstance(leaf, Tensor) and leaf.buffer is None)
+    return isinstance(leaf, arrays.Rows | dims.Expr) or (isinstance(leaf, Tensor) and leaf.buffer is None)
 
 
 def _tensors_in(thing: Any) -> list[Tensor]:
@@ -161,8 +162,8 @@ class Program:
         return self._outputs.setdefault(id(tensor), (len(self._outputs), tensor))[0]
 
     def _placed(self, thing: Any) -> Any:
-        if lists.has_rows(thing):
-            return _Computed(self._number(lists.stacked(thing)), lambda rows: [ops.copy(row) for row in rows])
+        if arrays.has_rows(thing):
+            return _Computed(self._number(arrays.stacked(thing)), lambda rows: [ops.copy(row) for row in rows])
         if (parts := trees.children(thing)) is not None:
             return trees.rebuilt(thing, {key: self._placed(part) for key, part in parts.items()})
         if isinstance(thing, merging.Unmerged):

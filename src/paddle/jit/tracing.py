@@ -10,42 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import ops
 from oarlock.capture import trees
 from oarlock.capture.program import Input, Program
-from oarlock.capture.runtime import calls, lists
+from oarlock.capture.runtime import calls
 from oarlock.capture.runtime.conversion import Conversion, ConversionError
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tensor import Tensor
 from oarlock.formats.py_layers import LostBackward
 from oarlock.graph.builder import Builder
 from oarlock.graph.callbacks import call_python
-from paddle._arguments import checked_axis
 from paddle.autograd import PyLayer
 from paddle.base import prim
 from paddle.jit import watching
 from paddle.nn.layer.layers import Layer
 from paddle.static.input_spec import InputSpec
-from paddle.tensor import add_n, concat, stack
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
-
-
-def _stack(x: Any, axis: int = 0, name: Any = None, **options: Any) -> Tensor:
-    if not lists.has_rows(x):
-        return stack(x, axis, name, **options)
-    rows = lists.stacked(x)
-    return ops.copy(ops.move_axis(rows, 0, checked_axis("stack", axis, rows.ndim)))
-
-
-def _concat(x: Any, axis: int = 0, name: Any = None, **options: Any) -> Tensor:
-    if not lists.has_rows(x):
-        return concat(x, axis, name, **options)
-    return lists.joined(x, checked_axis("concat", axis, lists.stacked(x).ndim - 1))
-
-
-def _add_n(inputs: Any, name: Any = None) -> Tensor:
-    return ops.reduce_sum(lists.stacked(inputs), 0) if lists.has_rows(inputs) else add_n(inputs)
 
 
 def as_python_step(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -78,9 +58,6 @@ def _marked(apply: Any, *args: Any, **kwargs: Any) -> Any:
     return trees.mapped(marked, apply(*args, **kwargs))
 
 
-_FOR_LISTS = {id(stack): _stack, id(concat): _concat, id(add_n): _add_n}
-
-
 def _adapt(function: Any, exporting: bool) -> Any:
     """What converted code calls in the place of a part of Paddle's API. An export has no gradients of its own."""
     owner = getattr(function, "__self__", None) if isinstance(function, types.MethodType) else None
@@ -89,7 +66,7 @@ def _adapt(function: Any, exporting: bool) -> Any:
     if isinstance(owner, Tensor) and function.__name__ == "retain_grads" and len(state.conversion.journals) > 1:
         raise ConversionError("retain_grads() cannot be in a branch or a loop that depends on a tensor; call it after")
     reads = state.conversion.reads
-    return (None if reads is None else watching.watched(reads, function)) or _FOR_LISTS.get(id(function))
+    return None if reads is None else watching.watched(reads, function)
 
 
 def bound_arguments(function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Arguments:

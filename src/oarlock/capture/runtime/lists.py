@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from oarlock import dims, dtypes, ops
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.mutables import changing
-from oarlock.composite.arrays import Rows, gathered, has_rows, joined, length, stacked  # noqa: F401
+from oarlock.composite.arrays import Rows, gathered, has_rows, length
 from oarlock.dims import Expr
 from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
