@@ -135,8 +135,9 @@ def _not_finite(call):
     if not call.nonfinite or difference.wrong is None:
         return call.nonfinite and difference.kind == "shape" and call.is_named("nms")
     excused = ~np.isfinite(difference.ours) | ~np.isfinite(difference.theirs)
-    if difference.kind == "gradient" and (x := call.differentiated()) is not None:
-        excused = excused | ~np.isfinite(x)
+    if difference.kind == "gradient":
+        x = call.differentiated()
+        excused = excused | (x is None or ~np.isfinite(x))  # a parameter's gradient sums over all elements
     return excused[difference.wrong].all() or call.is_named(_SELECTIONS)
 
 
@@ -224,6 +225,7 @@ _UNDEFINED = {
     r"affine_grid": lambda call, ours, theirs: np.isnan(theirs) & (1 in call.difference.ours.shape[1:-1]),
     r"cross_entropy-probabilities": lambda call, ours, theirs: (ours == np.inf) & (theirs > 1e18),  # of probability 0
     r"^gammainc|^pow": _at_zero,
+    r"^polygamma": lambda call, ours, theirs: ~np.isfinite(ours) & ~np.isfinite(theirs),  # at a pole
     r"lp_pool|LPPool": lambda call, ours, theirs: (ours == 0) & np.isnan(theirs),  # the slope of a root of 0
     r"resize_": lambda call, ours, theirs: (ours == 0) & (np.flatnonzero(call.difference.wrong) >= call.arrays[0].size),
     r"ctc_loss|CTCLoss": _spells_the_blank,

@@ -55,7 +55,12 @@ def main():
         parser.error(f"the routes are {', '.join(ROUTES)}")
     counts, failed = collections.Counter(), []
     for seed in range(given.first, given.first + 1 if given.end is None else given.end):
-        recipe = recipe_of(seed, given.sizes and given.sizes == "varying")
+        try:
+            recipe = recipe_of(seed, given.sizes and given.sizes == "varying")
+        except Exception:  # making a network runs it eagerly
+            failed.append(seed)
+            print(f"seed {seed}: {traceback.format_exc()}", flush=True)
+            continue
         if given.show:
             print(recipe, flush=True)
         counts["networks"] += 1

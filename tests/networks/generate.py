@@ -179,6 +179,7 @@ class Generator:
             self.activations.append(self.x)
         self.recipe.outputs = [self.x]
         earlier = [step.name for step in self.recipe.steps[:-1] if self.shapes(step.name) == self.shapes()]
+        earlier = [name for name in earlier if self.probes[0][name] is not self.probes[0][self.x]]
         if earlier and self.chance(0.2):
             self.recipe.outputs.append(self.pick(earlier))
         return self.recipe
