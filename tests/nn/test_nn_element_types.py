@@ -23,6 +23,13 @@ def test_a_cubic_overshoot_stops_at_the_ends_of_the_type():
     np.testing.assert_array_equal(found, exact.clip(0, 255).astype("uint8"))
 
 
+def test_antialiased_integers_are_rounded_to_the_nearest():
+    image = paddle.to_tensor(np.random.default_rng(0).integers(0, 256, (1, 1, 7, 4)).astype("uint8"))
+    found = F.interpolate(image, scale_factor=0.6, mode="bicubic", antialias=True)
+    recorded = [133.47, 68.64, 97.91, 159.56, 145.45, 189.53, 144.4, 136.34]  # from Paddle, in float64
+    np.testing.assert_array_equal(found.flatten().numpy(), np.rint(recorded))
+
+
 @pytest.mark.parametrize(
     "call",
     [

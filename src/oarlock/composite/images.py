@@ -51,7 +51,9 @@ def interpolate(
         align="corners" if align_corners else "origin" if from_origin else "centres",
         antialias=bool(antialias),
     )
-    return out if keeps_type else _truncated(out, x.dtype)
+    if keeps_type:
+        return out
+    return _truncated(ops.rint(out) if antialias else out, x.dtype)  # Paddle rounds only when it antialiases
 
 
 def _truncated(x: Tensor, dtype: dtypes.DType) -> Tensor:
