@@ -83,7 +83,11 @@ def _paddle_in_float64(call):
     """PaddlePaddle itself gives our result for the same values in float64 and in row-major memory."""
     difference = call.difference
     opinion = call.plain_outcome.get(difference.name)
-    return opinion is not None and difference.sides_with_us(opinion)
+    if opinion is None:
+        return False
+    if difference.ours.dtype.kind in "iu" and opinion.dtype.kind == "f":
+        opinion = np.rint(opinion)
+    return difference.sides_with_us(opinion)
 
 
 def _formula(call):
@@ -225,6 +229,8 @@ _UNDEFINED = {
     r"affine_grid": lambda call, ours, theirs: np.isnan(theirs) & (1 in call.difference.ours.shape[1:-1]),
     r"cross_entropy-probabilities": lambda call, ours, theirs: (ours == np.inf) & (theirs > 1e18),  # of probability 0
     r"^gammainc|^pow": _at_zero,
+    r"nms": lambda call, ours, theirs: np.unique(call.arrays[1]).size < call.arrays[1].size,  # equal scores
+    r"^Accuracy": lambda call, ours, theirs: call.arrays[0].ndim == 1,  # scores without an axis of classes
     r"^polygamma": lambda call, ours, theirs: ~np.isfinite(ours) & ~np.isfinite(theirs),  # at a pole
     r"lp_pool|LPPool": lambda call, ours, theirs: (ours == 0) & np.isnan(theirs),  # the slope of a root of 0
     r"resize_": lambda call, ours, theirs: (ours == 0) & (np.flatnonzero(call.difference.wrong) >= call.arrays[0].size),
@@ -261,6 +267,8 @@ _LOUD = [
     ("element types", "refused", "vector_to_parameters", "cannot be written", "other_types"),
     ("other ranks", "refused", "soft_margin", "bad or repeated axes", "zero_d"),
     ("other ranks", "refused", "^zeros-tensors", "array of size 1", None),
+    ("other ranks", "refused", "ctc_loss|CTC|geometric|det-", "needs logits of|must be a vector|needs two axes", None),
+    ("sizes that do not fit", "refused", "unflatten", "what size -1 stands for", None),
     ("other ranks", "refused", "center_crop", "can't be cut", None),
     ("other ranks", "refused", "[Hh][Ss]igmoid", "needs rows", None),
     ("outside the domain", "refused", "resize_", "gradients must pass", None),

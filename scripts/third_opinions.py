@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import re
 
 import numpy as np
 from optable import cases
@@ -68,6 +69,9 @@ def slopes(case, name, places):
     def terms(place, step):
         moved = start.copy()
         moved[place] += step
+        if re.match(r"(linalg.)?eig(vals)?h", case.name) and place[-1] != place[-2]:  # the matrix stays Hermitian
+            moved[place] -= step / 2
+            moved[(*place[:-2], place[-1], place[-2])] += np.conj(step) / 2
         fresh = wide.inputs()
         if is_parameter:
             target.set_value(moved)
@@ -124,6 +128,12 @@ def _hsigmoid_loss(x, label, num_classes, weight, bias=None):
     return losses
 
 
+def _npair_loss(anchor, positive, labels, l2_reg=0.002):
+    alike = labels.reshape(-1, 1) == labels.ravel()
+    entropies = -(alike / alike.sum(1, keepdims=True) * _log_softmax(anchor @ positive.T)).sum(1)
+    return entropies.mean() + l2_reg / 4 * (anchor**2 + positive**2).sum(1).mean()
+
+
 def _circular_pad(x, pad, mode):
     """Negative padding crops first."""
     pairs = [(0, 0)] * (x.ndim - len(pad) // 2) + list(zip(pad[::2], pad[1::2]))[::-1]
@@ -143,5 +153,6 @@ FORMULAS = {
     r"^nn.functional.log_softmax": _log_softmax,
     r"^nn.functional.hsigmoid_loss": _hsigmoid_loss,
     r"^nn.functional.pad-.*circular": _circular_pad,
+    r"^nn.functional.npair_loss": _npair_loss,
     r"center_crop": _center_crop,
 }
