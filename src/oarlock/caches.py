@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
@@ -14,6 +14,10 @@ class BoundedCache(dict[Key, Item]):
 
     def __init__(self, limit: int = 64) -> None:
         self.limit = limit
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cache is stored empty."""
+        return type(self), (self.limit,)
 
     def put(self, key: Key, item: Item) -> Item:
         if len(self) >= self.limit:

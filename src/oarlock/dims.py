@@ -2,6 +2,8 @@
 
 A `Dim` is an int or an `Expr`: a polynomial over symbols and a few opaque functions, kept in a normal form so
 that `==` proves two sizes equal. Unequal expressions may still have equal values; `differ` proves the opposite.
+
+While a graph is compiled, its sizes are ints or `SymInt`s, which have values. Those count as known.
 """
 
 from __future__ import annotations
@@ -15,6 +17,8 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
+
+from oarlock.symbolic.integers import SymInt
 
 _serials = itertools.count()
 _MAX_SHOWN_DEPTH = 3
@@ -178,23 +182,27 @@ def of_symbol(symbol: Symbol) -> Expr:
 
 
 def all_known(*dims: Dim) -> bool:
-    return not any(isinstance(dim, Expr) for dim in dims)
+    return Expr not in map(type, dims)
 
 
 def differ(left: Dim, right: Dim) -> bool:
     """Whether two sizes are unequal for every value of their symbols."""
+    if all_known(left, right):
+        return bool(left != right)
     gap = left - right
     return isinstance(gap, int) and gap != 0
 
 
 def less(left: Dim, right: Dim) -> bool:
     """Whether `left` is below `right` for every value of their symbols."""
+    if all_known(left, right):
+        return bool(left < right)
     gap = right - left
     return isinstance(gap, int) and gap > 0
 
 
 def if_negative(test: Dim, negative: Dim, otherwise: Dim) -> Dim:
-    if isinstance(test, int) or negative == otherwise:
+    if all_known(test) or negative == otherwise:
         return negative if less(test, 0) else otherwise
     return _call("if_negative", test, negative, otherwise)
 
@@ -211,9 +219,9 @@ def broadcast(left: Dim, right: Dim) -> Dim:
     """The size that two sizes broadcast to, given that they do."""
     if left == right or right == 1:
         return left
-    if left == 1 or isinstance(right, int):
+    if left == 1 or all_known(right):
         return right
-    return left if isinstance(left, int) else _call("broadcast", left, right)
+    return left if all_known(left) else _call("broadcast", left, right)
 
 
 FUNCTIONS: dict[str, Callable[..., Dim]] = {
@@ -233,6 +241,10 @@ def symbols_in(thing: Any) -> Iterator[Symbol]:
                 yield from symbols_in(part)
 
 
+def _is_same_binding(a: Any, b: Any) -> bool:
+    return a is b or (a.__class__ is b.__class__ and not isinstance(a, SymInt) and a == b)
+
+
 def substitute(thing: Any, bindings: Bindings) -> Any:
     """A size, or nested tuples that hold sizes, with the bound symbols replaced."""
     if type(thing) is tuple:
@@ -241,7 +253,7 @@ def substitute(thing: Any, bindings: Bindings) -> Any:
         return thing
     given = [bindings.get(symbol) for symbol in thing.symbols]
     before, total = thing.latest
-    if given == before:
+    if before is not None and all(map(_is_same_binding, given, before)):
         return total
     total = 0
     for monomial, factor in thing.terms.items():

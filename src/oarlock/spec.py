@@ -6,7 +6,7 @@ import math
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from oarlock.dims import Dims, broadcast, differ
+from oarlock.dims import Dims, all_known, broadcast, differ
 from oarlock.dtypes import DType
 
 MAX_RANK = 32
@@ -64,7 +64,7 @@ def broadcast_dims(*shapes: Dims) -> Dims:
     for shape in shapes[1:]:
         if shape != result:
             pairs = list(zip_longest(reversed(result), reversed(shape), fillvalue=1))
-            if any(a != 1 and b != 1 and isinstance(a, int) and differ(a, b) for a, b in pairs):
+            if any(a != 1 and b != 1 and all_known(a) and differ(a, b) for a, b in pairs):
                 raise ValueError(f"shapes {list(result)} and {list(shape)} do not broadcast")
             result = tuple(broadcast(a, b) for a, b in reversed(pairs))
     return result

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from oarlock.dims import Dims
+from oarlock.symbolic.integers import same
 
 Order = Sequence[int]  # axes, from the outermost in memory to the innermost
 
@@ -55,7 +56,7 @@ def collapse(
         size = dims[axis]
         if size == 1:
             continue
-        if axes and all(own[axes[-1]] == own[axis] * size for own in strides):
+        if axes and all(same(own[axes[-1]], own[axis] * size) for own in strides):
             lengths[-1] *= size
             axes[-1] = axis
         else:

@@ -151,7 +151,7 @@ def test_what_comes_from_constants_is_made_once_and_dies_with_them():
         launch = compiled(lambda x: x + ops.reshape(ops.constant(weight), (180,)), x)
         np.testing.assert_array_equal(launch(x)[0], x + weight.reshape(-1))
         assert len(launch.steps) == 1
-        return [array for array in launch.constants if array is not weight]
+        return [block.content() for block in launch.template.constants]
 
     (packed,), (again,) = plan_for(2), plan_for(3)
     assert packed is again

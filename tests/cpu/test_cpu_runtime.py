@@ -84,9 +84,9 @@ sys.exit(os.wait()[1] != 0 or (launch(x)[0] != 2 * x).any().item())
 
 def test_a_damaged_cache_costs_a_compilation(tmp_path):
     folder = tmp_path / "caché"
-    assert compilations(folder) == 3
+    assert compilations(folder) == 4
     assert compilations(folder) == 0
-    first, second, third = folder.glob("kernels/*")
+    first, second, third, _ = folder.glob("kernels/*")
     content = bytearray(first.read_bytes())
     second.write_bytes(content)  # intact, but another kernel's
     content[len(content) // 2] ^= 1

@@ -9,7 +9,8 @@ from oarlock.eager.state import grad_mode
 from oarlock.eager.tensor import Tensor
 from oarlock.graph import control
 from oarlock.graph.builder import trace
-from oarlock.graph.runner import MAX_SHAPES, Runner
+from oarlock.graph.compiled import MAX_SHAPES
+from oarlock.graph.runner import Runner
 from oarlock.spec import Spec
 
 
@@ -180,7 +181,7 @@ def test_the_cache_of_shapes_is_bounded():
     with grad_mode(False):
         for rows in range(1, MAX_SHAPES + 10):
             assert runner([tensor(rows, 3), tensor(3, 3)])[0].dims == (rows, 3)
-    assert runner.cached_shapes() == MAX_SHAPES
+    assert [len(segment._sized) for segment in runner.segments] == [MAX_SHAPES]
 
 
 @pytest.mark.parametrize("seed", range(20))

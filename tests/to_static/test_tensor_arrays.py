@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import paddle
-from oarlock.graph import runner
-from oarlock.graph.executable import Executable
+from oarlock.graph.executable import SizedExecutable
+from oarlock.graph.segments import Segment
 from paddle import static
 from paddle.static import InputSpec
 
@@ -100,8 +100,8 @@ def test_a_longer_loop_compiles_nothing_in_its_rounds_and_keeps_little(mode, mon
     if mode == "loaded":
         paddle.jit.save(function, str(tmp_path / "f"))
         function = paddle.jit.load(str(tmp_path / "f"))
-    compile_stretch = runner.Compiled
-    monkeypatch.setattr(runner, "Compiled", lambda graph: specialised.append(graph) or compile_stretch(graph))
+    find = Segment._find
+    monkeypatch.setattr(Segment, "_find", lambda *call: specialised.append(call) or find(*call))
 
     def step(rounds):
         x = paddle.ones([rounds, 8192])
@@ -161,9 +161,9 @@ def sum_of_picks(x):
 @pytest.mark.parametrize("function", [sum_of_rows, sum_of_picks])
 def test_no_round_of_a_loop_makes_a_gradient_for_all_the_rows(function, monkeypatch):
     array, made = np.random.default_rng(0).standard_normal((40, 1024)).astype("float32"), []
-    call = Executable.__call__
-    monkeypatch.setattr(Executable, "__call__", lambda own, arrays: made.extend(own.specs) or call(own, arrays))
+    wrap = SizedExecutable.tensors
+    monkeypatch.setattr(SizedExecutable, "tensors", lambda own, results: made.extend(results) or wrap(own, results))
     x = paddle.to_tensor(array, stop_gradient=False)
     whole(function)(x).sum().backward()
     np.testing.assert_allclose(x.grad.numpy(), 2 * array, rtol=1e-5)
-    assert len(made) > 40 and sum(spec.size >= array.size for spec in made) < 4
+    assert len(made) > 40 and sum(result.size >= array.size for result in made) < 4

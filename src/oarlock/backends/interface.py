@@ -14,7 +14,9 @@ from oarlock.backends import memory
 from oarlock.eager.primitive import Primitive
 from oarlock.eager.state import Attrs
 from oarlock.graph.ir import Graph, Node, Value
+from oarlock.graph.sizing import with_sizes
 from oarlock.spec import Spec
+from oarlock.symbolic.families import Sizes
 
 # Takes arrays with the dims, dtypes and strides that it was made for, and gives one array for each output.
 # To save time on tiny tensors, callers may run a launcher's `numpy_function`, or its `ufunc` (which gives the one
@@ -77,6 +79,17 @@ class Properties(NamedTuple):
     multi_processor_count: int = 1
 
 
+class Planner:
+    """Makes the plans of one graph, whose sizes may be symbolic integers. This one plans each set of sizes anew."""
+
+    def __init__(self, backend: Backend, graph: Graph) -> None:
+        self.backend, self.graph = backend, graph
+
+    def plan(self, sizes: Sizes, arrays: Sequence[Any]) -> Launcher:
+        """For these values of the symbols, and inputs laid out as `arrays` are."""
+        return self.backend.plan(self.backend.optimize(with_sizes(self.graph, sizes)), arrays)
+
+
 class Backend(ABC):
     """Outputs are new, writable memory, but for those of views and `broadcast_to`, and for `graph.writes`, which are
     the very input arrays. Outputs may have any strides. Launchers are called from several threads at once."""
@@ -120,6 +133,9 @@ class Backend(ABC):
 
         Constants never change, and all the graphs that come from one model hold the very same constant arrays.
         """
+
+    def planner(self, graph: Graph) -> Planner:
+        return Planner(self, graph)
 
     def launcher(self, primitive: Primitive, arrays: Sequence[Any], attrs: Attrs) -> Launcher:
         """Prepares an eager call. Its output's size may depend on the data."""

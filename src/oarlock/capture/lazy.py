@@ -1,13 +1,15 @@
 """The default mode of `to_static`. The function runs on every call, and its operators are put off in a trace.
 
-A trace is a path in a trie, so a call that repeats finds its shapes, and in the end its compiled graph, by lookups.
+A trace is a path in a trie of structures, so a call that repeats finds its compiled graph by lookups. Sizes are no part
+of the path: those that have varied between calls become the graph's symbols.
 Every tensor with data that it meets, numbers and random keys too, is an input: new values cost no compilation.
 """
 
 from __future__ import annotations
 
+import functools
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from oarlock import dims, ops
@@ -22,6 +24,9 @@ from oarlock.graph.ir import Graph
 from oarlock.graph.passes import prepare
 from oarlock.ops.writing import refresh_view
 from oarlock.spec import Spec
+from oarlock.symbolic.calls import SIZE_ATTRS, resized_attrs, split_attrs
+from oarlock.symbolic.families import Sizes
+from oarlock.symbolic.integers import Integer
 
 MAX_TRACE_STEPS = 8192
 MAX_KEPT_STEPS = 100_000  # in one function's trie, which starts afresh beyond that
@@ -33,13 +38,49 @@ _PENDING_EDGE = (tape.Node(), 0)  # marks a tensor as no leaf until the write th
 class _Step:
     """A node of the trie. Operands are numbers: results count up from 0, and inputs down from -1."""
 
-    __slots__ = ("call", "children", "endings", "results", "single")
+    __slots__ = ("call", "children", "endings", "latest", "single", "tracked")
 
-    def __init__(self, call: Any = None, results: Sequence[tuple[Spec, bool]] = (), single: bool = True) -> None:
+    def __init__(self, call: Any = None, tracked: Sequence[bool] = (), single: bool = True) -> None:
         self.call: tuple[Primitive, tuple[int, ...], Attrs, bool] = call  # the last is the grad mode
-        self.results, self.single = results, single  # each one's spec, and whether it is tracked
+        self.tracked, self.single = tracked, single  # of its results
+        self.latest: tuple[Any, Any, Sequence[Spec]] = None, None, ()  # the inputs' specs, attributes, results' specs
         self.children: dict[Any, _Step] = {}
-        self.endings: dict[Any, Compiled | None] = {}  # by what was wanted of the trace; None if seen once
+        self.endings: dict[Any, _Ending | Sizes] = {}  # by what was wanted of the trace; its numbers if seen once
+
+
+class _Ending(Compiled):
+    """A path with its `wanted` results, of which the last are written into the inputs numbered in `targets`."""
+
+    def __init__(
+        self, path: list[_Step], wanted: Sequence[int], targets: Sequence[int], statistics: Statistics
+    ) -> None:
+        super().__init__(dict(enumerate(targets, len(wanted) - len(targets))))
+        self.calls, self.wanted, self.statistics = [step.call for step in path[1:]], wanted, statistics
+
+    def recorded(self, specs: Sequence[Spec], numbers: Iterator[Integer]) -> Graph:
+        with building(Builder()) as builder:
+            given = [builder.input(spec) for spec in specs]
+            results: list[Tensor] = []
+            for primitive, operands, attrs, state.grad_enabled in self.calls:
+                inputs = [results[n] if n >= 0 else given[~n] for n in operands]
+                results += as_sequence(primitive(*inputs, **resized_attrs(attrs, numbers)))
+            graph = builder.finish([results[number] for number in self.wanted])
+        return Graph(graph.inputs, graph.nodes, graph.outputs, self.writes)
+
+    def graph_for(self, specs: Sequence[Spec], numbers: Iterator[Integer]) -> Graph:
+        self.statistics.graphs_compiled += 1
+        return prepare(self.recorded(specs, numbers))
+
+
+@functools.lru_cache(maxsize=4096)
+def _result_specs(primitive: Primitive, specs: tuple[Spec, ...], *attrs: tuple[str, Any]) -> Any:
+    """None if the data decides a size. A network's layers repeat, so most calls with new sizes find theirs here."""
+    results = primitive.output_specs(specs, dict(attrs))
+    return results if all(dims.all_known(*spec.dims) for spec in _listed(results)) else None
+
+
+def _listed(specs: Any) -> Sequence[Spec]:
+    return (specs,) if isinstance(specs, Spec) else specs  # type: ignore[no-any-return]
 
 
 class LazyFunction:
@@ -87,6 +128,7 @@ class Trace:
         if function.kept_steps > MAX_KEPT_STEPS or function.kept_graphs > MAX_KEPT_GRAPHS:
             function.forget()
         self.path = [function.root]
+        self.numbers: list[int] = []  # the sizes among the steps' attributes
         self.inputs: list[Tensor] = []  # as they were when first met
         self.input_numbers: dict[tuple[int, int], int] = {}
         self.promises: list[weakref.ref[Tensor]] = []
@@ -129,9 +171,15 @@ class Trace:
             return primitive.run(inputs, attrs)
         if len(self.path) > MAX_TRACE_STEPS:
             self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
-        key: list[Any] = [primitive, state.grad_enabled, *attrs.items()]
-        numbers = []
+        sizes: list[int] = []
+        key = [
+            primitive,
+            state.grad_enabled,
+            *(attrs.items() if SIZE_ATTRS.isdisjoint(attrs) else split_attrs(attrs, sizes)),
+        ]
+        numbers, specs = [], []
         for tensor in inputs:
+            specs.append(spec := tensor.spec)
             if tensor.buffer is None:
                 numbers.append(tensor.ssa)
             elif tensor.storage.writer is self:
@@ -140,26 +188,23 @@ class Trace:
                 if tensor.storage.exposed:  # other code may change it before the trace runs
                     tensor = _stand_in(tensor, copied_array(tensor.buffer))
                 numbers.append(self._input_number(tensor))
-                key += (tensor.spec, tensor.tracked)
+                key += (len(spec[0]), spec[1], tensor.tracked)
                 self.readers.setdefault(tensor.storage, {})[id(tensor)] = tensor
         children = self.path[-1].children
         step = children.get(whole := (*key, *numbers))
-        if step is None:
-            specs = primitive.output_specs([tensor.spec for tensor in inputs], attrs)
-            listed = (specs,) if isinstance(specs, Spec) else specs
-            if not all(dims.all_known(*spec.dims) for spec in listed):
+        latest = (step or self.path[0]).latest
+        if step is None or latest[0] != specs or latest[1] != attrs:
+            results = _result_specs(primitive, tuple(specs), *attrs.items())
+            if results is None:
                 return self._run_now(primitive, inputs, attrs, f"the size of {primitive.name}'s result depends on data")
-            tracked = state.grad_enabled and primitive.differentiable and any(tensor.tracked for tensor in inputs)
-            results = [
-                (spec, tracked and spec.dtype.is_inexact and not (at and primitive.auxiliary))
-                for at, spec in enumerate(listed)
-            ]
-            call = (primitive, tuple(numbers), attrs, state.grad_enabled)
-            step = children[whole] = _Step(call, results, isinstance(specs, Spec))
-            self.function.kept_steps += 1
+            if step is None:
+                step = children[whole] = _new_step(primitive, inputs, tuple(numbers), attrs, results)
+                self.function.kept_steps += 1
+            latest = step.latest = specs, attrs, _listed(results)
         self.path.append(step)
+        self.numbers += sizes
         outputs = []
-        for spec, tracked in step.results:
+        for spec, tracked in zip(latest[2], step.tracked):
             out = promise(self, len(self.promises), spec)
             out.tracked = tracked
             self.promises.append(weakref.ref(out))
@@ -209,7 +254,7 @@ class Trace:
 
     def run(self) -> None:
         """Computes each promise that is still held, makes the writes, and starts an empty trace."""
-        path, inputs, writes = self.path, self.inputs, list(self.writes.values())
+        path, inputs, numbers, writes = self.path, self.inputs, tuple(self.numbers), list(self.writes.values())
         live = [
             tensor for reference in self.promises if (tensor := reference()) is not None and tensor.recorder is self
         ]
@@ -222,7 +267,7 @@ class Trace:
                 if owners or writes:
                     wanted = (*[tensor.ssa for tensor in owners], *[value for _, _, value in writes])
                     targets = tuple([~number for _, number, _ in writes])
-                    for tensor, result in zip(owners, self._compute(path, inputs, wanted, targets)):
+                    for tensor, result in zip(owners, self._compute(path, inputs, numbers, wanted, targets)):
                         _fulfil(tensor, result)
                 for target, number, _ in writes:
                     _take_written(target, inputs[~number])
@@ -238,22 +283,25 @@ class Trace:
             raise
 
     def _compute(
-        self, path: list[_Step], inputs: list[Tensor], wanted: tuple[int, ...], targets: tuple[int, ...]
+        self, path: list[_Step], inputs: list[Tensor], numbers: Sizes, wanted: tuple[int, ...], targets: tuple[int, ...]
     ) -> Sequence[Tensor]:
         """The `wanted` results, of which the last are written into the inputs numbered in `targets`."""
         statistics, endings = self.function.statistics, path[-1].endings
-        key = (wanted, targets, *[(tensor.spec, tensor.tracked) for tensor in inputs])
-        compiled = endings.get(key)
-        if compiled is not None:
-            statistics.cache_hits += 1
-            return compiled(inputs)
-        graph = _graph(path, inputs, wanted, targets)
-        if key in endings:
-            compiled = endings[key] = Compiled(prepare(graph))
-            statistics.graphs_compiled += 1
+        key = (wanted, targets, *[(len(tensor.spec[0]), tensor.spec[1], tensor.tracked) for tensor in inputs])
+        ending = endings.get(key)
+        if isinstance(ending, _Ending):
+            compiled_before, outputs = statistics.graphs_compiled, ending(inputs, numbers)
+            statistics.cache_hits += statistics.graphs_compiled == compiled_before
+            return outputs
+        seen, ending = ending, _Ending(path, wanted, targets, statistics)
+        all_numbers = (*[size for tensor in inputs for size in tensor.dims], *numbers)
+        if seen is not None:
+            ending.names = [None if old == new else old for old, new in zip(seen, all_numbers)]
+            endings[key] = ending
             self.function.kept_graphs += 1
-            return compiled(inputs)
-        endings[key] = None
+            return ending(inputs, numbers)
+        endings[key] = all_numbers
+        graph = ending.recorded([tensor.spec for tensor in inputs], iter(numbers))
         statistics.stepwise_runs += 1
         # Views of the inputs themselves would count as their aliases, and a write would move them to other memory.
         outputs = replay(with_fresh_outputs(graph), [_stand_in(tensor, tensor.buffer) for tensor in inputs])
@@ -273,15 +321,15 @@ def _stand_in(tensor: Tensor, buffer: Any) -> Tensor:
     return other
 
 
-def _graph(path: list[_Step], inputs: list[Tensor], wanted: Sequence[int], targets: Sequence[int]) -> Graph:
-    with building(Builder()) as builder:
-        given = [builder.input(tensor.spec) for tensor in inputs]
-        results: list[Tensor] = []
-        for step in path[1:]:
-            primitive, numbers, attrs, state.grad_enabled = step.call
-            results += as_sequence(primitive(*[results[n] if n >= 0 else given[~n] for n in numbers], **attrs))
-        graph = builder.finish([results[number] for number in wanted])
-    return Graph(graph.inputs, graph.nodes, graph.outputs, dict(enumerate(targets, len(wanted) - len(targets))))
+def _new_step(
+    primitive: Primitive, inputs: Sequence[Tensor], operands: tuple[int, ...], attrs: Attrs, results: Any
+) -> _Step:
+    on_tape = state.grad_enabled and primitive.differentiable and any(tensor.tracked for tensor in inputs)
+    tracked = [
+        on_tape and spec.dtype.is_inexact and not (at and primitive.auxiliary)
+        for at, spec in enumerate(_listed(results))
+    ]
+    return _Step((primitive, operands, attrs, state.grad_enabled), tracked, isinstance(results, Spec))
 
 
 def _fulfil(tensor: Tensor, result: Tensor) -> None:

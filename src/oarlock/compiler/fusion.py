@@ -11,6 +11,9 @@ from oarlock.compiler.programs import HALVES, STORED_TYPES
 from oarlock.dims import Dims
 from oarlock.eager.primitive import Primitive
 from oarlock.graph.ir import Graph, Node, Value
+from oarlock.symbolic.integers import (
+    same,
+)
 
 # Nodes of these exist only between this pass and a backend's planner. Their outputs keep the producers that they had.
 # `fused_map` has the attributes `program`, `dims`, `label`, `is_epilogue` (its first input is the first output of the
@@ -93,12 +96,12 @@ class _Fusion:
         siblings = [
             use.group
             for value in node.inputs
-            if value.spec.dims == dims
+            if same(value.spec.dims, dims)
             for use in self.readers.get(value, ())
             if use.position < first.position
         ]
         for group in (first.group, *siblings):
-            if group is not None and group.dims == dims and len(group.nodes) < self.target.max_nodes:
+            if group is not None and same(group.dims, dims) and len(group.nodes) < self.target.max_nodes:
                 is_stored = any(use.group is not group for use in uses)
                 # What is stored anyway is better made elsewhere, perhaps in an epilogue, than inside a reduction.
                 if not (is_stored and group.reduction):
@@ -124,7 +127,7 @@ class _Unit:
 
 def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value, _Unit]) -> bool:
     """Make `group` the epilogue of a node in `order` (all that runs before it), if the two can be brought together."""
-    anchors = {waiting[value] for value in unit.read if value in waiting and value.spec.dims == group.dims}
+    anchors = {waiting[value] for value in unit.read if value in waiting and same(value.spec.dims, group.dims)}
     for at in reversed(range(len(order))):
         if not anchors:
             break

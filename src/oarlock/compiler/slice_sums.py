@@ -14,6 +14,9 @@ from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import with_fresh_outputs
 from oarlock.graph.ir import Graph, Node, Value, memory_root
 from oarlock.graph.passes.simplify import Rewrite
+from oarlock.symbolic.integers import (
+    same,
+)
 
 Region = tuple[int, int, int]  # the axis, and the start and length along it
 
@@ -24,7 +27,7 @@ def _region(node: Node | None) -> Region | None:
         return None
     base, update = node.inputs
     filler = memory_root(base).constant
-    axes = [axis for axis, (whole, part) in enumerate(zip(base.spec.dims, update.spec.dims)) if whole != part]
+    axes = [axis for axis, (whole, part) in enumerate(zip(base.spec.dims, update.spec.dims)) if not same(whole, part)]
     if filler is None or filler.size != 1 or filler.any() or len(axes) != 1 or 0 in update.spec.dims:
         return None
     return axes[0], node.attrs["starts"][axes[0]], update.spec.dims[axes[0]]

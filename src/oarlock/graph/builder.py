@@ -16,6 +16,7 @@ from oarlock.eager.state import Attrs, grad_mode, recording, routed, state
 from oarlock.eager.tensor import Tensor, as_sequence, new_tensor, promise
 from oarlock.graph.ir import Graph, Node, Value, aliases_input, memory_root, needed_nodes
 from oarlock.spec import Spec
+from oarlock.symbolic.integers import varies
 
 _MAX_KNOWN = 64
 # These move or combine integers in ways that also work on arrays of `Dim`s.
@@ -172,12 +173,14 @@ def _new_symbols(node: Node) -> tuple[Symbol, ...]:
 def _known_result(node: Node) -> np.ndarray | None:
     name, spec = node.primitive.name, node.outputs[0].spec
     if name == "sizes":
-        return np.array(node.attrs["dims"], dtype=object)
+        return None if varies(node.attrs["dims"]) else np.array(node.attrs["dims"], dtype=object)
     operands = [value.known for value in node.inputs]
     if not operands or any(known is None for known in operands) or node.used_symbols():
         return None
     if name in ("cast", "copy", "detach"):
         return operands[0]
+    if varies((spec.dims, *node.attrs.values())):
+        return None
     if name not in _SHAPE_ARITHMETIC | {"wrap_index"} or not dims.all_known(*spec.dims) or spec.size > _MAX_KNOWN:
         return None
     try:

@@ -1,33 +1,39 @@
-"""Runs a graph of known sizes as one native call, which the tape sees as one node."""
+"""Runs a graph as one native call, which the tape sees as one node."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from oarlock import ops
-from oarlock.autograd.rerun import note_operands
+from oarlock.caches import BoundedCache
 from oarlock.eager import aliases, tape
 from oarlock.eager.state import grad_mode, routed, state
 from oarlock.eager.tape import Edge, Grads
 from oarlock.eager.tensor import Tensor, arrays_of
 from oarlock.graph.builder import replay
-from oarlock.graph.executable import Executable
+from oarlock.graph.executable import Executable, SizedExecutable
 from oarlock.graph.gradient import Backward, Differentiated
 from oarlock.graph.ir import Graph, needed_nodes
 from oarlock.graph.passes.join import join
 from oarlock.graph.passes.simplify import INERT, simplify
 from oarlock.graph.pausing import collector_paused
+from oarlock.graph.sizing import with_sizes
+from oarlock.spec import Spec
+from oarlock.symbolic.calls import resized_specs
+from oarlock.symbolic.families import Family, Sizes
+from oarlock.symbolic.integers import Integer
+
+MAX_SHAPES = 64  # for which a graph keeps its plans; making one anew from its template is quick
 
 
 class _Variant:
-    """A graph made ready for one choice of the inputs that need gradients."""
+    """A graph made ready for one choice of the inputs that need gradients, and all the sizes that pass its guards."""
 
-    @collector_paused()
     def __init__(self, graph: Graph, needs: tuple[bool, ...], silent: tuple[int, ...]) -> None:
-        self.graph = graph
-        graph = join(graph)
+        self.graph, self.draws = _with_keys_as_inputs(graph)
+        graph, needs = join(self.graph), (*needs, *[False] * self.draws)
         self.gradient = Differentiated(graph, needs, silent) if True in needs else None
         if self.gradient is not None and True not in self.gradient.carries:
             self.gradient = None
@@ -38,11 +44,12 @@ class _Variant:
         self._backwards: dict[tuple[bool, ...], tuple[Backward, Executable]] = {}
 
     def backward(self, present: tuple[bool, ...]) -> tuple[Backward, Executable]:
-        if present not in self._backwards:
-            assert self.gradient is not None
-            backward = self.gradient.backward(present)
-            self._backwards[present] = backward, Executable(simplify(backward.graph))
-        return self._backwards[present]
+        assert self.gradient is not None
+        with self.gradient.lock:
+            if present not in self._backwards:
+                backward = self.gradient.backward(present)
+                self._backwards[present] = backward, Executable(simplify(backward.graph))
+            return self._backwards[present]
 
     @functools.cached_property
     def differentiable_part(self) -> tuple[Graph, list[int]]:
@@ -67,12 +74,27 @@ class _Variant:
         return {at for at, value in enumerate(self.graph.outputs) if len(users[value]) > 1}
 
 
+class _Sized:
+    """A variant with values for its symbols."""
+
+    def __init__(self, variant: _Variant, sizes: Sizes) -> None:
+        self.variant, self.sizes = variant, sizes
+        self.forward = SizedExecutable(variant.forward, sizes)
+        self._backwards: dict[tuple[bool, ...], tuple[Backward, SizedExecutable]] = {}
+
+    def backward(self, present: tuple[bool, ...]) -> tuple[Backward, SizedExecutable]:
+        if present not in self._backwards:
+            backward, executable = self.variant.backward(present)
+            self._backwards[present] = backward, SizedExecutable(executable, self.sizes)
+        return self._backwards[present]
+
+
 class _CompiledNode(tape.Node):
     name = "a compiled graph"
     opaque = True
 
-    def __init__(self, variant: _Variant, edges: list[Edge | None], saved: list[tape.Saved]) -> None:
-        self.variant, self.edges = variant, edges
+    def __init__(self, sized: _Sized, edges: list[Edge | None], saved: list[tape.Saved]) -> None:
+        self.sized, self.variant, self.edges = sized, sized.variant, edges
         self.saved: list[tape.Saved] | None = saved  # the inputs, the outputs and the residuals
 
     def release(self) -> None:
@@ -83,11 +105,11 @@ class _CompiledNode(tape.Node):
             return grads
         if self.saved is None:
             raise tape.released_error(self.name)
-        backward, executable = self.variant.backward(tuple([grad is not None for grad in grads]))
+        backward, executable = self.sized.backward(tuple([grad is not None for grad in grads]))
         given = [grad for grad in grads if grad is not None]
         if state.recorder:
             saved = [tape.restore(self.saved[at], None, self.name) for at in backward.saved]
-            found = replay(backward.graph, saved + given)
+            found = replay(with_sizes(backward.graph, self.sized.sizes), saved + given)
         else:
             arrays = [tape.saved_array(self.saved[at], self.name) for at in backward.saved]
             found = executable(arrays + [grad.resident() for grad in given])
@@ -104,7 +126,7 @@ class _CompiledNode(tape.Node):
         assert gradient is not None
         inputs = [tape.restore(self.saved[at], self.edges[at], self.name) for at in used]
         with routed(None), grad_mode(True):
-            edges = iter(tape.edges_of(replay(graph, inputs)))
+            edges = iter(tape.edges_of(replay(with_sizes(graph, self.sized.sizes), inputs)))
         self.edges = [next(edges) if carries else None for carries in gradient.carries]
         self.opaque, self.saved = False, None
         for observers in ("hooks", "keepers"):
@@ -124,18 +146,34 @@ def _with_keys_as_inputs(graph: Graph) -> tuple[Graph, int]:
 
 
 class Compiled:
-    """A graph with no regions and no unknown sizes, as a function of tensors that hold data."""
+    """A graph with no regions, as a function of tensors that hold data and of further integers, for all their sizes.
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self._draws = _with_keys_as_inputs(graph)
-        self._variants: dict[Any, _Variant] = {}
+    A subclass gives the graph. `names` tell which numbers will vary, as for a `Family`.
+    """
 
-    def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+    def __init__(self, writes: Mapping[int, int], names: Sequence[Hashable] | None = None) -> None:
+        self.writes, self.names = writes, names
+        self.families: dict[Any, Family[_Variant]] = {}
+        self._sized: BoundedCache[Any, _Sized] = BoundedCache(MAX_SHAPES)
+
+    def graph_for(self, specs: Sequence[Spec], numbers: Iterator[Integer]) -> Graph:
+        """The graph for these inputs and integers, any of which may be symbolic."""
+        raise NotImplementedError
+
+    def _find(self, mode: tuple[Any, ...], specs: Sequence[Spec], numbers: Sizes) -> _Sized:
+        needs, silent, in_place = mode
+
+        def build(numbers: Iterator[Integer]) -> _Variant:
+            with collector_paused():
+                graph = self.graph_for(resized_specs(specs, numbers), numbers)
+                return _Variant(graph if in_place else Graph(graph.inputs, graph.nodes, graph.outputs), needs, silent)
+
+        family = self.families.get(mode) or self.families.setdefault(mode, Family(self.names))
+        return _Sized(*family.find((*[size for dims, _ in specs for size in dims], *numbers), build))
+
+    def __call__(self, inputs: Sequence[Tensor], numbers: Sizes = ()) -> list[Tensor]:
         """The outputs. The graph's writes are made, and reach the tape as an eager write would."""
-        note_operands(inputs)
-        if self._draws:
-            inputs = [*inputs, *(ops.next_key.run((), {}) for _ in range(self._draws))]
-        writes = self.graph.writes
+        writes = self.writes
         targets = [inputs[at] for at in writes.values()]
         for tensor in targets:
             if (tensor.placement or tensor.origin) and aliases.has_copies(tensor):
@@ -144,24 +182,26 @@ class Compiled:
         needs = tuple([tensor.tracked for tensor in inputs]) if state.grad_enabled else ()
         silent = tuple([at for at, target in writes.items() if inputs[target].tracked and tape.is_leaf(inputs[target])])
         in_place = not writes or _are_writable_alone(inputs, targets)
-        variant = self._variants.get(key := (needs, silent, in_place))
-        if variant is None:
-            graph = self.graph if in_place else Graph(self.graph.inputs, self.graph.nodes, self.graph.outputs)
-            variant = self._variants[key] = _Variant(graph, needs, silent)
+        key = (needs, silent, in_place), tuple([tensor.spec for tensor in inputs]), numbers
+        sized = self._sized.get(key) or self._sized.put(key, self._find(*key))
+        variant = sized.variant
+        if variant.draws:
+            keys = [ops.next_key.run((), {}) for _ in range(variant.draws)]
+            inputs, arrays = [*inputs, *keys], arrays + arrays_of(keys)
         if variant.gradient is not None:
             sources = variant.sources
             saved: list[Any] = [tape.save(tensor) if at in sources else None for at, tensor in enumerate(inputs)]
         for tensor in targets if in_place else ():
             if tensor.storage.saved:
                 tape.keep_old_values(tensor.storage)
-        results = variant.forward(arrays)
-        outputs = results[: len(self.graph.outputs)]
+        results = sized.forward(arrays)
+        outputs = results[: len(variant.graph.outputs)]
         if in_place:
             for at, target in writes.items():
                 outputs[at].storage = inputs[target].storage
                 outputs[at].storage.version += 1
         if variant.gradient is not None:
-            node = _CompiledNode(variant, tape.edges_of(inputs), [*saved, *map(tape.save, results)])
+            node = _CompiledNode(sized, tape.edges_of(inputs), [*saved, *map(tape.save, results)])
             node.attach(outputs)
             for out, carries in zip(outputs, variant.gradient.carries):
                 if not carries:

@@ -1,4 +1,4 @@
-"""A graph of known sizes, with the plans that a backend has made for it."""
+"""A graph with no regions, and the plans that backends have made for it."""
 
 from __future__ import annotations
 
@@ -7,36 +7,52 @@ from operator import attrgetter
 from typing import Any
 
 from oarlock import devices
-from oarlock.backends.interface import Launcher
+from oarlock.backends.interface import Backend, Launcher, Planner
+from oarlock.caches import BoundedCache
 from oarlock.eager.tensor import Tensor, new_tensor
 from oarlock.graph.builder import with_fresh_outputs
 from oarlock.graph.ir import Graph
 from oarlock.graph.pausing import collector_paused
+from oarlock.spec import Spec
+from oarlock.symbolic.families import Sizes
 
 _MAX_LAYOUTS = 16
 _strides = attrgetter("strides")
 
 
 class Executable:
-    """There is one plan for each layout of the inputs. Each output is memory of its own."""
+    """Its sizes may be symbolic integers. Each output is memory of its own."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = with_fresh_outputs(graph)
-        self.specs = [value.spec for value in graph.outputs]
-        self._optimized: dict[Any, Graph] = {}
-        self._plans: dict[Any, Launcher] = {}
+        self.planners: dict[Backend, Planner] = {}
+
+    def planner(self, backend: Backend) -> Planner:
+        return self.planners.get(backend) or self.planners.setdefault(backend, backend.planner(self.graph))
+
+
+class SizedExecutable:
+    """An executable with values for its symbols. There is one plan for each layout of the inputs."""
+
+    def __init__(self, executable: Executable, sizes: Sizes) -> None:
+        self.executable, self.sizes = executable, sizes
+        self._plans: BoundedCache[Any, Launcher] = BoundedCache(_MAX_LAYOUTS)
+        self._specs: list[Spec] = []
 
     def plan_for(self, arrays: Sequence[Any]) -> Launcher:
         backend = devices.backend_for(arrays)
         plan = self._plans.get(key := (backend, *map(_strides, arrays)))
         if plan is None:
-            if len(self._plans) >= _MAX_LAYOUTS:
-                self._plans.clear()
             with collector_paused():
-                if backend not in self._optimized:
-                    self._optimized[backend] = backend.optimize(self.graph)
-                plan = self._plans[key] = backend.plan(self._optimized[backend], arrays)
+                plan = self._plans.put(key, self.executable.planner(backend).plan(self.sizes, arrays))
         return plan
 
+    def tensors(self, results: Sequence[Any]) -> list[Tensor]:
+        """What a plan has returned."""
+        if not self._specs:
+            outputs = self.executable.graph.outputs
+            self._specs = [Spec(array.shape, value.spec.dtype) for array, value in zip(results, outputs)]
+        return list(map(new_tensor, results, self._specs))
+
     def __call__(self, arrays: Sequence[Any]) -> list[Tensor]:
-        return list(map(new_tensor, self.plan_for(arrays)(*arrays), self.specs))
+        return self.tensors(self.plan_for(arrays)(*arrays))

@@ -27,7 +27,7 @@ class Differentiated:
 
     def __init__(self, graph: Graph, needs: Sequence[bool], silent: Collection[int] = ()) -> None:
         """`needs` tells the inputs that want a gradient. No gradient comes in through the `silent` outputs."""
-        self._lock = threading.Lock()
+        self.lock = threading.RLock()  # for recording, and for work on the sizes of what was recorded
         # Copies stay, since they are what lets a user change the original before the backward pass.
         self._builder = builder = Simplifier(dropped=("detach",))
         with building(builder):
@@ -67,7 +67,7 @@ class Differentiated:
 
     def backward(self, present: tuple[bool, ...]) -> Backward:
         """The backward graph for gradients of some outputs only. Zeros for the others could turn into NaN."""
-        with self._lock:
+        with self.lock:
             if present not in self._backwards:
                 self._backwards[present] = self._cut(*self._record_backward(present))
             return self._backwards[present]

@@ -15,6 +15,7 @@ from typing import Any
 from oarlock import flags
 from oarlock.graph.ir import Node, Value, aliases_input
 from oarlock.ops.norms import batch_norm_inference
+from oarlock.symbolic.integers import hint
 
 _SOURCE, _SINK = "source", "sink"
 _CHEAP = {"layer_norm", "batch_norm_inference", "dropout", "random_uniform", "iota", "concat", "softmax"}
@@ -70,7 +71,7 @@ def fewest_bytes(
     """The values to keep, beside the `free` ones, from which those that the backward graph will `read` follow."""
     capacity: dict[Any, dict[Any, float]] = defaultdict(lambda: defaultdict(int))
     values = [*inputs, *(value for node in forward if not aliases_input(node) for value in node.outputs)]
-    sizes = {value: 0 if value in free else value.spec.size * value.spec.dtype.itemsize + 1 for value in values}
+    sizes = {value: 0 if value in free else hint(value.spec.size) * value.spec.dtype.itemsize + 1 for value in values}
     makers = {value: node for node in with_norms_split(forward) for value in node.outputs}
     for value in (*inputs, *makers):
         capacity[value, "in"][value, "out"] = sizes.get(value, 0 if value in free else math.inf)

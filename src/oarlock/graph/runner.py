@@ -1,26 +1,23 @@
-"""Runs any graph, for inputs of any size: the stretches between steps that read data are compiled by shape."""
+"""Runs any graph, for inputs of any size: the segments between steps that read data are compiled."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from oarlock import dims, ops
-from oarlock.dims import Dim, Symbol
+from oarlock.dims import Symbol
 from oarlock.eager.state import outside_lazy_trace, routed, state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import Replay, replay
-from oarlock.graph.compiled import Compiled, finish_write
+from oarlock.graph.compiled import finish_write
 from oarlock.graph.ir import Graph, Node, Value
 from oarlock.graph.passes import prepare
-from oarlock.graph.passes.simplify import Rewrite
 from oarlock.graph.pausing import collector_paused
+from oarlock.graph.segments import Segment
 from oarlock.graph.stacks import LazyStack, append_rows, read_row, realised, write_row
 from oarlock.ops.writing import record_write
-from oarlock.spec import Spec
 
-MAX_SHAPES = 64  # for each stretch; the one that was used longest ago goes first
 _MOVES = ("copy", "detach")
 
 
@@ -40,33 +37,10 @@ class _Run(Replay):
         self.realise(node.inputs)
         return super().call(node)
 
-
-class _Stretch:
-    """Nodes whose sizes all follow from those of their inputs."""
-
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        bound = {symbol for node in graph.nodes for symbol in node.binds}
-        self.symbols = tuple({symbol for node in graph.nodes for symbol in node.used_symbols()} - bound)
-        self.compiled = functools.lru_cache(MAX_SHAPES)(functools.partial(_specialise, graph, self.symbols))
-
-    def run(self, run: _Run) -> None:
-        run.realise(self.graph.inputs)
-        inputs = [run.tensors[value] for value in self.graph.inputs]
-        sizes = tuple([run.bindings[symbol] for symbol in self.symbols])
-        compiled, bindings = self.compiled(tuple([tensor.spec for tensor in inputs]), sizes)
-        run.tensors.update(zip(self.graph.outputs, compiled(inputs)))
-        run.bindings.update(bindings)
-
-
-@collector_paused()
-def _specialise(
-    graph: Graph, symbols: Sequence[Symbol], specs: Sequence[Spec], sizes: Sequence[int]
-) -> tuple[Compiled, dict[Symbol, Dim]]:
-    """The graph for these sizes, and the values of the symbols that it binds."""
-    rewrite = Rewrite(graph, (), specs, dict(zip(symbols, sizes)))
-    compiled = Compiled(rewrite.run())
-    return compiled, {symbol: rewrite.bindings[symbol] for node in graph.nodes for symbol in node.binds}
+    def segment(self, segment: Segment) -> None:
+        self.realise(segment.graph.inputs)
+        inputs = [self.tensors[value] for value in segment.graph.inputs]
+        self.tensors.update(zip(segment.graph.outputs, segment.run(inputs, self.bindings)))
 
 
 def _changes_each_round(node: Node, read: set[Symbol], lengths: set[Symbol]) -> bool:
@@ -103,8 +77,8 @@ def _picks(graph: Graph) -> list[Node]:
 def _cut(graph: Graph, apart: Collection[Node]) -> list[Node | list[Node]]:
     """The nodes that Python must run, with those that are to run `apart`, and the lists of those between them."""
     parts: list[Node | list[Node]] = []
-    from_shapes: set[Value] = set()  # in the current stretch, what specialising can work out without any data
-    made: set[Value | Symbol] = set()  # by the current stretch
+    from_shapes: set[Value] = set()  # in the current segment, what specialising can work out without any data
+    made: set[Value | Symbol] = set()  # by the current segment
     read: set[Symbol] = set()
     arrays = [node.inputs[0] for node in graph.nodes if node.primitive in (append_rows, read_row, write_row)]
     lengths = set(dims.symbols_in(tuple([value.spec.dims[0] for value in arrays])))
@@ -133,9 +107,9 @@ def _cut(graph: Graph, apart: Collection[Node]) -> list[Node | list[Node]]:
     return parts
 
 
-def _steps(graph: Graph, parts: list[Node | list[Node]]) -> list[tuple[Node | _Stretch, list[Value]]]:
+def _steps(graph: Graph, parts: list[Node | list[Node]]) -> list[tuple[Node | Segment, list[Value]]]:
     """Each step, with the values that nothing needs after it."""
-    steps: list[tuple[Node | _Stretch, list[Value]]] = []
+    steps: list[tuple[Node | Segment, list[Value]]] = []
     later = set(graph.outputs)
     for part in reversed(parts):
         nodes = [part] if isinstance(part, Node) else part
@@ -143,7 +117,7 @@ def _steps(graph: Graph, parts: list[Node | list[Node]]) -> list[tuple[Node | _S
         read = dict.fromkeys(value for node in nodes for value in node.inputs if value.constant is None)
         inner = set(made)
         inputs = [value for value in read if value not in inner]
-        step = part if isinstance(part, Node) else _Stretch(Graph(inputs, nodes, [v for v in made if v in later]))
+        step = part if isinstance(part, Node) else Segment(Graph(inputs, nodes, [v for v in made if v in later]))
         steps.append((step, [value for value in inputs if value not in later]))
         later.update(inputs)
     return steps[::-1]
@@ -155,17 +129,17 @@ class Runner:
     def __init__(self, graph: Graph, is_region: bool = False) -> None:
         self.graph = graph
         self._picked = {graph.inputs.index(node.inputs[0]) for node in _picks(graph)} if is_region else ()
-        self._ready: dict[bool, tuple[Graph, _Stretch | None, list[tuple[Node | _Stretch, list[Value]]]]] = {}
+        self._ready: dict[bool, tuple[Graph, Segment | None, list[tuple[Node | Segment, list[Value]]]]] = {}
 
     def _prepared(
         self, picks_apart: bool = False
-    ) -> tuple[Graph, _Stretch | None, list[tuple[Node | _Stretch, list[Value]]]]:
+    ) -> tuple[Graph, Segment | None, list[tuple[Node | Segment, list[Value]]]]:
         if picks_apart not in self._ready:
             with collector_paused():
                 graph = prepare(self.graph)
             parts = _cut(graph, _picks(graph) if picks_apart else ())
             whole = not any(isinstance(part, Node) and part.primitive.name not in _MOVES for part in parts)
-            self._ready[picks_apart] = graph, _Stretch(graph) if whole else None, _steps(graph, parts)
+            self._ready[picks_apart] = graph, Segment(graph) if whole else None, _steps(graph, parts)
         return self._ready[picks_apart]
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
@@ -185,13 +159,12 @@ class Runner:
             graph, whole, steps = self._prepared(trains_picked)
             run = _Run(graph, inputs)
             if whole is not None and LazyStack not in map(type, inputs):
-                sizes = tuple([run.bindings[symbol] for symbol in whole.symbols])
-                return whole.compiled(tuple([tensor.spec for tensor in inputs]), sizes)[0](inputs)
+                return whole.run(inputs, run.bindings)
             for step, dead in steps:
                 if isinstance(step, Node):
                     run.step(step)
                 else:
-                    step.run(run)
+                    run.segment(step)
                 for value in dead:
                     del run.tensors[value]
             run.realise(graph.outputs if graph.writes else ())
@@ -207,11 +180,10 @@ class Runner:
             if tensor.spec[1] is not value.spec[1] or len(tensor.spec[0]) != len(value.spec[0]):
                 raise ValueError(f"input {at} of the graph must be like {value.spec}, and is {tensor.spec}")
 
-    def cached_shapes(self) -> int:
-        """How many compiled stretches are held."""
+    @property
+    def segments(self) -> list[Segment]:
         _, whole, steps = self._prepared()
-        stretches = [whole] if whole else [step for step, _ in steps if isinstance(step, _Stretch)]
-        return sum(stretch.compiled.cache_info().currsize for stretch in stretches)
+        return [whole] if whole else [step for step, _ in steps if isinstance(step, Segment)]
 
 
 def _unshared(outputs: list[Tensor], graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:

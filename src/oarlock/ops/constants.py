@@ -17,6 +17,7 @@ from oarlock.eager.state import state
 from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import size_in
 from oarlock.spec import Spec, require, require_kind
+from oarlock.symbolic.integers import SymInt, plain_if_fixed, varies
 
 
 def constant(array: np.ndarray) -> Tensor:
@@ -42,11 +43,13 @@ forget_scalars = _kept_scalar.cache_clear
 
 def scalar(value: Any, dtype: DType) -> Tensor:
     """A number or a symbolic size as a 0-d operand. It may be shared, so it must not be handed to a user."""
-    if value.__class__ is Expr:
+    if value.__class__ is SymInt:
+        value = plain_if_fixed(value)
+    if value.__class__ is Expr or value.__class__ is SymInt:
         from oarlock.ops.elementwise import cast
         from oarlock.ops.shapes import reshape
 
-        return cast(reshape(sizes((value,)), ()), dtype)
+        return cast(reshape(sizes((value,)), ()), dtype)  # type: ignore[arg-type]
     # The two zeros are equal as keys.
     negative_zero = not value and math.copysign(1, value.real) < 0
     tensor = _new_scalar(value, dtype) if negative_zero else _kept_scalar(value, dtype)
@@ -81,7 +84,7 @@ class read_size:
 
 def sizes(dims: Sequence[Dim]) -> Tensor:
     """A 1-D int64 tensor of sizes, which may be symbolic."""
-    if all_known(*dims):
+    if all_known(*dims) and not varies(dims):
         return constant(np.array(dims, np.int64))
     return _sizes(dims=tuple(dims))
 

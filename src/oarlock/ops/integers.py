@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from oarlock.dims import all_known
 from oarlock.dtypes import DType
 from oarlock.eager.primitive import primitive
 from oarlock.ops.elementwise import binary
@@ -36,7 +37,7 @@ class bitcast:
             return Spec(x.dims, dtype)
         require(x.ndim > 0, "a 0-d tensor can only be read as a type of its own width")
         width = x.dims[-1] * x.dtype.itemsize
-        require(not isinstance(width, int) or width % dtype.itemsize == 0, "the last axis must hold whole elements")
+        require(not all_known(width) or width % dtype.itemsize == 0, "the last axis must hold whole elements")
         return Spec((*x.dims[:-1], width // dtype.itemsize), dtype)
 
     def reference(x: np.ndarray, *, dtype: DType) -> np.ndarray:

@@ -17,9 +17,10 @@ from oarlock.ops import elementwise as ew
 from oarlock.ops.constants import constant, scalar
 from oarlock.ops.functions import power, sqrt
 from oarlock.ops.ranges import checked_divisor
+from oarlock.symbolic.integers import SymInt
 
 _KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
-_NUMBER_KINDS = {bool: "b", int: "i", Expr: "i", float: "f", complex: "c"}
+_NUMBER_KINDS = {bool: "b", int: "i", Expr: "i", SymInt: "i", float: "f", complex: "c"}
 
 
 def promoted(left: DType, right: DType) -> DType:
@@ -97,7 +98,7 @@ def checked_division(divide: Callable[[Tensor, Tensor], Tensor], x: Tensor, y: T
     return divide(x, y)
 
 
-_OPERANDS = (Tensor, int, float, complex, Expr, np.generic, np.ndarray)
+_OPERANDS = (Tensor, int, float, complex, Expr, SymInt, np.generic, np.ndarray)
 
 
 def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) -> Callable[[Tensor, Any], Any]:
@@ -108,7 +109,9 @@ def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) 
     def mixed(x: Tensor, y: Any) -> Any:
         if not isinstance(y, _OPERANDS):
             return NotImplemented
-        if arithmetic and x.dtype.is_narrow and isinstance(y, int | float):  # the number may not fit the narrow type
+        if (
+            arithmetic and x.dtype.is_narrow and isinstance(y, int | float | SymInt)
+        ):  # the number may not fit the narrow type
             return ew.cast(method(ew.cast(x, dtypes.float32), y), x.dtype)
         x, y = promote(x, y, True)
         return function(y, x) if reflected else function(x, y)

@@ -131,7 +131,7 @@ def _require_region(x: Spec, starts: Dims, sizes: Dims, steps: Dims) -> None:
     )
     require(0 not in steps, "a step cannot be zero")
     for start, size, step, length in zip(starts, require_sizes(sizes), steps, x.dims):
-        if isinstance(size, int) and size > 0:
+        if sym.all_known(size) and size > 0:
             ends = (start, start + (size - 1) * step)
             require(not any(sym.less(at, 0) or sym.less(length - 1, at) for at in ends), "the region lies outside")
 
@@ -250,7 +250,7 @@ class _concat:
         others = replaced(xs[0].dims, axis)
         for x in xs:
             require(x.ndim == xs[0].ndim and same_dims(replaced(x.dims, axis), others), "the other axes must agree")
-            others = tuple([old if isinstance(old, int) else new for new, old in zip(replaced(x.dims, axis), others)])
+            others = tuple([old if sym.all_known(old) else new for new, old in zip(replaced(x.dims, axis), others)])
         return Spec((*others[:axis], sum(x.dims[axis] for x in xs), *others[axis:]), same_dtype(*xs))
 
     def reference(*xs: np.ndarray, axis: int) -> np.ndarray:

@@ -1,21 +1,27 @@
-"""Chooses between generated kernels and NumPy, for a graph or an eager call."""
+"""Chooses between generated kernels and NumPy, for a graph or an eager call, and keeps a graph's templates."""
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from math import prod
+from types import ModuleType
 from typing import Any
 
-from oarlock import dtypes
-from oarlock.backends.host import HostBackend
-from oarlock.backends.interface import Launcher, single_call
+from oarlock import devices, dtypes
+from oarlock.backends.host import HostBackend, node_launcher
+from oarlock.backends.interface import Launcher, Planner, single_call
+from oarlock.caches import BoundedCache
 from oarlock.dims import all_known
 from oarlock.eager.primitive import Primitive, forget_launchers
 from oarlock.eager.state import Attrs
-from oarlock.graph.ir import Graph, Node
+from oarlock.graph.ir import Graph, Node, Value, aliases_input
+from oarlock.graph.sizing import with_sizes
+from oarlock.symbolic.calls import resized_attrs, resized_specs, split_call
+from oarlock.symbolic.families import MAX_MEMBERS, Family, Sizes, traced
+from oarlock.symbolic.integers import Integer, SizeTrace, maximum
 
 # Work whose tensors all have fewer elements is left to NumPy: a kernel could never repay its compilation.
 _DEFAULT_THRESHOLD = 4096
@@ -36,6 +42,14 @@ def always_compiling() -> Iterator[None]:
         forget_launchers()
 
 
+@functools.cache
+def _lowering() -> ModuleType:
+    """The planner and its kernels take long to import, so they wait until something is large enough to need them."""
+    from oarlock.backends.cpu import planner
+
+    return planner
+
+
 def _always_repays(node: Node) -> bool:
     """Each training step runs these; they take NumPy dozens of calls, and one kernel serves every shape."""
     primitive = node.primitive
@@ -44,65 +58,87 @@ def _always_repays(node: Node) -> bool:
 
 
 def _is_tiny(graph: Graph) -> bool:
-    if len(graph.nodes) == 1 and _always_repays(graph.nodes[0]):
+    if not _smallest_compiled or (len(graph.nodes) == 1 and _always_repays(graph.nodes[0])):
         return False
-    values = (value for node in graph.nodes for value in (*node.inputs, *node.outputs))
-    return _smallest_compiled > 0 and all(prod(value.spec.dims) < _smallest_compiled for value in values)
+    shapes = dict.fromkeys([value.spec.dims for node in graph.nodes for value in (*node.inputs, *node.outputs)])
+    return bool(maximum(0, *map(prod, shapes)) < _smallest_compiled)
 
 
-class _Optimized(Graph):
-    """A graph that only the planner can run, with the one that it came from."""
+class CpuPlanner(Planner):
+    """Lowers a graph once for all the sizes and layouts that pass a template's guards."""
 
-    source: Graph
+    def __init__(self, backend: CpuBackend, graph: Graph) -> None:
+        super().__init__(backend, graph)
+        self.templates: list[tuple[int, Any]] = []  # each with the threshold that it was made for
+
+    def plan(self, sizes: Sizes, arrays: Sequence[Any], is_renewal: bool = False) -> Launcher:
+        numbers = [*sizes, *[stride for array in arrays for stride in array.strides]]
+        for threshold, template in self.templates:
+            if threshold == _smallest_compiled and template.is_current and (plan := template.bind(numbers)):
+                break
+        else:
+            exact = with_sizes(self.graph, sizes)
+            is_odd = any(stride % array.itemsize for array in arrays for stride in array.strides)
+            if is_odd or (_is_tiny(exact) and not is_renewal):
+                return HostBackend().plan(exact, arrays)
+            template, _ = traced(numbers, functools.partial(self._lowered, len(sizes)))
+            plan = template.bind(numbers)
+            if plan is None:
+                raise MemoryError("the sizes of a graph's tensors do not fit in 64 bits")
+            self.templates = [(_smallest_compiled, template), *self.templates[: MAX_MEMBERS - 1]]
+        plan.renew = functools.partial(self.plan, sizes, is_renewal=True)
+        return plan  # type: ignore[no-any-return]
+
+    def _lowered(self, count: int, trace: SizeTrace) -> Any:
+        """The trace's inputs are `count` sizes, and then the strides of the graph's inputs."""
+        graph = with_sizes(self.graph, [trace.symbol(number) for number in range(count)])
+        _is_tiny(graph)  # for its guard
+        return _lowering().make_template(graph, trace, count, gaps_vary=bool(count or self.templates))
 
 
 class CpuBackend(HostBackend):
-    """The planner and LLVM are loaded only when something is large enough to need them."""
+    def __init__(self) -> None:
+        self._eager_families: BoundedCache[Any, Family[Planner] | None] = BoundedCache(2048)
 
-    def optimize(self, graph: Graph) -> Graph:
-        if _is_tiny(graph):
-            return graph
-        from oarlock.backends.cpu.planner import optimize
+    def __reduce__(self) -> tuple[Any, ...]:
+        return devices.cpu_backend, ()
 
-        fused = optimize(graph)
-        result = _Optimized(fused.inputs, fused.nodes, fused.outputs, fused.writes)
-        result.source = graph
-        return result
+    def planner(self, graph: Graph) -> Planner:
+        return CpuPlanner(self, graph)
 
     def plan(self, graph: Graph, arrays: Sequence[Any]) -> Launcher:
-        if not isinstance(graph, _Optimized):
-            return super().plan(graph, arrays)
-        if any(stride % array.itemsize for array in arrays for stride in array.strides):
-            return super().plan(graph.source, arrays)
-        from oarlock.backends.cpu.planner import make_plan
-
-        plan = make_plan(graph, arrays)
-        plan.renew = partial(make_plan, graph)
-        return plan
+        return self.planner(graph).plan((), arrays)
 
     def launcher(self, primitive: Primitive, arrays: Sequence[Any], attrs: Attrs) -> Launcher:
         graph = single_call(primitive, arrays, attrs)
-        if all(all_known(*value.spec.dims) for value in graph.outputs) and not primitive.stateful:
-            graph = self.optimize(graph) if not _is_free_view(primitive, arrays, attrs) else graph
-        if isinstance(graph, _Optimized) and not _numpy_is_as_good(primitive, graph):
-            plan = self.plan(graph, arrays)
-            if any(step.host is None for step in getattr(plan, "steps", ())):
-                return plan
-        return super().launcher(primitive, arrays, attrs)
+        (node,) = graph.nodes
+        is_sized = all(all_known(*value.spec.dims) for value in graph.outputs)
+        if is_sized and not (primitive.stateful or _is_free_view(node, arrays) or _is_tiny(graph)):
+            plan = self._eager_plan(graph, arrays)
+            if getattr(plan, "has_kernels", False):
+                return plan  # type: ignore[return-value]
+        return node_launcher(node)
+
+    def _eager_plan(self, graph: Graph, arrays: Sequence[Any]) -> Launcher | None:
+        primitive, attrs, specs = graph.nodes[0].primitive, graph.nodes[0].attrs, [x.spec for x in graph.inputs]
+        structure, numbers = split_call(specs, attrs)
+        family = self._eager_families.get(key := (primitive, structure), False)
+        if family is False:
+            family = self._eager_families.put(key, None if _lowering().numpy_is_as_good(graph) else Family())
+        if not isinstance(family, Family):
+            return None
+
+        def build(numbers: Iterator[Integer]) -> Planner:
+            inputs = [Value(spec) for spec in resized_specs(specs, numbers)]
+            node = Node.calling(primitive, inputs, resized_attrs(attrs, numbers))
+            return self.planner(Graph(inputs, [node], node.outputs))
+
+        planner, sizes = family.find(numbers, build)
+        return planner.plan(sizes, arrays)
 
 
-def _is_free_view(primitive: Primitive, arrays: Sequence[Any], attrs: Attrs) -> bool:
-    if primitive.restride is None or primitive.name != "reshape":
-        return primitive.restride is not None or primitive.name == "broadcast_to"
+def _is_free_view(node: Node, arrays: Sequence[Any]) -> bool:
+    if not aliases_input(node) or node.primitive.name != "reshape":
+        return aliases_input(node)
     strides = tuple([stride // arrays[0].itemsize for stride in arrays[0].strides])
-    return primitive.restride(arrays[0].shape, strides, **attrs) is not None
-
-
-def _numpy_is_as_good(primitive: Primitive, graph: Graph) -> bool:
-    """Whether this is one function that NumPy has, and that a kernel would only fetch from the C library."""
-    program = graph.nodes[0].attrs.get("program") if len(graph.nodes) == 1 else None
-    from oarlock.backends.cpu.codegen.operations import calls_library
-
-    return (
-        program is not None and calls_library(program) and primitive.reference is not None and primitive.name != "erf"
-    )
+    return node.primitive.restride(arrays[0].shape, strides, **node.attrs) is not None  # type: ignore[misc]

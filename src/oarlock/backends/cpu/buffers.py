@@ -4,27 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from oarlock.backends.cpu.codegen.values import Type, type_of
+from oarlock.dims import Dims
 from oarlock.strides import axis_order, broadcast_strides, dense_strides, reshaped_strides
-
-Dims = tuple[int, ...]
+from oarlock.symbolic.integers import Integer, hint, same
 
 
 class Block:
     """A piece of memory: an input's, a constant's, or one that the plan must find."""
 
-    __slots__ = ("array", "first", "last", "nbytes", "offset", "replaces", "slot")
+    __slots__ = ("__weakref__", "array", "condition", "first", "last", "nbytes", "offset", "recipe", "replaces", "slot")
 
-    def __init__(self, nbytes: int = 0, slot: int | None = None, array: np.ndarray | None = None) -> None:
-        self.nbytes = nbytes
+    def __init__(
+        self, nbytes: Integer = 0, slot: int | None = None, array: np.ndarray | None = None, condition: Integer = 1
+    ) -> None:
+        self.nbytes, self.condition = nbytes, condition  # it takes no room in a call that fails the condition
         self.array = array  # a constant's content
+        self.recipe: Any = None  # for a constant that is made from others when it is first needed
         self.slot, self.offset = slot, 0  # which of a call's arrays holds the block, and where
         self.first = self.last = -1  # the steps that use it
         self.replaces: tuple[Block, ...] = ()  # blocks that its first step may overwrite element for element
+
+    @property
+    def is_constant(self) -> bool:
+        return self.array is not None or self.recipe is not None
+
+    def content(self) -> np.ndarray:
+        """Of a constant."""
+        return self.recipe.content(self) if self.array is None else self.array  # type: ignore[no-any-return]
 
 
 # Memory that does not exist: in the elementwise kernels, each element reads as its own index.
@@ -38,20 +49,20 @@ class Buffer(NamedTuple):
     dims: Dims
     strides: Dims
     dtype: np.dtype
-    offset: int = 0
+    offset: Integer = 0
 
     @property
     def ndim(self) -> int:
         return len(self.dims)
 
     @property
-    def size(self) -> int:
+    def size(self) -> Integer:
         return prod(self.dims)
 
     @property
-    def nbytes(self) -> int:
-        """The bytes of its distinct elements."""
-        return prod([dim for dim, stride in zip(self.dims, self.strides) if stride]) * self.dtype.itemsize
+    def nbytes(self) -> Integer:
+        """About the bytes of its distinct elements."""
+        return prod([dim for dim, stride in zip(self.dims, self.strides) if hint(stride)]) * self.dtype.itemsize
 
     @property
     def element(self) -> Type:
@@ -62,7 +73,7 @@ class Buffer(NamedTuple):
 
     @property
     def is_constant(self) -> bool:
-        return self.block.array is not None
+        return self.block.is_constant
 
     @property
     def is_virtual(self) -> bool:
@@ -83,11 +94,11 @@ class Buffer(NamedTuple):
         return True
 
     def matches(self, other: Buffer) -> bool:
-        """Whether each element has the same index, counted from the first, in both."""
-        if self.dims != other.dims:
+        """Whether each element has the same index, counted from the first, in both. False is safe."""
+        if not same(self.dims, other.dims):
             return False
         pairs = zip(self.dims, self.strides, other.strides)
-        return self.strides == other.strides or all(dim == 1 or mine == theirs for dim, mine, theirs in pairs)
+        return all(same(mine, theirs) or same(dim, 1) for dim, mine, theirs in pairs)
 
     def view(self, dims: Sequence[int], strides: Sequence[int], start: int = 0) -> Buffer:
         """Any view of the same memory, beginning `start` elements further on."""
@@ -109,10 +120,10 @@ class Buffer(NamedTuple):
         strides = reshaped_strides(self.dims, self.strides, dims)
         return None if strides is None else self.view(dims, strides)
 
-    def within(self, holder: np.ndarray, start: int = 0) -> np.ndarray:
-        """The array that this describes, when its block begins `start` bytes after the first element of `holder`."""
+    def within(self, holder: np.ndarray) -> np.ndarray:
+        """The array that this describes, when its block begins at the first element of `holder`."""
         strides = tuple([stride * self.dtype.itemsize for stride in self.strides])
-        start += self.offset
+        start = self.offset
         if not start and (holder.shape, holder.strides, holder.dtype) == (self.dims, strides, self.dtype):
             return holder
         if 0 in self.dims:
@@ -120,11 +131,6 @@ class Buffer(NamedTuple):
         if holder.flags.c_contiguous:
             return np.ndarray(self.dims, self.dtype, holder.reshape(-1).view(np.uint8), start, strides)
         return np.asarray(_Window(holder, start, self.dims, strides, self.dtype.itemsize)).view(self.dtype)
-
-    def array(self) -> np.ndarray:
-        """The content of a constant."""
-        assert self.block.array is not None
-        return self.within(self.block.array)
 
 
 class _Window:

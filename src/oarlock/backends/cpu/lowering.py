@@ -9,18 +9,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from oarlock.backends import memory
-from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.buffers import Block, Buffer
 from oarlock.backends.cpu.kernels.copy import copy
 from oarlock.backends.cpu.schedule import Schedule
+from oarlock.backends.cpu.template import Template
+from oarlock.symbolic.integers import SizeTrace, fixed, varies
 
 Lowering = TypeVar("Lowering", bound=Callable[..., Any])
 Derived = TypeVar("Derived", Buffer, tuple[Buffer, ...])
 
 LOWERINGS: dict[str, list[Callable[..., Any]]] = {}
 TAKES_EPILOGUE: set[str] = set()
-
-# What has been derived from each constant array, by its id, for as long as the array lives.
-_derived_constants: dict[int, dict[Hashable, Any]] = {}
 
 
 def lowering(*names: str, epilogue: bool = False, first: bool = False) -> Callable[[Lowering], Lowering]:
@@ -41,11 +40,35 @@ def lowering(*names: str, epilogue: bool = False, first: bool = False) -> Callab
     return register
 
 
+class Recipe:
+    """Makes constants from others, such as packed weights, when a plan first reads one. They are never stored."""
+
+    def __init__(self, template: Template, blocks: Sequence[Block], results: Any, sources: Sequence[Buffer]) -> None:
+        """The blocks are the template's inputs, which it fills."""
+        self.template, self.blocks, self.results = template, blocks, results
+        self.sources = sources  # kept, so that their ids stay theirs
+        self._arrays: list[np.ndarray] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_arrays": []}
+
+    def content(self, block: Block) -> np.ndarray:
+        if not self._arrays:
+            arrays = [memory.aligned_bytes(each.nbytes) for each in self.blocks]
+            self.template.bind()(*arrays)  # type: ignore[misc]
+            self._arrays += arrays  # if another thread has been quicker, its arrays stay the ones in use
+        return self._arrays[self.blocks.index(block)]
+
+
+# By what they are made from, for as long as some template uses them.
+_recipes: weakref.WeakValueDictionary[Hashable, Recipe] = weakref.WeakValueDictionary()
+
+
 class Context(Schedule):
     """A schedule, with the steps that most lowerings need."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, trace: SizeTrace | None = None) -> None:
+        super().__init__(trace)
         self._derived: dict[Hashable, Any] = {}
 
     def lower(self, name: str, /, *inputs: Buffer, **attrs: Any) -> Any:
@@ -65,39 +88,37 @@ class Context(Schedule):
         if buffer.is_dense(order):
             return buffer
         order = tuple(range(buffer.ndim) if order is None else order)
-        return self.derived(
-            order, [buffer], lambda plan: plan.copy(buffer, plan.empty(buffer.dims, buffer.dtype, order))
-        )
+        return self.derived(order, [buffer], lambda plan, x: plan.copy(x, plan.empty(x.dims, x.dtype, order)))
 
-    def derived(self, key: Hashable, sources: Sequence[Buffer], build: Callable[[Context], Derived]) -> Derived:
-        """What `build` makes from `sources` alone, such as packed weights. `key` must tell all else that matters.
+    def derived(self, key: Hashable, sources: Sequence[Buffer], build: Callable[..., Derived]) -> Derived:
+        """What `build(plan, *sources)` makes, in new memory. `key` must tell all else that matters.
 
-        From constants it is computed now, and kept for all plans. Otherwise its steps join this plan, once.
+        From constants of fixed sizes it is made once, for all plans. Otherwise its steps join this plan, once.
         """
-        if not sources or not all(source.is_constant for source in sources):
-            key = (key, *sources)
-            if key not in self._derived:
-                self._derived[key] = build(self)
-            return self._derived[key]  # type: ignore[no-any-return]
-        owner, *others = [source.block.array for source in sources]
-        if id(owner) not in _derived_constants:
-            _derived_constants[id(owner)] = {}
-            weakref.finalize(owner, _derived_constants.pop, id(owner), None)
-        known = _derived_constants[id(owner)]
-        key = (key, self.isa.name, memory.guard_side, *[(id(s.block.array), *s[1:]) for s in sources])
-        if key not in known or any(reference() is None for reference in known[key][1]):
-            result = _compute_now(type(self)(), build)
-            parts = [result] if isinstance(result, Buffer) else result
-            if any(part.block.array is owner for part in parts):
-                return result  # type: ignore[no-any-return]  # keeping it would keep the owner for ever
-            known[key] = result, [weakref.ref(other) for other in others]
-        return known[key][0]  # type: ignore[no-any-return]
+        if not sources or not all(source.is_constant for source in sources) or varies((key, sources)):
+            found = self._derived.get((1, key, *sources))
+            if found is None and (found := self._derived.get(key := (self.condition, key, *sources))) is None:
+                found = self._derived[key] = build(self, *sources)
+            return found  # type: ignore[no-any-return]
+        sources = fixed(sources)
+        key = (fixed(key), self.isa.name, memory.guard_side, *map(_identity, sources))
+        recipe = _recipes.get(key)
+        if recipe is None:
+            recipe = _recipes.setdefault(key, _recipe(type(self)(), build, sources))
+        return recipe.results  # type: ignore[no-any-return]
 
 
-def _compute_now(context: Context, build: Callable[[Context], Any]) -> Any:
-    result = build(context)
-    for buffer in [result] if isinstance(result, Buffer) else result:
-        if not buffer.is_constant:
-            context.make_constant(buffer.block, memory.aligned_bytes(buffer.block.nbytes))
-    context.finish([])()
-    return result
+def _identity(constant: Buffer) -> Hashable:
+    block = constant.block
+    return block if block.array is None else id(block.array), *constant[1:]
+
+
+def _recipe(context: Context, build: Callable[..., Any], sources: Sequence[Buffer]) -> Recipe:
+    results = build(context, *sources)
+    blocks = list(dict.fromkeys([x.block for x in ([results] if isinstance(results, Buffer) else results)]))
+    for block in blocks:
+        context.as_input(block)
+    recipe = Recipe(context.finish([]), blocks, results, sources)
+    for block in blocks:
+        block.recipe, block.slot, block.replaces = recipe, None, ()
+    return recipe

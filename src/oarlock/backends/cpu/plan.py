@@ -1,4 +1,4 @@
-"""A finished plan: tables of steps that the driver runs, and the memory they need."""
+"""A plan: a template's table of steps with the sizes filled in, which the driver runs."""
 
 from __future__ import annotations
 
@@ -17,19 +17,19 @@ Slots = tuple[np.ndarray, ...]
 
 
 class Step(NamedTuple):
-    """A kernel with its arguments, or a Python function of the plan's arrays (a host step)."""
+    """What a profile says of a kernel's launch, or of a call of NumPy on the `host`."""
 
     label: str
     flops: int
     traffic: int  # bytes read and written
     tasks: int
-    words: word_array[int]
-    host: Callable[[Slots], None] | None = None
+    host: bool = False
 
 
 Observer = Callable[[Step, float, float], None]  # gets a step with its start and end, from `time.perf_counter`
 _observer: Observer | None = None
 _NO_ARENA = np.empty(0, np.uint8)
+_ARRAY_TYPE = id(np.ndarray)
 
 
 @contextmanager
@@ -51,34 +51,31 @@ class Plan:
 
     def __init__(
         self,
-        steps: Sequence[Step],
-        input_count: int,
+        template: Any,
+        words: word_array[int],
+        starts: dict[int, int],
+        stages: Sequence[Any],
         arena_bytes: int,
         allocators: Sequence[Callable[[], np.ndarray]],
         results: Callable[[Slots], Sequence[np.ndarray]],
-        threads: int,
     ) -> None:
-        self.steps, self.arena_bytes = steps, arena_bytes
-        self.constants: Sequence[object] = ()  # owners of the memory that the tables point to
+        """A stage is a function of the slots, or the place in `words` at which a run of launches starts."""
+        self.template, self.arena_bytes = template, arena_bytes  # the template keeps the constants alive
         self.renew: Callable[[Slots], Callable[..., Any]] | None = None  # plans again, for when a setting has changed
-        self._input_count, self._allocators, self._results = input_count, allocators, results
-        self._threads = threads if any(step.tasks > 1 for step in steps) else 1
+        self._words, self._starts, self._allocators, self._results = words, starts, allocators, results
+        self._input_count = template.input_count
+        is_shared = any(words[start + pool.HEADER] > 1 for start in starts.values())
+        self._threads = template.threads if is_shared else 1
         self._generation = settings.generation
         self._successor: tuple[int, Any] = (-1, None)
-        self._drive: Any = pool.driver() if any(step.host is None for step in steps) else None
-        self._stages: list[Any] = []  # tables, and the host steps between them
-        start = 0
-        for at, step in enumerate([*steps, None]):
-            if step is None or step.host:
-                self._stages += [self._table(steps[start:at])] if start < at else []
-                self._stages += [step.host] if step else []
-                start = at + 1
+        self.has_kernels = bool(starts)
+        self._drive: Any = pool.driver() if starts else None
+        address = words.buffer_info()[0]
+        self._stages: list[Any] = [address + 8 * stage if stage.__class__ is int else stage for stage in stages]
 
-    def _table(self, steps: Sequence[Step]) -> word_array[int]:
-        table = word_array("q", (id(np.ndarray), self._input_count + 1 + len(self._allocators), len(steps)))
-        for step in steps:
-            table.extend(step.words)
-        return table
+    @property
+    def steps(self) -> list[Step]:
+        return [step for step, _ in self.template.described(self._words, self._starts)]
 
     def __call__(self, *arrays: np.ndarray) -> Sequence[np.ndarray]:
         if self._generation != settings.generation and self.renew:
@@ -91,17 +88,22 @@ class Plan:
         slots = (*arrays, arena.array if arena else _NO_ARENA, *[allocate() for allocate in self._allocators])
         workers = pool.address(self._threads) if self._threads > 1 else 0
         for stage in self._stages if _observer is None else self._observed_stages(_observer):
-            if stage.__class__ is not word_array:
+            if stage.__class__ is not int:
                 stage(slots)
-            elif self._drive(stage.buffer_info()[0], slots, workers):  # a NumPy scalar, or a subclass of array
-                self._drive(stage.buffer_info()[0], tuple(map(np.asarray, slots)), workers)
+                continue
+            given = slots
+            while following := self._drive(stage, given, workers, _ARRAY_TYPE):  # Python sees to signals here
+                if following == stage:  # a slot holds a NumPy scalar, or a subclass of array
+                    given = tuple(map(np.asarray, slots))
+                stage = following
         if arena:
             memory.free_arenas.append(arena)
         return self._results(slots)
 
     def _observed_stages(self, observer: Observer) -> Iterator[Any]:
-        for step in self.steps:
-            stage = step.host or self._table([step])
+        words, host_calls = self._words, iter([stage for stage in self._stages if stage.__class__ is not int])
+        for step, at in self.template.described(words, self._starts):
+            table = None if at is None else words[at : at + words[at + 1]] + word_array("q", [0])
             start = time.perf_counter()
-            yield stage
+            yield next(host_calls) if table is None else table.buffer_info()[0]
             observer(step, start, time.perf_counter())

@@ -1,4 +1,4 @@
-"""Lowers an optimized graph, node by node, to a plan."""
+"""Lowers an optimized graph, node by node, to a template."""
 
 from __future__ import annotations
 
@@ -6,31 +6,70 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from oarlock import dtypes
+from oarlock import dtypes, ops
 from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.codegen.operations import calls_library
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels import registry  # noqa: F401
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE, Context
 from oarlock.backends.cpu.passes import optimize, prefers_decomposition
-from oarlock.backends.cpu.plan import Plan
-from oarlock.backends.host import node_launcher
+from oarlock.backends.cpu.template import Template
 from oarlock.compiler.fusion import fused_map
+from oarlock.dims import Dims
 from oarlock.eager.primitive import PRIMITIVES
 from oarlock.graph.builder import decomposition
 from oarlock.graph.ir import Graph, Node, Value
 from oarlock.spec import Spec
+from oarlock.symbolic.integers import (
+    Integer,
+    SizeTrace,
+    SymInt,
+    hint,
+    maximum,
+)
 
 
-def make_plan(graph: Graph, arrays: Sequence[np.ndarray]) -> Plan:
-    planner = Planner()
-    inputs = [planner.input(array) for array in arrays]
-    outputs = planner.lower_graph(graph, inputs)
-    return planner.finish(planner.deliver(outputs, {number: inputs[at] for number, at in graph.writes.items()}))
+def make_template(graph: Graph, trace: SizeTrace, first_stride: int, gaps_vary: bool) -> Template:
+    """The trace's inputs from `first_stride` on are the strides of the graph's inputs, in bytes."""
+    context, strides, inputs = GraphContext(trace), iter(trace.inputs[first_stride:]), []
+    for value in graph.inputs:
+        dims, dtype = value.spec
+        own = _input_strides(dims, [next(strides) for _ in dims], dtype.itemsize, gaps_vary)
+        inputs.append(context.input(dims, own, dtype.numpy))
+    outputs = context.lower_graph(optimize(graph), inputs)
+    return context.finish(context.deliver(outputs, {number: inputs[at] for number, at in graph.writes.items()}))
 
 
-class Planner(Context):
+def _input_strides(dims: Dims, given: Sequence[SymInt], itemsize: int, gaps_vary: bool) -> list[Integer]:
+    """Strides in elements, as products of sizes where they follow from those. The others may be symbols."""
+    strides: list[Integer] = [0] * len(dims)
+    dense: Integer = 1
+    for axis in sorted(range(len(dims)), key=lambda axis: (abs(given[axis].value), hint(dims[axis]) != 1)):
+        stride = given[axis]
+        is_dense = stride.value == hint(dense) * itemsize
+        if dims[axis] == 1:  # its stride is never used, and needs no guard
+            strides[axis] = dense if is_dense else stride.value // itemsize
+            continue
+        if is_dense and stride == dense * itemsize:
+            strides[axis] = dense
+        elif gaps_vary and stride.value > itemsize and stride % itemsize == 0 and stride > itemsize:
+            strides[axis] = maximum(stride // itemsize, 2)
+        else:
+            strides[axis] = int(stride) // itemsize
+        dense = strides[axis] * dims[axis] if hint(strides[axis]) > 0 else dense
+    return strides
+
+
+def numpy_is_as_good(graph: Graph) -> bool:
+    """Whether one call is a function that NumPy has, and that a kernel would only fetch from the C library."""
+    primitive = graph.nodes[0].primitive
+    if not primitive.elementwise or primitive.reference is None or primitive is ops.erf:
+        return False
+    nodes = optimize(graph).nodes
+    return len(nodes) == 1 and nodes[0].primitive is fused_map and calls_library(nodes[0].attrs["program"])
+
+
+class GraphContext(Context):
     def lower(self, name: str, /, *inputs: Buffer, **attrs: Any) -> Any:
         values = [Value(Spec(buffer.dims, dtypes.from_numpy(buffer.dtype))) for buffer in inputs]
         node = Node.calling(PRIMITIVES[name], values, attrs)
@@ -73,7 +112,7 @@ class Planner(Context):
             dims = value.spec.dims
             model = next((buffer for buffer in inputs if buffer.ndim == len(dims)), None)
             outputs.append(self.empty(dims, value.spec.dtype.numpy, model.order if model else None))
-        self.host(node.primitive.name, node_launcher(node), inputs, outputs)
+        self.host(node, inputs, outputs)
         return outputs
 
     def deliver(self, outputs: list[Buffer], writes: Mapping[int, Buffer]) -> list[Buffer]:

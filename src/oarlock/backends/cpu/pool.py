@@ -36,10 +36,13 @@ _PAUSES_BEFORE_SLEEP = 1 << 17  # a few milliseconds: longer than Python takes b
 
 # Where CPython and NumPy keep what the driver reads. Their C macros fix these places.
 _TYPE_OFFSET = object.__basicsize__ - 8
-_DATA_OFFSET = object.__basicsize__
+_DATA_OFFSET = object.__basicsize__  # of an array's data, and of a tuple's length
 _ITEMS_OFFSET = tuple.__basicsize__
 
-Driver = Callable[[int, tuple[np.ndarray, ...], int], int]
+HEADER = 4  # the words of a step that the driver alone reads
+_WORK_BETWEEN_SIGNALS = 1 << 29  # bytes of traffic, or eighths of flops
+
+Driver = Callable[[int, tuple[np.ndarray, ...], int, int], int]
 
 
 def _read(place: Pointer) -> Value:
@@ -158,42 +161,48 @@ def _run_shared(k: Builder, pool: Pointer, function: Value, words: Pointer, base
 
 @kernel
 def drive(k: Builder, type_offset: int, data_offset: int, items_offset: int) -> None:
-    """`drive(table, arrays, pool)` runs the steps of a table and returns 0, or 1 if a slot holds no plain array.
+    """`drive(step, arrays, pool, array_type)` runs the steps from that address on, and returns 0 at the last.
 
-    The table is: NumPy's array type, the number of arrays, the number of steps, then for each step its function, the
-    number of its words, and those words. Base 0 is address zero and base `n + 1` is the data of array `n`.
+    After some tens of milliseconds of work it returns the address of the next step, so that Python can see to signals.
+    It returns the first at once if a slot holds no plain array.
+
+    A step is its function (0 after the last), its length, its flops and traffic, and then the function's words, which
+    begin with the number of tasks. Base 0 is address zero and base `n + 1` is the data of array `n`.
     """
-    table, items, pool = k.words, k.bases + items_offset // 8, k.pointer_at(k.task, i64)
-    bases = Pointer(k, i64, k.emit(i64, f"alloca i64, {(table[1] + 1).typed}, align 64").ref)
+    items, pool = k.bases + items_offset // 8, k.pointer_at(k.task, i64)
+    count = k.bases[data_offset // 8]
+    bases = Pointer(k, i64, k.emit(i64, f"alloca i64, {(count + 1).typed}, align 64").ref)
     bases[0] = 0
-    with k.loop(table[1]) as slot:
+    with k.loop(count) as slot:
         array = k.pointer_at(items[slot], i64)
-        with k.when(array[type_offset // 8] != table[0]):
-            k.leave(1)
+        with k.when(array[type_offset // 8] != k.thread):
+            k.leave(k.words.address)
         bases[slot + 1] = array[data_offset // 8]
     shared = k.variable(False)
     with k.when(k.task != 0):
         shared.set(_update("xchg", pool + _BUSY, 1) == 0)  # a second caller works alone
-    position = k.variable(3)
-    with k.loop(table[2]):
-        step = table + position
-        function, words = step[0], step + 2
+    position, work = k.variable(0), k.variable(0)
+    with k.loop_while(lambda: (k.words[position] != 0) & (work < _WORK_BETWEEN_SIGNALS)):
+        step = k.words + position
+        function, words = step[0], step + HEADER
         for in_parallel in k.branches(shared & (words[0] > 1)):
             if in_parallel:
                 _run_shared(k, pool, function, words, bases)
             else:
                 with k.loop(words[0]) as task:
                     _invoke(function, words.address, bases.address, task, k.value(0))
-        position += step[1] + 2
+        work += k.select(words[0] > 0, (step[2] >> 3) + step[3], 0)
+        position += step[1]
     with k.when(shared):
         _publish(pool + _BUSY, 0)
+    k.leave(k.select(k.words[position] != 0, (k.words + position).address, 0))
 
 
 @functools.cache
 def driver() -> Driver:
     """The compiled `drive`, which releases the interpreter's lock while it runs."""
-    prototype = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
-    return prototype(drive(_TYPE_OFFSET, _DATA_OFFSET, _ITEMS_OFFSET).address)
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p, ctypes.c_void_p)
+    return prototype(drive(_TYPE_OFFSET, _DATA_OFFSET, _ITEMS_OFFSET).load().address)
 
 
 def _python_function(name: str, result: type, *parameters: type) -> Callable[..., int]:
@@ -220,7 +229,7 @@ def _start(size: int) -> int:
         _python_function("PyThread_acquire_lock", ctypes.c_int, pointer, ctypes.c_int)(pool[row + _LOCK], 1)
         # If the system refuses a thread, the others take its tasks.
         _python_function("PyThread_start_new_thread", ctypes.c_ulong, pointer, pointer)(
-            worker().address, start + 8 * row
+            worker().load().address, start + 8 * row
         )
     return start
 
@@ -236,7 +245,7 @@ def address(size: int) -> int:
         with _starting:
             if size not in _pools:
                 while _pools:
-                    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(retire().address)(_pools.popitem()[1])
+                    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(retire().load().address)(_pools.popitem()[1])
                 _pools[size] = _start(size)
             found = _pools[size]
     return found

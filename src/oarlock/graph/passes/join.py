@@ -10,6 +10,7 @@ from oarlock.eager.tensor import Tensor
 from oarlock.graph.builder import trace
 from oarlock.graph.ir import Graph, Node, Value, needed_nodes
 from oarlock.ops.norms import activated_batch_norm
+from oarlock.symbolic.integers import same
 
 
 class _Chains:
@@ -52,7 +53,7 @@ def _unscaled(chains: _Chains, value: Value) -> tuple[Value, float]:
         is_product = node.primitive.name == "multiply"
         for x, other in (node.inputs, node.inputs[::-1])[: 1 + is_product]:
             number = other.constant.item() if other.constant is not None and other.constant.size == 1 else 0
-            if x.spec == value.spec and 1e-9 < abs(number) < 1e9:
+            if same(x.spec, value.spec) and 1e-9 < abs(number) < 1e9:
                 return x, number if is_product else 1 / number
     return value, 1.0
 

@@ -16,6 +16,7 @@ from oarlock.eager.tensor import Tensor, as_sequence, new_tensor, promise
 from oarlock.graph.builder import Builder, bind_symbols, building
 from oarlock.graph.ir import Graph, Node, Value, needed_nodes
 from oarlock.spec import Spec
+from oarlock.symbolic.integers import fixed, same, varies
 
 # What matters only to the tape or to a later write, and may go once the gradient has been taken.
 INERT = frozenset({"copy", "detach", "overwrite"})
@@ -80,26 +81,27 @@ class Simplifier(Builder):
         if name in ("reshape", "broadcast_to") and inner is not None:
             return self.emit(primitive, [inner.inputs[0]], attrs, specs)
         if name in ("reshape", "broadcast_to", "sum_to") or (name == "slice" and set(attrs["steps"]) <= {1}):
-            return [x] if x.spec == spec else None
+            return [x] if same(x.spec, spec) else None
         if "copy" not in self.dropped:
             return None
         if name == "concat" and len(inputs) == 1:
             return [x]
-        if name in ("multiply", "divide") and x.spec == spec and _is_constant(inputs[1], 1):
+        if name in ("multiply", "divide") and same(x.spec, spec) and _is_constant(inputs[1], 1):
             return [x]
-        if name == "power" and x.spec == spec and _is_constant(inputs[1], 2):
+        if name == "power" and same(x.spec, spec) and _is_constant(inputs[1], 2):
             return self.emit(ops.multiply, [x, x], {}, specs)
         return None
 
     def _folded(self, primitive: Primitive, inputs: list[Value], attrs: Attrs, specs: Sequence[Spec]) -> Any:
         if not specs or any(value.constant is None for value in inputs) or primitive.name == "broadcast_to":
             return None
-        if next(dims.symbols_in((*attrs.values(), *[spec.dims for spec in specs])), None) is not None:
+        sizes = (*attrs.values(), *[spec.dims for spec in specs])
+        if next(dims.symbols_in(sizes), None) is not None or varies(sizes):
             return None
         if sum(spec.size for spec in specs) > sum(value.spec.size for value in inputs) + _MAX_FOLDED_GROWTH:
             return None
         try:
-            arrays = host.evaluate(primitive, [value.constant for value in inputs], attrs)  # type: ignore[misc]
+            arrays = host.evaluate(primitive, [value.constant for value in inputs], fixed(attrs))  # type: ignore[misc]
         except (IndexError, ValueError):
             return None  # bad data is an error only if the node ever runs
         return [self.array(array) for array in arrays]
@@ -162,7 +164,7 @@ class Rewrite:
 
     def _copy(self, node: Node) -> Sequence[Value]:
         inputs = [self.new(value) for value in node.inputs]
-        if self.bindings or node.binds or [value.spec for value in inputs] != [value.spec for value in node.inputs]:
+        if self.bindings or node.binds or not same([x.spec for x in inputs], [x.spec for x in node.inputs]):
             return self.builder.add(node.primitive, inputs, self.attrs(node))
         return self.builder.emit(node.primitive, inputs, node.attrs, [value.spec for value in node.outputs])
 

@@ -17,15 +17,15 @@ from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.sources import source_digest
 from oarlock.compiler import cache
+from oarlock.symbolic.integers import fixed
 
 Parameters = ParamSpec("Parameters")
 _QUIET_SECONDS = 1.5
 
 
-class Kernel(NamedTuple):
-    """Loaded machine code, which stays for the life of the process."""
+class Loaded(NamedTuple):
+    """Machine code, which stays for the life of the process."""
 
-    name: str
     address: int
     signature: tuple[tuple[str, str], ...]
 
@@ -45,48 +45,42 @@ _lock = threading.RLock()
 system.around_fork(before=_lock.acquire, in_parent=_lock.release, in_child=_lock.release)
 
 
-class kernel(Generic[Parameters]):
-    """Decorates `generate(k, *parameters)`. Calling the result with the parameters gives the compiled `Kernel`.
+class Kernel:
+    """A generator with its parameters. It is compiled, or read from the cache, when it is first loaded."""
 
-    The parameters and the instruction set must decide the code, and their `repr` must tell them apart: use numbers,
-    strings, None and (named) tuples of those.
-    """
+    def __init__(self, generator: kernel[Any], level: isa.Isa, parameters: tuple[Any, ...]) -> None:
+        self.generator, self.level, self.parameters, self.name = generator, level, parameters, generator.__name__
+        self._loaded: Loaded | None = None
 
-    def __init__(self, generate: Callable[Concatenate[Builder, Parameters], None]) -> None:
-        self._generate = generate
-        self._loaded: dict[Any, Kernel] = {}
-        self.__doc__ = generate.__doc__
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.generator.at_level, (self.level, self.parameters)
 
-    def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Kernel:
-        level = isa.current()
-        key = (level.name, args, *kwargs.items())
-        found = self._loaded.get(key)
-        if found is None:
+    def load(self) -> Loaded:
+        if self._loaded is None:
             with _lock:
-                found = self._loaded.get(key) or self._loaded.setdefault(key, self._obtain(level, args, kwargs))
-        return found
+                self._loaded = self._loaded or self._obtain()
+        return self._loaded
 
-    def assembly(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> str:
+    def assembly(self) -> str:
         """The machine code as text, for reading."""
-        level = isa.current()
         with _lock:
-            return str(_machine(level).emit_assembly(_optimized(self._built(level, args, kwargs))))
+            return str(_machine(self.level).emit_assembly(_optimized(self._built())))
 
-    def _built(self, level: isa.Isa, args: Any, kwargs: Any) -> Builder:
-        k = Builder(level)
-        self._generate(k, *args, **kwargs)
+    def _built(self) -> Builder:
+        k = Builder(self.level)
+        self.generator.generate(k, *self.parameters)
         return k
 
-    def _obtain(self, level: isa.Isa, args: Any, kwargs: Any) -> Kernel:
+    def _obtain(self) -> Loaded:
         started = time.perf_counter()
-        generator = self._generate
+        generator = self.generator
         sources = (source_digest(generator.__module__), source_digest(__name__))
-        key = repr((generator.__module__, generator.__qualname__, args, kwargs, level, sources, _target()))
+        key = repr((generator.__module__, generator.__qualname__, self.parameters, self.level, sources, _target()))
         lasting = all(sources) and "<locals>" not in key and " at 0x" not in key
         payload = cache.read(key) if lasting else None
         if payload is None:
-            k = self._built(level, args, kwargs)
-            payload = json.dumps(k.signature).encode() + b"\n" + _machine(level).emit_object(_optimized(k))
+            k = self._built()
+            payload = json.dumps(k.signature).encode() + b"\n" + _machine(self.level).emit_object(_optimized(k))
             statistics.compiled += 1
             _show_progress()
             if lasting:
@@ -94,9 +88,37 @@ class kernel(Generic[Parameters]):
         else:
             statistics.loaded_from_disk += 1
         signature, _, image = payload.partition(b"\n")
-        loaded = Kernel(generator.__name__, _link(image), tuple(map(tuple, json.loads(signature))))
+        loaded = Loaded(_link(image), tuple(map(tuple, json.loads(signature))))
         statistics.seconds += time.perf_counter() - started
         return loaded
+
+
+class kernel(Generic[Parameters]):
+    """Decorates `generate(k, *parameters)`. Calling the result with the parameters gives the `Kernel`.
+
+    The parameters and the instruction set must decide the code, and their `repr` must tell them apart: use numbers,
+    strings, None and (named) tuples of those. A symbolic size among them is fixed.
+    """
+
+    def __init__(self, generate: Callable[Concatenate[Builder, Parameters], None]) -> None:
+        self.generate = generate
+        self._kernels: dict[Any, Kernel] = {}
+        self.__doc__, self.__module__ = generate.__doc__, generate.__module__
+        self.__name__, self.__qualname__ = generate.__name__, generate.__qualname__
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+    def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Kernel:
+        assert not kwargs, "a kernel's parameters are positional"
+        return self.at_level(isa.current(), args)
+
+    def at_level(self, level: isa.Isa, parameters: tuple[Any, ...]) -> Kernel:
+        found = self._kernels.get((level.name, parameters))
+        if found is None:
+            parameters = fixed(parameters)
+            found = self._kernels.setdefault((level.name, parameters), Kernel(self, level, parameters))
+        return found
 
 
 def _show_progress() -> None:

@@ -20,6 +20,12 @@ from oarlock.backends.cpu.codegen.values import Pointer, Value
 from oarlock.backends.cpu.isa import Isa
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.symbolic.integers import (
+    ceil_div,
+    maximum,
+    minimum,
+    round_up,
+)
 
 _VECTORS = 2  # in a block
 _FEWEST_QUERIES = 4  # with fewer, most lanes would idle, and the scores are small anyway
@@ -273,10 +279,6 @@ def attention_grad(k: Builder, masking: str) -> None:
         _copy_rows(k, value_sums, all_keys, value_width, _head(k, "value_grad", head))
 
 
-def _rounded(count: int, multiple: int) -> int:
-    return -(-count // multiple) * multiple
-
-
 def _matrices(plan: Context, **buffers: Buffer) -> dict[str, Any]:
     """The arguments that `_head` reads, for buffers whose rows must be contiguous."""
     arguments: dict[str, Any] = {}
@@ -294,22 +296,24 @@ def _scratches(plan: Context, **sizes: int) -> dict[str, Any]:
     return arguments
 
 
+def _in_whole_blocks(plan: Context, mask: Buffer) -> Buffer:
+    (*lead, queries), block = mask.dims, _VECTORS * plan.isa.lanes
+    padded = round_up(queries, block)
+    rows = plan.empty((*lead, padded + _LINE))  # the spare line spreads long rows over the cache's sets
+    for is_ragged in plan.branches(padded > queries):
+        if is_ragged:
+            plan.fill(rows.sliced(3, padded - block, block))
+    plan.copy(mask, rows.sliced(3, 0, queries))
+    return rows
+
+
 def _mask_by_key(plan: Context, mask: Buffer, scores: tuple[int, ...]) -> tuple[str, Buffer]:
     """How the mask varies, and the mask with a row for each key, which holds one element or whole blocks of queries."""
     mask = mask.broadcast(scores).transposed((0, 1, 3, 2))
     mask = mask.view([dim if step else 1 for dim, step in zip(mask.dims, mask.strides)], mask.strides)
-    masking, (*lead, queries) = BY_KEY, mask.dims
-    if queries > 1:
-        source, masking, padded = mask, BY_PAIR, _rounded(queries, _VECTORS * plan.isa.lanes)
-
-        def transpose(plan: Context) -> Buffer:
-            rows = plan.empty((*lead, padded))
-            if padded > queries:
-                plan.fill(rows.sliced(3, queries, padded - queries))
-            plan.copy(source, rows.sliced(3, 0, queries))
-            return rows
-
-        mask = plan.derived("attention mask", [source], transpose)
+    masking = BY_PAIR if mask.dims[3] > 1 else BY_KEY
+    if masking == BY_PAIR:
+        mask = plan.derived("attention mask", [mask], _in_whole_blocks)
     return masking, mask.view(mask.dims, [0 if dim == 1 else step for dim, step in zip(mask.dims, mask.strides)])
 
 
@@ -317,14 +321,14 @@ def _prepare(plan: Context, inputs: Sequence[Buffer], scale: float) -> tuple[str
     """The kind of mask, and the arguments that both kernels take."""
     query, key, value, *masks = inputs
     (batch, heads, queries, width), (keys, value_width) = query.dims, value.dims[2:]
-    if min(queries, keys) >= _LONG:
+    if minimum(queries, keys) >= _LONG:
         key, value = plan.arrange(key), plan.arrange(value)
     block, masking = _VECTORS * plan.isa.lanes, NO_MASK
-    panel_rows = max(width, value_width, block) + max(plan.isa.lanes, _tile_rows(plan.isa))
+    panel_rows = maximum(width, value_width, block) + max(plan.isa.lanes, _tile_rows(plan.isa))
     arguments = {
         "all_heads": batch * heads, "heads": heads, "queries": queries, "keys": keys, "width": width,
         "value_width": value_width, "scale": scale, **_matrices(plan, query=query, key=key, value=value),
-        **_scratches(plan, panel=panel_rows * block, weights=_rounded(keys, _tile_rows(plan.isa)) * block),
+        **_scratches(plan, panel=panel_rows * block, weights=round_up(keys, _tile_rows(plan.isa)) * block),
     }  # fmt: skip
     if masks:
         masking, mask = _mask_by_key(plan, masks[0], (batch, heads, queries, keys))
@@ -344,9 +348,9 @@ def lower(plan: Context, *inputs: Buffer, scale: float) -> tuple[Buffer, Buffer]
     query, value = inputs[0], inputs[2]
     out, log_total = plan.empty((*query.dims[:3], value.dims[3]), order=_HEADS_INSIDE), plan.empty(query.dims[:3])
     flops = 2 * (query.size + out.size) * value.dims[2]
-    pieces = arguments["all_heads"] * -(-query.dims[2] // (_VECTORS * plan.isa.lanes))
+    pieces = arguments["all_heads"] * ceil_div(query.dims[2], _VECTORS * plan.isa.lanes)
     arguments.update(_matrices(plan, out=out), log_total=log_total, flops=flops)
-    plan.launch(attention(masking), plan.tasks(flops // (2 * plan.isa.lanes), pieces), **arguments)
+    plan.launch(attention(masking), plan.tasks(flops // (2 * plan.isa.lanes), pieces), arguments)
     return out, log_total
 
 
@@ -358,10 +362,10 @@ def lower_grad(
         return None
     masking, arguments = _prepare(plan, inputs, scale)
     query, key, value = (plan.empty(buffer.dims, order=_HEADS_INSIDE) for buffer in inputs[:3])
-    block, rows = _VECTORS * plan.isa.lanes, _rounded(key.dims[2], _tile_rows(plan.isa))
-    sums_width = _rounded(key.dims[3], block) + _rounded(value.dims[3], block)
+    block, rows = _VECTORS * plan.isa.lanes, round_up(key.dims[2], _tile_rows(plan.isa))
+    sums_width = round_up(key.dims[3], block) + round_up(value.dims[3], block)
     flops = 2 * (3 * query.size + 2 * y.size) * key.dims[2]
     arguments.update(_matrices(plan, y=y, query_grad=query, key_grad=key, value_grad=value), flops=flops)
     arguments.update(_scratches(plan, slopes=rows * block, sums=rows * sums_width), sums_width=sums_width)
-    plan.launch(attention_grad(masking), plan.tasks(flops // (2 * plan.isa.lanes), arguments["all_heads"]), **arguments)
+    plan.launch(attention_grad(masking), plan.tasks(flops // (2 * plan.isa.lanes), arguments["all_heads"]), arguments)
     return query, key, value

@@ -88,10 +88,10 @@ def lower(
         return None
     mean, variance = plan.empty(scale.dims), plan.empty(scale.dims)
     tasks, arguments = prepare_passes(plan, x, epsilon, scale=scale, bias=bias, mean=mean, variance=variance)
-    plan.launch(sum_moments(), tasks, label="batch_norm moments", flops=4 * x.size, **arguments)
-    plan.launch(finish_moments(), _finishers(plan, arguments), **arguments)
+    plan.launch(sum_moments(), tasks, arguments, label="batch_norm moments", flops=4 * x.size)
+    plan.launch(finish_moments(), _finishers(plan, arguments), arguments)
     out = add_output(plan, arguments, epilogue)
-    plan.launch(normalize(out.code), tasks, label="batch_norm", flops=3 * x.size, **arguments, **out.arguments)
+    plan.launch(normalize(out.code), tasks, arguments, label="batch_norm", flops=3 * x.size, **out.arguments)
     return out, mean, variance
 
 
@@ -108,12 +108,12 @@ def _gradients(
     results = {name: plan.empty(x.dims[1:2]) for name in ("scale_grad", "bias_grad", "level", "slope")}
     tasks, arguments = prepare_passes(plan, x, epsilon, **vectors, **results)
     arguments["y"] = plan.arrange(y, channels_last(y.ndim))
-    plan.launch(find_factors(), 1, **arguments)
-    plan.launch(sum_gradients(gate), tasks, label="batch_norm_grad sums", flops=4 * x.size, **arguments)
-    plan.launch(finish_gradients(), _finishers(plan, arguments), **arguments)
+    plan.launch(find_factors(), 1, arguments)
+    plan.launch(sum_gradients(gate), tasks, arguments, label="batch_norm_grad sums", flops=4 * x.size)
+    plan.launch(finish_gradients(), _finishers(plan, arguments), arguments)
     out = add_output(plan, arguments, epilogue)
     plan.launch(
-        normalize_grad(gate, out.code), tasks, label="batch_norm_grad", flops=5 * x.size, **arguments, **out.arguments
+        normalize_grad(gate, out.code), tasks, arguments, label="batch_norm_grad", flops=5 * x.size, **out.arguments
     )
     return out, results["scale_grad"], results["bias_grad"]
 

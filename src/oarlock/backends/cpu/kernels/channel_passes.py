@@ -22,6 +22,10 @@ from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.lowering import Context
 from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.strides import channels_last
+from oarlock.symbolic.integers import (
+    ceil_div,
+    round_up,
+)
 
 _CHUNK = 16  # rows that are summed in float32
 _LEAD = 1024  # elements by which prefetching is ahead, at least
@@ -180,8 +184,9 @@ def prepare_passes(
 ) -> tuple[int, dict[str, Any]]:
     """The count of tasks for a pass over `x`, and the arguments that all steps share."""
     channels = x.dims[1]
-    rows, padded = x.size // channels // samples, -(-channels // 16) * 16
-    parts = -(-plan.tasks(4 * samples * rows * padded // plan.isa.lanes, samples * -(-rows // _CHUNK)) // samples)
+    rows, padded = x.size // channels // samples, round_up(channels, 16)
+    cycles = 4 * samples * rows * padded // plan.isa.lanes
+    parts = ceil_div(plan.tasks(cycles, samples * ceil_div(rows, _CHUNK)), samples)
     tasks = samples * parts
     return tasks, {
         "x": plan.arrange(x, channels_last(x.ndim)), "rows": rows, "channels": channels, "padded": padded,

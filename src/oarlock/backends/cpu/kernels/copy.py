@@ -16,6 +16,11 @@ from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.strides import collapse
+from oarlock.symbolic.integers import (
+    Integer,
+    ceil_div,
+    varies,
+)
 
 _BLOCK = 64  # a task's unit is a square of this side, which stays in the first cache
 _RUN = 1024  # and this many pixels, where there are too few channels for a square
@@ -104,13 +109,13 @@ def copy(plan: Schedule, source: Buffer, target: Buffer, label: str = "copy") ->
     rows, source_stride, columns, target_stride = lengths[-1], strides[0][-1], lengths[across], strides[1][across]
     for own in (lengths, *strides):
         del own[-1], own[across]
-    apart = columns <= 4 and source_stride == columns
-    if apart or (rows <= 4 and target_stride == rows):
+    apart = not varies(columns) and columns <= 4 and source_stride == columns
+    if apart or (not varies(rows) and rows <= 4 and target_stride == rows):
         count, pixels, plane = (columns, rows, target_stride) if apart else (rows, columns, source_stride)
-        code, units = interleave(element, count, apart), -(-pixels // _RUN)
-        arguments = {"pixels": pixels, "plane": plane}
+        code, units = interleave(element, count, apart), ceil_div(pixels, _RUN)
+        arguments: dict[str, Integer] = {"pixels": pixels, "plane": plane}
     else:
-        code, units = transpose(element), -(-rows // _BLOCK) * -(-columns // _BLOCK)
+        code, units = transpose(element), ceil_div(rows, _BLOCK) * ceil_div(columns, _BLOCK)
         arguments = {"rows": rows, "columns": columns, "source_stride": source_stride, "target_stride": target_stride}
     plan.launch(
         code,

@@ -21,10 +21,16 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.operations import cycles_of
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64, u64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
-from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, sources_and_taps
+from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, sources_and_taps, table_row, with_width
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.ops.windows import output_size
 from oarlock.strides import channels_last
+from oarlock.symbolic.integers import (
+    ceil_div,
+    fixed,
+    round_up,
+    select,
+)
 
 _TILE = 8  # outputs; enough to hide the latency of two FMA pipes
 _BAND = 4  # output rows that are made together, while the inputs that they share are in the nearest cache
@@ -83,7 +89,7 @@ def _blocks(k: Builder, lanes: int) -> Iterator[tuple[Value, Value]]:
 
 def _met_rows(k: Builder, image: Pointer, row: Value, ahead: Sequence[_Lookahead]) -> Iterator[tuple[Pointer, Value]]:
     """The input rows that an output row meets, each with its row of the window."""
-    entry = k.pointer("reach", i64) + row * k.integer("reach_width")
+    entry = table_row(k.pointer("reach", i64), row)
     row_size = k.integer("width") * k.integer("channels")
     for lookahead in ahead:
         lookahead.start_tile()
@@ -246,34 +252,37 @@ def _is_depthwise(x: Buffer, other: Buffer, out_channels: int, window: Dims, gro
     return fits and 1 < groups == x.dims[1] == out_channels
 
 
+def _reach_table(axes: tuple[Axis, ...], transposed: bool) -> tuple[np.ndarray, None]:
+    return with_width(sources_and_taps(axes, transposed)), None
+
+
 def _layout(plan: Context, x: Buffer, out: Buffer, axes: tuple[Axis, ...], slide: Slide) -> tuple[int, dict[str, Any]]:
     """The count of tasks, and the arguments that say how the rows of `x` and `out` meet."""
     images, channels, columns, rows = *out.dims[:2], out.dims[-1], prod(out.dims[2:-1])
     origin, early = divmod(axes[-1].before, slide.stride) if slide.transposed else (-axes[-1].before, 0)
-    tiles, taps = -(-(columns + early) // slide.tile), prod([axis.window for axis in axes])
+    tiles, taps = ceil_div(columns + early, slide.tile), prod([axis.window for axis in axes])
     flops = 2 * taps * (x.size if slide.transposed else out.size)
-    band = _BAND if images * rows * tiles >= 8 * _BAND * plan.threads else 1
-    reach = sources_and_taps(axes[:-1], slide.transposed)
-    tasks = plan.tasks((flops // 3 + 2 * (x.size + out.size)) // plan.isa.lanes, images * -(-rows // band) * tiles)
-    steps = images * rows * tiles * -(-channels // channel_lanes(plan.isa.lanes, channels))
-    x_pace, out_pace = ((buffer.size << _PACE_BITS) // steps for buffer in (x, out))
+    band = select(images * rows * tiles >= 8 * _BAND * plan.threads, _BAND, 1)
+    reach, _ = plan.table(_reach_table, axes[:-1], slide.transposed)
+    tasks = plan.tasks((flops // 3 + 2 * (x.size + out.size)) // plan.isa.lanes, images * ceil_div(rows, band) * tiles)
+    steps = images * rows * tiles * ceil_div(channels, channel_lanes(plan.isa.lanes, channels))
+    x_pace, out_pace = (buffer.size * 2**_PACE_BITS // steps for buffer in (x, out))
     return tasks, {
         "x_pace": x_pace, "out_pace": out_pace, "y_pace": out_pace,
         "x": plan.arrange(x, channels_last(x.ndim)), "images": images, "channels": channels,
         "height": prod(x.dims[2:-1]), "width": x.dims[-1], "rows": rows, "columns": columns,
         "band": band, "tiles": tiles, "taps": taps, "origin": origin, "early": early,
-        "reach": plan.constant(reach), "reach_width": reach.shape[1], "flops": flops,
+        "reach": reach, "flops": flops,
     }  # fmt: skip
 
 
 def _packed_size(channels: int, taps: int, lanes: int) -> int:
-    return -(-channels // lanes) * lanes * taps
+    return round_up(channels, lanes) * taps
 
 
 def _packed(plan: Context, weight: Buffer, lanes: int) -> Buffer:
-    channels, taps = weight.dims[0], prod(weight.dims[1:])
-
-    def pack(plan: Context) -> Buffer:
+    def pack(plan: Context, weight: Buffer) -> Buffer:
+        channels, taps = weight.dims[0], prod(weight.dims[1:])
         filters = plan.empty((_packed_size(channels, taps, lanes),))
         arguments: dict[str, Any] = {"weight": plan.arrange(weight), "channels": channels, "taps": taps}
         plan.launch(pack_filters(lanes), plan.tasks(2 * weight.size, channels // lanes), filters=filters, **arguments)
@@ -292,16 +301,14 @@ def _convolve(
     transposed: bool,
     epilogue: Epilogue,
 ) -> FusedOutput:
-    slide = Slide(axes[-1].window, axes[-1].stride, axes[-1].dilation, transposed)
+    slide = fixed(Slide(axes[-1].window, axes[-1].stride, axes[-1].dilation, transposed))
     lanes = channel_lanes(plan.isa.lanes, x.dims[1])
     filters = _packed(plan, weight, lanes)
     out = plan.empty((*x.dims[:2], *size), x.dtype, channels_last(x.ndim))
     tasks, arguments = _layout(plan, x, out, axes, slide)
     fused = epilogue.attach(plan, out, 1, bias)
     label = _label("depthwise_transpose" if transposed else "depthwise", axes)
-    plan.launch(
-        depthwise(slide, lanes, fused.code), tasks, label=label, filters=filters, **arguments, **fused.arguments
-    )
+    plan.launch(depthwise(slide, lanes, fused.code), tasks, arguments, label=label, filters=filters, **fused.arguments)
     return fused
 
 
@@ -353,14 +360,14 @@ def lower_weight_grad(
     if not _is_depthwise(x, y, y.dims[1], window, groups):
         return None
     axes = axes_of(x.dims[2:], y.dims[2:], window, **geometry)
-    slide, lanes = Slide(window[-1], axes[-1].stride, axes[-1].dilation), channel_lanes(plan.isa.lanes, groups)
+    slide, lanes = fixed(Slide(window[-1], axes[-1].stride, axes[-1].dilation)), channel_lanes(plan.isa.lanes, groups)
     y = plan.arrange(y, channels_last(y.ndim))
     tasks, arguments = _layout(plan, x, y, axes, slide)
     size = _packed_size(groups, prod(window), lanes)
     partials, weight = plan.empty((tasks, size)), plan.empty((groups, 1, *window))
     sums: dict[str, Any] = {"partials": partials, "size": size}
     label = _label("depthwise_weight_grad", axes)
-    plan.launch(depthwise_weight_grad(slide, lanes), tasks, label=label, y=y, **sums, **arguments)
+    plan.launch(depthwise_weight_grad(slide, lanes), tasks, arguments, label=label, y=y, **sums)
     finishers = plan.tasks(3 * size, groups // lanes)
     plan.launch(sum_filters(lanes), finishers, weight=weight, parts=tasks, channels=groups, taps=prod(window), **sums)
     return weight

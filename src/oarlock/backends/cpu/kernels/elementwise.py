@@ -14,6 +14,11 @@ from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, i64, u8, u
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.strides import collapse
+from oarlock.symbolic.integers import (
+    maximum,
+    minimum,
+    select,
+)
 
 # How an operand moves along the innermost loop. A fixed one is the same element in every loop.
 FIXED, REPEATED, CONTIGUOUS, STRIDED, POSITION = "f", "r", "c", "s", "p"
@@ -108,20 +113,19 @@ def run_program(
     all_rows = size // columns
     cycles = (size // plan.isa.lanes + all_rows) * (cycles_of(program) + 3 * len(modes) + 24 * modes.count(STRIDED))
     tasks = plan.tasks(cycles)
-    column_parts = 1 if all_rows >= 4 * tasks or columns < 64 * tasks else tasks
+    column_parts = select((all_rows < 4 * tasks) & (columns >= 64 * tasks), tasks, 1)
     arguments: dict[str, object] = {}
     for n, (buffer, own) in enumerate(zip(operands, strides)):
         arguments[f"operand{n}"], arguments[f"row_stride{n}"], arguments[f"stride{n}"] = buffer, own[-2], own[-1]
     plan.launch(
         elementwise(program, modes),
-        max(column_parts, min(tasks, all_rows)),
+        maximum(column_parts, minimum(tasks, all_rows)),
+        arguments,
         label=label or "elementwise",
         flops=size * len(program.operations),
-        traffic=0,
         columns=columns,
         rows=lengths[-2],
         all_rows=all_rows,
         column_parts=column_parts,
         nest=nest_table(lengths[:-2], [own for own, mode in zip(strides, modes) if mode != FIXED]),
-        **arguments,
     )

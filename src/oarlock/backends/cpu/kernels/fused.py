@@ -5,11 +5,36 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
+import numpy as np
+
 from oarlock.backends.cpu.buffers import Buffer, Dims, memory_order, positions
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.values import i64
 from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.kernels.reduce import run_reduction
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.compiler.programs import ElementwiseProgram
+from oarlock.symbolic.integers import (
+    Integer,
+    mapped,
+    plain_if_fixed,
+    same,
+    varies,
+)
+
+
+@kernel
+def store_sizes(k: Builder) -> None:
+    with k.loop(k.integer("count")) as at:
+        k.pointer("out", i64)[at] = k.table("sizes")[at]
+
+
+@lowering("sizes")
+def lower_sizes(plan: Context, *, dims: Dims) -> Buffer:
+    out = plan.empty((len(dims),), np.int64)
+    plan.launch(store_sizes(), 1, label="sizes", out=out, count=len(dims), sizes=dims)
+    return out
 
 
 @lowering("positions")
@@ -17,15 +42,20 @@ def lower_positions(plan: Context, *, dims: Dims) -> Buffer:
     return positions(dims)
 
 
+def _is_long(size: Integer) -> bool:
+    return varies(size) or size >= 8
+
+
 def _aligned(plan: Context, inputs: Sequence[Buffer], dims: Dims) -> tuple[list[Buffer], Dims]:
     """The inputs broadcast to `dims`, and the order to visit them in. Those that lie across it are transposed first."""
     spread = [buffer.broadcast(dims) for buffer in inputs]
     order = memory_order(dims, spread)
     inner = next((axis for axis in reversed(order) if dims[axis] != 1), None)
-    for number, buffer in enumerate(spread if inner is not None and dims[inner] >= 8 else ()):
-        if buffer.strides[inner] not in (0, 1) and not buffer.is_virtual and buffer.dtype.itemsize >= 4:  # type: ignore[index]
+    for number, buffer in enumerate(spread if inner is not None else ()):
+        is_across = not buffer.is_virtual and buffer.dtype.itemsize >= 4 and buffer.strides[inner] not in (0, 1)  # type: ignore[index]
+        if is_across and _is_long(dims[inner]):  # type: ignore[index]
             distinct = buffer.view([dim if step else 1 for dim, step in zip(dims, buffer.strides)], buffer.strides)
-            if distinct.size < prod(dims) or any(dim >= 8 and step == 1 for dim, step in zip(dims, buffer.strides)):
+            if distinct.dims != dims or any(step == 1 and _is_long(dim) for dim, step in zip(dims, buffer.strides)):
                 spread[number] = plan.arrange(distinct, order).broadcast(dims)
     return spread, order
 
@@ -34,7 +64,9 @@ def _aligned(plan: Context, inputs: Sequence[Buffer], dims: Dims) -> tuple[list[
 def lower_map(
     plan: Context, *inputs: Buffer, program: ElementwiseProgram, dims: Dims, label: str, is_epilogue: bool, shares: bool
 ) -> tuple[Buffer, ...]:
-    def build(plan: Context) -> tuple[Buffer, ...]:
+    dims = mapped(dims, plain_if_fixed)
+
+    def build(plan: Context, *inputs: Buffer) -> tuple[Buffer, ...]:
         spread, order = _aligned(plan, inputs, dims)
         outputs = tuple([plan.empty(dims, dtype.numpy, order) for dtype in program.output_dtypes])
         for out in outputs:
@@ -42,10 +74,9 @@ def lower_map(
         run_program(plan, program, spread, outputs, label)
         return outputs
 
-    if all(buffer.is_constant for buffer in inputs) and prod(dims) <= max([x.size for x in inputs], default=0):
-        largest = sorted(inputs, key=lambda buffer: -buffer.size)
-        return plan.derived((program, *[largest.index(buffer) for buffer in inputs]), largest, build)
-    return build(plan)
+    if all(x.is_constant for x in inputs) and not varies(dims) and any(same(x.size, prod(dims)) for x in inputs):
+        return plan.derived((program, dims), inputs, build)
+    return build(plan, *inputs)
 
 
 @lowering("fused_reduce")

@@ -111,11 +111,11 @@ def lower(
         return None
     mean, variance = plan.empty((x.dims[0], groups)), plan.empty((x.dims[0], groups))
     tasks, finishers, arguments = _prepare(plan, x, epsilon, scale=scale, bias=bias, group_mean=mean, variance=variance)
-    plan.launch(sum_moments(), tasks, label="group_norm moments", flops=4 * x.size, **arguments)
-    plan.launch(finish_group_moments(), finishers, **arguments)
-    plan.launch(find_group_factors(), finishers, **arguments)
+    plan.launch(sum_moments(), tasks, arguments, label="group_norm moments", flops=4 * x.size)
+    plan.launch(finish_group_moments(), finishers, arguments)
+    plan.launch(find_group_factors(), finishers, arguments)
     out = add_output(plan, arguments, epilogue)
-    plan.launch(normalize(out.code), tasks, label="group_norm", flops=3 * x.size, **arguments, **out.arguments)
+    plan.launch(normalize(out.code), tasks, arguments, label="group_norm", flops=3 * x.size, **out.arguments)
     return out, mean, variance
 
 
@@ -136,14 +136,14 @@ def lower_grad(
     results = {name: plan.empty(x.dims[:2]) for name in ("scale_grads", "bias_grads", "level", "slope")}
     tasks, finishers, arguments = _prepare(plan, x, epsilon, scale=scale, group_mean=mean, variance=variance, **results)
     arguments["y"] = plan.arrange(y, channels_last(y.ndim))
-    plan.launch(find_group_factors(), finishers, **arguments)
-    plan.launch(sum_gradients(None), tasks, label="group_norm_grad sums", flops=4 * x.size, **arguments)
-    plan.launch(finish_group_gradients(), finishers, **arguments)
+    plan.launch(find_group_factors(), finishers, arguments)
+    plan.launch(sum_gradients(None), tasks, arguments, label="group_norm_grad sums", flops=4 * x.size)
+    plan.launch(finish_group_gradients(), finishers, arguments)
     sums = [
         plan.lower("reduce_sum", results[name], axes=(0,), keepdims=False) for name in ("scale_grads", "bias_grads")
     ]
     out = add_output(plan, arguments, epilogue)
     plan.launch(
-        normalize_grad(None, out.code), tasks, label="group_norm_grad", flops=5 * x.size, **arguments, **out.arguments
+        normalize_grad(None, out.code), tasks, arguments, label="group_norm_grad", flops=5 * x.size, **out.arguments
     )
     return out, *sums

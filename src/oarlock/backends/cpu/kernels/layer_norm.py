@@ -89,7 +89,7 @@ def lower(
     plan.may_overwrite(out.buffer, x, scale, bias, *out.operands.values())
     tasks = plan.tasks(6 * x.size // plan.isa.lanes + 40 * mean.size, mean.size)
     arguments = _rows(x, epsilon, scale=scale, bias=bias, mean=mean, variance=variance)
-    plan.launch(layer_norm(out.code), tasks, flops=7 * x.size, **arguments, **out.arguments)
+    plan.launch(layer_norm(out.code), tasks, arguments, flops=7 * x.size, **out.arguments)
     return out, mean, variance
 
 
@@ -103,7 +103,7 @@ def lower_grad(plan: Context, *inputs: Buffer, epsilon: float, epilogue: Epilogu
     out = epilogue.attach(plan, plan.empty(x.dims), -1)
     plan.may_overwrite(out.buffer, y, x, scale, mean, variance, *out.operands.values())
     arguments = _rows(x, epsilon, y=y, scale=scale, mean=mean, variance=variance, partials=partials)
-    plan.launch(layer_norm_grad(out.code), tasks, flops=14 * x.size, **arguments, **out.arguments)
+    plan.launch(layer_norm_grad(out.code), tasks, arguments, flops=14 * x.size, **out.arguments)
     scale_grad, bias_grad = plan.empty(scale.dims), plan.empty(scale.dims)
     plan.launch(
         sum_parameter_grads(), plan.tasks(partials.size // 4, scale.size), partials=partials, parts=tasks,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,11 @@ from oarlock.backends.cpu.codegen.values import Type, i64, type_of
 from oarlock.backends.cpu.kernels.copy import as_bits
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.strides import dense_strides, sliced_strides
+from oarlock.symbolic.integers import (
+    hint,
+    maximum,
+    select,
+)
 
 _JOINED_BYTES = 8 << 10  # of a concat's result, which stay in the first cache until every part has been written
 
@@ -80,7 +87,7 @@ def _join(plan: Context, parts: list[Buffer], out: Buffer, rows: int) -> None:
         out=out,
         width=width,
         rows=rows,
-        block=max(1, _JOINED_BYTES * rows // out.nbytes),
+        block=maximum(1, _JOINED_BYTES * rows // out.nbytes),
         count=len(parts),
         parts=entries,
     )
@@ -90,17 +97,17 @@ def _join(plan: Context, parts: list[Buffer], out: Buffer, rows: int) -> None:
 def lower_concat(plan: Context, *parts: Buffer, axis: int) -> Buffer:
     dims = list(parts[0].dims)
     dims[axis] = sum([part.dims[axis] for part in parts])
-    model = max(parts, key=lambda part: part.nbytes)
-    order, start = model.order, 0
+    model = max(parts, key=lambda part: hint(part.nbytes))  # any layout is right
+    order = model.order
     out = plan.empty(dims, model.dtype, order)
     rows = prod([dims[outer] for outer in order[: order.index(axis)]])
-    splits_well = rows >= 4 * plan.threads or out.nbytes < 16 * _JOINED_BYTES
-    if out.size and splits_well and out.dtype.itemsize in (4, 8) and all(part.is_dense(order) for part in parts):
-        _join(plan, list(parts), out, rows)
-        return out
-    for part in parts:
-        plan.copy(part, out.sliced(axis, start, part.dims[axis]), "concat")
-        start += part.dims[axis]
+    can_join = out.size > 0 and out.dtype.itemsize in (4, 8) and all(part.is_dense(order) for part in parts)
+    for joins in plan.branches(can_join and (rows >= 4 * plan.threads) | (out.nbytes < 16 * _JOINED_BYTES)):
+        if joins:
+            _join(plan, list(parts), out, rows)
+            continue
+        for part, start in zip(parts, accumulate([part.dims[axis] for part in parts], initial=0)):
+            plan.copy(part, out.sliced(axis, start, part.dims[axis]), "concat")
     return out
 
 
@@ -145,7 +152,7 @@ def scatter(k: Builder, element: Type, single: bool, add: bool) -> None:
                 out.store(target * width + column, value, mask)
 
 
-def _extents(x: Buffer, index: Buffer, axis: int) -> dict[str, int]:
+def _extents(x: Buffer, index: Buffer, axis: int) -> dict[str, Any]:
     return {"outer": prod(x.dims[:axis]), "size": x.dims[axis], "count": index.size, "width": prod(x.dims[axis + 1 :])}
 
 
@@ -153,7 +160,7 @@ def _extents(x: Buffer, index: Buffer, axis: int) -> dict[str, int]:
 def lower_gather(plan: Context, x: Buffer, index: Buffer, *, axis: int) -> Buffer | None:
     if not x.size or not index.size or x.dtype.itemsize > 8:
         return None
-    if not x.is_dense() and 16 * index.size < x.dims[axis] and not x.is_constant:
+    if not x.is_constant and not x.is_dense() and 16 * index.size < x.dims[axis]:
         return None  # NumPy reads the few slices where they are
     out = plan.empty((*x.dims[:axis], *index.dims, *x.dims[axis + 1 :]), x.dtype)
     extents = _extents(x, index, axis)
@@ -178,7 +185,7 @@ def lower_scatter(plan: Context, x: Buffer, index: Buffer, updates: Buffer, *, a
         return None
     index, updates = plan.arrange(index), plan.arrange(updates)
     out, extents = _overwritable_copy(plan, x, None), _extents(x, index, axis)
-    limit = extents["outer"] if extents["width"] < 16 else max(extents["outer"], plan.threads)
+    limit = maximum(extents["outer"], select(extents["width"] < 16, 1, plan.threads))
     plan.launch(
         scatter((out if add else as_bits(out)).element, extents["width"] == 1, add),
         plan.tasks(updates.nbytes // 8, limit),

@@ -17,6 +17,9 @@ from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.graph.builder import trace
 from oarlock.graph.ir import Graph, aliases_input, needed_nodes
 from oarlock.spec import Spec
+from oarlock.symbolic.integers import (
+    round_up,
+)
 
 _GRAIN = 64  # tasks begin at multiples of this many elements of a tensor
 
@@ -65,7 +68,7 @@ def _launch(plan: Context, name: str, graph: Graph, wanted: list[int], calls: li
     outputs = [graph.outputs[number] for number in wanted]
     program, values = program_of(needed_nodes(graph.nodes, outputs), outputs)
     places = {value: number for number, value in enumerate(graph.inputs)}
-    varying = tuple([value.spec.size != 1 for value in values])
+    varying = tuple([bool(value.spec.size != 1) for value in values])
     entries: list[Any] = []
     results, length = [], 0
     for call in calls:
@@ -78,7 +81,7 @@ def _launch(plan: Context, name: str, graph: Graph, wanted: list[int], calls: li
         for out in results[-1]:
             plan.may_overwrite(out, *inputs)
         entries += (length, model.size, *inputs, *results[-1])
-        length += -(-model.size // _GRAIN) * _GRAIN
+        length += round_up(model.size, _GRAIN)
     tasks = plan.tasks(length * len(values) // 8) if any(varying) else 1
     plan.launch(update_many(program, varying), tasks, label=name, length=length, tensors=len(calls), entries=entries)
     return results
@@ -92,7 +95,7 @@ def lower_update(plan: Context, rate: Buffer, *members: Buffer, step: Any, **att
         group = members[start : start + width]
         if any(member.size != 1 and member.dims != group[0].dims for member in group):
             return None
-        kinds.setdefault(tuple([(member.dtype, member.size == 1) for member in group]), []).append(start)
+        kinds.setdefault(tuple([(member.dtype, bool(member.size == 1)) for member in group]), []).append(start)
     formulas = [_formula(step, rate, members[starts[0] : starts[0] + width], attrs) for starts in kinds.values()]
     if None in formulas:
         return None

@@ -6,7 +6,6 @@ Two tables from `reaches.listed` say which: one for the last axis (columns), and
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -21,11 +20,25 @@ from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
-from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, listed, reach, runs, sources_and_taps
+from oarlock.backends.cpu.kernels.reaches import (
+    Axis,
+    axes_of,
+    channel_lanes,
+    listed,
+    reach,
+    runs,
+    sources_and_taps,
+    table_row,
+    with_width,
+)
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.ops.windows import output_size
 from oarlock.strides import channels_last
+from oarlock.symbolic.integers import (
+    Integer,
+    ceil_div,
+)
 
 _MOST_UNROLLED = 4
 # A table's form is a count of sources to unroll, or one of these. A run is consecutive sources with one weight.
@@ -56,10 +69,7 @@ class _Pixel:
     def __init__(self, k: Builder, forms: Forms, line: Value, row: Value, column: Value, image_start: Value) -> None:
         channels, width, columns = k.integers("channels width columns")
         self.offset, self._start = (line * columns + column) * channels, image_start
-        entries = [
-            k.pointer(f"{name}_table", i64) + at * k.integer(f"{name}_width")
-            for name, at in (("row", row), ("column", column))
-        ]
+        entries = [table_row(k.pointer(f"{name}_table", i64), at) for name, at in (("row", row), ("column", column))]
         self._walks = list(zip(entries, forms, (width * channels, channels)))
         self._unrolled = [list(_sources(*walk)) if walk[1] > 0 else None for walk in self._walks]
 
@@ -126,86 +136,100 @@ def max_pool_grad(k: Builder, forms: Forms, is_partition: bool) -> None:
 
 
 class Table(NamedTuple):
-    entries: np.ndarray
-    form: int
+    """Which sources each output of some axes has, and their weights."""
+
+    entries: Buffer
+    form: int | None  # None if no kernel can read it
 
 
-def weighted_table(sources: np.ndarray, valid: np.ndarray, weights: Any) -> Table:
+def weighted_table(sources: np.ndarray, valid: np.ndarray, weights: Any) -> tuple[np.ndarray, int]:
     entries = listed(valid, sources, np.asarray(weights, np.float32).view(np.int32))
     count = entries.shape[1] // 2
-    return Table(entries, count if count <= _MOST_UNROLLED and entries[:, 0].min() == count else LISTED)
+    return with_width(entries), count if count <= _MOST_UNROLLED and entries[:, 0].min() == count else LISTED
 
 
-def _arguments(plan: Context, x: Buffer, places: Dims, rows: Table, columns: Table) -> tuple[int, dict[str, Any]]:
-    """The cycles that a pass takes, and what `_pixels` reads."""
+def _arguments(
+    plan: Context, x: Buffer, places: Dims, tables: Sequence[Table], taps: Integer
+) -> tuple[Integer, dict[str, Any]]:
+    """The cycles that a pass takes, with about `taps` sources for each output, and what `_pixels` reads."""
     channels, pixels = x.dims[1], x.dims[0] * prod(places)
-    taps = prod([int(table.entries[len(table.entries) // 2, 0]) or 1 for table in (rows, columns)])
-    return pixels * (2 + -(-channels // plan.isa.lanes)) * (taps + 3), {
+    return pixels * (2 + ceil_div(channels, plan.isa.lanes)) * (taps + 3), {
         "x": plan.arrange(x, channels_last(x.ndim)), "images": x.dims[0], "channels": channels, "width": x.dims[-1],
         "image_size": x.size // x.dims[0], "rows": prod(places[:-1]), "columns": places[-1], "granule": 1,
-        "row_table": plan.constant(rows.entries), "row_width": rows.entries.shape[1],
-        "column_table": plan.constant(columns.entries), "column_width": columns.entries.shape[1],
-        "flops": pixels * channels * taps,
+        "row_table": tables[0].entries, "column_table": tables[1].entries, "flops": pixels * channels * taps,
     }  # fmt: skip
 
 
+def _forms(tables: Sequence[Table]) -> Forms:
+    return Forms(*[table.form for table in tables])  # type: ignore[arg-type]
+
+
 def combine(
-    plan: Context, label: str, x: Buffer, places: Dims, rows: Table, columns: Table, epilogue: Epilogue
+    plan: Context, label: str, x: Buffer, places: Dims, tables: Sequence[Table], taps: Integer, epilogue: Epilogue
 ) -> FusedOutput:
-    """The image whose space is `places`, made from `x` as the tables say."""
-    cycles, arguments = _arguments(plan, x, places, rows, columns)
-    out = plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim))
-    fused = epilogue.attach(plan, out, 1)
-    lanes = channel_lanes(plan.isa.lanes, x.dims[1])
-    compiled = combine_pixels(label == "max_pool", Forms(rows.form, columns.form), lanes, fused.code)
-    plan.launch(compiled, plan.tasks(cycles, out.size // x.dims[1]), label=label, **arguments, **fused.arguments)
-    return fused
+    """The image whose space is `places`, made from `x` as the tables of its rows and its columns say."""
+    cycles, arguments = _arguments(plan, x, places, tables, taps)
+    out = epilogue.attach(plan, plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim)), 1)
+    code = combine_pixels(label == "max_pool", _forms(tables), channel_lanes(plan.isa.lanes, x.dims[1]), out.code)
+    plan.launch(code, plan.tasks(cycles, x.dims[0] * prod(places)), arguments, label=label, **out.arguments)
+    return out
 
 
-def _run_table(axes: tuple[Axis, ...], transposed: bool, weight: float) -> Table | None:
-    """For a long window along one axis, whose sources would make a vast list."""
-    if len(axes) != 1 or axes[0].window <= _MOST_UNROLLED or axes[0].dilation != 1:
-        return None
-    counts, firsts = runs(axes[0], transposed)
-    weights = np.full(len(counts), np.float32(weight).view(np.int32))
-    return Table(np.stack([counts, firsts, weights], 1, dtype=np.int64), RUN)
+def _is_run(axes: tuple[Axis, ...]) -> bool:
+    """Whether this is a long window along one axis, whose sources would make a vast list."""
+    return len(axes) == 1 and axes[0].window > _MOST_UNROLLED and axes[0].dilation == 1
 
 
-@functools.lru_cache(maxsize=32)
-def _sum_table(axes: tuple[Axis, ...], transposed: bool, scale: float) -> Table:
-    return _run_table(axes, transposed, scale) or weighted_table(*reach(axes, transposed), scale)
+def _run_entries(axis: Axis, transposed: bool, weight: float) -> np.ndarray:
+    counts, firsts = runs(axis, transposed)
+    return np.stack([counts, firsts, np.full(len(counts), np.float32(weight).view(np.int32))], 1)
 
 
-def _max_table(axes: tuple[Axis, ...]) -> Table:
-    """Repeating a source changes no maximum, so a window at the border is unrolled like any other."""
-    entries = sources_and_taps(axes)
-    return Table(entries, count if (count := entries.shape[1] // 2) <= _MOST_UNROLLED else LISTED)
+def _sum_table(axes: tuple[Axis, ...], transposed: bool, scale: float) -> tuple[np.ndarray, int]:
+    if _is_run(axes):
+        return with_width(_run_entries(axes[0], transposed, scale)), RUN
+    return weighted_table(*reach(axes, transposed), scale)
 
 
-def _max_tables(axes: tuple[Axis, ...]) -> list[Table] | None:
-    """None if some window sees only padding."""
-    tables = [_run_table(part, False, 1) or _max_table(part) for part in (axes[:-1], axes[-1:])]
-    return tables if all(table.entries[:, 0].all() for table in tables) else None
+def _max_table(axes: tuple[Axis, ...]) -> tuple[np.ndarray, int | None]:
+    """Repeating a source changes no maximum, so a window at the border is unrolled like any other.
+
+    No form serves a window that sees only padding.
+    """
+    entries = _run_entries(axes[0], False, 1) if _is_run(axes) else sources_and_taps(axes)
+    form = RUN if _is_run(axes) else count if (count := entries.shape[1] // 2) <= _MOST_UNROLLED else LISTED
+    return with_width(entries), form if entries[:, 0].all() else None
+
+
+def _max_tables(plan: Context, x: Buffer, axes: tuple[Axis, ...]) -> list[Table] | None:
+    tables = [Table(*plan.table(_max_table, part)) for part in (axes[:-1], axes[-1:])] if is_work(x) else None
+    return tables if tables and all(table.form is not None for table in tables) else None
+
+
+def _sum_tables(plan: Context, axes: tuple[Axis, ...], transposed: bool, scale: float) -> list[Table]:
+    return [
+        Table(*plan.table(_sum_table, part, transposed, share)) for part, share in ((axes[:-1], scale), (axes[-1:], 1))
+    ]
 
 
 @lowering("max_pool", epilogue=True)
 def lower_max_pool(plan: Context, x: Buffer, *, epilogue: Epilogue, **geometry: Any) -> FusedOutput | None:
     places = output_size(x.dims[2:], **geometry)
-    tables = _max_tables(axes_of(x.dims[2:], places, **geometry)) if is_work(x) else None
-    return combine(plan, "max_pool", x, places, tables[0], tables[1], epilogue) if tables else None
+    tables = _max_tables(plan, x, axes_of(x.dims[2:], places, **geometry))
+    return combine(plan, "max_pool", x, places, tables, prod(geometry["window"]), epilogue) if tables else None
 
 
 def _is_partition(axes: Sequence[Axis]) -> bool:
-    return all(a == Axis(a.places * a.window, a.places, a.window, a.window, 0, 1) for a in axes)
+    return all(a[2:] == (a.window, a.window, 0, 1) and a.length == a.places * a.window for a in axes)
 
 
 @lowering("max_pool_grad")
 def lower_max_pool_grad(plan: Context, y: Buffer, x: Buffer, **geometry: Any) -> Buffer | None:
     axes = axes_of(x.dims[2:], y.dims[2:], **geometry)
-    tables = _max_tables(axes) if is_work(x) else None
+    tables = _max_tables(plan, x, axes)
     if not tables:
         return None
-    cycles, arguments = _arguments(plan, x, y.dims[2:], *tables)
+    cycles, arguments = _arguments(plan, x, y.dims[2:], tables, prod(geometry["window"]))
     y, out = plan.arrange(y, channels_last(y.ndim)), plan.empty(x.dims, order=channels_last(x.ndim))
     is_partition = _is_partition(axes)
     if not is_partition:
@@ -213,7 +237,7 @@ def lower_max_pool_grad(plan: Context, y: Buffer, x: Buffer, **geometry: Any) ->
     if any((axis.window - 1) * axis.dilation >= axis.stride for axis in axes):
         arguments["granule"] = prod(y.dims[2:])  # windows overlap, so a task takes whole images
     tasks = plan.tasks(2 * cycles, y.size // y.dims[1] // arguments["granule"])
-    plan.launch(max_pool_grad(Forms(*[table.form for table in tables]), is_partition), tasks, y=y, out=out, **arguments)
+    plan.launch(max_pool_grad(_forms(tables), is_partition), tasks, arguments, y=y, out=out)
     return out
 
 
@@ -224,10 +248,8 @@ def lower_sum_pool(
     if not is_work(x):
         return None
     places = output_size(x.dims[2:], **geometry)
-    axes = axes_of(x.dims[2:], places, **geometry)
-    return combine(
-        plan, "sum_pool", x, places, _sum_table(axes[:-1], False, scale), _sum_table(axes[-1:], False, 1), epilogue
-    )
+    tables = _sum_tables(plan, axes_of(x.dims[2:], places, **geometry), False, scale)
+    return combine(plan, "sum_pool", x, places, tables, prod(geometry["window"]), epilogue)
 
 
 @lowering("sum_pool_grad", epilogue=True)
@@ -237,6 +259,5 @@ def lower_sum_pool_grad(
     if not is_work(y) or 0 in size:
         return None
     axes = axes_of(size, y.dims[2:], **geometry)
-    return combine(
-        plan, "sum_pool_grad", y, size, _sum_table(axes[:-1], True, scale), _sum_table(axes[-1:], True, 1), epilogue
-    )
+    taps = prod([ceil_div(axis.window, axis.stride) for axis in axes])
+    return combine(plan, "sum_pool_grad", y, size, _sum_tables(plan, axes, True, scale), taps, epilogue)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from oarlock.backends.cpu.buffers import Dims
+from oarlock.backends.cpu.codegen.values import Pointer, Value
+from oarlock.symbolic.integers import (
+    Integer,
+)
 
 
 class Axis(NamedTuple):
@@ -66,7 +69,15 @@ def listed(valid: np.ndarray, *fields: np.ndarray) -> np.ndarray:
     return np.concatenate([counts, entries.reshape(len(valid), -1)], 1, dtype=np.int64)
 
 
-@functools.lru_cache(maxsize=64)
+def with_width(entries: np.ndarray) -> np.ndarray:
+    """A table as kernels read it: the length of its rows, and then the rows."""
+    return np.append(entries.shape[1], entries).astype(np.int64)
+
+
+def table_row(table: Pointer, number: Value) -> Pointer:
+    return table + (1 + number * table[0])
+
+
 def sources_and_taps(axes: tuple[Axis, ...], transposed: bool = False) -> np.ndarray:
     sources, valid = reach(axes, transposed)
     return listed(valid, sources, np.arange(valid.shape[1]))
@@ -84,6 +95,6 @@ def runs(axis: Axis, transposed: bool) -> tuple[np.ndarray, np.ndarray]:
     return end.clip(0, count) - first, first
 
 
-def channel_lanes(lanes: int, channels: int) -> int:
+def channel_lanes(lanes: int, channels: Integer) -> int:
     """The widest vector within the channels. The last one of a pixel overlaps the one before, so none needs a mask."""
-    return min(lanes, 1 << (channels.bit_length() - 1))
+    return next(width for width in (16, 8, 4, 2, 1) if width <= lanes and channels >= width)

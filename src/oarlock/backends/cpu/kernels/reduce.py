@@ -19,11 +19,16 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.operations import cycles_of, elements, evaluate, lanes_of
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, f64
-from oarlock.backends.cpu.kernels.elementwise import Row, access_modes, operand_pointers
+from oarlock.backends.cpu.kernels.elementwise import CONTIGUOUS, Row, access_modes, operand_pointers
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.compiler.fusion import REDUCTIONS
 from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.strides import collapse
+from oarlock.symbolic.integers import (
+    Integer,
+    ceil_div,
+    minimum,
+)
 
 _RUN = 1024  # elements of a row that are folded before the total is touched; also the width of a block of columns
 _ROWS = 16  # rows that are folded in registers
@@ -73,7 +78,7 @@ class _Fold:
 
     def store(self, offset: Value, total: Value, mask: Value | None = None) -> None:
         if self.how == "sum" and total.type.kind == "f":
-            total = total / self.k.real("divisor", f64)
+            total = total / self.k.integer("divisor").to(f64)
         self.k.pointer("out", self.result).store(offset, total.to(self.result), mask)
 
 
@@ -135,17 +140,13 @@ def run_reduction(
     dims: tuple[int, ...],
     axes: Sequence[int],
     label: str = "",
-    divisor: int = 1,
 ) -> Buffer:
     """Reduce the program's one output, over `inputs` broadcast to `dims`, which hold elements. `axes` keep size one."""
     inputs = [buffer.broadcast(dims) for buffer in inputs]
     order, how, dtype = memory_order(dims, inputs), REDUCTIONS[name], program.output_dtypes[0].numpy
     out = plan.empty([1 if axis in axes else dim for axis, dim in enumerate(dims)], dtype, order)
-    divisor = prod([dims[axis] for axis in axes]) if name == "reduce_mean" else divisor
-    parts = _fold(plan, how, program, inputs, axes, order, out, divisor, label or name)
-    if parts is not None:
-        identity = ElementwiseProgram.identity(dtypes.from_numpy(parts.dtype))
-        _fold(plan, how, identity, [parts], (0,), (0, 1), out, divisor, f"{name} (parts)", may_split=False)
+    divisor = prod([dims[axis] for axis in axes]) if name == "reduce_mean" else 1
+    _fold(plan, how, program, inputs, axes, order, out, divisor, label or name)
     return out
 
 
@@ -157,11 +158,10 @@ def _fold(
     axes: Sequence[int],
     order: Sequence[int],
     out: Buffer,
-    divisor: int,
+    divisor: Integer,
     label: str,
-    may_split: bool = True,
-) -> Buffer | None:
-    """Add one step. It fills `out`, or else returns a row of partial results for each part of the reduced loops."""
+) -> None:
+    """Add the step that fills `out`. Where that has too few elements for the threads, they share the reduced loops."""
     dims, strides = inputs[0].dims, [buffer.strides for buffer in inputs]
     kept, kept_strides = collapse(dims, strides, [axis for axis in order if axis not in axes])
     reduced, reduced_strides = collapse(dims, strides, [axis for axis in order if axis in axes])
@@ -178,28 +178,30 @@ def _fold(
         arguments[f"row_stride{n}"] = 0 if by_rows else reduced_strides[n].pop()
     size = prod(dims)
     tasks = plan.tasks((size // plan.isa.lanes) * (cycles_of(program) + 3 * len(inputs)) + size // columns * 20)
-    width = _RUN if may_split else 64
-    places = prod(kept) * (1 if by_rows else -(-columns // width))
-    units = prod(reduced) * (-(-columns // _RUN) if by_rows else -(-rows // _ROWS))
-    parts = min(tasks, units) if may_split and places < 2 * tasks and units > places else 1
-    wide = how == "sum" and out.dtype.kind == "f"
-    partials = plan.empty((parts, out.size), np.float64 if wide else out.dtype) if parts > 1 else None
+    places = prod(kept) * (1 if by_rows else ceil_div(columns, _RUN))
+    units = prod(reduced) * (ceil_div(columns, _RUN) if by_rows else ceil_div(rows, _ROWS))
     modes = access_modes(inputs, [[1, stride] for stride in inner])
-    plan.launch(
-        (reduce_rows if by_rows else reduce_columns)(program, modes, how, (partials or out).element),
-        parts if partials else min(tasks, places),
-        label=label,
-        flops=size * (1 + len(program.operations)),
-        out=partials or out,
-        divisor=1.0 if partials else float(divisor),
-        columns=columns,
-        rows=rows,
-        width=width,
-        parts=parts,
-        kept=prod(kept),
-        reduced=prod(reduced),
-        kept_nest=nest_table(kept, kept_strides),
-        reduced_nest=nest_table(reduced, reduced_strides),
-        **arguments,
-    )
-    return partials
+    arguments.update(columns=columns, rows=rows, width=_RUN, kept=prod(kept), reduced=prod(reduced))
+    arguments.update(kept_nest=nest_table(kept, kept_strides), reduced_nest=nest_table(reduced, reduced_strides))
+    arguments.update(label=label, flops=size * (1 + len(program.operations)))
+    generator = reduce_rows if by_rows else reduce_columns
+    for splits in plan.branches((places < 2 * tasks) & (units > places) & (tasks > 1)):
+        if not splits:
+            code = generator(program, modes, how, out.element)
+            plan.launch(code, minimum(tasks, places), arguments | {"divisor": divisor}, out=out, parts=1)
+            continue
+        parts, is_wide = minimum(tasks, units), how == "sum" and out.dtype.kind == "f"
+        partials = plan.empty((parts, out.size), np.float64 if is_wide else out.dtype)
+        code = generator(program, modes, how, partials.element)
+        plan.launch(code, parts, arguments | {"divisor": 1}, out=partials, parts=parts)
+        _fold_parts(plan, how, partials, out, divisor, f"{label} (parts)")
+
+
+def _fold_parts(plan: Schedule, how: str, partials: Buffer, out: Buffer, divisor: Integer, label: str) -> None:
+    """Add the step that folds the rows of `partials` into `out`."""
+    (parts, columns), width = partials.dims, 64
+    code = reduce_columns(ElementwiseProgram.identity(dtypes.from_numpy(partials.dtype)), CONTIGUOUS, how, out.element)
+    tasks = plan.tasks(partials.size // 4, ceil_div(columns, width))
+    loops = {"rows": parts, "columns": columns, "row_stride0": columns, "width": width, "kept": 1, "reduced": 1}
+    nests = {"kept_nest": nest_table([], [[]]), "reduced_nest": nest_table([], [[]]), "divisor": divisor}
+    plan.launch(code, tasks, nests, label=label, operand0=partials, out=out, parts=1, **loops)

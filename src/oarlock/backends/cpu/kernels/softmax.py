@@ -95,7 +95,7 @@ def _launch(plan: Context, compiled: Kernel, label: str, axis: int, x: Buffer, *
     columns = x.dims[axis]
     rows = x.size // columns
     tasks = plan.tasks(16 * x.size // plan.isa.lanes + 60 * rows, rows)
-    plan.launch(compiled, tasks, label=label, flops=20 * x.size, x=x, rows=rows, columns=columns, **others)
+    plan.launch(compiled, tasks, others, label=label, flops=20 * x.size, x=x, rows=rows, columns=columns)
 
 
 def _lower_along(name: str, plan: Context, *inputs: Buffer, axis: int) -> Buffer | None:

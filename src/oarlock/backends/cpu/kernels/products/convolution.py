@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import operator
+from collections.abc import Iterator
 from math import prod
 from typing import Any, NamedTuple
 
@@ -17,9 +18,15 @@ from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, 
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import zeros
 from oarlock.backends.cpu.kernels.products.tiles import choose_tile
-from oarlock.backends.cpu.kernels.products.winograd import Method, choose_method, run_winograd, run_winograd_weight_grad
+from oarlock.backends.cpu.kernels.products.winograd import Method, methods, run_winograd, run_winograd_weight_grad
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.strides import channels_last, dense_strides
+from oarlock.symbolic.integers import (
+    ceil_div,
+    fixed,
+    mapped,
+    plain_if_fixed,
+)
 
 Pads = tuple[tuple[int, int], ...]
 
@@ -86,7 +93,7 @@ def _grid_arguments(
     entries, taps, first_tap = [], [], 0
     for start, _, displacements in phases:
         offset = sum([at * stride for at, stride in zip(start, out.strides[2:])])
-        places = [-((at - length) // step) for at, length, step in zip(start, out.dims[2:], out_steps)]
+        places = [ceil_div(length - at, step) for at, length, step in zip(start, out.dims[2:], out_steps)]
         entries += [first_tap, len(displacements), offset, out.dims[0], *places]
         first_tap += len(displacements)
         for displacement in displacements:
@@ -114,7 +121,7 @@ def _as_runs(plan: Context, x: Buffer, geometry: Geometry, groups: int) -> tuple
         return with_channels_last(plan, x), geometry, channels // groups
     (before, after), order = geometry.pads[-1], channels_last(x.ndim)
 
-    def pad(plan: Context) -> Buffer:
+    def pad(plan: Context, x: Buffer) -> Buffer:
         padded = plan.empty((*x.dims[:-1], before + x.dims[-1] + after), x.dtype, order)
         for start, count in ((0, before), (before + x.dims[-1], after)):
             if count:
@@ -142,14 +149,21 @@ def filters_of(plan: Context, weight: Buffer, groups: int) -> Buffer:
     return filters.transposed((0, 3, 2, 1))
 
 
+def _with_fixed_channels(x: Buffer, *weights: Buffer) -> tuple[Buffer, ...]:
+    """Tiles are chosen for the channels, so those cannot be symbolic."""
+    int(x.dims[1]), fixed([weight.dims for weight in weights])
+    return mapped((x, *weights), plain_if_fixed)  # type: ignore[no-any-return]
+
+
 def _is_for_others(x: Buffer, weight: Dims, groups: int, *more: Dims) -> bool:
     is_depthwise = groups > 1 and weight[:2] == (groups, 1)
     return is_depthwise or x.dtype not in FLOATS or any(0 in dims for dims in (x.dims, weight, *more))
 
 
-def _winograd_method(plan: Context, x: Buffer, out: Dims, geometry: Geometry, groups: int) -> Method | None:
+def _methods(plan: Context, x: Buffer, out: Dims, geometry: Geometry, groups: int) -> Iterator[Method | None]:
+    """The variants of a convolution: Winograd's methods, and None for the direct one."""
     fits = (geometry.window, geometry.strides, geometry.dilations) == ((3, 3), (1, 1), (1, 1))
-    return choose_method(plan, x.dims[1], out) if fits and groups == 1 and x.dtype == np.float32 else None
+    return methods(plan, x.dims[1], out) if fits and groups == 1 and x.dtype == np.float32 else iter([None])
 
 
 def _spread_pixels(
@@ -218,11 +232,22 @@ def _convolve(
         multiply_into(plan, _as_matrix(plan, x), matrix, result, label)
         return result
     flops = 2 * taps * (x.size * columns if transposed else out.size * inputs)
-    if method := _winograd_method(plan, x, out.dims, geometry, groups):
+    x = with_channels_last(plan, x) if x.dims[1] >= _FEW_CHANNELS else x  # once, for all variants
+    for method in _methods(plan, x, out.dims, geometry, groups):
+        if method is None:
+            _convolve_directly(plan, x, filters, result, geometry, transposed, label=label, flops=flops)
+            continue
         pads = tuple([2 - before if transposed else before for before, _ in geometry.pads])
-        x, label = with_channels_last(plan, x), f"{label} (Winograd {method.forms.side})"
-        run_winograd(plan, method, x, filters, pads, transposed, result, label=label, flops=flops)
-        return result
+        image, named = with_channels_last(plan, x), f"{label} (Winograd {method.forms.side})"
+        run_winograd(plan, method, image, filters, pads, transposed, result, label=named, flops=flops)
+    return result
+
+
+def _convolve_directly(
+    plan: Context, x: Buffer, filters: Buffer, result: FusedOutput, geometry: Geometry, transposed: bool, **more: Any
+) -> None:
+    (groups, taps, inputs, columns), out = filters.dims, result.buffer
+    size = out.dims[2:]
     ones = (1,) * len(size)
     if transposed:
         x, run, phases = with_channels_last(plan, x), inputs, _transposed_phases(geometry)
@@ -232,14 +257,13 @@ def _convolve(
         phases, steps, out_steps, order = _forward_phases(geometry), geometry.strides, ones, list(range(taps))
     tile = choose_tile(plan.isa, out.element, columns, run if run == inputs else 1, filters.is_constant)
     panels = pack(plan, filters, tile, order)
-    rows = out.dims[0] * prod([-(-length // step) for length, step in zip(size, out_steps)])
+    rows = out.dims[0] * prod([ceil_div(length, step) for length, step in zip(size, out_steps)])
     most_taps = max([len(phase.taps) for phase in phases])
     product = Product(
         "Windows", tile, rows, run, columns, most_taps, len(size), groups, inner=[Loop(len(phases), phase=1)]
     )
     grid = _grid_arguments(plan, x, steps, phases, out, out_steps, run * groups)
-    run_product(plan, product, x, Right.packed(panels), result, label=label, flops=flops, **grid)
-    return result
+    run_product(plan, product, x, Right.packed(panels), result, **more, **grid)
 
 
 @lowering("conv", epilogue=True)
@@ -255,7 +279,7 @@ def lower_conv(
 ) -> FusedOutput | None:
     if _is_for_others(x, weight.dims, groups):
         return None
-    geometry = Geometry(weight.dims[2:], **attrs)
+    (x, weight), geometry = _with_fixed_channels(x, weight), fixed(Geometry(weight.dims[2:], **attrs))
     return _convolve(
         plan, x, filters_of(plan, weight, groups), bias, geometry.places(x.dims[2:]), geometry, False, epilogue
     )
@@ -275,13 +299,13 @@ def lower_conv_transpose(
 ) -> FusedOutput | None:
     if _is_for_others(x, weight.dims, groups, size):
         return None
-    geometry = Geometry(weight.dims[2:], **attrs)
+    (x, weight), geometry = _with_fixed_channels(x, weight), fixed(Geometry(weight.dims[2:], **attrs))
     return _convolve(plan, x, swapped(filters_of(plan, weight, groups)), bias, size, geometry, True, epilogue)
 
 
 @lowering("conv_weight_grad")
 def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, **attrs: Any) -> Buffer | None:
-    geometry = Geometry(**attrs)
+    (x, y), geometry = (_with_fixed_channels(image)[0] for image in (x, y)), fixed(Geometry(**attrs))
     inputs, columns, taps = x.dims[1] // groups, y.dims[1] // groups, prod(geometry.window)
     dims = (y.dims[1], inputs, *geometry.window)
     if _is_for_others(x, dims, groups):
@@ -295,16 +319,26 @@ def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, 
         strides = (together * columns * output, columns * output + inputs * channel, output, channel, *rest)
         plan.copy(wide.view(lengths, strides), out.view(lengths, dense_strides(lengths)))
         return out
-    if method := _winograd_method(plan, x, y.dims, geometry, groups):
-        pads, label = tuple([before for before, _ in geometry.pads]), f"{label} (Winograd {method.forms.side})"
-        x, y = with_channels_last(plan, x), with_channels_last(plan, y)
-        turned = run_winograd_weight_grad(plan, method, x, y, pads, label=label, flops=2 * y.size * inputs * taps)
+    x, y = (with_channels_last(plan, image) if image.dims[1] >= _FEW_CHANNELS else image for image in (x, y))
+    for method in _methods(plan, x, y.dims, geometry, groups):
+        if method is None:
+            _weight_grad_directly(plan, x, y, out, geometry, groups, label)
+            continue
+        pads, named = tuple([before for before, _ in geometry.pads]), f"{label} (Winograd {method.forms.side})"
+        images = with_channels_last(plan, x), with_channels_last(plan, y)
+        turned = run_winograd_weight_grad(plan, method, *images, pads, label=named, flops=2 * y.size * inputs * taps)
         plan.copy(turned, filters_of(plan, out, groups).transposed((0, 2, 1, 3)))
-        return out
+    return out
+
+
+def _weight_grad_directly(
+    plan: Context, x: Buffer, y: Buffer, out: Buffer, geometry: Geometry, groups: int, label: str
+) -> None:
+    inputs, columns, taps = x.dims[1] // groups, y.dims[1] // groups, prod(geometry.window)
     pixels = _as_matrix(plan, y)
     if geometry.is_pointwise and groups == 1:
         multiply_into(plan, swapped(pixels), _as_matrix(plan, x), FusedOutput(out), label)
-        return out
+        return
     x, geometry, run = _as_runs(plan, x, geometry, groups)
     # Channels outside taps make the last copy a plain transposition, but a run of several taps has them inside.
     turned = plan.empty((groups, inputs, taps, columns), x.dtype, (0, 1, 2, 3) if run == inputs else (0, 2, 1, 3))
@@ -326,4 +360,3 @@ def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, 
         **_grid_arguments(plan, x, geometry.strides, _forward_phases(geometry), y, (1,) * (x.ndim - 2), run),
     )
     plan.copy(turned, filters_of(plan, out, groups).transposed((0, 2, 1, 3)))
-    return out

@@ -17,11 +17,22 @@ from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, u8
 from oarlock.backends.cpu.epilogue import FusedOutput
 from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Block, Chunk
-from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile
+from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile, fills_panels
 from oarlock.backends.cpu.lowering import Context
+from oarlock.symbolic.integers import (
+    Integer,
+    ceil_div,
+    gcd,
+    maximum,
+    minimum,
+    round_up,
+    select,
+    varies,
+)
 
 _SHORT_BLOCK, _TALL_BLOCK = 96, 256  # rows
 _SHORTEST_PART = 256
+_WIDEST_PANEL = 4  # vectors
 _LONGEST_TRANSPOSED_CHUNK = 64  # each step of the depth takes a cache line of the left operand
 
 
@@ -142,33 +153,43 @@ class Product(NamedTuple):
         return prod([loop.length for loop in (*self.outer, *self.inner)])
 
 
-def ceil(a: int, b: int) -> int:
-    return -(-a // b)
-
-
-def even_piece(total: int, most: int) -> int:
+def even_piece(total: Integer, most: Integer) -> Integer:
     """The size of the fewest equal pieces of at most `most`."""
-    return ceil(total, ceil(total, max(most, 1)))
+    return ceil_div(total, ceil_div(total, maximum(most, 1)))
 
 
-def _depth_parts(plan: Context, product: Product, cycles: int) -> int:
-    """Threads share the depth where the result is small beside the operands: each then reads only its part."""
+def shared_evenly(count: Integer, each: Integer, threads: Integer, most: Integer) -> Integer:
+    """The first number from `count` on whose product with `each` the threads can share evenly, or else `most`."""
+    return maximum(count, minimum(round_up(count, threads // gcd(threads, each)), most))
+
+
+def _depth_parts(plan: Context, product: Product) -> Integer:
+    """Threads share the depth where the result is small beside the operands: each then reads only its part.
+
+    This decides the order of the sums, so it does not depend on which of the tiles that don't fold was chosen.
+    """
     reader, tile, rows, depth, columns, taps, *_ = product
-    pieces = product.matrices * (tile.panels(columns) * ceil(rows, _SHORT_BLOCK) if reader == "Matrix" else 1)
-    if reader == "Windows" or pieces >= plan.threads:
+    if reader == "Windows":
         return 1
-    most = min(depth // _SHORTEST_PART, depth * (rows + columns) // (4 * rows * taps * columns))
-    return plan.tasks(cycles, most)
+    panels = ceil_div(columns * tile.fold, _WIDEST_PANEL * tile.lanes)
+    pieces = product.matrices * (panels * ceil_div(rows, _SHORT_BLOCK) if reader == "Matrix" else 1)
+    most = minimum(depth // _SHORTEST_PART, depth * (rows + columns) // (4 * rows * taps * columns))
+    cycles = product.matrices * rows * taps * depth * round_up(columns, tile.lanes) // (2 * tile.lanes)
+    return select(pieces < plan.threads, plan.tasks(cycles, most), 1)
 
 
-def _blocks_and_tasks(plan: Context, tiles: int, block_tiles: int, others: int, cycles: int) -> tuple[int, int]:
+def _blocks_and_tasks(
+    plan: Context, tiles: Integer, block_tiles: Integer, others: Integer, cycles: Integer
+) -> tuple[Integer, Integer]:
     """How many blocks the tiles make, and how many tasks share evenly the `others` units that each block has."""
-    blocks, tasks = ceil(tiles, block_tiles), plan.tasks(cycles, tiles * others)
-    while blocks < tiles and blocks * others < 8 * tasks and blocks * others % min(tasks, plan.threads):
-        blocks += 1
-    tasks = plan.tasks(cycles, blocks * others)
-    while blocks * others < 4 * tasks and blocks * others % tasks and tasks > plan.threads:
-        tasks -= plan.threads
+    tasks = plan.tasks(cycles, tiles * others)
+    most = minimum(tiles, ceil_div(8 * tasks, others))
+    blocks = shared_evenly(ceil_div(tiles, block_tiles), others, minimum(tasks, plan.threads), most)
+    units = blocks * others
+    tasks = plan.tasks(cycles, units)
+    for _ in range(3 * (plan.threads > 1)):
+        is_uneven = (units < 4 * tasks) & (units % tasks != 0) & (tasks > plan.threads)
+        tasks = maximum(tasks - is_uneven * plan.threads, 1)
     return blocks, tasks
 
 
@@ -176,56 +197,72 @@ def run_product(
     plan: Context, product: Product, left: Buffer, right: Right, result: FusedOutput, **arguments: Any
 ) -> None:
     """Add the steps that fill `result`. `arguments` are those of the step and the reader."""
-    out = result.buffer
+    depth, out = product.depth // product.tile.fold, result.buffer
+    parts = _depth_parts(plan, product)
+    for is_split in plan.branches(parts > 1):
+        if is_split:
+            part_depth = ceil_div(depth, maximum(parts, 2))
+            partials = plan.empty((ceil_div(depth, part_depth), out.size), out.dtype)
+            _launch_product(plan, product, left, right, FusedOutput(partials), part_depth, arguments)
+            sum_parts(plan, partials, result, product.columns)
+        else:
+            _launch_product(plan, product, left, right, result, depth, arguments)
+
+
+def _launch_product(
+    plan: Context,
+    product: Product,
+    left: Buffer,
+    right: Right,
+    result: FusedOutput,
+    part_depth: Integer,
+    arguments: dict[str, Any],
+) -> None:
+    """`result` has a row for each part of the depth."""
     reader, tile, rows, depth, columns, taps, *_ = product
+    out = result.buffer
     l2, itemsize, panels = isa.caches().l2, out.dtype.itemsize, tile.panels(columns) * product.groups
     cycles = tile.cycles(rows * product.matrices * product.groups, depth * taps, columns)
     depth //= tile.fold
-    part_depth = ceil(depth, _depth_parts(plan, product, cycles))
-    parts = ceil(depth, part_depth)
-    target = result if parts == 1 else FusedOutput(plan.empty((parts, out.size), out.dtype))
+    parts = ceil_div(depth, part_depth)
 
     is_transposed = reader in ("Columns", "Taps")
     longest = _LONGEST_TRANSPOSED_CHUNK if is_transposed else l2 // 8 // (tile.width * itemsize)
     chunk_depth, chunk_taps = even_piece(part_depth, longest), even_piece(taps, longest // depth)
 
     # Each block reads the whole right operand. If that stays in the cache, short blocks keep the left one close too.
-    stays = depth * taps * columns * itemsize <= l2 // 3 and columns <= rows and not is_transposed
-    tiles, others = ceil(rows, tile.rows) * (taps if reader == "Taps" else 1), product.matrices * parts * panels
-    blocks, tasks = _blocks_and_tasks(
-        plan, tiles, ceil(_SHORT_BLOCK if stays else _TALL_BLOCK, tile.rows), others, cycles
-    )
-    block_tiles = ceil(tiles, blocks)
+    stays = not is_transposed and (depth * taps * columns * itemsize <= l2 // 3) & (columns <= rows)
+    tallest = select(stays, ceil_div(_SHORT_BLOCK, tile.rows), ceil_div(_TALL_BLOCK, tile.rows))
+    tiles, others = ceil_div(rows, tile.rows) * (taps if reader == "Taps" else 1), product.matrices * parts * panels
+    blocks, tasks = _blocks_and_tasks(plan, tiles, tallest, others, cycles)
+    block_tiles = ceil_div(tiles, blocks)
 
-    loops = [*product.outer, Loop(parts, out=out.size, part=1), Loop(blocks, number=1), *product.inner]
-    lengths, *strides = zip(*[loop for loop in loops if loop.length > 1] or [Loop(1)])
+    loops = [*product.outer, Loop(parts, out=out.size // parts, part=1), Loop(blocks, number=1), *product.inner]
+    lengths, *strides = zip(*[loop for loop in loops if varies(loop.length) or loop.length > 1] or [Loop(1)])
     waiting = plan.thread_scratch(block_tiles * tile.size, out.dtype)
+    offered = {"left_ahead": chunk_depth * arguments.get("depth_stride", 0), **arguments}
+    offered.update(rows=rows, part_depth=part_depth, chunk_taps=chunk_taps)
     if reader in ("Windows", "Taps"):
         pitch = (chunk_depth if reader == "Taps" else block_tiles * tile.rows) + SPARE_ADDRESSES
         addresses = plan.thread_scratch((taps + 1) * pitch, np.int64)
-        arguments.update(pitch=pitch, addresses=addresses, addresses_stride=addresses.strides[0])
+        offered.update(pitch=pitch, addresses=addresses, addresses_stride=addresses.strides[0])
+    is_ragged = tile.fold > 1 or not fills_panels(tile, columns)
     plan.launch(
-        multiply(tile, reader, product.rank, columns % tile.columns != 0 or tile.fold > 1, target.code),
+        multiply(tile, reader, product.rank, is_ragged, result.code),
         tasks,
+        offered,
         left=left,
         right=right.buffer,
         nest=nest_table(lengths, strides),
         units=blocks * others,
         blocks=blocks,
         panels=panels,
-        rows=rows,
         depth=depth,
         columns=columns,
-        part_depth=part_depth,
         chunk_depth=chunk_depth,
-        chunk_taps=chunk_taps,
-        left_ahead=chunk_depth * arguments.get("depth_stride", 0),
         panel_stride=right.panel_stride,
         right_step=right.step,
         waiting=waiting,
         waiting_stride=waiting.strides[0],
-        **arguments,
-        **target.arguments,
+        **result.arguments,
     )
-    if parts > 1:
-        sum_parts(plan, target.buffer, result, columns)

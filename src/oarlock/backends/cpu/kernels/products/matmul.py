@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from math import prod
+
 import numpy as np
 
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
 from oarlock.backends.cpu.kernels.products.packing import pack
-from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile
+from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile, fills_panels
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.strides import collapse, dense_strides
+from oarlock.spec import broadcast_dims
+from oarlock.strides import broadcast_strides, collapse, dense_strides
+from oarlock.symbolic.integers import (
+    Integer,
+    minimum,
+    varies,
+)
 
 FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _FEW_ROWS = 64
@@ -20,23 +28,40 @@ _FAR_APART, _MANY_PANELS = 256, 16  # steps of a depth that crowd a few cache se
 def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Right, tuple[int, ...]]:
     """`y` as it lies, if packing would not repay itself over that many rows, or else packed; and its batch strides."""
     columns, step = y.dims[-1], y.strides[-2]
-    if y.strides[-1] == tile.fold == 1 and columns % tile.columns == 0:
+    if y.strides[-1] == tile.fold == 1 and fills_panels(tile, columns):
         is_compact = step <= tile.columns * (1 if y.is_constant else 2)
-        if is_compact or (rows <= _FEW_ROWS and not y.is_constant):
+        if is_compact or (not y.is_constant and rows <= _FEW_ROWS):
             return Right(y, tile.columns, step), y.strides[:-2]
     lead = [dim if stride else 1 for dim, stride in zip(y.dims[:-2], y.strides)]
     panels = pack(plan, y.view((*lead, 1, *y.dims[-2:]), (*y.strides[:-2], 0, *y.strides[-2:])), tile)
-    return Right.packed(panels), panels.broadcast((*y.dims[:-2], *panels.dims[-3:])).strides[:-3]
+    return Right.packed(panels), broadcast_strides(panels.dims[:-3], panels.strides[:-3], y.ndim - 2)
+
+
+def _tiling(plan: Context, y: Buffer) -> tuple[Integer, Tile, bool]:
+    """The columns of a right operand, a tile for them, and whether one that folds may serve instead.
+
+    Columns that vary get one of two tiles. That changes no sum, as only folding does.
+    """
+    columns, lanes = y.dims[-1], plan.isa.vector_bytes // y.dtype.itemsize
+    is_shared = not any(size != 1 and stride for size, stride in zip(y.dims[:-2], y.strides))  # by all matrices
+    may_fold = is_shared and not varies(columns) if y.is_constant else is_shared and 2 * columns <= 5 * lanes
+    if may_fold or not varies(columns):
+        return int(columns), choose_tile(plan.isa, y.element, int(columns)), bool(may_fold)
+    widest = choose_tile(plan.isa, y.element, 16 * lanes)
+    is_layer = is_shared and columns % widest.columns == 0
+    return columns, widest if is_layer else choose_tile(plan.isa, y.element, 2 * lanes), False
 
 
 def multiply_into(plan: Context, x: Buffer, y: Buffer, result: FusedOutput, label: str) -> None:
     """`result` gets the matrices of `x @ y`, whose batch axes are alike, and has their columns as its channels."""
     out = result.buffer
-    is_far_apart = min(abs(x.strides[-1]), x.dims[-2]) >= _FAR_APART and 0 not in x.strides
-    if is_far_apart and y.dims[-1] >= _MANY_PANELS * choose_tile(plan.isa, out.element, y.dims[-1]).columns:
+    columns, plain_tile, may_fold = _tiling(plan, y)
+    is_far_apart = (minimum(abs(x.strides[-1]), x.dims[-2]) >= _FAR_APART) & (
+        columns >= _MANY_PANELS * plain_tile.columns
+    )
+    if is_far_apart and 0 not in x.strides:
         x = plan.arrange(x)
     *batch, rows, depth = x.dims
-    columns = y.dims[-1]
     lengths, (x_strides, y_strides, out_strides) = collapse(
         batch, [x.strides[:-2], y.strides[:-2], dense_strides((*batch, rows, columns))[:-2]]
     )
@@ -44,7 +69,8 @@ def multiply_into(plan: Context, x: Buffer, y: Buffer, result: FusedOutput, labe
     if lengths and y_strides[-1] == 0 and (rows == 1 or x_strides[-1] == rows * row_stride):
         row_stride = x_strides[-1] // rows
         rows *= lengths.pop()
-    tile = choose_tile(plan.isa, out.element, columns, depth if x.strides[-1] == 1 else 1, y.is_constant)
+    may_fold = may_fold and x.strides[-1] == 1
+    tile = choose_tile(plan.isa, out.element, columns, int(depth), y.is_constant) if may_fold else plain_tile
     y = y.view((*lengths, depth, columns), (*y_strides[: len(lengths)], *y.strides[-2:]))
     right, right_strides = right_operand(plan, y, tile, rows)
     loops = [Loop(*fields) for fields in zip(lengths, x_strides, right_strides, out_strides)]
@@ -77,11 +103,11 @@ def lower_matmul(
 ) -> FusedOutput | None:
     if x.dtype not in FLOATS or 0 in x.dims or 0 in y.dims:
         return None
-    batch = x.dims[:-2] if y.ndim == 2 else np.broadcast_shapes(x.dims[:-2], y.dims[:-2])
+    batch = x.dims[:-2] if y.ndim == 2 else broadcast_dims(x.dims[:-2], y.dims[:-2])
     x, y = x.broadcast((*batch, *x.dims[-2:])), y.broadcast((*batch, *y.dims[-2:]))
     out = plan.empty((*x.dims[:-1], y.dims[-1]), x.dtype)
     channel_axis = -1
-    if out.size == y.dims[-1] and y.strides[-1] != 1 and not y.is_constant and bias is None:
+    if y.strides[-1] != 1 and not y.is_constant and bias is None and prod(out.dims[:-1]) == 1:
         x, y, channel_axis = swapped(y), swapped(x), -2  # one row would not repay transposing the matrix
     result = worth_fusing(plan, epilogue, out, y.dims[-1]).attach(plan, out, channel_axis, bias)
     multiply_into(plan, x, y, result, f"matmul {out.size // y.dims[-1]}x{y.dims[-2]}x{y.dims[-1]}")

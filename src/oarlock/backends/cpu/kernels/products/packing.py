@@ -13,6 +13,9 @@ from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.kernels.products.tiles import Tile
 from oarlock.backends.cpu.lowering import Context
 from oarlock.strides import collapse
+from oarlock.symbolic.integers import (
+    ceil_div,
+)
 
 _STRIP, _RUN = 16, 1024  # a unit of work reads about this many runs of this many elements
 
@@ -92,9 +95,9 @@ def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,), 
         folded = folded.view((*lead, dims[0], columns * tile.fold), (*folded.strides[:-3], columns * tile.fold, 1))
         return pack(plan, folded, tile._replace(fold=1), order)
 
-    def build(plan: Context) -> Buffer:
+    def build(plan: Context, right: Buffer) -> Buffer:
         *lead, taps, depth, columns = right.dims
-        source = right
+        source, taps = right, int(taps)
         if not (columns == 1 or right.strides[-1] == 1 or right.strides[-3 if taps > 1 else -2] == 1):
             source = plan.arrange(right)
         tap_stride, depth_stride, column_stride = source.strides[-3:]
@@ -102,12 +105,12 @@ def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,), 
         rows = [0] * taps
         for place, tap in enumerate(order):
             rows[tap] = place if taps_inside else place * depth
-        transposing = columns > 1 and column_stride != 1
+        transposing = bool(columns > 1) and bool(column_stride != 1)
         strip = max(_RUN // taps // _STRIP, 1) * _STRIP if transposing else _STRIP
         band = tile.columns * (1 if transposing else _RUN // tile.columns)
         plan.launch(
             pack_panels(tile.element, transposing),
-            plan.tasks(target.size // 2, prod(lead) * -(-depth // strip) * -(-columns // band)),
+            plan.tasks(target.size // 2, prod(lead) * ceil_div(depth, strip) * ceil_div(columns, band)),
             strip=strip,
             band=band,
             label="pack",

@@ -11,6 +11,11 @@ from oarlock.backends.cpu.codegen.epilogue import FULL, EpilogueCode
 from oarlock.backends.cpu.codegen.operations import cycles_of, elements
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.isa import Isa
+from oarlock.symbolic.integers import (
+    Integer,
+    ceil_div,
+    varies,
+)
 
 LINE = 64  # bytes in a cache line
 
@@ -53,10 +58,10 @@ class Tile(NamedTuple):
     def size(self) -> int:
         return self.rows * self.width
 
-    def panels(self, columns: int) -> int:
-        return -(-columns // self.columns)
+    def panels(self, columns: Integer) -> Integer:
+        return ceil_div(columns, self.columns)
 
-    def cycles(self, rows: int, depth: int, columns: int) -> int:
+    def cycles(self, rows: Integer, depth: Integer, columns: Integer) -> Integer:
         """About how long a core takes for a product."""
         return rows * (depth // self.fold + 4) * self.panels(columns) * self.vectors // 2
 
@@ -72,6 +77,12 @@ def choose_tile(isa: Isa, element: Type, columns: int, run: int = 1, many_panels
             if fold == 1 or many_panels or tile.panels(columns) == 1:
                 times[tile] = tile.panels(columns) * vectors * time * (1 / fold + (fold > 1) * (0.03 + 2 / run))
     return min(times, key=times.__getitem__)
+
+
+def fills_panels(tile: Tile, columns: Integer) -> bool:
+    """Whether no panel is cut short. For columns that vary it is so only if a guard has settled it."""
+    is_whole = columns % tile.columns == 0
+    return not varies(is_whole) and bool(is_whole)
 
 
 def masks_are_free(isa: Isa) -> bool:

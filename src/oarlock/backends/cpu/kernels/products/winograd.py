@@ -6,6 +6,7 @@ Outputs of one square share their sums, so those that are not finite are summed 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from oarlock.backends.cpu import isa
@@ -15,7 +16,7 @@ from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Pointer, Value, Variable, f32, u8
 from oarlock.backends.cpu.epilogue import FusedOutput
-from oarlock.backends.cpu.kernels.products.gemm import ceil, even_piece, sum_parts
+from oarlock.backends.cpu.kernels.products.gemm import even_piece, shared_evenly, sum_parts
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import opaque, zeros
 from oarlock.backends.cpu.kernels.products.tiles import Sums, Tile, choose_tile, streams
@@ -31,6 +32,15 @@ from oarlock.backends.cpu.kernels.products.winograd_transforms import (
     store_points,
 )
 from oarlock.backends.cpu.lowering import Context
+from oarlock.symbolic.integers import (
+    Integer,
+    ceil_div,
+    maximum,
+    minimum,
+    negated,
+    round_up,
+    select,
+)
 
 _TAPS = WINDOW**2
 _FEWEST_CYCLES = 100_000  # a convolution that takes less stays direct, which is more exact
@@ -228,24 +238,26 @@ def winograd_weight_grad(k: Builder, tile: Tile, forms: Transforms, ragged: tupl
 class Method(NamedTuple):
     forms: Transforms
     tile: Tile
-    squares: int
-    cycles: int
+    squares: Integer
+    cycles: Integer
 
 
-def choose_method(plan: Context, channels: int, out: Dims) -> Method | None:
-    """The size of square that suits a convolution with that output, or None if the direct one is about as quick."""
+def methods(plan: Context, channels: int, out: Dims) -> Iterator[Method | None]:
+    """The variants: the size of square that suits that output, or None where the direct sum is about as quick."""
     batch, columns, height, width = out
     tile = choose_tile(plan.isa, f32, columns)
-    vectors, input_vectors = tile.panels(columns) * tile.vectors, ceil(channels, tile.lanes)
+    vectors, input_vectors = tile.panels(columns) * tile.vectors, ceil_div(channels, tile.lanes)
 
     def method(forms: Transforms) -> Method:
-        count = batch * ceil(height, forms.side) * ceil(width, forms.side)
+        count = batch * ceil_div(height, forms.side) * ceil_div(width, forms.side)
         transforms = 4 * count * (input_vectors + vectors) + 3 * channels * vectors // 2
         return Method(forms, tile, count, forms.points * (tile.cycles(count, channels, columns) + transforms))
 
-    best = min(method(Transforms(2)), method(Transforms(4)), key=lambda method: method.cycles)
+    small, large = method(Transforms(2)), method(Transforms(4))
     direct = tile.cycles(batch * height * width, _TAPS * channels, columns)
-    return best if direct > _FEWEST_CYCLES and best.cycles < 0.8 * direct else None
+    pays = (direct > _FEWEST_CYCLES) & (5 * minimum(small.cycles, large.cycles) < 4 * direct)
+    is_large = large.cycles < small.cycles
+    return plan.variants((None, negated(pays)), (small, pays & negated(is_large)), (large, pays & is_large))
 
 
 def _layout(x: Buffer, pads: Dims) -> list[int]:
@@ -259,7 +271,7 @@ def _matrices(plan: Context, name: str, points: int, size: int) -> dict[str, Any
 
 
 def _transformed_filters(plan: Context, panels: Buffer, forms: Transforms) -> Buffer:
-    def build(plan: Context) -> Buffer:
+    def build(plan: Context, panels: Buffer) -> Buffer:
         count, channels, width = panels.dims[-3], panels.dims[-2] // _TAPS, panels.dims[-1]
         target = plan.empty((count, forms.points, channels, width))
         tasks = plan.tasks(target.size // 4, count * channels)
@@ -282,19 +294,38 @@ def run_winograd(
     **more: Any,
 ) -> None:
     """`filters` are (1, taps, inputs, outputs), and `pads` come before the first row and column."""
-    (forms, tile, count, cycles), out = method, result.buffer
-    channels, columns, l2 = x.dims[1], out.dims[1], isa.caches().l2
-    row_stride, threads = ceil(channels, tile.lanes) * tile.lanes, min(plan.tasks(cycles), plan.threads)
+    forms, tile, count, _ = method
+    channels, columns, l2 = x.dims[1], result.buffer.dims[1], isa.caches().l2
     fits = 4 * forms.points * channels * columns <= l2 * 2 // 3
-    most = max(2 * tile.rows, min(48, l2 // (4 if fits else 2) // (4 * forms.points * (row_stride + tile.columns))))
+    square_bytes = 4 * forms.points * (round_up(channels, tile.lanes) + tile.columns)
+    most = max(2 * tile.rows, min(48, l2 // (4 if fits else 2) // square_bytes))
     # Transformed filters are up to four times the size, and must be used a few times to be worth reading.
-    ready = fits or count > most * (2 if filters.is_constant else 4)
+    for ready in plan.branches(fits or count > most * (2 if filters.is_constant else 4)):
+        _launch_winograd(plan, method, x, filters, pads, flipped, result, ready, most, more)
+
+
+def _launch_winograd(
+    plan: Context,
+    method: Method,
+    x: Buffer,
+    filters: Buffer,
+    pads: Dims,
+    flipped: bool,
+    result: FusedOutput,
+    ready: bool,
+    most: int,
+    more: dict[str, Any],
+) -> None:
+    """A block has at `most` that many squares."""
+    (forms, tile, count, cycles), out = method, result.buffer
+    channels, columns = x.dims[1], out.dims[1]
+    row_stride, threads = round_up(channels, tile.lanes), minimum(plan.tasks(cycles), plan.threads)
     if not ready:
         tile = choose_tile(plan.isa, f32, min(columns, 2 * tile.lanes))
         most = most * 3 // 2
-    panels, blocks = tile.panels(columns), ceil(count, most)
-    while blocks * panels % threads and blocks * panels < 8 * threads and count // (blocks + 1) >= tile.rows:
-        blocks += 1
+    panels = tile.panels(columns)
+    finest = minimum(ceil_div(8 * threads, panels), count // tile.rows)
+    blocks = shared_evenly(ceil_div(count, most), panels, threads, finest)
     plain = packed = pack(plan, filters, tile, range(_TAPS)[:: -1 if flipped else 1], taps_inside=True)
     if ready:
         packed = _transformed_filters(plan, packed, forms)
@@ -302,13 +333,14 @@ def run_winograd(
         if folded.fold > 1 and panels == 1 and packed.is_constant:
             tile, packed = folded, pack(plan, packed.sliced(3, 0, columns), folded, range(forms.points))
     chunk = channels if ready else even_piece(channels, _CHANNELS_AT_ONCE)
-    grain = tile.rows if blocks >= 8 * threads else 2
-    rows = ceil(ceil(ceil(count, grain), blocks) * grain, tile.rows) * tile.rows
+    grain = select(blocks >= 8 * threads, tile.rows, 2)
+    rows = ceil_div(ceil_div(ceil_div(count, grain), blocks) * grain, tile.rows) * tile.rows
     # Tasks that share a block each transform its inputs.
-    tasks = plan.tasks(cycles, min(blocks * panels, max(blocks, threads)))
+    tasks = plan.tasks(cycles, minimum(blocks * panels, maximum(blocks, threads)))
     plan.launch(
         winograd(tile, forms, ready, (channels % tile.lanes > 0, columns % tile.lanes > 0), result.code),
         tasks,
+        {} if ready else _matrices(plan, "transformed", forms.points, chunk * tile.columns),
         x=x,
         x_layout=_layout(x, pads),
         zeros=plan.constant(zeros(channels)),
@@ -327,7 +359,6 @@ def run_winograd(
         row_stride=row_stride,
         **_matrices(plan, "inputs", forms.points, rows * row_stride),
         **_matrices(plan, "sums", forms.points, rows * tile.width),
-        **_matrices(plan, "transformed", forms.points, chunk * tile.columns),
         **more,
         **result.arguments,
     )
@@ -337,38 +368,25 @@ def run_winograd_weight_grad(plan: Context, method: Method, x: Buffer, y: Buffer
     """Returns the gradient as (1, inputs, taps, outputs)."""
     forms, tile, count, cycles = method
     channels, columns = x.dims[1], y.dims[1]
-    band = ceil(even_piece(channels, _CHANNELS_AT_ONCE), tile.lanes) * tile.lanes
-    pieces = ceil(channels, band) * tile.panels(columns)
-    threads = min(plan.tasks(cycles), plan.threads)
-    parts = 1
-    while pieces * parts % threads and pieces * parts < 8 * threads and count // (parts + 1) >= 16:
-        parts += 1
-    block = even_piece(ceil(count, parts), _SQUARES_AT_ONCE)
+    band = ceil_div(even_piece(channels, _CHANNELS_AT_ONCE), tile.lanes) * tile.lanes
+    pieces = ceil_div(channels, band) * tile.panels(columns)
+    threads = minimum(plan.tasks(cycles), plan.threads)
+    parts = shared_evenly(1, pieces, threads, minimum(ceil_div(8 * threads, pieces), count // 16))
+    block = even_piece(ceil_div(count, parts), _SQUARES_AT_ONCE)
     out = plan.empty((1, channels, _TAPS, columns))
-    target = plan.empty((parts, out.size)) if parts > 1 else out
-    plan.launch(
-        winograd_weight_grad(tile, forms, (channels % tile.lanes > 0, columns % tile.lanes > 0)),
-        plan.tasks(cycles, pieces * parts),
-        x=x,
-        x_layout=_layout(x, pads),
-        y=y,
-        y_layout=_layout(y, (0, 0)),
-        zeros=plan.constant(zeros(max(band, tile.columns))),
-        out=target,
-        height=y.dims[2],
-        width=y.dims[3],
-        squares=count,
-        parts=parts,
-        block=block,
-        panels=tile.panels(columns),
-        channels=channels,
-        band=band,
-        columns=columns,
+    arguments = {
+        "x": x, "x_layout": _layout(x, pads), "y": y, "y_layout": _layout(y, (0, 0)),
+        "zeros": plan.constant(zeros(max(band, tile.columns))), "height": y.dims[2], "width": y.dims[3],
+        "squares": count, "parts": parts, "block": block, "panels": tile.panels(columns),
+        "channels": channels, "band": band, "columns": columns,
         **_matrices(plan, "inputs", forms.points, block * band),
         **_matrices(plan, "grads", forms.points, block * tile.columns),
-        **_matrices(plan, "sums", forms.points, ceil(band, tile.rows) * tile.rows * tile.columns),
-        **more,
-    )
-    if parts > 1:
-        sum_parts(plan, target, FusedOutput(out), columns)
+        **_matrices(plan, "sums", forms.points, round_up(band, tile.rows) * tile.columns),
+    }  # fmt: skip
+    code = winograd_weight_grad(tile, forms, (channels % tile.lanes > 0, columns % tile.lanes > 0))
+    for is_split in plan.branches(parts > 1):
+        target = plan.empty((parts, out.size)) if is_split else out
+        plan.launch(code, plan.tasks(cycles, pieces * parts), out=target, **arguments, **more)
+        if is_split:
+            sum_parts(plan, target, FusedOutput(out), columns)
     return out

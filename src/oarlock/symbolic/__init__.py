@@ -1,0 +1,1 @@
+"""Integers that stand for any size, so that work done for one call serves the others: see `docs/shapes.md`."""
