@@ -1,0 +1,1 @@
+"""A module for each toolkit, with its `TITLE` and its `JOBS`."""
