@@ -16,8 +16,8 @@ from run import median_seconds, network_step
 from workloads import TRAINING, network
 
 import paddle
-from oarlock.backends import memory
 from oarlock.backends.cpu import plan, pool
+from oarlock.core import memory
 from paddle import static
 
 

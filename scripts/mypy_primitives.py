@@ -6,7 +6,7 @@ from mypy.nodes import FuncDef, TypeInfo
 from mypy.plugin import ClassDefContext, FunctionContext, Plugin
 from mypy.types import AnyType, Type, TypeOfAny
 
-_PRIMITIVE = "oarlock.eager.primitive.Primitive"
+_PRIMITIVE = "oarlock.core.primitive.Primitive"
 
 
 def _as_object(context: ClassDefContext) -> bool:
@@ -20,7 +20,7 @@ def _as_object(context: ClassDefContext) -> bool:
 
 class Primitives(Plugin):
     def get_class_decorator_hook(self, fullname: str) -> Callable[[ClassDefContext], bool] | None:
-        return _as_object if fullname == "oarlock.eager.primitive.primitive" else None
+        return _as_object if fullname == "oarlock.core.primitive.primitive" else None
 
     def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], Type] | None:
         """Calling one gives its outputs, and not an instance."""

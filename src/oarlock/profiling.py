@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from oarlock.backends import device_plan
 from oarlock.backends.cpu import plan
-from oarlock.eager import primitive
+from oarlock.core import primitive
 
 
 class Event(NamedTuple):

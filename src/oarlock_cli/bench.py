@@ -10,8 +10,8 @@ import numpy as np
 
 from oarlock import system
 from oarlock.backends.cpu import threads
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from oarlock.formats.model import Model, supported_program
 from oarlock.formats.model_files import Source
 from oarlock.formats.program import Variable

@@ -15,7 +15,7 @@ from oarlock.capture import trees
 from oarlock.formats.atomic import replacing
 from oarlock.formats.interpreter import unsupported_operators
 from oarlock.formats.model_files import ExportFiles, Source, read_program
-from oarlock.formats.program import Program, Variable
+from oarlock.formats.program import StoredProgram, Variable
 from oarlock.profiling import printable
 from oarlock_cli.report import Report, table
 
@@ -70,7 +70,7 @@ def _label(text: str) -> str:
     return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
 
 
-def _drawing(program: Program) -> Iterator[str]:
+def _drawing(program: StoredProgram) -> Iterator[str]:
     """The outer block, without weights. Nodes have numbers for names."""
     yield "digraph model {\n  node [shape=box];"
     makers = {key: f"in{at}" for at, key in enumerate(program.body.arguments)}

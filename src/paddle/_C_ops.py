@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__, {})

@@ -5,7 +5,7 @@ import importlib.util as _importlib_util
 import os as _os
 from typing import Any as _Any
 
-import oarlock.flags as _flags  # reads the FLAGS_* variables
+import oarlock.core.flags as _flags  # reads the FLAGS_* variables
 import oarlock.installation as _installation
 from paddle import _paths
 from paddle.tensor import *

@@ -9,9 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.dtypes import DType
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
+from oarlock.core.tensor import Tensor
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

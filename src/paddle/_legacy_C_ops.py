@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators import detection
 from paddle import _C_ops, vision
 from paddle._lazy import lazy_names

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from oarlock.eager.primitive import PRIMITIVES
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import decomposition
-from oarlock.graph.ir import Node
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import decomposition
+from oarlock.ir.graph import Node
 from paddle.base import prim
 from paddle.static.program import Program
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._lazy import lazy_names
 from paddle.nn.functional import log_softmax, softmax
 

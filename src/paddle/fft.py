@@ -10,13 +10,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import UnsupportedTypeError
+from oarlock.core.tensor import Tensor
 from oarlock.ops import fourier
 from oarlock.ops.complexes import COMPLEX_OF
-from oarlock.spec import UnsupportedTypeError
+from oarlock.ops.composite import arranging
 from paddle._arguments import checked_axes, checked_choice
 from paddle.tensor._publish import named, wrapped
 from paddle.tensor.attribute import dtype_or

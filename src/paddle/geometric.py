@@ -8,7 +8,7 @@ from typing import Any
 
 import paddle
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._arguments import checked_choice
 from paddle._lazy import lazy_names
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 
 __all__ = ["L1Decay", "L2Decay"]
 

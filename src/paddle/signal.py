@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging
-from oarlock.dtypes import DType
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops import complexes, fourier
-from oarlock.spec import same_dims
+from oarlock.ops.composite import arranging
 from paddle import fft
 from paddle._arguments import ArgumentError, checked_choice
 from paddle.tensor._publish import wrapped

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.ops.tagging import best_tags
 from paddle.nn import Layer
 

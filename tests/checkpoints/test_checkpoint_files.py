@@ -16,7 +16,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import paddle
-from oarlock import dtypes
+from oarlock.core import dtypes
 from oarlock.formats import checkpoint_writer
 
 FILES = Path(__file__).parent / "files"

@@ -22,7 +22,7 @@ import numpy as np
 import pytest
 
 import paddle
-from oarlock import dtypes
+from oarlock.core import dtypes
 from oarlock.formats.checkpoint_unpickler import MAX_NESTING
 
 FILES = pathlib.Path(__file__).parent / "files"

@@ -3,14 +3,17 @@
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from oarlock import dtypes, ops  # noqa: F401
-from oarlock.backends import memory
+from oarlock import ops  # noqa: F401
 from oarlock.backends.cpu import plan
 from oarlock.backends.cpu.backend import CpuBackend, always_compiling
-from oarlock.backends.host import HostBackend
-from oarlock.eager.primitive import PRIMITIVES
-from oarlock.graph.builder import trace
-from oarlock.spec import Spec
+from oarlock.core import (
+    dtypes,
+    memory,
+)
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.core.spec import Spec
+from oarlock.ir.builder import trace
+from oarlock.ops.evaluator import HostBackend
 
 
 def floats(rng, *dims, dtype=np.float32):

@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 from cpu_harness import assert_close, channels_last, floats, graph_of, guarded
 
-from oarlock import autograd, dims, dtypes, ops
-from oarlock.backends import memory
+from oarlock import ops
 from oarlock.backends.cpu.backend import always_compiling
 from oarlock.backends.cpu.codegen import jit
-from oarlock.backends.host import HostBackend
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor, as_sequence
-from oarlock.graph.builder import trace
-from oarlock.graph.runner import Runner
+from oarlock.core import dims, dtypes, memory
+from oarlock.core.spec import Spec
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor, as_sequence
+from oarlock.ir.builder import trace
+from oarlock.ops.evaluator import HostBackend
 from oarlock.ops.group_norms import group_norm
 from oarlock.ops.resize import resize
-from oarlock.spec import Spec
+from oarlock.runtime import autograd
+from oarlock.runtime.runner import Runner
 
 RNG = np.random.default_rng(0)
 SAME = {"strides": (1, 1), "pads": ((1, 1), (1, 1)), "dilations": (1, 1)}

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from cpu_harness import channels_last, check, compiled, floats, scrambled
 
-from oarlock import dtypes, ops
+from oarlock import ops
 from oarlock.backends.cpu.codegen import jit, operations
 from oarlock.compiler.programs import OPERATIONS
+from oarlock.core import dtypes
 from oarlock.ops.sampling import random_uniform
 
 SPECIAL = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -2.5, np.inf, -np.inf, np.nan, 1e-40, 1e30, -1e30]

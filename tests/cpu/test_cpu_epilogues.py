@@ -6,7 +6,7 @@ from cpu_harness import check, floats, graph_of, scrambled
 
 from oarlock import ops
 from oarlock.backends.cpu.planner import TAKES_EPILOGUE
-from oarlock.eager.primitive import PRIMITIVES
+from oarlock.core.primitive import PRIMITIVES
 from oarlock.ops import group_norms, resize  # noqa: F401
 
 ONES, NONE, SAME = (1, 1), ((0, 0), (0, 0)), ((1, 1), (1, 1))

@@ -5,12 +5,12 @@ import pytest
 from cpu_harness import assert_close, channels_last, check, compiled, floats, graph_of
 
 from oarlock import ops
-from oarlock.backends.host import HostBackend
-from oarlock.eager.primitive import PRIMITIVES
-from oarlock.graph.builder import replay
-from oarlock.graph.gradient import Differentiated
-from oarlock.graph.passes.join import join
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.ir.builder import replay
 from oarlock.ops import group_norms  # noqa: F401
+from oarlock.ops.evaluator import HostBackend
+from oarlock.passes.join import join
+from oarlock.runtime.gradient import Differentiated
 
 
 def on_host(graph, arrays):

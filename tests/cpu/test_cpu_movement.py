@@ -3,7 +3,7 @@ import pytest
 from cpu_harness import channels_last, check, compiled, floats, guarded, scrambled
 
 from oarlock import ops
-from oarlock.backends import memory
+from oarlock.core import memory
 
 
 def flattened(x):

@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 from cpu_harness import assert_close, check, compiled, floats, graph_of, guarded, plan_of, scrambled
 
-from oarlock import autograd, ops
-from oarlock.backends import memory
+from oarlock import ops
 from oarlock.backends.cpu import plan
 from oarlock.backends.cpu.backend import CpuBackend
 from oarlock.backends.cpu.codegen import jit
 from oarlock.backends.cpu.lowering import lowering
-from oarlock.backends.host import HostBackend
-from oarlock.eager.primitive import Primitive
-from oarlock.graph.ir import Graph
+from oarlock.core import memory
+from oarlock.core.primitive import Primitive
+from oarlock.ir.graph import Graph
+from oarlock.ops.evaluator import HostBackend
+from oarlock.runtime import autograd
 
 doubled = Primitive("test_doubled", infer=lambda x, bias: x, reference=lambda x, bias: 2 * x + bias)
 on_host = Primitive("test_on_host", infer=lambda x: x, reference=lambda x: x[::-1] + 1)

@@ -6,8 +6,8 @@ from cpu_harness import channels_last, check, floats, scrambled
 
 from oarlock import ops
 from oarlock.backends.cpu.codegen import jit
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from oarlock.ops.windows import output_size
 
 EDGES = [1, 2, 3, 5, 6, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 48, 49, 63, 64, 65, 80, 97, 128]

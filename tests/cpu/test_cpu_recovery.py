@@ -9,8 +9,8 @@ import pytest
 from test_cpu_runtime import python
 
 import paddle
-from oarlock.backends import memory
-from oarlock.graph.pausing import collector_paused
+from oarlock.core import memory
+from oarlock.runtime.pausing import collector_paused
 
 INTERRUPTED = """
 import sys, numpy as np, paddle
@@ -68,7 +68,7 @@ def test_a_large_arena_goes_once_only_small_plans_use_it():
 def test_spare_blocks_go_without_being_asked():
     finished = python("""
 import time
-from oarlock.backends import memory
+from oarlock.core import memory
 memory._SWEEP_SECONDS = 0.01
 blocks = [memory.empty((50 << 20,), "u1") for _ in range(8)]
 del blocks

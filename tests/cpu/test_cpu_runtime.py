@@ -11,9 +11,9 @@ import pytest
 from cpu_harness import compiled, floats
 
 from oarlock import ops
-from oarlock.backends import memory
 from oarlock.backends.cpu import isa, threads
 from oarlock.compiler import cache
+from oarlock.core import memory
 
 PROGRAM = """
 import os, sys
@@ -114,7 +114,7 @@ def test_the_cache_drops_its_oldest_kernels(tmp_path, monkeypatch):
 def test_settings_need_no_llvm_and_obey_the_environment():
     code = """
 import sys
-from oarlock.backends import memory
+from oarlock.core import memory
 from oarlock.backends.cpu import backend, isa, threads
 print(threads.get_num_threads(), "llvmlite" in sys.modules, isa.current().name)
 """

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from cpu_harness import assert_close, channels_last, floats
 
-from oarlock import autograd, ops
+from oarlock import ops
 from oarlock.backends.cpu import plan
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
+from oarlock.runtime import autograd
 
 FUNCTIONS = {
     "broadcast": lambda x, y: ops.tanh(x * ops.reduce_mean(y, (0, 2, 3), True) + x),

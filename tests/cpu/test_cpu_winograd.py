@@ -6,7 +6,7 @@ from cpu_harness import channels_last, check, compiled, floats
 from test_cpu_products import check_convolutions, constant
 
 from oarlock import ops
-from oarlock.backends.host import evaluate
+from oarlock.ops.evaluator import evaluate
 
 SAME = {"strides": (1, 1), "pads": ((1, 1), (1, 1)), "dilations": (1, 1), "groups": 1}
 

@@ -20,10 +20,10 @@ import cudnn
 import numpy as np
 from cupy import cuda
 
-from oarlock import devices, dtypes
 from oarlock.backends.cuda import blas, compiler, dnn, source
-from oarlock.eager.state import routed
-from oarlock.strides import dense_strides
+from oarlock.core import devices, dtypes
+from oarlock.core.state import routed
+from oarlock.core.strides import dense_strides
 
 FOLDER = Path(os.environ["STAND_IN"])
 CAPACITY = 4 << 30

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 import paddle
-from oarlock import devices, profiling
+from oarlock import profiling
 from oarlock.backends import conformance
+from oarlock.core import devices
 from paddle import nn, static
 
 DEVICE = os.environ["TEST_DEVICE"]
@@ -228,7 +229,7 @@ def test_streams_events_and_memory_figures():
     assert DEVICE in device.get_available_device()
 
 
-def test_the_profiler_shows_a_detour_through_the_host():
+def test_the_profiler_shows_a_host_fallback():
     x = paddle.to_tensor(DATA[:6], place=DEVICE)
     with profiling.Recording().active() as recording:
         paddle.linalg.inv(x @ x)

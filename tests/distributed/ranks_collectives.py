@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import paddle
 import paddle.distributed as dist
-from oarlock import dtypes
+from oarlock.core import dtypes
 from paddle.distributed import ReduceOp
 
 dist.init_parallel_env()

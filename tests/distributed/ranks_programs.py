@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 import paddle
 import paddle.distributed as dist
-from oarlock import devices
+from oarlock.core import devices
 from paddle import nn, static
 from paddle.base.trainer_factory import trainer_for
 from paddle.distributed import fleet

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from oarlock import flags
+from oarlock.core import flags
 
 ROOT = Path(__file__).parents[2]
 PAGES = {

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.model import Model
-from oarlock.formats.program import Block, Operator, Program, Variable
+from oarlock.formats.program import Operator, StoredBlock, StoredProgram, Variable
 from paddle import inference, nn, static
 from paddle.static import InputSpec
 
@@ -116,7 +116,7 @@ def test_a_program_keeps_its_state(tmp_path):
 def test_a_pdmodel_keeps_a_state_that_grows(frozen):
     joined = Operator("concat", {"X": ["seen", "x"]}, {"Out": ["seen"]})
     variables = {key: Variable(key, np.dtype("float32"), (size,)) for key, size in (("x", 2), ("seen", -1))}
-    program = Program(Block([joined], ["x"], ["seen"]), variables, ["seen"], ["seen"], legacy=True)
+    program = StoredProgram(StoredBlock([joined], ["x"], ["seen"]), variables, ["seen"], ["seen"], legacy=True)
     model = Model("growing", program, {"seen": Tensor.wrap(np.float32([9]))}, frozen=frozen)
     outputs = [model([Tensor.wrap(x)])[0] for x in INPUTS[:2]]
     assert [out.array().tolist() for out in outputs] == [[9, 1, 2], [9, 1, 2, -5, 1]]

@@ -7,12 +7,12 @@ import pytest
 from formats import recorded_exports as recorded
 from formats.edited_exports import with_attributes
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.interpreter import unsupported_operators
 from oarlock.formats.model import Model
 from oarlock.formats.model_files import Source, read_program
 from oarlock.formats.pdmodel_schema import ProgramMessage
-from oarlock.formats.program import Block, Operator, Program, Variable
+from oarlock.formats.program import Operator, StoredBlock, StoredProgram, Variable
 
 X = np.float32([-4, -2, -1, -0.3, 0.5, 1, 2, 7])
 
@@ -22,7 +22,7 @@ def run(kind, inputs, result="Out", **attrs):
     legacy = result != "0"
     operator = Operator(kind, {slot: [slot] for slot in inputs}, {result: ["y"]}, attrs)
     variables = {slot: Variable(slot, x.dtype, x.shape) for slot, x in inputs.items()}
-    program = Program(Block([operator], list(inputs), ["y"]), variables, ["y"], [], legacy)
+    program = StoredProgram(StoredBlock([operator], list(inputs), ["y"]), variables, ["y"], [], legacy)
     assert unsupported_operators(program) == []
     return Model(kind, program, {}, frozen=True)([Tensor.wrap(x) for x in inputs.values()])[0].array()
 

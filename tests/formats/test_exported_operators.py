@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import recorded_exports as recorded
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.model import Model
 from oarlock.formats.model_files import Source, read_program
 

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 
-from oarlock import autograd, dims, dtypes, ops, rng
+from oarlock import ops
 from oarlock.capture.lazy import LazyFunction
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
-from oarlock.graph import control
-from oarlock.graph.builder import trace
-from oarlock.graph.compiled import MAX_SHAPES
-from oarlock.graph.runner import Runner
-from oarlock.spec import Spec
+from oarlock.core import dims, dtypes, rng
+from oarlock.core.spec import Spec
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import trace
+from oarlock.runtime import autograd, control
+from oarlock.runtime.compiled import MAX_SHAPES
+from oarlock.runtime.runner import Runner
 
 
 def tensor(*shape, seed=0):

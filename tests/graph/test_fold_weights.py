@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import paddle
-from oarlock import dtypes, ops
-from oarlock.backends.host import HostBackend
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import trace
-from oarlock.graph.passes import prepare
-from oarlock.spec import Spec
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.spec import Spec
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import trace
+from oarlock.ops.evaluator import HostBackend
+from oarlock.passes import prepare
 
 rng = np.random.default_rng(0)
 

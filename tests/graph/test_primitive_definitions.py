@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from oarlock.eager.primitive import Primitive
+from oarlock.core.primitive import Primitive
 
 DEFINE_ALL = """
 import collections, importlib, pkgutil
 import oarlock
-from oarlock.eager import primitive
+from oarlock.core import primitive
 
 names, define = collections.Counter(primitive.PRIMITIVES.keys()), primitive.Primitive.__init__
 primitive.Primitive.__init__ = lambda self, name, **rules: names.update([name]) or define(self, name, **rules)

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from oarlock.backends.cpu.interpreter import run_tape
-from oarlock.symbolic import integers
-from oarlock.symbolic.families import Family
-from oarlock.symbolic.integers import SizeTrace
-from oarlock.symbolic.tapes import TapeWriter, filled
+from oarlock.core.symbolic import integers
+from oarlock.core.symbolic.families import Family
+from oarlock.core.symbolic.integers import SizeTrace
+from oarlock.core.symbolic.tapes import TapeWriter, filled
 
 OPERATIONS = [
     operator.add,

@@ -85,10 +85,10 @@ def test_a_gradient_passes_through_a_loop(tmp_path):
 def test_a_copy_has_weights_of_its_own(tmp_path):
     layer = load("linear/v3", tmp_path)
     inputs, outputs = recorded.samples("linear/v3")[0]
-    twin = copy.deepcopy(layer)
+    copied = copy.deepcopy(layer)
     layer.set_state_dict({key: value * 0 for key, value in layer.state_dict().items()})
     assert not layer(inputs).numpy().any()
-    recorded.assert_same(arrays(twin(inputs)), outputs)
+    recorded.assert_same(arrays(copied(inputs)), outputs)
 
 
 def test_bad_calls(tmp_path):

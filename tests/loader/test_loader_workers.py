@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import paddle
-from oarlock.loader import crew, memory
+from oarlock.loader import memory, worker_pool
 from paddle.io import DataLoader, Dataset, IterableDataset, get_worker_info
 
 WIDE = memory.SMALLEST_SHARED  # elements, so that even one row of bytes goes through shared memory
@@ -226,7 +226,7 @@ def test_failures_name_the_worker_and_the_cause(options, error, message):
 
 
 def test_a_death_is_noticed_while_another_worker_is_awaited(monkeypatch):
-    monkeypatch.setattr(crew, "GRACE", 0.3)
+    monkeypatch.setattr(worker_pool, "GRACE", 0.3)
     with pytest.raises(RuntimeError, match="worker 1"):
         list(DataLoader(Made(2, lambda index: os._exit(3) if index else time.sleep(600)), num_workers=2))
 

@@ -15,7 +15,7 @@ import numpy as np
 import paddle
 from networks.generate import Network, generate
 from oarlock.backends.cpu import backend, threads
-from oarlock.eager.primitive import forget_launchers
+from oarlock.core.primitive import forget_launchers
 from paddle import inference
 from paddle.static import InputSpec
 

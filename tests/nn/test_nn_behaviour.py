@@ -42,8 +42,8 @@ def test_generated_parameter_names():
 def test_layers_survive_copying_and_follow_changed_attributes():
     layers = nn.Sequential(nn.Conv2D(1, 2, 1), nn.LeakyReLU(0.3), nn.MaxPool2D(2), nn.Flatten(2), nn.GRU(4, 2))
     x = paddle.to_tensor(normal(1, 1, 4, 4))
-    for twin in (copy.deepcopy(layers), pickle.loads(pickle.dumps(layers))):
-        assert_allclose(twin(x)[0].numpy(), layers(x)[0].numpy())
+    for copied in (copy.deepcopy(layers), pickle.loads(pickle.dumps(layers))):
+        assert_allclose(copied(x)[0].numpy(), layers(x)[0].numpy())
     layers[0]._stride, layers[2].ksize = [2, 2], 1
     assert layers[:3](x).shape == [1, 2, 2, 2]
 

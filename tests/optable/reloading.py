@@ -5,7 +5,7 @@ from oarlock.formats.export import Port, export
 from oarlock.formats.interpreter import Interpreter, OperatorError
 from oarlock.formats.model import supported_program
 from oarlock.formats.model_files import Source
-from oarlock.graph.builder import Builder
+from oarlock.ir.builder import Builder
 
 # The rows that no file can hold, each with the primitive that the format lacks. Their export must fail and name it.
 UNEXPORTABLE = {

@@ -6,8 +6,8 @@ import functools
 import paddle
 from oarlock.backends.cpu import plan
 from oarlock.backends.cpu.backend import always_compiling
-from oarlock.eager.state import filtered
-from oarlock.eager.tensor import as_sequence
+from oarlock.core.state import filtered
+from oarlock.core.tensor import as_sequence
 from optable.reloading import call_reloaded
 from paddle import static
 

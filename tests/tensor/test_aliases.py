@@ -12,8 +12,8 @@ import pytest
 
 import paddle
 import paddle.nn.functional as F
-from oarlock.eager import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import primitive
+from oarlock.core.tensor import Tensor
 
 SHAPE = (2, 3, 4, 4)
 
@@ -146,9 +146,9 @@ def test_an_optimizer_step_reaches_a_reshaped_alias():
 def test_copies_of_an_alias_are_tensors_of_their_own():
     weight = paddle.nn.Parameter(features())
     for original in (weight, weight.detach().flatten().detach()):
-        for twin in (copy.deepcopy(original), pickle.loads(pickle.dumps(original))):
-            twin.detach().flatten().zero_()
-            assert not twin.numpy().any() and original.numpy().any()
+        for copied in (copy.deepcopy(original), pickle.loads(pickle.dumps(original))):
+            copied.detach().flatten().zero_()
+            assert not copied.numpy().any() and original.numpy().any()
 
 
 def test_a_detached_view_keeps_its_place_in_memory():
@@ -161,12 +161,12 @@ def test_a_detached_view_keeps_its_place_in_memory():
 
 def test_data_ptr_is_of_row_major_memory_that_stays_shared():
     y = features()
-    row, twin, before = y[1].flatten(), y.detach(), y.numpy()
+    row, alias, before = y[1].flatten(), y.detach(), y.numpy()
     memory = np.ctypeslib.as_array((ctypes.c_float * y.size).from_address(y.data_ptr()))
     np.testing.assert_array_equal(memory, before.ravel())
-    assert row.data_ptr() - twin.data_ptr() == row.offset == 4 * 5184
+    assert row.data_ptr() - alias.data_ptr() == row.offset == 4 * 5184
     memory[:] = 7
-    assert all((each.numpy() == 7).all() for each in (y, row, twin))
+    assert all((each.numpy() == 7).all() for each in (y, row, alias))
 
 
 def test_dlpack_gives_the_strides_that_the_tensor_tells():

@@ -5,7 +5,7 @@ import pytest
 
 import paddle
 from oarlock import ops
-from oarlock.eager import tape
+from oarlock.core import tape
 from paddle import nn
 
 MODES = {

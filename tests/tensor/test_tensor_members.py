@@ -88,9 +88,9 @@ def test_bfloat16_travels_as_its_bits():
 def test_duplicates_keep_class_and_fields(duplicate):
     x = paddle.create_parameter([2], "float32")
     x.note = [1]
-    twin = duplicate(x)
-    assert type(twin) is type(x) and twin.note == [1] and not twin.stop_gradient and twin.tolist() == x.tolist()
-    assert twin.data_ptr() != x.data_ptr()
+    copied = duplicate(x)
+    assert type(copied) is type(x) and copied.note == [1] and not copied.stop_gradient and copied.tolist() == x.tolist()
+    assert copied.data_ptr() != x.data_ptr()
 
 
 def test_setting_data():

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import paddle
-from oarlock.graph.executable import SizedExecutable
-from oarlock.graph.segments import Segment
+from oarlock.runtime.executable import SizedExecutable
+from oarlock.runtime.segments import Segment
 from paddle import static
 from paddle.static import InputSpec
 

@@ -60,11 +60,11 @@ def test_a_failing_property_shows_its_own_error():
 def test_copies_share_nothing_and_still_train(duplicate):
     net, x = MyNet2D(), paddle.ones([1, 2])
     net(x).sum().backward()
-    twin = duplicate(net)
-    assert twin.again is twin.a and twin(x).tolist() == net(x).tolist()
-    twin.w.set_value(np.zeros(2, "float32"))
-    twin(x).sum().backward()
-    assert net.w.numpy().all() and twin.w.grad.tolist() == net.w.grad.tolist()
+    copied = duplicate(net)
+    assert copied.again is copied.a and copied(x).tolist() == net(x).tolist()
+    copied.w.set_value(np.zeros(2, "float32"))
+    copied(x).sum().backward()
+    assert net.w.numpy().all() and copied.w.grad.tolist() == net.w.grad.tolist()
 
 
 def test_loading_reports_misfits_and_a_wrong_type_changes_nothing():

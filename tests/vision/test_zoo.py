@@ -5,7 +5,7 @@ import pytest
 import zoo_samples
 
 from oarlock.backends.cpu import backend
-from oarlock.eager.primitive import forget_launchers
+from oarlock.core.primitive import forget_launchers
 
 RECORDED = json.loads(zoo_samples.RECORD.read_text())
 

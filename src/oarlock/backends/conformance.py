@@ -13,14 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import devices, dtypes, ops
+from oarlock import ops
 from oarlock.backends.device import DeviceBackend
-from oarlock.backends.host import HostBackend
-from oarlock.eager.primitive import PRIMITIVES
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import trace, with_fresh_outputs
-from oarlock.graph.ir import Graph
-from oarlock.spec import Spec
+from oarlock.core import devices, dtypes
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import trace, with_fresh_outputs
+from oarlock.ir.graph import Graph
+from oarlock.ops.evaluator import HostBackend
 
 CHECKS: dict[str, Callable[[DeviceBackend], None]] = {}
 _TOLERANCES = {"float16": 1e-2, "bfloat16": 6e-2, "float32": 2e-4, "float64": 1e-9}

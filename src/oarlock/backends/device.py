@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from oarlock.backends import device_plan
-from oarlock.backends.arrays import DeviceArray, Ints, memory_order
 from oarlock.backends.interface import Backend, Launcher, MemoryUse, Properties
 from oarlock.compiler.inlining import inline
-from oarlock.devices import OutOfDeviceMemoryError
-from oarlock.graph.builder import decomposition
-from oarlock.graph.ir import Graph, Node, aliases_input
-from oarlock.strides import dense_strides
+from oarlock.core.arrays import DeviceArray, Ints, memory_order
+from oarlock.core.devices import OutOfDeviceMemoryError
+from oarlock.core.strides import dense_strides
+from oarlock.ir.builder import decomposition
+from oarlock.ir.graph import Graph, Node, aliases_input
 
 _MAX_NUMBERS = 1024
 

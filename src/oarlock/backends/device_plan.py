@@ -1,4 +1,4 @@
-"""Runs a graph on a device, a node at a time: as a view, by a kernel, or by a detour through the host."""
+"""Runs a graph on a device, a node at a time: as a view, by a kernel, or by a host fallback."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oarlock.backends import host
-from oarlock.backends.arrays import DeviceArray
 from oarlock.backends.interface import Launcher
-from oarlock.graph.ir import Graph, Node, Value, aliases_input
+from oarlock.core.arrays import DeviceArray
+from oarlock.ir.graph import Graph, Node, Value, aliases_input
+from oarlock.ops import evaluator
 
 if TYPE_CHECKING:
     from oarlock.backends.device import DeviceBackend
@@ -49,14 +49,14 @@ def _view(backend: DeviceBackend, node: Node) -> Launcher:
     return launch
 
 
-def _detour(backend: DeviceBackend, node: Node) -> Launcher:
-    reference = host.node_launcher(node)
+def _host_fallback(backend: DeviceBackend, node: Node) -> Launcher:
+    reference = evaluator.node_launcher(node)
     return lambda *arrays: [backend.upload(out) for out in reference(*map(backend.download, arrays))]
 
 
 class Step(NamedTuple):
     label: str
-    kind: str  # "view", "kernel" or "detour"
+    kind: str  # "view", "kernel", or "detour", which is what the profiler calls a host fallback
     launch: Launcher
     inputs: list[int]  # these three number the plan's slots
     outputs: list[int]
@@ -70,7 +70,7 @@ def _launcher(backend: DeviceBackend, node: Node) -> tuple[str, Launcher]:
     if node.primitive.name == "copy":
         return "kernel", lambda x: (backend.copy(x),)
     kernel = backend.kernel(node)
-    return ("detour", _detour(backend, node)) if kernel is None else ("kernel", kernel)
+    return ("detour", _host_fallback(backend, node)) if kernel is None else ("kernel", kernel)
 
 
 def _direct_writes(backend: DeviceBackend, graph: Graph) -> dict[Value, int]:

@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.backends import memory
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs
-from oarlock.graph.ir import Graph, Node, Value
-from oarlock.graph.sizing import with_sizes
-from oarlock.spec import Spec
-from oarlock.symbolic.families import Sizes
+from oarlock.core import dtypes, memory
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import Attrs
+from oarlock.core.symbolic.families import Sizes
+from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ir.sizing import with_sizes
 
 # Takes arrays with the dims, dtypes and strides that it was made for, and gives one array for each output.
 # To save time on tiny tensors, callers may run a launcher's `numpy_function`, or its `ufunc` (which gives the one
-# output itself), if it has one. Those take any strides, and must be run in `oarlock.quiet`.
+# output itself), if it has one. Those take any strides, and must be run in `oarlock.core.quiet`.
 Launcher = Callable[..., Sequence[Any]]
 
 

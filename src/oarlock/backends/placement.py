@@ -9,12 +9,12 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from oarlock import devices
-from oarlock.backends.arrays import DeviceArray
 from oarlock.backends.interface import Backend, Launcher, single_call
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs
-from oarlock.graph.ir import Graph, aliases_input
+from oarlock.core import devices
+from oarlock.core.arrays import DeviceArray
+from oarlock.core.primitive import Primitive
+from oarlock.core.state import Attrs
+from oarlock.ir.graph import Graph, aliases_input
 
 
 def place(arrays: Sequence[Any]) -> Backend:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from oarlock.backends.device import DeviceBackend
-from oarlock.devices import DeviceError
+from oarlock.core.devices import DeviceError
 
 ENTRY_POINTS = "oarlock.devices"
 _RESERVED = ("cpu", "gpu", "cuda")

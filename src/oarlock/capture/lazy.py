@@ -12,21 +12,21 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
-from oarlock import dims, ops
+from oarlock import ops
 from oarlock.capture.statistics import Statistics, users_line
-from oarlock.eager import aliases, tape, views
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs, grad_mode, recording, routed, state
-from oarlock.eager.tensor import Tensor, as_sequence, copied_array, new_tensor, promise
-from oarlock.graph.builder import Builder, building, replay, with_fresh_outputs
-from oarlock.graph.compiled import Compiled, finish_write
-from oarlock.graph.ir import Graph
-from oarlock.graph.passes import prepare
+from oarlock.core import aliases, dims, tape, views
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import Attrs, grad_mode, recording, routed, state
+from oarlock.core.symbolic.calls import SIZE_ATTRS, resized_attrs, split_attrs
+from oarlock.core.symbolic.families import Sizes
+from oarlock.core.symbolic.integers import Integer
+from oarlock.core.tensor import Tensor, as_sequence, copied_array, new_tensor, promise
+from oarlock.ir.builder import Builder, building, replay, with_fresh_outputs
+from oarlock.ir.graph import Graph
 from oarlock.ops.writing import refresh_view
-from oarlock.spec import Spec
-from oarlock.symbolic.calls import SIZE_ATTRS, resized_attrs, split_attrs
-from oarlock.symbolic.families import Sizes
-from oarlock.symbolic.integers import Integer
+from oarlock.passes import prepare
+from oarlock.runtime.compiled import Compiled, finish_write
 
 MAX_TRACE_STEPS = 8192
 MAX_KEPT_STEPS = 100_000  # in one function's trie, which starts afresh beyond that
@@ -316,7 +316,7 @@ def _has_promised_views(root: Tensor) -> bool:
 
 def _stand_in(tensor: Tensor, buffer: Any) -> Tensor:
     """A tensor in the same place on the tape, over the same buffer or a copy."""
-    other = tensor.twin() if buffer is tensor.buffer else new_tensor(buffer, tensor.spec)
+    other = tensor.alias() if buffer is tensor.buffer else new_tensor(buffer, tensor.spec)
     other.tracked, other.edge = tensor.tracked, tape.edge_of(tensor) if tensor.tracked else None
     return other
 

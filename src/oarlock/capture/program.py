@@ -9,21 +9,22 @@ import functools
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from oarlock import autograd, dims, ops
+from oarlock import ops
 from oarlock.capture import trees
 from oarlock.capture.guards.reads import Reads
 from oarlock.capture.runtime import lists, merging, slots
 from oarlock.capture.runtime.conversion import Conversion, ConversionError
 from oarlock.capture.runtime.slots import Journal, Slot
 from oarlock.capture.trees import Place
-from oarlock.composite import arrays
-from oarlock.eager import aliases, tape
-from oarlock.eager.state import filtered, state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import Builder
-from oarlock.graph.ir import Graph, Value
-from oarlock.graph.runner import Runner
-from oarlock.spec import Spec
+from oarlock.core import aliases, dims, tape
+from oarlock.core.spec import Spec
+from oarlock.core.state import filtered, state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import Builder
+from oarlock.ir.graph import Graph, Value
+from oarlock.ops.composite import arrays
+from oarlock.runtime import autograd
+from oarlock.runtime.runner import Runner
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -92,7 +93,7 @@ class _State:
     result: Any
 
 
-class Program:
+class TracedFunction:
     """Traces `function(*args, **kwargs)`, in which an `Input` stands for each tensor.
 
     The graph's inputs are the arguments' tensors and then `captured`. Its first outputs are the tensors of the

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 
-from oarlock import dtypes, ops
+from oarlock import ops
 from oarlock.collectives.team import Team
 from oarlock.collectives.tensors import sum_over_ranks
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops import group_norms
 from oarlock.ops.windows import per_channel
 from oarlock.ops.writing import apply_in_place

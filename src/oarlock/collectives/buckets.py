@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
 from oarlock.collectives import tensors
 from oarlock.collectives.team import Task, Team
-from oarlock.eager import aliases, tape
-from oarlock.eager.tape import Grads
-from oarlock.eager.tensor import Tensor
+from oarlock.core import aliases, dtypes, tape
+from oarlock.core.tape import Grads
+from oarlock.core.tensor import Tensor
 
 
 class _Bucket:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
+from oarlock.core import dtypes
 
 UFUNCS = {"sum": np.add, "max": np.maximum, "min": np.minimum, "prod": np.multiply, "avg": np.add}
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.autograd.custom import CustomNode
+from oarlock import ops
 from oarlock.collectives.team import Task, Team
-from oarlock.eager import aliases
-from oarlock.eager.primitive import primitive
-from oarlock.eager.state import grad_mode, outside_lazy_trace, routed, state
-from oarlock.eager.tensor import Tensor
+from oarlock.core import aliases, dtypes
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import grad_mode, outside_lazy_trace, routed, state
+from oarlock.core.tensor import Tensor
 from oarlock.ops.transfer import beside
-from oarlock.spec import Spec
+from oarlock.runtime.autograd.custom import CustomNode
 
 Arrays = list[np.ndarray]
 # Gets the arrays to read, the arrays to change, and a function to call when it has changed them.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from oarlock import ops
-from oarlock.graph.ir import Graph, Node, Value
+from oarlock.ir.graph import Graph, Node, Value
 
 _CENTRED = ("batch_norm_grad", "activated_batch_norm_grad")
 

@@ -6,13 +6,13 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock.caches import BoundedCache
 from oarlock.compiler.programs import STORED_TYPES, ElementwiseProgram, Operation, supports
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import Primitive
-from oarlock.graph.builder import trace
-from oarlock.graph.ir import Graph, Node, Value
-from oarlock.spec import Spec
+from oarlock.core.caches import BoundedCache
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.ir.builder import trace
+from oarlock.ir.graph import Graph, Node, Value
 
 _MAX_KEPT = 4096
 # By the structure of the nodes, since each new input shape brings the same ones. Inputs are numbers or constants.

@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 from oarlock.compiler.formulas import is_expressible, program_of
 from oarlock.compiler.programs import HALVES, STORED_TYPES
-from oarlock.dims import Dims
-from oarlock.eager.primitive import Primitive
-from oarlock.graph.ir import Graph, Node, Value
-from oarlock.symbolic.integers import (
-    same,
-)
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import Primitive
+from oarlock.core.symbolic.integers import same
+from oarlock.ir.graph import Graph, Node, Value
 
 # Nodes of these exist only between this pass and a backend's planner. Their outputs keep the producers that they had.
 # `fused_map` has the attributes `program`, `dims`, `label`, `is_epilogue` (its first input is the first output of the

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import prod
 
-from oarlock import dtypes, ops
+from oarlock import ops
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.programs import HALVES
-from oarlock.dims import Dims, all_known
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.tensor import Tensor, as_sequence
-from oarlock.graph.builder import trace
-from oarlock.graph.ir import Graph, Node, Value, needed_nodes
-from oarlock.spec import Spec
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims, all_known
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor, as_sequence
+from oarlock.ir.builder import trace
+from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 
 # The row-major index of each element, which takes no memory. It counts as stateful so that nothing folds it.
 positions = Primitive("positions", infer=lambda *, dims: Spec(dims, dtypes.uint32), stateful=True)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from oarlock import dtypes
-from oarlock.dtypes import DType
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
 
 HALVES = (dtypes.float16, dtypes.bfloat16)  # programs store and convert these, and compute in float32
 STORED_TYPES = frozenset([*HALVES, *[x for x in dtypes.BY_LABEL.values() if not (x.is_narrow or x.is_complex)]])

@@ -10,13 +10,11 @@ import functools
 from collections.abc import Sequence
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import with_fresh_outputs
-from oarlock.graph.ir import Graph, Node, Value, memory_root
-from oarlock.graph.passes.simplify import Rewrite
-from oarlock.symbolic.integers import (
-    same,
-)
+from oarlock.core.symbolic.integers import same
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import with_fresh_outputs
+from oarlock.ir.graph import Graph, Node, Value, memory_root
+from oarlock.passes.simplify import Rewrite
 
 Region = tuple[int, int, int]  # the axis, and the start and length along it
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops.transfer import settle_on
 
 # Gives the usual dtype object for one that is only equal to it, such as `longlong` or a dtype from a pickle.

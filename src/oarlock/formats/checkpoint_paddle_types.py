@@ -6,7 +6,7 @@ import warnings
 import zlib
 from typing import Any
 
-from oarlock import dtypes
+from oarlock.core import dtypes
 from oarlock.formats.checkpoint_types import Pending, Recipe, stand_in
 from oarlock.formats.tensor_records import DTYPE_OF_CODE
 

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.checkpoint_arrays import as_stored, as_tensor
 from oarlock.formats.checkpoint_nests import rebuild, walk
 from oarlock.formats.checkpoint_safetensors import read_safetensors

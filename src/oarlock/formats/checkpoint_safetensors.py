@@ -7,7 +7,7 @@ from typing import IO, Any
 import ml_dtypes
 import numpy as np
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 
 _DTYPES: dict[str, Any] = {
     "BOOL": np.bool_,

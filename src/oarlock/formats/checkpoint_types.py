@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock import dtypes
+from oarlock.core import dtypes
 from oarlock.formats.checkpoint_arrays import MARK
 
 

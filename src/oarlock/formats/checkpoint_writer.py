@@ -8,7 +8,7 @@ from typing import IO, Any, cast
 
 import numpy as np
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.checkpoint_arrays import plain_array
 from oarlock.formats.checkpoint_nests import walk
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.dims import UnknownSizeError
-from oarlock.eager.state import state
-from oarlock.eager.tensor import NoDataError, Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import UnknownSizeError
+from oarlock.core.state import state
+from oarlock.core.tensor import NoDataError, Tensor
 from oarlock.formats.operators import LEGACY, PIR
 from oarlock.formats.operators.arguments import known_array
 from oarlock.formats.operators.table import read
-from oarlock.formats.program import Block, Operator, Program
-from oarlock.graph import control
-from oarlock.graph.builder import Builder
+from oarlock.formats.program import Operator, StoredBlock, StoredProgram
+from oarlock.ir.builder import Builder
+from oarlock.runtime import control
 
 Values = dict[str, Any]  # by key: a tensor, a list of them, or None
 
@@ -29,7 +30,7 @@ class OperatorError(ValueError):
     """One of a model's operators can't be carried out. The message names it."""
 
 
-def unsupported_operators(program: Program) -> list[str]:
+def unsupported_operators(program: StoredProgram) -> list[str]:
     """The kinds that have no entry, and the others with each thing that their entry objects to."""
     table, found = LEGACY if program.legacy else PIR, set[str]()
     for operator in program.body.walk():
@@ -40,7 +41,7 @@ def unsupported_operators(program: Program) -> list[str]:
     return sorted(found)
 
 
-def state_keys(program: Program) -> list[str]:
+def state_keys(program: StoredProgram) -> list[str]:
     """The weights that the program assigns to."""
     table = LEGACY if program.legacy else PIR
     written = {key for each in program.body.walk() if each.kind in table for key in table[each.kind].written(each)}
@@ -48,11 +49,11 @@ def state_keys(program: Program) -> list[str]:
 
 
 class Interpreter:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: StoredProgram) -> None:
         self.program = program
         self.table = LEGACY if program.legacy else PIR
 
-    def run(self, block: Block, arguments: Sequence[Any], values: Values) -> list[Any]:
+    def run(self, block: StoredBlock, arguments: Sequence[Any], values: Values) -> list[Any]:
         """Carry out a block, which reads and writes `values`, and return its results."""
         if len(arguments) != len(block.arguments):
             raise ValueError(f"a block takes {len(block.arguments)} values, and is given {len(arguments)}")
@@ -91,7 +92,7 @@ class Interpreter:
             return results
         changed = _overwritten(operator, values)
 
-        def branch(block: Block) -> list[Tensor]:
+        def branch(block: StoredBlock) -> list[Tensor]:
             inner = dict(values)
             return _tensors([*self.run(block, (), inner), *(inner[key] for key in changed)])
 
@@ -134,11 +135,11 @@ def _loop(turn: Any, start: list[Any], placeholders: set[int]) -> list[Tensor]:
             start[error.position] = ops.filled(dims, 0, error.second.dtype)
 
 
-def _is_read_first(key: str, block: Block) -> bool:
+def _is_read_first(key: str, block: StoredBlock) -> bool:
     for operator in block.operators:
         if operator.kind == "while" and key in operator.blocks[0].arguments and key not in operator.inputs["0"]:
             return _is_read_first(key, operator.blocks[0])
-        if key in Block([operator]).reads():
+        if key in StoredBlock([operator]).reads():
             return True
         if key in operator.writes():
             return False

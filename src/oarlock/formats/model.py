@@ -8,10 +8,12 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.eager.state import grad_mode, state
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import Spec, same_dims
+from oarlock.core.state import grad_mode, state
+from oarlock.core.tensor import Tensor
 from oarlock.formats.interpreter import (
     FAULTS,
     NEEDS_DATA,
@@ -24,11 +26,10 @@ from oarlock.formats.interpreter import (
 from oarlock.formats.model_files import Source, read_program
 from oarlock.formats.modes import in_mode
 from oarlock.formats.operators.table import read
-from oarlock.formats.program import Block, ModelFileError, Operator, Program, Variable
+from oarlock.formats.program import ModelFileError, Operator, StoredBlock, StoredProgram, Variable
 from oarlock.formats.py_layers import guarded, lost_gradients
-from oarlock.graph.builder import Builder, building
-from oarlock.graph.runner import Runner
-from oarlock.spec import Spec, same_dims
+from oarlock.ir.builder import Builder, building
+from oarlock.runtime.runner import Runner
 
 MAX_VARIANTS = 4  # graphs kept for inputs that differ from the declared shapes
 
@@ -39,7 +40,7 @@ class UnsupportedOperatorError(ModelFileError, NotImplementedError):
     """A model uses operators that have no implementation here."""
 
 
-def supported_program(source: Source) -> Program:
+def supported_program(source: Source) -> StoredProgram:
     """Parse a program, and name all its operators that are missing here at once."""
     program = read_program(source)
     if kinds := unsupported_operators(program):
@@ -58,7 +59,7 @@ class Model:
     """
 
     def __init__(
-        self, name: str, program: Program, weights: Mapping[str, Tensor], *, frozen: bool, training: bool = False
+        self, name: str, program: StoredProgram, weights: Mapping[str, Tensor], *, frozen: bool, training: bool = False
     ) -> None:
         program = in_mode(program, training)
         self.name, self.program, self.weights = name, program, dict(weights)
@@ -102,7 +103,9 @@ class Model:
     def interpret(self, inputs: Sequence[Tensor], weights: Mapping[str, Tensor]) -> list[Tensor]:
         """Carry out the operators one at a time, with these weights."""
         body, values = self.program.body, {**weights, **{key: ops.copy(weights[key]) for key in self.state}}
-        results = _as_outputs(self.interpreter.run(Block(body.operators, body.arguments, self.results), inputs, values))
+        results = _as_outputs(
+            self.interpreter.run(StoredBlock(body.operators, body.arguments, self.results), inputs, values)
+        )
         return self._finish([ops.copy(result) for result in results], inputs, weights)
 
     def _finish(self, results: list[Tensor], inputs: Sequence[Tensor], weights: Mapping[str, Tensor]) -> list[Tensor]:
@@ -197,7 +200,7 @@ class _Compiled:
                 values[key] = builder.input(weight.spec, tracked=True) if key in live else builder.constant(weight)
             untouched = {key: values[key] for key in fixed}
             self.rest = self._trace(body.operators, values)
-            needed = Block(self.rest, [], results).reads()
+            needed = StoredBlock(self.rest, [], results).reads()
             # Weights that only the remaining operators read are not copied out of the graph on each run.
             self.direct = {key: model.weights[key] for key in untouched if values[key] is untouched[key]}
             self.direct = {key: weight for key, weight in self.direct.items() if key not in results}
@@ -224,7 +227,7 @@ class _Compiled:
         keys = model.results
         if not self.rest:
             return [values[key] for key in keys]
-        outputs = _as_outputs(model.interpreter.run(Block(self.rest, [], keys), (), values | self.direct))
+        outputs = _as_outputs(model.interpreter.run(StoredBlock(self.rest, [], keys), (), values | self.direct))
         return [ops.copy(output) for output in outputs]  # they may be views of weights, or shared constants
 
 

@@ -13,7 +13,7 @@ from typing import BinaryIO
 import numpy as np
 
 from oarlock.formats.atomic import current, open_current
-from oarlock.formats.program import ModelFileError, Program, Variable
+from oarlock.formats.program import ModelFileError, StoredProgram, Variable
 from oarlock.formats.side_files import is_side_file
 from oarlock.formats.tensor_records import read_records
 
@@ -94,7 +94,7 @@ class ExportFiles:
                 found[name] = ExportFiles(path, own)
         return found
 
-    def read_weights(self, program: Program) -> dict[str, np.ndarray]:
+    def read_weights(self, program: StoredProgram) -> dict[str, np.ndarray]:
         if not program.weights and not os.path.isfile(self.weights):
             return {}
         if not self.weights:
@@ -110,7 +110,7 @@ class ExportFiles:
             weights |= self._read(str(files[name]), replace(program, weights=[key]))
         return weights
 
-    def _read(self, path: str, program: Program) -> dict[str, np.ndarray]:
+    def _read(self, path: str, program: StoredProgram) -> dict[str, np.ndarray]:
         with _opened(path) as file:
             return _weights_in(file, path, program, self.program)
 
@@ -120,7 +120,7 @@ def _starts_as_program(path: str) -> bool:
         return b'"base_code"' in file.read(64)
 
 
-def read_program(source: Source) -> Program:
+def read_program(source: Source) -> StoredProgram:
     """Parse a program; its contents, not its name, tell the format."""
     try:
         _refuse_impostors(source.data)
@@ -143,12 +143,12 @@ def read_program(source: Source) -> Program:
     return program
 
 
-def read_weights(source: Source, program: Program, program_name: str) -> dict[str, np.ndarray]:
+def read_weights(source: Source, program: StoredProgram, program_name: str) -> dict[str, np.ndarray]:
     """Return the weights of `program` by key, after checking that they are the ones it declares."""
     return _weights_in(io.BytesIO(source.data), source.name, program, program_name)
 
 
-def _weights_in(file: BinaryIO, name: str, program: Program, program_name: str) -> dict[str, np.ndarray]:
+def _weights_in(file: BinaryIO, name: str, program: StoredProgram, program_name: str) -> dict[str, np.ndarray]:
     try:
         if program.weights:
             _refuse_impostors(file.read(4096))

@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 
 from oarlock.formats.operators.norms import BATCH_NORMS, uses_stored_statistics
-from oarlock.formats.program import Block, Operator, Program
+from oarlock.formats.program import Operator, StoredBlock, StoredProgram
 
 _BATCH_NORMS = BATCH_NORMS.split()
 _WITH_A_MODE = ("dropout", "rrelu", "rnn", *_BATCH_NORMS)
 
 
-def in_mode(program: Program, training: bool) -> Program:
+def in_mode(program: StoredProgram, training: bool) -> StoredProgram:
     """With `training`, `is_test` is off. Either way, only the batch norms that move their statistics write them."""
     statistics = {"MeanOut": "Mean", "VarianceOut": "Variance"} if program.legacy else {"1": "1", "2": "2"}
 
-    def block(old: Block) -> Block:
+    def block(old: StoredBlock) -> StoredBlock:
         return replace(old, operators=[operator(each) for each in old.operators])
 
     def operator(old: Operator) -> Operator:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from oarlock.formats.program import Block, Operator
+from oarlock.formats.program import Operator, StoredBlock
 
 _CONDITIONAL = ("conditional_block", "conditional_block_infer")
 
@@ -32,13 +32,13 @@ def _only(operator: Operator, slot: str) -> str:
     return keys[0]
 
 
-def _body(operator: Operator, defined: set[str]) -> Block:
+def _body(operator: Operator, defined: set[str]) -> StoredBlock:
     if len(operator.blocks) != 1:
         raise ValueError(f"{operator.kind!r} needs one block, and has {len(operator.blocks)}")
-    return Block(structured(operator.blocks[0].operators, defined))
+    return StoredBlock(structured(operator.blocks[0].operators, defined))
 
 
-def _written(*blocks: Block) -> list[str]:
+def _written(*blocks: StoredBlock) -> list[str]:
     return list(dict.fromkeys(key for block in blocks for operator in block.operators for key in operator.writes()))
 
 
@@ -64,7 +64,7 @@ def _as_if(first: Operator, done: list[Operator], pending: list[Operator], defin
     condition = _only(first, "Cond")
     if not first.attrs.get("is_scalar_condition", True):
         raise ValueError(f"{first.kind!r} is not supported with is_scalar_condition=False")
-    then, otherwise = _body(first, defined), Block([])
+    then, otherwise = _body(first, defined), StoredBlock([])
     if (
         done
         and done[-1].kind == "logical_not"
@@ -119,7 +119,7 @@ def _as_while(operator: Operator, pending: list[Operator], defined: set[str]) ->
     """Carry what the body overwrites, and what it sets for the operators after the loop."""
     condition = _only(operator, "Condition")
     body = _body(operator, defined)
-    read_later = Block(pending).reads()
+    read_later = StoredBlock(pending).reads()
     carried = [key for key in _written(body) if key in defined or key in read_later]
     body.arguments, body.results = carried, [condition, *carried]
     return Operator("while", {"0": [condition], "1": carried}, {"0": carried}, blocks=[body])

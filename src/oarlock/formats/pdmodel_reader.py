@@ -8,14 +8,14 @@ from google.protobuf.message import DecodeError
 
 from oarlock.formats.pdmodel_control import structured
 from oarlock.formats.pdmodel_schema import ATTRIBUTE_FIELDS, ProgramMessage
-from oarlock.formats.program import MAX_NESTING, Block, Operator, Program, Variable, in_column_order
+from oarlock.formats.program import MAX_NESTING, Operator, StoredBlock, StoredProgram, Variable, in_column_order
 from oarlock.formats.tensor_records import DTYPE_OF_CODE, MAX_RANK
 
 _TENSOR, _TENSOR_ARRAY = 7, 13
 _NEWEST_RELEASE = (3, 3)
 
 
-def read_pdmodel(data: bytes) -> Program:
+def read_pdmodel(data: bytes) -> StoredProgram:
     """Parse a `.pdmodel` program. Damage is a ValueError."""
     try:
         message = ProgramMessage.FromString(data)
@@ -57,7 +57,7 @@ class _Reader:
         self.arrays: list[str] = []
         self.weights: set[str] = set()
 
-    def program(self) -> Program:
+    def program(self) -> StoredProgram:
         for block in self.blocks:
             for variable in block.variables:
                 self.declare(variable)
@@ -66,8 +66,8 @@ class _Reader:
         # An array exists, empty, from the start: nothing in the file creates it.
         steps = [Operator("create_array", {}, {"Out": [key]}) for key in self.arrays]
         steps += [operator for operator in operators if operator.kind not in ("feed", "fetch")]
-        body = Block(structured(steps, {*inputs, *self.weights}), inputs, outputs)
-        return Program(body, self.variables, outputs, sorted(self.weights), legacy=True)
+        body = StoredBlock(structured(steps, {*inputs, *self.weights}), inputs, outputs)
+        return StoredProgram(body, self.variables, outputs, sorted(self.weights), legacy=True)
 
     def ends(self, operators: list[Operator], kind: str, what: str) -> list[str]:
         columns = []
@@ -121,7 +121,7 @@ class _Reader:
                 if value not in self.unread:
                     raise ValueError(f"{operator.kind!r} refers to block {value}, which is missing or already in use")
                 self.unread.remove(value)
-                operator.blocks.append(Block(self.operators(value, depth + 1)))
+                operator.blocks.append(StoredBlock(self.operators(value, depth + 1)))
             elif field.startswith("variable"):  # an attribute whose value is computed is one more input
                 inputs[name] = value if isinstance(value, list) else [value]
             else:

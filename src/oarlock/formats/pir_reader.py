@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import ml_dtypes
 import numpy as np
 
-from oarlock.formats.program import MAX_NESTING, Block, Operator, Program, Variable, in_column_order
+from oarlock.formats.program import MAX_NESTING, Operator, StoredBlock, StoredProgram, Variable, in_column_order
 from oarlock.formats.tensor_records import MAX_RANK
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ _OVERWRITTEN_OPERAND = {
 }
 
 
-def read_pir(data: bytes) -> Program:
+def read_pir(data: bytes) -> StoredProgram:
     """Parse a `.json` program. Damage is a ValueError."""
     try:
         tree = json.loads(data)  # detects UTF-8, -16 and -32, with or without a BOM
@@ -93,14 +93,14 @@ class _Reader:
         self.weights: dict[str, str] = {}  # name to key
         self.aliases: dict[str, str] = {}  # the result of a write in place goes by the key of what it overwrote
 
-    def program(self, node: dict) -> Program:
+    def program(self, node: dict) -> StoredProgram:
         (body,) = self.blocks(node, depth=0, count=1)
         outputs = in_column_order(self.outputs, "outputs")
         body.arguments, body.results = self.inputs, [key for _, key in outputs]
         weights = [self.weights[name] for name in sorted(self.weights)]
-        return Program(body, self.variables, [name for name, _ in outputs], weights, legacy=False)
+        return StoredProgram(body, self.variables, [name for name, _ in outputs], weights, legacy=False)
 
-    def blocks(self, node: dict, depth: int, count: int) -> list[Block]:
+    def blocks(self, node: dict, depth: int, count: int) -> list[StoredBlock]:
         if depth > MAX_NESTING:
             raise ValueError(f"its blocks are nested more than {MAX_NESTING} deep")
         regions = _field(node, "regions", list)
@@ -108,8 +108,8 @@ class _Reader:
             raise ValueError(f"an entry has {len(regions)} regions in place of {count}")
         return [self.block(_field(_field(region, "blocks", list), 0, dict), depth) for region in regions]
 
-    def block(self, node: dict, depth: int) -> Block:
-        block = Block([], [self.declare(argument, "#") for argument in _field(node, "args", list)])
+    def block(self, node: dict, depth: int) -> StoredBlock:
+        block = StoredBlock([], [self.declare(argument, "#") for argument in _field(node, "args", list)])
         for entry in _field(node, "ops", list):
             if _field(entry, "#", str) == "p":
                 block.operators += self.parameter(entry)

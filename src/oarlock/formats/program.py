@@ -38,7 +38,7 @@ class Operator:
     inputs: dict[str, list[str]]
     outputs: dict[str, list[str]]
     attrs: dict[str, Any] = field(default_factory=dict)
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[StoredBlock] = field(default_factory=list)
 
     def reads(self) -> list[str]:
         return [key for keys in self.inputs.values() for key in keys]
@@ -48,7 +48,7 @@ class Operator:
 
 
 @dataclass(slots=True)
-class Block:
+class StoredBlock:
     """Operators that run in order. They see the values of enclosing blocks, and may give a key a new value."""
 
     operators: list[Operator]
@@ -71,10 +71,10 @@ class Block:
 
 
 @dataclass(slots=True)
-class Program:
+class StoredProgram:
     """`body` takes the inputs as its arguments and returns the outputs."""
 
-    body: Block
+    body: StoredBlock
     variables: dict[str, Variable]  # by key
     output_names: list[str]
     weights: list[str]  # keys, in the order of the weights file

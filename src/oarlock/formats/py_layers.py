@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from oarlock import ops
-from oarlock.autograd.custom import CustomNode
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.formats.program import Block, Program
-from oarlock.graph.callbacks import call_python
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.formats.program import StoredBlock, StoredProgram
+from oarlock.runtime.autograd.custom import CustomNode
+from oarlock.runtime.callbacks import call_python
 
 PY_LAYER = "py_layer"
 
@@ -46,7 +46,7 @@ def guarded(x: Tensor, name: str, sources: Sequence[Tensor]) -> Tensor:
     return call_python(LostBackward(name), [x, *sources], [x.spec])[0]
 
 
-def lost_gradients(program: Program) -> list[tuple[int, str, set[str]]]:
+def lost_gradients(program: StoredProgram) -> list[tuple[int, str, set[str]]]:
     """The outputs that depend on a PyLayer: the position, its name, and the keys that it is computed from."""
     lost = []
     marks = [each for each in program.body.walk() if PY_LAYER in each.attrs]
@@ -58,10 +58,10 @@ def lost_gradients(program: Program) -> list[tuple[int, str, set[str]]]:
     return lost
 
 
-def _sources(body: Block, keys: set[str]) -> set[str]:
+def _sources(body: StoredBlock, keys: set[str]) -> set[str]:
     """Adds to `keys` all that they are computed from. A branch or a loop counts as one operator."""
     for operator in reversed(body.operators):
-        whole = Block([operator])
+        whole = StoredBlock([operator])
         written = {key for inner in whole.walk() for key in inner.writes()}
         if not keys.isdisjoint(written):
             keys.update(written, whole.reads())

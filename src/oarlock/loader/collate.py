@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 
 Allocator = Callable[[tuple[int, ...], np.dtype], np.ndarray]
 

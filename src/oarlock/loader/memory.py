@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oarlock import system
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.checkpoint_arrays import as_tensor
 from oarlock.loader import forks
 from oarlock.loader.collate import map_arrays

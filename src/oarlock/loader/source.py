@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.checkpoint_arrays import as_tensor, plain_array
 from oarlock.loader.collate import Allocator, collate, map_arrays
 

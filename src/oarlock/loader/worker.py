@@ -20,9 +20,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock import devices, rng, system
+from oarlock import system
 from oarlock.backends.cpu.threads import set_num_threads
-from oarlock.eager.tensor import Tensor
+from oarlock.core import devices, rng
+from oarlock.core.tensor import Tensor
 from oarlock.loader import channel, forks, identity
 from oarlock.loader.collate import map_arrays
 from oarlock.loader.failures import Failure

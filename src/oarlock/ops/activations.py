@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.spec import require_float
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import fused, fused_rule, maximum, minimum, where
 from oarlock.ops.functions import absolute, erf, exp, expm1, log1p, sigmoid, tanh
-from oarlock.spec import require_float
 
 
 def activation(rule: Callable[..., Tensor]) -> Callable[[Callable[..., Tensor]], Any]:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.spec import Spec, UnsupportedTypeError, broadcast_dims, require_kind, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import Elementwise, cast, equal, isnan, where
 from oarlock.ops.functions import atan2
-from oarlock.spec import Spec, UnsupportedTypeError, broadcast_dims, require_kind, same_dtype
 
 COMPLEX_OF = {dtypes.float32: dtypes.complex64, dtypes.float64: dtypes.complex128}
 

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import devices, dtypes
-from oarlock.dims import Dim, Dims, Expr, all_known
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import primitive
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import size_in
-from oarlock.spec import Spec, require, require_kind
-from oarlock.symbolic.integers import SymInt, plain_if_fixed, varies
+from oarlock.core import devices, dtypes
+from oarlock.core.dims import Dim, Dims, Expr, all_known
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_kind
+from oarlock.core.state import state
+from oarlock.core.symbolic.integers import SymInt, plain_if_fixed, varies
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import size_in
 
 
 def constant(array: np.ndarray) -> Tensor:

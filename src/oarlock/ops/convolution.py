@@ -9,14 +9,14 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from oarlock.dims import Dims, differ
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims, differ
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops import windows
 from oarlock.ops.products import matmul
 from oarlock.ops.reductions import reduce_sum
 from oarlock.ops.shapes import narrow, reshape, stack, swap_last
-from oarlock.spec import Spec, require, require_float, same_dims, same_dtype
 
 
 def _convolved(x: Dims, weight: Dims, *, groups: int, **geometry: Any) -> Dims:

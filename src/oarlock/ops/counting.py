@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dim
-from oarlock.eager.primitive import primitive
-from oarlock.spec import Spec, require, require_kind, same_dims
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_kind, same_dims
 
 
 @primitive

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.eager.primitive import primitive
-from oarlock.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
 
 _MAX_LOG_GROWTH = math.log(1000 / 16)  # of a proposal's side over its anchor's
 

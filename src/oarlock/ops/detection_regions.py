@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.dims import Dims
-from oarlock.eager.primitive import primitive
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims
 from oarlock.ops.detection import image_of_each_box, require_boxes, require_counts
-from oarlock.spec import Spec, require, require_float, same_dims
 
 _MAX_SAMPLES = 4096  # in one bin along one axis, however large a box claims to be
 

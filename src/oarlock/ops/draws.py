@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dim
-from oarlock.eager.primitive import Primitive, primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.primitive import Primitive, primitive
+from oarlock.core.spec import Spec, broadcast_dims, require, require_float
+from oarlock.core.tensor import Tensor
 from oarlock.ops.sampling import next_key, uniform
 from oarlock.ops.sorting import argsort
-from oarlock.spec import Spec, broadcast_dims, require, require_float
 
 
 def permutation(size: Dim) -> Tensor:

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import Primitive, primitive
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import trace
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import Primitive, primitive
+from oarlock.core.spec import Spec, broadcast_dims, require_kind, same_dtype
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import trace
 from oarlock.ops.constants import scalar
-from oarlock.spec import Spec, broadcast_dims, require_kind, same_dtype
 
 ANY, NUMBERS, REAL, INEXACT, FLOAT, BITS = "biufc", "iufc", "biuf", "fc", "f", "biu"
 

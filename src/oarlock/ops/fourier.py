@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dim
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, UnsupportedTypeError, replaced, require, require_kind
+from oarlock.core.tensor import Tensor
 from oarlock.ops.complexes import COMPLEX_OF, real
 from oarlock.ops.elementwise import where
 from oarlock.ops.shapes import iota, narrow, pad, reshape
-from oarlock.spec import Spec, UnsupportedTypeError, replaced, require, require_kind
 
 
 def _points(x: Spec, axis: int) -> Dim:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import (
     FLOAT,
     INEXACT,
@@ -23,7 +24,6 @@ from oarlock.ops.elementwise import (
     unary,
     where,
 )
-from oarlock.spec import Spec
 
 
 def smooth(name: str, reference: Callable[..., Any], rule: Callable[..., Tensor], kinds: str = INEXACT) -> Any:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dim
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast, equal, where
 from oarlock.ops.shapes import filled, iota, reshape
-from oarlock.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 
 
 class IndexOutOfRangeError(IndexError, ValueError):

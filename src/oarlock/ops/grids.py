@@ -6,14 +6,15 @@ import itertools
 import math
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.dims import Dim, Dims
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops.group_norms import widen
-from oarlock.spec import Spec, require, require_float, same_dims
 
 
 def _pixel_coordinate(unit: Tensor, length: Dim, padding: str, align_corners: bool) -> Tensor:

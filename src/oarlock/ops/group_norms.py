@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dtypes
-from oarlock.dims import Dim, differ
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, differ
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast
 from oarlock.ops.functions import rsqrt
 from oarlock.ops.reductions import reduce_mean, reduce_sum
 from oarlock.ops.shapes import reshape
-from oarlock.spec import Spec, require, require_float, same_dims
 
 
 def widen(x: Tensor) -> Tensor:

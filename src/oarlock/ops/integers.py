@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock.dims import all_known
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import primitive
+from oarlock.core.dims import all_known
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require
 from oarlock.ops.elementwise import binary
-from oarlock.spec import Spec, require
 
 
 def _unsigned_shift(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops.shapes import reshape
-from oarlock.spec import Spec, require, require_float, require_kind, same_dims
 
 
 def _losses_and_slopes(scores: Spec, *lengths: Spec) -> tuple[Spec, Spec]:

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dim
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, broadcast_dims, require, require_kind, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops.complexes import COMPLEX_OF, real
 from oarlock.ops.elementwise import cast, conj, equal, where
 from oarlock.ops.products import matmul
 from oarlock.ops.reductions import reduce_prod, reduce_sum
 from oarlock.ops.shapes import concat, filled, iota, narrow, pad, reshape, swap_last, unsqueeze
-from oarlock.spec import Spec, broadcast_dims, require, require_kind, same_dtype
 
 Grads = Sequence[Tensor | None]
 

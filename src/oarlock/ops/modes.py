@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from oarlock.eager.primitive import primitive
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import Builder
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, same_dtype
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import Builder
 from oarlock.ops.elementwise import copy
-from oarlock.spec import Spec, same_dtype
 
 
 @primitive

@@ -6,15 +6,15 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes
-from oarlock.eager.primitive import PRIMITIVES, Primitive, primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.primitive import PRIMITIVES, Primitive, primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast
 from oarlock.ops.functions import rsqrt
 from oarlock.ops.reductions import reduce_mean, reduce_sum, reduced_dims
 from oarlock.ops.shapes import reshape
 from oarlock.ops.windows import per_channel
-from oarlock.spec import Spec, require, require_float, same_dims
 
 Settings = tuple[tuple[str, Any], ...]
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.dims import Expr
-from oarlock.dtypes import DType
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.dims import Expr
+from oarlock.core.dtypes import DType
+from oarlock.core.tensor import Tensor
 from oarlock.ops.constants import scalar
 from oarlock.ops.elementwise import cast, copy
 from oarlock.ops.gathering import wrap_index
@@ -43,7 +43,7 @@ def exact(thing: Any) -> Tensor:
     """A number, a size or a tensor as a plain tensor of Python's precision."""
     if isinstance(thing, Number):
         is_current = thing._precise is not None and thing._precise[0] is thing.ssa  # or else it has been written to
-        thing = thing._precise[1] if is_current else thing.twin()  # type: ignore[index]
+        thing = thing._precise[1] if is_current else thing.alias()  # type: ignore[index]
     if isinstance(thing, Tensor):
         return cast(thing, exact_type(thing.dtype))
     if isinstance(thing, bool | np.bool_):
@@ -89,7 +89,7 @@ def _method(name: str, order: int) -> Callable[[Number, Any], Any]:
             return between_numbers(name, *(own, other)[::order])
         if isinstance(other, Tensor) and other.dtype.is_narrow and name in ("add", "sub", "mul", "truediv"):
             return cast(method(own, cast(other, dtypes.float32)), other.dtype)  # as with a Python number
-        operand = own.twin()
+        operand = own.alias()
         if isinstance(other, Tensor):
             operand = cast(exact(own), promoted_with_number(other.dtype, own.dtype.kind))
         return getattr(operator, name)(*(operand, other)[::order])

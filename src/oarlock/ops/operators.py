@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.dims import Expr
-from oarlock.dtypes import DType
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.dims import Expr
+from oarlock.core.dtypes import DType
+from oarlock.core.state import state
+from oarlock.core.symbolic.integers import SymInt
+from oarlock.core.tensor import Tensor
 from oarlock.ops import elementwise as ew
 from oarlock.ops.constants import constant, scalar
 from oarlock.ops.functions import power, sqrt
 from oarlock.ops.ranges import checked_divisor
-from oarlock.symbolic.integers import SymInt
 
 _KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
 _NUMBER_KINDS = {bool: "b", int: "i", Expr: "i", SymInt: "i", float: "f", complex: "c"}

@@ -8,12 +8,12 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from oarlock.dims import Dims
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops import windows
 from oarlock.ops.elementwise import copy, equal, isnan, where
-from oarlock.spec import Spec, require, require_float, same_dims, same_dtype
 
 
 def _pooled(x: Spec, **geometry: Any) -> Spec:

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from oarlock.dims import differ
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import differ
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, broadcast_dims, require, require_kind, same_dims, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import conj
 from oarlock.ops.shapes import reshape, swap_last
-from oarlock.spec import Spec, broadcast_dims, require, require_kind, same_dims, same_dtype
 
 
 def _product(x: Spec, y: Spec) -> Spec:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock.eager.primitive import primitive
-from oarlock.spec import Spec
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec
 
 
 @primitive

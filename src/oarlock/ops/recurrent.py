@@ -9,13 +9,15 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from oarlock import autograd, dtypes, ops
-from oarlock.dims import Dims
-from oarlock.eager.primitive import primitive
-from oarlock.eager.state import state as modes
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.control import rule_by_rerunning
-from oarlock.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
+from oarlock.core.state import state as modes
+from oarlock.core.tensor import Tensor
+from oarlock.runtime import autograd
+from oarlock.runtime.control import rule_by_rerunning
 
 GATES = {"LSTM": 4, "GRU": 3, "RNN_TANH": 1, "RNN_RELU": 1}
 

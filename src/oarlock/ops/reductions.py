@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dims
-from oarlock.eager.primitive import Primitive, primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import Primitive, primitive
+from oarlock.core.spec import Spec, replaced, require, require_kind
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast, conj, copy, equal, isnan, where
 from oarlock.ops.shapes import broadcast_to, reshape
-from oarlock.spec import Spec, replaced, require, require_kind
 
 Axes = tuple[int, ...]
 

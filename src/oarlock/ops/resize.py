@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dims
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float
+from oarlock.core.tensor import Tensor
 from oarlock.ops.constants import constant
 from oarlock.ops.elementwise import cast, copy
 from oarlock.ops.gathering import gather
-from oarlock.spec import Spec, require, require_float
 
 Taps = tuple[np.ndarray, np.ndarray]  # indices and weights, each (taps, places)
 

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oarlock import dtypes, rng
-from oarlock.dims import Dim, Dims
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes, rng
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require
+from oarlock.core.tensor import Tensor
 from oarlock.ops.constants import constant
 from oarlock.ops.elementwise import cast, fused, where
 from oarlock.ops.functions import cos, log, sqrt
 from oarlock.ops.shapes import require_sizes
-from oarlock.spec import Spec, require
 
 KEY = Spec((), dtypes.int64)
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.eager.primitive import Primitive, primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive, primitive
+from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import conj, equal, where
 from oarlock.ops.functions import exp
 from oarlock.ops.shapes import concat, filled, narrow
-from oarlock.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 
 
 def _along(x: Spec, axis: int, kinds: str) -> Spec:

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock.dims import Dim, Dims
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import primitive
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, replaced, require, same_dims, same_dtype
+from oarlock.core.state import grad_mode
+from oarlock.core.strides import reshaped_strides
+from oarlock.core.tensor import Tensor
 from oarlock.ops.constants import scalar
 from oarlock.ops.elementwise import copy, overwrite
-from oarlock.spec import Spec, replaced, require, same_dims, same_dtype
-from oarlock.strides import reshaped_strides
 
 Pads = tuple[tuple[Any, Any], ...]  # before and after, for each axis
 

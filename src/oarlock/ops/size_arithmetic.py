@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock.dims import Expr
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Expr
+from oarlock.core.tensor import Tensor
 from oarlock.ops.numbers import ARITHMETIC, between_numbers, is_number
 
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.dims import differ
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.dims import differ
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, broadcast_dims, require, require_float, same_dims, same_dtype
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast, equal, where
 from oarlock.ops.functions import exp, log
 from oarlock.ops.products import matmul
 from oarlock.ops.reductions import reduce_max, reduce_sum
 from oarlock.ops.shapes import detach, filled, iota, squeeze, swap_last, unsqueeze
-from oarlock.spec import Spec, broadcast_dims, require, require_float, same_dims, same_dtype
 
 
 def _along(x: Spec, *, axis: int) -> Spec:

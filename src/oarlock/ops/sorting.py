@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.dims import Dim
-from oarlock.eager.primitive import primitive
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
+from oarlock.core.tensor import Tensor
 
 
 def _ordered_bits(x: np.ndarray) -> np.ndarray:

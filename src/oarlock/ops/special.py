@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.spec import require_float
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import FLOAT, Elementwise, binary, cast, equal, fused, unary, where
 from oarlock.ops.functions import absolute, erf, exp, log, log1p, sign, sqrt
-from oarlock.spec import require_float
 
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6)  # B(2), B(4), ...
 _SHIFT = 16  # from here up the expansions are exact to float64

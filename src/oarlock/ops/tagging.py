@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes
-from oarlock.eager.primitive import primitive
-from oarlock.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
 
 
 @primitive

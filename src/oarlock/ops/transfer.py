@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from oarlock import devices
-from oarlock.eager import tape
-from oarlock.eager.primitive import primitive
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor, new_tensor
-from oarlock.graph.builder import Builder
-from oarlock.spec import Spec
+from oarlock.core import devices, tape
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor, new_tensor
+from oarlock.ir.builder import Builder
 
 if TYPE_CHECKING:
     from oarlock.backends.interface import Backend

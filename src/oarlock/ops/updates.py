@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.eager.primitive import Primitive, primitive
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive, primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast, isfinite, maximum, where
 from oarlock.ops.functions import absolute, sign, sqrt
 from oarlock.ops.reductions import reduce_all, reduce_sum
 from oarlock.ops.shapes import iota, reshape, stack
 from oarlock.ops.writing import apply_in_place
-from oarlock.spec import Spec, require, require_float, same_dims
 
 
 def optimizer_step(formula: Callable[..., Sequence[Tensor]]) -> Callable[..., None]:

@@ -6,12 +6,12 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core.dims import Dims
+from oarlock.core.spec import require
+from oarlock.core.tensor import Tensor
 from oarlock.ops import shapes
 from oarlock.ops.shapes import Pads
-from oarlock.spec import require
 
 Ints = tuple[int, ...]
 

@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import devices
-from oarlock.eager import aliases, tape, views
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs, Route, grad_mode, outside_lazy_trace, routed, state
-from oarlock.eager.tensor import Tensor, arrays_of, as_sequence, new_tensor
+from oarlock.core import aliases, devices, tape, views
+from oarlock.core.primitive import Primitive
+from oarlock.core.quiet import quiet
+from oarlock.core.spec import same_dims
+from oarlock.core.state import Attrs, Route, grad_mode, outside_lazy_trace, routed, state
+from oarlock.core.tensor import Tensor, arrays_of, as_sequence, new_tensor
 from oarlock.ops.elementwise import copy, overwrite
 from oarlock.ops.shapes import detach
-from oarlock.quiet import quiet
-from oarlock.spec import same_dims
 
 _SPARSE_WRITE = 8  # a write by index skips the kernels if the tensor has this many times as many elements
 

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import paddle
-from oarlock import dtypes, flags, ops
-from oarlock.dtypes import DType
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs, Route, routed, state
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes, flags
+from oarlock.core.dtypes import DType
+from oarlock.core.primitive import Primitive
+from oarlock.core.state import Attrs, Route, routed, state
+from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.base.places import as_place
 
@@ -217,5 +218,5 @@ _NORMS = ("BatchNorm", "InstanceNorm", "LayerNorm")
 def _converted(found: dict[str, Tensor], dtype: DType) -> None:
     for key, tensor in found.items():
         if tensor.dtype.is_float and tensor.dtype is not dtype:
-            found[key] = ops.cast(tensor.twin(), dtype)
+            found[key] = ops.cast(tensor.alias(), dtype)
             found[key].name = tensor.name

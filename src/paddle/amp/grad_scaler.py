@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops.updates import all_finite, scale_all
 from oarlock.ops.writing import apply_in_place
 from paddle.amp.auto_cast import is_active

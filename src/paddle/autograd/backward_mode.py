@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import autograd
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
+from oarlock.runtime import autograd
 
 
 def _tensors(function: str, argument: str, given: Any, *, optional: bool = False) -> list[Any]:

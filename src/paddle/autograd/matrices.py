@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import autograd, ops
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core.tensor import Tensor
+from oarlock.runtime import autograd
 
 
 def _gradient(y: Tensor, seed: Tensor | None, x: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Generator
 from typing import Any
 
-from oarlock.eager.state import grad_mode, state
+from oarlock.core.state import grad_mode, state
 
 
 class _Earlier(threading.local):

@@ -6,11 +6,11 @@ import functools
 from collections.abc import Iterable
 from typing import Any
 
-from oarlock.autograd.custom import CustomNode
-from oarlock.eager import tape
-from oarlock.eager.state import grad_mode, outside_lazy_trace, state
-from oarlock.eager.tape import Grads
-from oarlock.eager.tensor import Tensor
+from oarlock.core import tape
+from oarlock.core.state import grad_mode, outside_lazy_trace, state
+from oarlock.core.tape import Grads
+from oarlock.core.tensor import Tensor
+from oarlock.runtime.autograd.custom import CustomNode
 
 
 def _tensors_in(values: Iterable[Any]) -> list[Tensor]:
@@ -77,8 +77,8 @@ class PyLayer:
             originals = _tensors_in(returned)
             if not originals:
                 raise ValueError(f"{cls.__name__}.forward must return at least one Tensor")
-            # Twins go on the tape, so that a saved output does not keep its own node alive.
-            outputs = [original.twin() for original in originals]
+            # Aliases go on the tape, so that a saved output does not keep its own node alive.
+            outputs = [original.alias() for original in originals]
             CustomNode(cls.__name__, inputs, _rule(cls, context, returned, inputs), context.materialize_grads).attach(
                 outputs
             )

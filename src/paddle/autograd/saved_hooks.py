@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from oarlock.eager.state import grad_mode, routed
-from oarlock.eager.tape import packing
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode, routed
+from oarlock.core.tape import packing
+from oarlock.core.tensor import Tensor
 
 
 class saved_tensors_hooks:
@@ -19,14 +19,14 @@ class saved_tensors_hooks:
 
     def _pack(self, tensor: Tensor) -> Callable[[], Tensor]:
         with grad_mode(False), routed(None):
-            packed, spec = self.pack_hook(tensor.twin()), tensor.spec
+            packed, spec = self.pack_hook(tensor.alias()), tensor.spec
 
         def unpack() -> Tensor:
             with grad_mode(False):
                 found = self.unpack_hook(packed)
             if not isinstance(found, Tensor) or found.spec != spec:
                 raise ValueError(f"unpack_hook must give back the {spec} tensor that pack_hook got")
-            return found.twin()
+            return found.alias()
 
         return unpack
 

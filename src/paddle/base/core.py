@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.eager.aliases import borrow as _borrow
-from oarlock.eager.tensor import Tensor as _Tensor
+from oarlock.core import dtypes
+from oarlock.core.aliases import borrow as _borrow
+from oarlock.core.tensor import Tensor as _Tensor
 from paddle._arguments import as_dtype
 from paddle._lazy import lazy_names
 from paddle.base import builds

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle._lazy import lazy_names
 from paddle.base.modes import in_dynamic_mode

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from oarlock import devices
+from oarlock.core import devices
 from paddle.autograd import grad, no_grad
 from paddle.base.modes import in_dynamic_mode as enabled
 from paddle.base.modes import mode
@@ -20,7 +20,7 @@ no_grad_ = no_grad
 @contextlib.contextmanager
 def guard(place: Any = None) -> Iterator[None]:
     """Dynamic mode inside the block."""
-    from oarlock.eager.state import recording
+    from oarlock.core.state import recording
 
     device = backend_at(place)
     before, mode.static = mode.static, False

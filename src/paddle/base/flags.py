@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from oarlock import flags as table
+from oarlock.core import flags as table
 
 
 def _bare(name: Any) -> str:

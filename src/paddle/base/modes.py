@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from oarlock.eager.state import state
+from oarlock.core.state import state
 
 
 class _Mode:
@@ -14,7 +14,7 @@ mode = _Mode()
 
 def in_dynamic_mode() -> bool:
     """False after `enable_static`, and while a whole function is being turned into a graph."""
-    from oarlock.graph.builder import Builder
+    from oarlock.ir.builder import Builder
 
     return not mode.static and not isinstance(state.recorder, Builder)
 

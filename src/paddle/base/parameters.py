@@ -11,11 +11,11 @@ import numpy as np
 
 import paddle
 from oarlock import ops
-from oarlock.eager import aliases
-from oarlock.eager.state import routed
-from oarlock.eager.tensor import Tensor
+from oarlock.core import aliases
+from oarlock.core.spec import Spec
+from oarlock.core.state import routed
+from oarlock.core.tensor import Tensor
 from oarlock.ops.transfer import beside, settle_on
-from oarlock.spec import Spec
 from paddle._arguments import as_dtype
 from paddle.base.param_attr import ParamAttr
 from paddle.utils import unique_name
@@ -88,11 +88,11 @@ class EagerParamBase(Tensor):
         return {name: value for name, value in self.__dict__.items() if name not in _ENGINE_FIELDS}
 
     def __deepcopy__(self, memo: dict[int, Any]) -> EagerParamBase:
-        twin = memo[id(self)] = _rebuild(type(self), self.array().copy("K"), {})
-        twin.buffer = beside(twin.twin(), self).buffer
-        twin.__dict__.update(copy.deepcopy(self._settings(), memo))
-        twin.name = self.name + unique_name.generate("_deepcopy")
-        return twin
+        copied = memo[id(self)] = _rebuild(type(self), self.array().copy("K"), {})
+        copied.buffer = beside(copied.alias(), self).buffer
+        copied.__dict__.update(copy.deepcopy(self._settings(), memo))
+        copied.name = self.name + unique_name.generate("_deepcopy")
+        return copied
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return _rebuild, (type(self), self.array(), self._settings() | {"_initializer": None})

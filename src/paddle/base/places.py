@@ -6,8 +6,8 @@ import operator
 import os
 from typing import TYPE_CHECKING, Any
 
-from oarlock import devices
-from oarlock.devices import DeviceError
+from oarlock.core import devices
+from oarlock.core.devices import DeviceError
 
 if TYPE_CHECKING:
     from oarlock.backends.interface import Backend

@@ -6,11 +6,12 @@ import os
 import re
 from typing import Any
 
-from oarlock import autograd, flags
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs, Filter, Route, routed, state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph import recompute
+from oarlock.core import flags
+from oarlock.core.primitive import Primitive
+from oarlock.core.state import Attrs, Filter, Route, routed, state
+from oarlock.core.tensor import Tensor
+from oarlock.passes import recompute
+from oarlock.runtime import autograd
 
 # Paddle's names for primitives that it calls otherwise.
 _PADDLE_NAMES = {"conv": "conv2d", "reduce_mean": "mean", "max_pool": "pool2d", "sum_pool": "pool2d"}

@@ -7,7 +7,7 @@ import types
 from typing import Any
 
 import paddle
-from oarlock import devices
+from oarlock.core import devices
 from paddle._lazy import lazy_names
 from paddle.base.places import Place, as_place, backend_at, split_name
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import devices
+from oarlock.core import devices
 
 
 def _provided(name: str) -> Callable[..., Any]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import devices
 from oarlock.backends import plugins
 from oarlock.backends.device import DeviceBackend
 from oarlock.backends.interface import Properties
-from oarlock.devices import DeviceError
+from oarlock.core import devices
+from oarlock.core.devices import DeviceError
 from paddle.base.places import backend_at
 
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from oarlock.eager.state import state
+from oarlock.core.state import state
 from paddle.base.places import Place, as_place, backend_at
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oarlock.collectives.tensors import copy_from_first, like, on_host
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.distributed.collective import world_team
 from paddle.distributed.parallel import DataParallel, shared_state
 from paddle.io import DistributedBatchSampler

@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from oarlock import devices
 from oarlock.collectives.buckets import Averager
 from oarlock.collectives.tensors import copy_from_first
+from oarlock.core import devices
 from paddle.distributed import parallel_helper as parallel_helper
 from paddle.distributed.collective import Group, _get_global_group, own_position
 from paddle.distributed.communication.membership import team_of

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.atomic import current, open_current, replacing, replacing_together
 from oarlock.formats.checkpoint_background import background
 from oarlock.formats.checkpoint_reader import read_checkpoint

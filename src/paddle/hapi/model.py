@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 import paddle
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from oarlock.formats.atomic import current
 from paddle.framework.io import save_together
 from paddle.hapi import callbacks as standard

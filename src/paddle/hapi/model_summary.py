@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import paddle
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from paddle import nn
 from paddle.utils.layers_utils import flatten
 

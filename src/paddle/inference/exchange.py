@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 
 _ticks = itertools.count()  # orders the events of all threads
 

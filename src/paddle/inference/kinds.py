@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 
-from oarlock import dtypes
+from oarlock.core import dtypes
 
 
 class DataType(enum.IntEnum):

@@ -11,9 +11,9 @@ import numpy as np
 from oarlock import system
 from oarlock.backends.cpu.threads import set_num_threads
 from oarlock.backends.interface import Backend
-from oarlock.devices import loose
-from oarlock.eager.state import grad_mode, outside_lazy_trace, routed
-from oarlock.eager.tensor import Tensor as EngineTensor
+from oarlock.core.devices import loose
+from oarlock.core.state import grad_mode, outside_lazy_trace, routed
+from oarlock.core.tensor import Tensor as EngineTensor
 from oarlock.formats.model import Model, checked_input, supported_program
 from oarlock.formats.model_files import ExportFiles, Source, read_weights
 from oarlock.formats.program import Variable

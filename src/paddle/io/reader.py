@@ -15,7 +15,7 @@ from paddle.io.dataloader.dataset import IterableDataset
 from paddle.io.dataloader.sampler import RandomSampler, SequenceSampler
 
 if TYPE_CHECKING:
-    from oarlock.loader.crew import Crew
+    from oarlock.loader.worker_pool import WorkerPool
 
 
 class _NoLength(ValueError, TypeError):
@@ -31,7 +31,7 @@ class DataLoader:
     `reader_buffer_size` of them are copied there ahead of their use.
     """
 
-    _idle_crew: Crew | None = None
+    _idle_pool: WorkerPool | None = None
 
     def __init__(
         self,
@@ -111,4 +111,4 @@ class DataLoader:
         return self.__iter__()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_idle_crew": None}
+        return vars(self) | {"_idle_pool": None}

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.model import Model, supported_program
 from oarlock.formats.model_files import ExportFiles, Source
-from oarlock.formats.program import Program, Variable
+from oarlock.formats.program import StoredProgram, Variable
 from paddle.base.parameters import EagerParamBase
 from paddle.nn.layer.layers import Layer
 from paddle.utils import unique_name
 
 __all__ = ["TranslatedLayer", "load"]
 
-_Stored = tuple[str, Program]
+_Stored = tuple[str, StoredProgram]
 
 
 class TranslatedLayer(Layer):

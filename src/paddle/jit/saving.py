@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from oarlock.capture import trees
-from oarlock.capture.program import Program
-from oarlock.eager.state import outside_lazy_trace, routed
-from oarlock.eager.tensor import Tensor
+from oarlock.capture.program import TracedFunction
+from oarlock.core.state import outside_lazy_trace, routed
+from oarlock.core.tensor import Tensor
 from oarlock.formats.export import Export, Port, export, unused_name, write_files
 from oarlock.formats.export.state import with_state
-from oarlock.graph.ir import Value
+from oarlock.ir.graph import Value
 from paddle.jit import tracing
 from paddle.jit.loading import TranslatedLayer
 from paddle.jit.static_function import StaticFunction
@@ -190,7 +190,7 @@ def _is_kept(name: str, options: _Configs) -> bool:
     return options.input_names_after_prune is None or name in options.input_names_after_prune
 
 
-def _chosen(program: Program, function: Any, output_spec: Sequence[Any] | None) -> list[int]:
+def _chosen(program: TracedFunction, function: Any, output_spec: Sequence[Any] | None) -> list[int]:
     """The numbers of the graph's outputs that the model gives."""
     numbers = program.result_numbers
     if not numbers:

@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 from oarlock.capture import trees
 from oarlock.capture.lazy import LazyFunction
 from oarlock.capture.statistics import Statistics
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from paddle.base.modes import mode
 from paddle.jit.settings import report, settings
 from paddle.nn.layer.layers import Layer
@@ -57,9 +57,9 @@ class StaticFunction:
         return bound[name]
 
     def _like(self, function: Callable[..., Any]) -> StaticFunction:
-        twin = type(self)(function, self._input_spec, self.is_property)
-        twin._attribute = self._attribute
-        return twin
+        copied = type(self)(function, self._input_spec, self.is_property)
+        copied._attribute = self._attribute
+        return copied
 
     def __deepcopy__(self, memo: dict[int, Any]) -> StaticFunction:
         return self._like(copy.deepcopy(self.dygraph_function, memo))

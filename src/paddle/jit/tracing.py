@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from oarlock.capture import trees
-from oarlock.capture.program import Input, Program
+from oarlock.capture.program import Input, TracedFunction
 from oarlock.capture.runtime import calls
 from oarlock.capture.runtime.conversion import Conversion, ConversionError
-from oarlock.eager.state import grad_mode, routed, state
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode, routed, state
+from oarlock.core.tensor import Tensor
 from oarlock.formats.py_layers import LostBackward
-from oarlock.graph.builder import Builder
-from oarlock.graph.callbacks import call_python
+from oarlock.ir.builder import Builder
+from oarlock.runtime.callbacks import call_python
 from paddle.autograd import PyLayer
 from paddle.base import prim
 from paddle.jit import watching
@@ -101,7 +101,7 @@ def described_inputs(arguments: Any) -> tuple[Any, list[InputSpec]]:
     return trees.mapped(replace, arguments), found
 
 
-def trace(function: Callable[..., Any], arguments: Arguments, exporting: bool = False) -> Program:
+def trace(function: Callable[..., Any], arguments: Arguments, exporting: bool = False) -> TracedFunction:
     """The graph of a call whose arguments hold `Input`s."""
     if inspect.isfunction(plain := getattr(function, "__func__", function)):
         calls.convert(plain)  # a missing source is an error here, and not for the functions that it calls
@@ -115,10 +115,12 @@ def trace(function: Callable[..., Any], arguments: Arguments, exporting: bool = 
         for given in (function, *trees.leaves(arguments)):
             conversion.reads.value(given)
     with routed(None, (*state.filters, *prim.forward_filters())):
-        return Program(call, *arguments, conversion)
+        return TracedFunction(call, *arguments, conversion)
 
 
-def trace_for_export(function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Program, list[InputSpec]]:
+def trace_for_export(
+    function: Any, args: Sequence[Any], kwargs: dict[str, Any]
+) -> tuple[TracedFunction, list[InputSpec]]:
     """The graph of a function, or of a layer with its hooks, in the modes that its layers are in now."""
     arguments, described = described_inputs(bound_arguments(function, args, kwargs))
     with grad_mode(True):

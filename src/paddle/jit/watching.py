@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 
 import paddle
-from oarlock import flags
 from oarlock.capture.guards.reads import Reads, is_converted, is_users
 from oarlock.capture.guards.snapshots import Snapshot
 from oarlock.capture.guards.uses import WHOLE
 from oarlock.capture.runtime import calls
 from oarlock.capture.source.functions import NoSourceError
+from oarlock.core import flags
 from paddle.nn.layer.layers import Layer
 from paddle.optimizer import Optimizer
 from paddle.optimizer.lr import LRScheduler

@@ -15,12 +15,12 @@ import numpy as np
 
 from oarlock import ops
 from oarlock.capture import trees
-from oarlock.capture.program import Input, Program, key_of_leaf
+from oarlock.capture.program import Input, TracedFunction, key_of_leaf
 from oarlock.capture.source.functions import converted_tree
 from oarlock.capture.statistics import Statistics
-from oarlock.eager import tape
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core import tape
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from paddle.base import prim
 from paddle.jit import tracing
 from paddle.jit.settings import report, settings
@@ -34,7 +34,7 @@ MAX_PROGRAMS = 256
 class ConcreteProgram:
     """One traced graph. Calling it with a list of tensors runs it."""
 
-    def __init__(self, program: Program, function: Callable[..., Any], specs: Sequence[InputSpec]) -> None:
+    def __init__(self, program: TracedFunction, function: Callable[..., Any], specs: Sequence[InputSpec]) -> None:
         self.program, self.function, self.specs = program, function, specs
         self.inputs, self.outputs = program.inputs, program.outputs
         self.parameters = program.captured

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from oarlock import ops
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from oarlock.ops.updates import global_norm, scale_all
 
 Pairs = Sequence[tuple[Any, Any]]

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import paddle
-from oarlock import dtypes, ops
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from paddle.nn import functional as F
 from paddle.nn.layer.rnn import keep_where
 from paddle.utils import flatten, map_structure

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.nn import initializer as by
 from paddle.nn.initializer import calculate_gain as calculate_gain
 

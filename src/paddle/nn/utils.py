@@ -8,12 +8,12 @@ from typing import Any
 
 import paddle
 from oarlock import ops
-from oarlock.autograd.leaves import gradient_of
-from oarlock.eager.state import grad_mode, routed
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode, routed
+from oarlock.core.tensor import Tensor
 from oarlock.ops.modes import unless_testing
 from oarlock.ops.updates import global_norm, scale_all
 from oarlock.ops.writing import apply_in_place
+from oarlock.runtime.autograd.leaves import gradient_of
 from paddle.nn.initializer import Assign
 from paddle.nn.layer.layers import Layer
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oarlock import ops
-from oarlock.autograd.leaves import gradient_of
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
+from oarlock.runtime.autograd.leaves import gradient_of
 from paddle.optimizer.optimizer import Optimizer, Pairs
 
 _DECREASE, _CURVATURE, _MAX_TRIALS = 1e-4, 0.9, 25

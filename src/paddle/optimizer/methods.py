@@ -6,9 +6,10 @@ import numbers
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops import updates
 from paddle.optimizer.lr import LRScheduler
 from paddle.optimizer.optimizer import Group, Optimizer, Pairs

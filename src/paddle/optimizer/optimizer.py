@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.autograd.leaves import clear_gradient, gradient_of
-from oarlock.dims import Dims
-from oarlock.eager.state import grad_mode, routed, state
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.spec import Spec
+from oarlock.core.state import grad_mode, routed, state
+from oarlock.core.tensor import Tensor
 from oarlock.ops.transfer import beside
-from oarlock.spec import Spec
+from oarlock.runtime.autograd.leaves import clear_gradient, gradient_of
 from paddle._arguments import as_dtype, refuse_given
 from paddle.base.modes import in_dynamic_mode, mode
 from paddle.nn.clip import ClipGradBase

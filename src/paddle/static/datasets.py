@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import rng
 from oarlock.collectives.team import Team
-from oarlock.eager.tensor import Tensor
+from oarlock.core import rng
+from oarlock.core.tensor import Tensor
 from paddle.distributed.collective import world_team
 from paddle.distributed.fleet.roles import file_share
 from paddle.static.feeding import batch_of

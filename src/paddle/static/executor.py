@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 import paddle
-from oarlock import devices
 from oarlock.capture import trees
-from oarlock.dims import symbols_in
-from oarlock.eager.state import grad_mode, routed
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.ir import Graph, Value, needed_nodes
-from oarlock.graph.passes.simplify import simplify
-from oarlock.graph.pausing import collector_paused
-from oarlock.graph.runner import Runner
+from oarlock.core import devices
+from oarlock.core.dims import symbols_in
+from oarlock.core.state import grad_mode, routed
+from oarlock.core.tensor import Tensor
+from oarlock.ir.graph import Graph, Value, needed_nodes
+from oarlock.passes.simplify import simplify
+from oarlock.runtime.pausing import collector_paused
+from oarlock.runtime.runner import Runner
 from paddle.base.places import as_place
 from paddle.static.mode import default_main_program
 from paddle.static.program import Operation, Program
@@ -90,7 +90,7 @@ def _fed(variable: Tensor, feed: Mapping[str, Any]) -> Tensor:
         given = given.reshape(1) if given.ndim == 0 and variable.ndim == 1 else given
     if isinstance(given, np.ndarray) and given.dtype == np.uint16 and variable.dtype.label == "bfloat16":
         given = given.view(variable.dtype.numpy)
-    tensor = given.twin() if isinstance(given, Tensor) else Tensor.wrap(given)
+    tensor = given.alias() if isinstance(given, Tensor) else Tensor.wrap(given)
     declared = variable.fed_as.spec
     if tensor.dtype is not declared.dtype:
         raise ValueError(f"the input {name!r} must hold {declared.dtype.label}, and was fed {tensor.dtype.label}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.static.mode import default_main_program
 from paddle.static.scope import DenseTensor
 

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims, dtypes, ops
-from oarlock.eager.state import grad_mode, routed
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims, dtypes
+from oarlock.core.spec import Spec
+from oarlock.core.state import grad_mode, routed
+from oarlock.core.tensor import Tensor
 from oarlock.formats import program as stored
 from oarlock.formats.export import Export, Port, export, unused_name, write_files
 from oarlock.formats.export.state import original, with_state
@@ -19,10 +21,9 @@ from oarlock.formats.interpreter import NEEDS_DATA
 from oarlock.formats.model import Model, supported_program
 from oarlock.formats.model_files import ExportFiles, Source, read_weights
 from oarlock.formats.tensor_records import write_record
-from oarlock.graph.callbacks import call_python
-from oarlock.graph.ir import Graph, memory_root, needed_nodes
+from oarlock.ir.graph import Graph, memory_root, needed_nodes
 from oarlock.ops.group_norms import running_statistics
-from oarlock.spec import Spec
+from oarlock.runtime.callbacks import call_python
 from paddle.base.parameters import EagerParamBase
 from paddle.static.executor import as_program, as_variable, current_value
 from paddle.static.program import Program
@@ -126,14 +127,14 @@ def normalize_program(program: Program, feed_vars: Any, fetch_vars: Any, **kwarg
     feeds, fetches = _variables(feed_vars, "feed_vars"), _variables(fetch_vars, "fetch_vars")
     with routed(None):
         graph, weights = _pruned(program, feeds, fetches)
-    read, twin = graph.users(), program.clone(for_test=True)
-    twin.feeds = {name: x for name, x in twin.feeds.items() if any(x is feed for feed in feeds)}
+    read, copied = graph.users(), program.clone(for_test=True)
+    copied.feeds = {name: x for name, x in copied.feeds.items() if any(x is feed for feed in feeds)}
     needed = {x.name for x, value in zip(weights, graph.inputs[len(feeds) :]) if read[value]}
-    twin.state = {name: x for name, x in twin.state.items() if name in needed}
-    twin.builder.written = {key: pair for key, pair in twin.builder.written.items() if pair[0].name in needed}
-    kept = [x.ssa for x in (*fetches, *(value for _, value in twin.builder.written.values()))]
-    twin.builder.nodes = needed_nodes(twin.builder.nodes, kept, effects=False)
-    return twin
+    copied.state = {name: x for name, x in copied.state.items() if name in needed}
+    copied.builder.written = {key: pair for key, pair in copied.builder.written.items() if pair[0].name in needed}
+    kept = [x.ssa for x in (*fetches, *(value for _, value in copied.builder.written.values()))]
+    copied.builder.nodes = needed_nodes(copied.builder.nodes, kept, effects=False)
+    return copied
 
 
 class LoadedProgram(Program):
@@ -210,7 +211,7 @@ def deserialize_persistables(program: Program, data: bytes, executor: Any) -> No
         return
     state = as_program(program).state
     variables = {name: stored.Variable(name, x.dtype.numpy, x.dims) for name, x in state.items()}
-    described = stored.Program(stored.Block([]), variables, [], sorted(variables), legacy=False)
+    described = stored.StoredProgram(stored.StoredBlock([]), variables, [], sorted(variables), legacy=False)
     for name, array in read_weights(source, described, "the program").items():
         global_scope().store(name, array)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import Spec
+from oarlock.core import dims
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import paddle
 from oarlock import ops
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from paddle._arguments import refuse_given
 from paddle.static.mode import create_global_var
 

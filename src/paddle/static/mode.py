@@ -11,8 +11,8 @@ import numpy as np
 
 import paddle
 from oarlock import ops
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.base import parameters
 from paddle.base.modes import mode

@@ -6,9 +6,9 @@ import functools
 from typing import Any, NamedTuple
 
 from oarlock.collectives.tensors import averaged, copy_from_first
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.callbacks import call_python
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
+from oarlock.runtime.callbacks import call_python
 from paddle.distributed.collective import world_team
 from paddle.static import mode, training
 from paddle.static.program import Program

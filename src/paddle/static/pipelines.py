@@ -14,9 +14,9 @@ import numpy as np
 
 from oarlock.collectives.team import Task, Team
 from oarlock.collectives.tensors import averaged, on_host
-from oarlock.eager.state import grad_mode, routed
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.ir import Value
+from oarlock.core.state import grad_mode, routed
+from oarlock.core.tensor import Tensor
+from oarlock.ir.graph import Value
 from paddle.base.places import Place
 from paddle.distributed.collective import world_team
 from paddle.static.datasets import DatasetBase

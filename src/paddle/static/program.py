@@ -6,10 +6,10 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
-from oarlock.eager.state import routed
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import replay
-from oarlock.graph.ir import Graph, Node
+from oarlock.core.state import routed
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import replay
+from oarlock.ir.graph import Graph, Node
 from oarlock.ops.writing import record_write
 from paddle.base.parameters import EagerParamBase
 from paddle.static.recording import Context, ProgramBuilder
@@ -203,14 +203,14 @@ class Program:
 
     def clone(self, for_test: bool = False) -> Program:
         """A program that grows apart from this one. The variables made so far mean the same in both."""
-        twin = Program()
-        twin.builder = copy.copy(self.builder)
-        twin.builder.on_capture = twin.adopt
-        twin.feeds, twin.state, twin.initial = dict(self.feeds), dict(self.state), dict(self.initial)
-        twin.is_test, twin.random_seed = self.is_test, self.random_seed
+        copied = Program()
+        copied.builder = copy.copy(self.builder)
+        copied.builder.on_capture = copied.adopt
+        copied.feeds, copied.state, copied.initial = dict(self.feeds), dict(self.state), dict(self.initial)
+        copied.is_test, copied.random_seed = self.is_test, self.random_seed
         if for_test:
-            twin.set_is_test_attr()
-        return twin
+            copied.set_is_test_attr()
+        return copied
 
     def __deepcopy__(self, memo: Any) -> Program:
         return self.clone()

@@ -6,12 +6,12 @@ import copy
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs
-from oarlock.eager.tensor import Tensor, as_sequence
-from oarlock.graph.builder import Builder
-from oarlock.graph.ir import Node, Value
-from oarlock.spec import Spec
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import Attrs
+from oarlock.core.tensor import Tensor, as_sequence
+from oarlock.ir.builder import Builder
+from oarlock.ir.graph import Node, Value
 
 
 class Context(NamedTuple):
@@ -38,9 +38,9 @@ class ProgramBuilder(Builder):
         self.changes = 0
 
     def __copy__(self) -> ProgramBuilder:
-        twin = object.__new__(ProgramBuilder)
-        twin.__dict__ = {name: copy.copy(field) for name, field in vars(self).items()}
-        return twin
+        copied = object.__new__(ProgramBuilder)
+        copied.__dict__ = {name: copy.copy(field) for name, field in vars(self).items()}
+        return copied
 
     def owns(self, tensor: Tensor) -> bool:
         value = tensor.ssa

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.eager.state import routed
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import routed
+from oarlock.core.tensor import Tensor
 from paddle.tensor import exchange
 
 

@@ -6,11 +6,12 @@ import collections
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from oarlock import dims, ops
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.ir import Graph, Node, Value, needed_nodes
-from oarlock.graph.passes.simplify import simplify
-from oarlock.graph.runner import Runner
+from oarlock import ops
+from oarlock.core import dims
+from oarlock.core.tensor import Tensor
+from oarlock.ir.graph import Graph, Node, Value, needed_nodes
+from oarlock.passes.simplify import simplify
+from oarlock.runtime.runner import Runner
 from paddle.static.executor import first_value
 from paddle.static.parallel_optimizers import average_over_ranks
 from paddle.static.program import Program

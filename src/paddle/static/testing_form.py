@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.ir import Graph, Node, Value, memory_root
-from oarlock.graph.passes.simplify import Rewrite
+from oarlock.core.tensor import Tensor
+from oarlock.ir.graph import Graph, Node, Value, memory_root
 from oarlock.ops.group_norms import running_statistics
 from oarlock.ops.modes import in_training
+from oarlock.passes.simplify import Rewrite
 
 
 class _ForTesting(Rewrite):

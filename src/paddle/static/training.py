@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import autograd, dtypes, ops
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
+from oarlock.runtime import autograd
 from paddle.static import mode
 from paddle.static.program import Operation, Program, is_parameter
 from paddle.static.recording import Context

@@ -6,8 +6,8 @@ import sys as _sys
 import types as _types
 from typing import Any as _Any
 
-from oarlock import dtypes as _dtypes
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes as _dtypes
+from oarlock.core.tensor import Tensor
 from paddle.tensor import (
     attribute,
     creation,

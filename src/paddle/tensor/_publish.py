@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
-from oarlock.dims import Expr
-from oarlock.eager import tape
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
+from oarlock.core import tape
+from oarlock.core.dims import Expr
+from oarlock.core.spec import same_dims
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from paddle._arguments import ArgumentError, checked_tensor, deliver
 
 Function = Callable[..., Any]

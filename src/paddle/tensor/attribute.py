@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.dtypes import DType
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import broadcast_dims
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
+from oarlock.core.spec import broadcast_dims
+from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.tensor._publish import api
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, ranges
-from oarlock.dims import Dims, Expr
-from oarlock.dtypes import DType
-from oarlock.eager import aliases
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import aliases, dtypes
+from oarlock.core import dims as sym
+from oarlock.core.dims import Dims, Expr
+from oarlock.core.dtypes import DType
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import arranging, ranges
 from oarlock.ops.operators import promoted
 from paddle._arguments import ArgumentError, as_dtype, checked_choice, checked_tensor, deliver
 from paddle.tensor._publish import api, method, named, publish, wrapped

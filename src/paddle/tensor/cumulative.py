@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, ordering
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops import scans
+from oarlock.ops.composite import arranging, ordering
 from paddle._arguments import as_dtype, checked_axis
 from paddle.tensor._publish import api, named
 from paddle.tensor.search import along_axis, index_type

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
-from oarlock.eager import aliases
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core import aliases
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from paddle.tensor._publish import api, method
 from paddle.tensor.creation import to_tensor, zeros
 from paddle.tensor.placing import moved

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, indexing
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import broadcast_dims, replaced, same_dims
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import broadcast_dims, replaced, same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import arranging, indexing
 from paddle._arguments import ArgumentError, checked_axis, checked_choice, checked_tensor, deliver
 from paddle.tensor._publish import api, publish, wrapped
 from paddle.tensor.creation import as_operand, as_shape

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import autograd, ops
-from oarlock.autograd import leaves
-from oarlock.eager import aliases, tape
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
+from oarlock import ops
+from oarlock.core import aliases, tape
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.runtime import autograd
+from oarlock.runtime.autograd import leaves
 from paddle._arguments import ArgumentError, checked_tensor
 from paddle.tensor._publish import method
 

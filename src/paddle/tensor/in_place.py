@@ -6,9 +6,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from oarlock.composite import indexing
-from oarlock.eager import aliases
-from oarlock.eager.tensor import Tensor
+from oarlock.core import aliases
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import indexing
 from paddle.tensor._publish import FUNCTIONS, api, in_place, publish
 from paddle.tensor.creation import as_operand
 from paddle.tensor.random import refill

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, ranges
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops import complexes, matrices
+from oarlock.ops.composite import arranging, ranges
 from oarlock.ops.matrices import adjoint
 from paddle._arguments import ArgumentError, checked_choice
 from paddle.tensor._publish import FUNCTIONS, api

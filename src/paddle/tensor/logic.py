@@ -6,10 +6,11 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
 from paddle._arguments import deliver
 from paddle.tensor._publish import api, named
 from paddle.tensor.math import binary

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
 from oarlock import ops
-from oarlock.composite import arranging, arrays, indexing
-from oarlock.dims import Dim, Dims
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import broadcast_dims, replaced
+from oarlock.core import dims as sym
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.spec import broadcast_dims, replaced
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import arranging, arrays, indexing
 from paddle._arguments import ArgumentError, AxisError, aliases, checked_axes, checked_axis, checked_tensor
 from paddle.tensor._publish import api, method, publish, wrapped
 from paddle.tensor.creation import as_operand, as_shape

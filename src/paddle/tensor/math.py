@@ -7,13 +7,14 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite import arrays
-from oarlock.composite.ranges import as_scalar
-from oarlock.composite.steps import heaviside
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import arrays
+from oarlock.ops.composite.ranges import as_scalar
+from oarlock.ops.composite.steps import heaviside
 from oarlock.ops.elementwise import fused, fused_rule
-from oarlock.spec import same_dims
 from paddle._arguments import checked_choice, checked_tensor
 from paddle.tensor._publish import api, named
 from paddle.tensor.attribute import iinfo

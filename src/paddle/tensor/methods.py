@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.autograd import leaves
-from oarlock.composite import indexing
-from oarlock.dtypes import DType
-from oarlock.eager import aliases, tape, views
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
-from oarlock.strides import dense_strides
+from oarlock import ops
+from oarlock.core import aliases, dtypes, tape, views
+from oarlock.core import dims as sym
+from oarlock.core.dtypes import DType
+from oarlock.core.spec import same_dims
+from oarlock.core.state import grad_mode
+from oarlock.core.strides import dense_strides
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import indexing
+from oarlock.runtime.autograd import leaves
 from paddle._arguments import ArgumentError, as_dtype, checked_axis, checked_tensor
 from paddle.base.places import as_place
 from paddle.tensor._publish import api, method, named, wrapped
@@ -442,9 +442,9 @@ def __reduce_ex__(self: Tensor, protocol: Any) -> tuple[Any, ...]:
 def __deepcopy__(self: Tensor, memo: dict[int, Any]) -> Tensor:
     if self.buffer is None and not self.recorder.flush("a tensor was copied"):  # type: ignore[union-attr]
         return ops.copy(self)
-    twin = memo[id(self)] = _rebuilt(type(self), numpy(self), False)
-    _adopt(twin, placed(twin.twin(), None, False, self))
-    twin.tracked = self.tracked
-    vars(twin).update(copy.deepcopy(_own_fields(self), memo))
-    twin.name = f"{self.name}_deepcopy_{next(_serials)}"
-    return twin
+    copied = memo[id(self)] = _rebuilt(type(self), numpy(self), False)
+    _adopt(copied, placed(copied.alias(), None, False, self))
+    copied.tracked = self.tracked
+    vars(copied).update(copy.deepcopy(_own_fields(self), memo))
+    copied.name = f"{self.name}_deepcopy_{next(_serials)}"
+    return copied

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from oarlock import dims as sym
 from oarlock import ops
-from oarlock.composite.statistics import p_norm, root
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.statistics import p_norm, root
 from oarlock.ops.reductions import reduced_dims
 from paddle._arguments import ArgumentError, as_dtype, checked_axes, checked_axis, checked_choice, deliver
 from paddle.tensor._publish import api, wrapped

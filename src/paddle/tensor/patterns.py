@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
 from oarlock import ops
-from oarlock.composite import arranging, indexing, ranges, strided
-from oarlock.eager import views
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
-from oarlock.strides import reshaped_strides
+from oarlock.core import dims as sym
+from oarlock.core import views
+from oarlock.core.spec import same_dims
+from oarlock.core.strides import reshaped_strides
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import arranging, indexing, ranges, strided
 from paddle._arguments import ArgumentError, as_dtype, checked_axis
 from paddle.tensor._publish import api
 from paddle.tensor.creation import as_shape, meshgrid

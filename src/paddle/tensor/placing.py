@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import devices
-from oarlock.backends.arrays import PinnedArray
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core import devices
+from oarlock.core.arrays import PinnedArray
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from oarlock.ops import rebind, set_tracked, write
 from oarlock.ops.transfer import device_of, settle_on, transfer
 from paddle.base.places import CUDAPinnedPlace, Place, as_place, backend_at, place_of

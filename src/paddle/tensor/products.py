@@ -6,11 +6,11 @@ import itertools
 import math
 from typing import Any
 
-from oarlock import dims as sym
 from oarlock import ops
-from oarlock.composite import arranging, products
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
+from oarlock.core import dims as sym
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import arranging, products
 from paddle._arguments import checked_axis
 from paddle.tensor._publish import api, method
 from paddle.tensor.manipulation import listed_axes, tensors_in
@@ -159,7 +159,7 @@ def multi_dot(x: Any) -> Tensor:
 @api(method=False)
 def einsum(equation: str, *operands: Any) -> Tensor:
     """Sums products as Einstein's notation says, as in "ij,jk->ik"."""
-    from oarlock.composite.einsum import einsum as contract
+    from oarlock.ops.composite.einsum import einsum as contract
 
     listed = operands[0] if len(operands) == 1 and isinstance(operands[0], list | tuple) else operands
     return contract(equation, tensors_in("einsum", listed))

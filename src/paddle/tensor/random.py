@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import devices, dtypes, ops, rng
-from oarlock import dims as sym
-from oarlock.dims import Dims
-from oarlock.dtypes import DType
-from oarlock.eager.state import grad_mode, state
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import devices, dtypes, rng
+from oarlock.core import dims as sym
+from oarlock.core.dims import Dims
+from oarlock.core.dtypes import DType
+from oarlock.core.spec import UnsupportedTypeError, broadcast_dims
+from oarlock.core.state import grad_mode, state
+from oarlock.core.tensor import Tensor
 from oarlock.ops.sampling import seeded_key
-from oarlock.spec import UnsupportedTypeError, broadcast_dims
 from paddle._arguments import ArgumentError
 from paddle.base.places import as_place
 from paddle.tensor._publish import api, method, wrapped

@@ -6,11 +6,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import statistics
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import broadcast_dims, same_dims
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import broadcast_dims, same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import statistics
 from paddle._arguments import as_dtype, checked_axes, deliver
 from paddle.tensor._publish import api, named
 from paddle.tensor.logic import truth

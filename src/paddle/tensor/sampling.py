@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite import ordering
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops import draws
+from oarlock.ops.composite import ordering
 from paddle._arguments import as_dtype, checked_choice
 from paddle.tensor._publish import api
 from paddle.tensor.creation import placed

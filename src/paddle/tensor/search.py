@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, ordering
-from oarlock.dtypes import DType
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.ops import counting, sorting
-from oarlock.spec import replaced
+from oarlock.ops.composite import arranging, ordering
 from paddle._arguments import ArgumentError, as_dtype, checked_axis, checked_choice
 from paddle.tensor._publish import api, named
 

@@ -6,11 +6,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import strided
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops import complexes, integers, special
+from oarlock.ops.composite import strided
 from paddle._arguments import as_dtype, checked_axis, deliver
 from paddle.tensor._publish import api, named
 from paddle.tensor.math import binary

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, indexing, ordering, ranges
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops import counting, sorting
+from oarlock.ops.composite import arranging, indexing, ordering, ranges
 from oarlock.ops.reductions import reduced_dims
 from paddle._arguments import ArgumentError, checked_axes, checked_choice
 from paddle.tensor._publish import api, named

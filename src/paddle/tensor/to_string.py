@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.eager.tensor import NoDataError, Tensor
+from oarlock.core.tensor import NoDataError, Tensor
 from paddle.tensor._publish import api
 
 _INDENT = len("Tensor(")

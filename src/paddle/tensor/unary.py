@@ -6,10 +6,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from paddle._arguments import checked_tensor, deliver
 from paddle.tensor._publish import api, method, named, publish
 from paddle.tensor.attribute import finfo

@@ -9,8 +9,8 @@ import numpy as np
 
 import oarlock
 import paddle
-from oarlock import rng
 from oarlock.backends.cpu import isa
+from oarlock.core import rng
 from paddle import inference, nn
 from paddle.base import dygraph
 from paddle.utils import unique_name

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 import paddle
-from oarlock import dtypes, ops
-from oarlock.composite import detection_boxes, detection_loss, detection_sampling
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.ops import detection
+from oarlock.ops.composite import detection_boxes, detection_loss, detection_sampling
 from oarlock.ops.windows import per_channel
 from paddle import nn
 

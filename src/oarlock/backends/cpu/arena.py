@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from oarlock.backends.cpu.buffers import Block
-from oarlock.backends.memory import ALIGNMENT
-from oarlock.symbolic.integers import Integer, hint, maximum, round_up, same
+from oarlock.backends.cpu.buffers import MemoryBlock
+from oarlock.core.memory import ALIGNMENT
+from oarlock.core.symbolic.integers import Integer, hint, maximum, round_up, same
 
 _start = attrgetter("start")
 
@@ -21,18 +21,18 @@ class _Place:
     start: int
     stop: int
     size: Integer
-    blocks: list[Block]
+    blocks: list[MemoryBlock]
     below: list[_Place] = field(default_factory=list)  # its lower neighbours, at any time in its life
     end: Integer = 0
 
 
-def place(blocks: Sequence[Block], slot: int) -> Integer:
+def place(blocks: Sequence[MemoryBlock], slot: int) -> Integer:
     """Gives blocks, in order of first use, the smallest gap that fits among the live ones. Returns the arena's size.
 
     Any two that live at once are linked by a chain of neighbours, so they stay apart for all sizes.
     """
     live: list[_Place] = []
-    places: dict[Block, _Place] = {}
+    places: dict[MemoryBlock, _Place] = {}
     for block in blocks:
         live = [other for other in live if other.blocks[-1].last >= block.first]
         size = round_up(block.nbytes, ALIGNMENT)

@@ -10,18 +10,18 @@ from math import prod
 from types import ModuleType
 from typing import Any
 
-from oarlock import devices, dtypes
-from oarlock.backends.host import HostBackend, node_launcher
 from oarlock.backends.interface import Launcher, Planner, single_call
-from oarlock.caches import BoundedCache
-from oarlock.dims import all_known
-from oarlock.eager.primitive import Primitive, forget_launchers
-from oarlock.eager.state import Attrs
-from oarlock.graph.ir import Graph, Node, Value, aliases_input
-from oarlock.graph.sizing import with_sizes
-from oarlock.symbolic.calls import resized_attrs, resized_specs, split_call
-from oarlock.symbolic.families import MAX_MEMBERS, Family, Sizes, traced
-from oarlock.symbolic.integers import Integer, SizeTrace, maximum
+from oarlock.core import devices, dtypes
+from oarlock.core.caches import BoundedCache
+from oarlock.core.dims import all_known
+from oarlock.core.primitive import Primitive, forget_launchers
+from oarlock.core.state import Attrs
+from oarlock.core.symbolic.calls import resized_attrs, resized_specs, split_call
+from oarlock.core.symbolic.families import MAX_MEMBERS, Family, Sizes, traced
+from oarlock.core.symbolic.integers import Integer, SizeTrace, maximum
+from oarlock.ir.graph import Graph, Node, Value, aliases_input
+from oarlock.ir.sizing import with_sizes
+from oarlock.ops.evaluator import HostBackend, node_launcher
 
 # Work whose tensors all have fewer elements is left to NumPy: a kernel could never repay its compilation.
 _DEFAULT_THRESHOLD = 4096

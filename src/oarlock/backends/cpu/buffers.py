@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oarlock.backends.cpu.codegen.values import Type, type_of
-from oarlock.dims import Dims
-from oarlock.strides import axis_order, broadcast_strides, dense_strides, reshaped_strides
-from oarlock.symbolic.integers import Integer, hint, same
+from oarlock.core.dims import Dims
+from oarlock.core.strides import axis_order, broadcast_strides, dense_strides, reshaped_strides
+from oarlock.core.symbolic.integers import Integer, hint, same
 
 
-class Block:
+class MemoryBlock:
     """A piece of memory: an input's, a constant's, or one that the plan must find."""
 
     __slots__ = ("__weakref__", "array", "condition", "first", "last", "nbytes", "offset", "recipe", "replaces", "slot")
@@ -27,7 +27,7 @@ class Block:
         self.recipe: Any = None  # for a constant that is made from others when it is first needed
         self.slot, self.offset = slot, 0  # which of a call's arrays holds the block, and where
         self.first = self.last = -1  # the steps that use it
-        self.replaces: tuple[Block, ...] = ()  # blocks that its first step may overwrite element for element
+        self.replaces: tuple[MemoryBlock, ...] = ()  # blocks that its first step may overwrite element for element
 
     @property
     def is_constant(self) -> bool:
@@ -39,13 +39,13 @@ class Block:
 
 
 # Memory that does not exist: in the elementwise kernels, each element reads as its own index.
-_POSITIONS = Block(slot=-1)
+_POSITIONS = MemoryBlock(slot=-1)
 
 
 class Buffer(NamedTuple):
     """A strided view of a block. Strides count elements and may be zero or negative; the offset counts bytes."""
 
-    block: Block
+    block: MemoryBlock
     dims: Dims
     strides: Dims
     dtype: np.dtype
@@ -143,7 +143,7 @@ class _Window:
         self.__array_interface__["typestr"] = f"|V{itemsize}"
 
 
-def describe(array: np.ndarray, block: Block) -> Buffer:
+def describe(array: np.ndarray, block: MemoryBlock) -> Buffer:
     """The buffer for an array whose strides are whole elements and whose first element starts `block`."""
     itemsize = array.itemsize
     return Buffer(block, array.shape, tuple([stride // itemsize for stride in array.strides]), array.dtype)

@@ -6,10 +6,10 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.epilogue import CHANNEL, FULL, POSITION, SCALAR, EpilogueCode
 from oarlock.compiler.programs import ElementwiseProgram, Operation
+from oarlock.core import dtypes
 
 if TYPE_CHECKING:
     from oarlock.backends.cpu.lowering import Context

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Value, boolean, i32, i64
-from oarlock.symbolic import integers
+from oarlock.core.symbolic import integers
 
 
 def _fail_if(condition: Value) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from oarlock import system
-from oarlock.backends import settings
+from oarlock.core import settings
 
 
 class Isa(NamedTuple):

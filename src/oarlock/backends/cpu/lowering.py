@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from oarlock.backends import memory
-from oarlock.backends.cpu.buffers import Block, Buffer
+from oarlock.backends.cpu.buffers import Buffer, MemoryBlock
 from oarlock.backends.cpu.kernels.copy import copy
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.backends.cpu.template import Template
-from oarlock.symbolic.integers import SizeTrace, fixed, varies
+from oarlock.core import memory
+from oarlock.core.symbolic.integers import SizeTrace, fixed, varies
 
 Lowering = TypeVar("Lowering", bound=Callable[..., Any])
 Derived = TypeVar("Derived", Buffer, tuple[Buffer, ...])
@@ -43,7 +43,9 @@ def lowering(*names: str, epilogue: bool = False, first: bool = False) -> Callab
 class Recipe:
     """Makes constants from others, such as packed weights, when a plan first reads one. They are never stored."""
 
-    def __init__(self, template: Template, blocks: Sequence[Block], results: Any, sources: Sequence[Buffer]) -> None:
+    def __init__(
+        self, template: Template, blocks: Sequence[MemoryBlock], results: Any, sources: Sequence[Buffer]
+    ) -> None:
         """The blocks are the template's inputs, which it fills."""
         self.template, self.blocks, self.results = template, blocks, results
         self.sources = sources  # kept, so that their ids stay theirs
@@ -52,7 +54,7 @@ class Recipe:
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_arrays": []}
 
-    def content(self, block: Block) -> np.ndarray:
+    def content(self, block: MemoryBlock) -> np.ndarray:
         if not self._arrays:
             arrays = [memory.aligned_bytes(each.nbytes) for each in self.blocks]
             self.template.bind()(*arrays)  # type: ignore[misc]

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from oarlock import dtypes
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.compiler import inlining
 from oarlock.compiler.centred_sums import drop_centred_sums
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import REDUCTIONS, Target, fuse
 from oarlock.compiler.slice_sums import join_slice_sums
-from oarlock.eager.primitive import Primitive
-from oarlock.graph.builder import decomposition, with_fresh_outputs
-from oarlock.graph.ir import Graph, Node, Value, aliases_input
-from oarlock.graph.passes.simplify import INERT, simplify
+from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive
+from oarlock.ir.builder import decomposition, with_fresh_outputs
+from oarlock.ir.graph import Graph, Node, Value, aliases_input
+from oarlock.passes.simplify import INERT, simplify
 
 _TAKE_HALVES = ("concat", "update_slice", "gather", "cpu_update")
 

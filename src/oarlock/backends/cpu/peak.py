@@ -14,11 +14,11 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import f32
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.eager.primitive import primitive
-from oarlock.eager.state import routed
-from oarlock.eager.tensor import Tensor
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import routed
+from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import copy
-from oarlock.spec import Spec
 
 _CHAINS, _ROUNDS, _ROW = 12, 400_000, 64  # enough independent sums to hide the latency of every multiply-add unit
 

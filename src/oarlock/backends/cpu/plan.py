@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends import memory, settings
 from oarlock.backends.cpu import pool
+from oarlock.core import memory, settings
 
 Slots = tuple[np.ndarray, ...]
 

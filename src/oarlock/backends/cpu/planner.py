@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from oarlock import dtypes, ops
+from oarlock import ops
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.operations import calls_library
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
@@ -15,18 +15,13 @@ from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE, Context
 from oarlock.backends.cpu.passes import optimize, prefers_decomposition
 from oarlock.backends.cpu.template import Template
 from oarlock.compiler.fusion import fused_map
-from oarlock.dims import Dims
-from oarlock.eager.primitive import PRIMITIVES
-from oarlock.graph.builder import decomposition
-from oarlock.graph.ir import Graph, Node, Value
-from oarlock.spec import Spec
-from oarlock.symbolic.integers import (
-    Integer,
-    SizeTrace,
-    SymInt,
-    hint,
-    maximum,
-)
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.core.spec import Spec
+from oarlock.core.symbolic.integers import Integer, SizeTrace, SymInt, hint, maximum
+from oarlock.ir.builder import decomposition
+from oarlock.ir.graph import Graph, Node, Value
 
 
 def make_template(graph: Graph, trace: SizeTrace, first_stride: int, gaps_vary: bool) -> Template:

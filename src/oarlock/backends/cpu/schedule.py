@@ -8,16 +8,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from oarlock.backends import memory
 from oarlock.backends.cpu import arena, isa
-from oarlock.backends.cpu.buffers import Block, Buffer, describe
+from oarlock.backends.cpu.buffers import Buffer, MemoryBlock, describe
 from oarlock.backends.cpu.codegen.jit import Kernel
 from oarlock.backends.cpu.steps import Address, HostCall, HostTable, Launch, TableFunction, table_of
 from oarlock.backends.cpu.template import Allocation, Template
 from oarlock.backends.cpu.threads import get_num_threads
-from oarlock.graph.ir import Node
-from oarlock.strides import dense_strides
-from oarlock.symbolic.integers import (
+from oarlock.core import memory
+from oarlock.core.strides import dense_strides
+from oarlock.core.symbolic.integers import (
     Integer,
     SizeTrace,
     SymInt,
@@ -31,7 +30,8 @@ from oarlock.symbolic.integers import (
     same,
     varies,
 )
-from oarlock.symbolic.tapes import Tape, TapeWriter
+from oarlock.core.symbolic.tapes import Tape, TapeWriter
+from oarlock.ir.graph import Node
 
 T = TypeVar("T")
 
@@ -52,9 +52,9 @@ class Schedule:
         self.condition: Integer = 1  # under which the steps that are being added run
         self._input_count = 0
         self._whole: dict[Buffer, int] = {}  # buffers that are just what one slot holds
-        self._blocks: list[Block] = []  # those that the plan must find, in order of first use
-        self._constants: dict[int, Block] = {}
-        self._tables: dict[Hashable, tuple[Block, HostTable]] = {}
+        self._blocks: list[MemoryBlock] = []  # those that the plan must find, in order of first use
+        self._constants: dict[int, MemoryBlock] = {}
+        self._tables: dict[Hashable, tuple[MemoryBlock, HostTable]] = {}
 
     @property
     def isa(self) -> isa.Isa:
@@ -64,11 +64,11 @@ class Schedule:
 
     def input(self, dims: Sequence[Integer], strides: Sequence[Integer], dtype: np.dtype) -> Buffer:
         """The next input of the plan."""
-        buffer = Buffer(self.as_input(Block()), tuple(dims), tuple(strides), dtype)
+        buffer = Buffer(self.as_input(MemoryBlock()), tuple(dims), tuple(strides), dtype)
         self._whole[buffer] = self._input_count - 1
         return buffer
 
-    def as_input(self, block: Block) -> Block:
+    def as_input(self, block: MemoryBlock) -> MemoryBlock:
         block.slot = self._input_count
         self._input_count += 1
         return block
@@ -76,7 +76,7 @@ class Schedule:
     def constant(self, array: np.ndarray) -> Buffer:
         """An array that never changes. The template keeps it alive."""
         if id(array) not in self._constants:
-            self._constants[id(array)] = Block(array=array)
+            self._constants[id(array)] = MemoryBlock(array=array)
         return describe(array, self._constants[id(array)])
 
     def table(self, function: TableFunction, *arguments: Any) -> tuple[Buffer, Any]:
@@ -85,14 +85,14 @@ class Schedule:
         if not varies(arguments):
             return self.constant(array), form
         block, _ = self._tables.setdefault(
-            (function, arguments), (Block(slot=-1), HostTable(function, arguments, form))
+            (function, arguments), (MemoryBlock(slot=-1), HostTable(function, arguments, form))
         )
         return Buffer(block, (), (), array.dtype), form
 
     def empty(self, dims: Sequence[Integer], dtype: Any = np.float32, order: Sequence[int] | None = None) -> Buffer:
         """A dense, uninitialised result or temporary, with its axes in `order`, outermost first."""
         dtype = np.dtype(dtype)
-        block = Block(prod(dims) * dtype.itemsize, condition=self.condition)
+        block = MemoryBlock(prod(dims) * dtype.itemsize, condition=self.condition)
         return Buffer(block, tuple(dims), dense_strides(dims, order), dtype)
 
     def empty_like(self, buffer: Buffer, dtype: Any = None) -> Buffer:
@@ -196,7 +196,7 @@ class Schedule:
         """The template of the plans that return `outputs`."""
         slots: list[Allocation | HostTable] = []
 
-        def add_slot(block: Block, slot: Allocation | HostTable) -> int:
+        def add_slot(block: MemoryBlock, slot: Allocation | HostTable) -> int:
             block.slot = self._input_count + 1 + len(slots)
             slots.append(slot)
             return block.slot
@@ -251,7 +251,9 @@ def _final(buffer: Buffer) -> Buffer:
     """The buffer, counted from the start of its slot."""
     block = buffer.block
     return (
-        buffer if block.is_constant else buffer._replace(block=Block(slot=block.slot), offset=_address(buffer).offset)
+        buffer
+        if block.is_constant
+        else buffer._replace(block=MemoryBlock(slot=block.slot), offset=_address(buffer).offset)
     )
 
 

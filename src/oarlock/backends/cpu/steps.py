@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock import dtypes
-from oarlock.backends.cpu.buffers import Block, Buffer
+from oarlock.backends.cpu.buffers import Buffer, MemoryBlock
 from oarlock.backends.cpu.codegen.jit import Kernel
 from oarlock.backends.cpu.plan import Slots
-from oarlock.backends.host import node_launcher
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs
-from oarlock.graph.ir import Node, Value
-from oarlock.spec import Spec
-from oarlock.symbolic.tapes import Register
+from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import Attrs
+from oarlock.core.symbolic.tapes import Register
+from oarlock.ir.graph import Node, Value
+from oarlock.ops.evaluator import node_launcher
 
 
 class Address(NamedTuple):
-    block: Block | int  # a constant, or the number of a slot
+    block: MemoryBlock | int  # a constant, or the number of a slot
     offset: int  # in bytes
 
 
@@ -51,8 +51,8 @@ def encode(launch: Launch, words: list[int]) -> list[tuple[int, int]]:
 
     def put_address(address: Address) -> None:
         block = address.block
-        words.append(0 if isinstance(block, Block) else block + 1)
-        put(address.offset, block.content().ctypes.data if isinstance(block, Block) else 0)
+        words.append(0 if isinstance(block, MemoryBlock) else block + 1)
+        put(address.offset, block.content().ctypes.data if isinstance(block, MemoryBlock) else 0)
 
     address, signature = launch.kernel.load()
     if unknown := set(launch.required).difference([name for name, _ in signature]):

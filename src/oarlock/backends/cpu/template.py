@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends import memory
 from oarlock.backends.cpu import isa, threads
-from oarlock.backends.cpu.buffers import Block, Buffer
+from oarlock.backends.cpu.buffers import Buffer, MemoryBlock
 from oarlock.backends.cpu.codegen.jit import Kernel
 from oarlock.backends.cpu.interpreter import run_tape
 from oarlock.backends.cpu.plan import Plan, Slots, Step
 from oarlock.backends.cpu.steps import Address, HostCall, HostTable, Launch, encode, view_in
-from oarlock.symbolic.integers import ADD
-from oarlock.symbolic.tapes import Register, Tape, filled, filled_text
+from oarlock.core import memory
+from oarlock.core.symbolic.integers import ADD
+from oarlock.core.symbolic.tapes import Register, Tape, filled, filled_text
 
 
 def current_settings() -> tuple[Any, ...]:
@@ -73,11 +73,13 @@ class Template:
         return self.settings == current_settings()
 
     @property
-    def constants(self) -> list[Block]:
+    def constants(self) -> list[MemoryBlock]:
         """The weights and tables that its kernels read."""
         launches = [step for step in self.steps if isinstance(step, Launch)]
         found = [x for step in launches for value in step.arguments.values() for x in _listed(value)]
-        return list(dict.fromkeys([x.block for x in found if isinstance(x, Address) and isinstance(x.block, Block)]))
+        return list(
+            dict.fromkeys([x.block for x in found if isinstance(x, Address) and isinstance(x.block, MemoryBlock)])
+        )
 
     @property
     def kernels(self) -> list[Kernel]:

@@ -6,7 +6,7 @@ import operator
 import os
 
 from oarlock import system
-from oarlock.backends import settings
+from oarlock.core import settings
 
 MAX_THREADS = 1024
 

@@ -13,7 +13,6 @@ import numpy as np
 from cupy import cuda
 
 from oarlock.backends import interface
-from oarlock.backends.arrays import DeviceArray
 from oarlock.backends.cuda import compiler, dnn, kernels, passes
 from oarlock.backends.cuda.blas import Blas
 from oarlock.backends.cuda.geometry import Launch
@@ -24,10 +23,11 @@ from oarlock.backends.device_plan import DevicePlan
 from oarlock.backends.interface import Launcher, MemoryUse, Properties, single_call
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import Target, fuse, fused_map
-from oarlock.devices import DeviceError
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs
-from oarlock.graph.ir import Graph, Node
+from oarlock.core.arrays import DeviceArray
+from oarlock.core.devices import DeviceError
+from oarlock.core.primitive import Primitive
+from oarlock.core.state import Attrs
+from oarlock.ir.graph import Graph, Node
 
 _LEAST_REPLAYED = 16  # steps; a shorter plan does not repay the memory that a CUDA graph holds
 

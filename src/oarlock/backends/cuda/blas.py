@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oarlock.backends.arrays import DeviceArray
 from oarlock.backends.interface import Launcher
-from oarlock.devices import OutOfDeviceMemoryError
-from oarlock.graph.ir import Node
-from oarlock.strides import reshaped_strides
+from oarlock.core.arrays import DeviceArray
+from oarlock.core.devices import OutOfDeviceMemoryError
+from oarlock.core.strides import reshaped_strides
+from oarlock.ir.graph import Node
 
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend

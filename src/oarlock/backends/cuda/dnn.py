@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.backends.arrays import DeviceArray, Ints
+from oarlock import ops
 from oarlock.backends.interface import Launcher
-from oarlock.graph.builder import trace
-from oarlock.graph.ir import Node
+from oarlock.core import dtypes
+from oarlock.core.arrays import DeviceArray, Ints
+from oarlock.core.spec import Spec
+from oarlock.core.strides import channels_last, dense_strides
+from oarlock.ir.builder import trace
+from oarlock.ir.graph import Node
 from oarlock.ops.functions import rsqrt
-from oarlock.spec import Spec
-from oarlock.strides import channels_last, dense_strides
 
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend

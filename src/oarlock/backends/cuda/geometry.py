@@ -6,10 +6,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from oarlock.backends.arrays import DeviceArray, Ints, memory_order
 from oarlock.backends.cuda.source import THREADS, Body, Walk, map_kernel, reduce_kernel
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.strides import collapse, dense_strides
+from oarlock.core.arrays import DeviceArray, Ints, memory_order
+from oarlock.core.strides import collapse, dense_strides
 
 _MAX_BLOCKS = 1 << 16
 _BLOCKS_THAT_FILL = 1024  # with fewer, a long reduction is cut into parts

@@ -6,14 +6,14 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from oarlock import dtypes
-from oarlock.backends.arrays import READ_ONLY, DeviceArray, Ints, memory_order
 from oarlock.backends.cuda import geometry, source
 from oarlock.backends.interface import Launcher
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.graph.ir import Node
-from oarlock.spec import replaced
-from oarlock.strides import dense_strides
+from oarlock.core import dtypes
+from oarlock.core.arrays import READ_ONLY, DeviceArray, Ints, memory_order
+from oarlock.core.spec import replaced
+from oarlock.core.strides import dense_strides
+from oarlock.ir.graph import Node
 
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from oarlock import dtypes, ops
+from oarlock import ops
 from oarlock.compiler import inlining
 from oarlock.compiler.fusion import REDUCTIONS
-from oarlock.dims import all_known
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.ir import Graph, Node
+from oarlock.core import dtypes
+from oarlock.core.dims import all_known
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
+from oarlock.ir.graph import Graph, Node
 from oarlock.ops.windows import per_channel
-from oarlock.spec import replaced
 
 
 def _bias_apart(node: Node, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

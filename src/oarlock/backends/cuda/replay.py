@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from oarlock.backends import device_plan
-from oarlock.backends.arrays import DeviceArray
+from oarlock.core.arrays import DeviceArray
 
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend

@@ -11,9 +11,9 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from oarlock import dtypes
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.dtypes import DType
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
 
 THREADS = 256  # in each block
 

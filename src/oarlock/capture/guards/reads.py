@@ -15,15 +15,15 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from oarlock import devices
 from oarlock.capture.guards.snapshots import Snapshot, contents, is_symbolic
 from oarlock.capture.guards.table import Getter, Guards, Read
 from oarlock.capture.guards.uses import WHOLE, Use, uses_of
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.slots import MISSING, Contents, Journal
 from oarlock.capture.source.templates import RUNTIME
-from oarlock.eager.state import Attrs, Route
-from oarlock.eager.tensor import Tensor
+from oarlock.core import devices
+from oarlock.core.state import Attrs, Route
+from oarlock.core.tensor import Tensor
 
 _LIBRARIES = {"oarlock", "paddle", "numpy", "PIL", "scipy", "tqdm", "pytest", "_pytest", *sys.stdlib_module_names}
 _IMMUTABLE_TYPE = 1 << 8  # a bit of `type.__flags__`

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import Builder
+from oarlock.core import dims
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import Builder
 
 _MUTABLE = (list, dict, set, collections.deque)
 _CONTAINERS = (*_MUTABLE, tuple, frozenset)

@@ -11,7 +11,7 @@ from typing import Any
 
 from oarlock.capture.guards.snapshots import Snapshot, contents
 from oarlock.capture.runtime.slots import MISSING
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 
 Getter = Callable[[Any, Any, Any], Any]  # of an owner, a key and a default
 _spec, _tracked = attrgetter("spec"), attrgetter("tracked")

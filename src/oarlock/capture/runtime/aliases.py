@@ -9,7 +9,7 @@ from typing import Any
 
 from oarlock.capture import trees
 from oarlock.capture.source.templates import RUNTIME
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 
 _SEARCH_DEPTH = 3
 

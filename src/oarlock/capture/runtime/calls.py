@@ -11,18 +11,19 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dims, dtypes, ops
+from oarlock import ops
 from oarlock.capture import trees
 from oarlock.capture.runtime import lists, logic, merging, mutables, sequences, slots
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.lists import is_symbolic
 from oarlock.capture.source import functions
 from oarlock.capture.source.templates import RUNTIME
-from oarlock.composite import arrays
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.callbacks import python_effect
+from oarlock.core import dims, dtypes
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from oarlock.ops import numbers
+from oarlock.ops.composite import arrays
+from oarlock.runtime.callbacks import python_effect
 
 LEAVE_ALONE = "_oarlock_not_to_static"  # an attribute of a function
 ignored_modules = {"oarlock", "paddle", "numpy", "PIL", "scipy", "tqdm", "pytest", "_pytest"}

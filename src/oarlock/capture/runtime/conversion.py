@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from oarlock.capture.runtime.aliases import Aliases
 from oarlock.capture.statistics import users_line
-from oarlock.eager import views
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core import views
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 
 if TYPE_CHECKING:
     from oarlock.capture.guards.reads import Reads

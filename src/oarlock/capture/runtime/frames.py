@@ -17,7 +17,7 @@ from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.merging import Unmerged
 from oarlock.capture.runtime.regions import BranchRegion, LoopRegion, Region
 from oarlock.capture.runtime.slots import MISSING, Variable, variables_of
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.ops import numbers
 
 RUNNING, CONTINUED, BROKEN, RETURNED, RAISED = range(5)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
-from oarlock import dims, dtypes, ops
+from oarlock import ops
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.mutables import changing
-from oarlock.composite.arrays import Rows, gathered, has_rows, length
-from oarlock.dims import Expr
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import Builder
+from oarlock.core import dims, dtypes
+from oarlock.core.dims import Expr
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import Builder
 from oarlock.ops import numbers
+from oarlock.ops.composite.arrays import Rows, gathered, has_rows, length
 
 
 def refuse_use(*_: Any, **__: Any) -> NoReturn:

@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from oarlock import dims, dtypes, ops
+from oarlock import ops
 from oarlock.capture.runtime import lists
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.lists import is_symbolic
@@ -16,12 +16,13 @@ from oarlock.capture.runtime.merging import Unmerged, with_known_members
 from oarlock.capture.runtime.regions import BranchRegion
 from oarlock.capture.runtime.slots import Variable
 from oarlock.capture.statistics import users_line
-from oarlock.composite import arrays
-from oarlock.dims import Expr
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.callbacks import python_effect
+from oarlock.core import dims, dtypes
+from oarlock.core.dims import Expr
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 from oarlock.ops import numbers
+from oarlock.ops.composite import arrays
+from oarlock.runtime.callbacks import python_effect
 
 
 def truth(thing: Any) -> bool | Tensor:

@@ -11,17 +11,18 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from oarlock import dtypes, ops
+from oarlock import ops
 from oarlock.capture import trees
 from oarlock.capture.runtime import lists
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.slots import MISSING
-from oarlock.composite import arrays
-from oarlock.dims import Dims, Expr, unknown
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims, Expr, unknown
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
 from oarlock.ops import numbers
+from oarlock.ops.composite import arrays
 from oarlock.ops.operators import promoted
-from oarlock.spec import Spec
 
 _NUMBERS = (bool, int, float, Expr, np.number, np.bool_)
 _PLAIN = (bool, int, float, complex, str, bytes, range, slice, set, frozenset, Expr, np.generic)

@@ -17,8 +17,8 @@ import numpy as np
 from oarlock.capture.runtime import slots
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.source.templates import RUNTIME
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 
 _MERGED = (list, dict, set)
 _COLLECTIONS = (collections.abc.MutableSequence, collections.abc.MutableMapping, collections.abc.MutableSet)

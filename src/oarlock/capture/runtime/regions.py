@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from oarlock import dims, ops
+from oarlock import ops
 from oarlock.capture import trees
 from oarlock.capture.runtime import merging
 from oarlock.capture.runtime.conversion import ConversionError
 from oarlock.capture.runtime.merging import Hole, Unmerged
 from oarlock.capture.runtime.slots import MISSING, Journal, Slot, Variable
 from oarlock.capture.statistics import users_line
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph import control
-from oarlock.graph.builder import Builder
+from oarlock.core import dims
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import Builder
+from oarlock.runtime import control
 
 _MAX_PASSES = 12
 Values = dict[Any, Any]  # by a slot's key

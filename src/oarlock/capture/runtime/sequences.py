@@ -6,12 +6,13 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from oarlock import dims, ops
+from oarlock import ops
 from oarlock.capture.runtime import lists, merging
 from oarlock.capture.runtime.conversion import ConversionError
-from oarlock.composite import arrays
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops import numbers
+from oarlock.ops.composite import arrays
 
 
 class Counted:

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from oarlock.capture import trees
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
 
 MISSING: Any = type("Missing", (), {"__repr__": lambda self: "nothing"})()
 _CONTAINERS = (list, dict, set)

@@ -1,4 +1,4 @@
-"""Finds a function's source, and makes its converted twin, which shares its globals and its closure."""
+"""Finds a function's source, and makes its converted copy, which shares its globals and its closure."""
 
 from __future__ import annotations
 import __future__
@@ -64,7 +64,7 @@ def converted_tree(function: types.FunctionType) -> tuple[ast.FunctionDef | ast.
         )
     node, class_name = duplicate(found[-1][0]), found[-1][1]
     Function(class_name).convert(node)
-    node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kw_defaults)  # the twin gets the values
+    node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kw_defaults)  # the copy gets the values
     for parameter in ast.walk(node.args):
         if isinstance(parameter, ast.arg):
             parameter.annotation = None
@@ -116,17 +116,17 @@ def _converted_code(function: types.FunctionType) -> types.CodeType:
 
 
 def with_code(function: types.FunctionType, code: types.CodeType, closure: dict[str, Any]) -> types.FunctionType:
-    """A twin of `function`. `closure` has the cells that it does not share."""
+    """A copy of `function`. `closure` has the cells that it does not share."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ())) | closure
-    twin = types.FunctionType(
+    copied = types.FunctionType(
         code,
         function.__globals__,
         function.__name__,
         function.__defaults__,
         tuple(map(cells.get, code.co_freevars)),  # type: ignore[arg-type]
     )
-    twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
-    return twin
+    copied.__kwdefaults__, copied.__qualname__ = function.__kwdefaults__, function.__qualname__
+    return copied
 
 
 def converted(function: types.FunctionType, runtime: Any) -> types.FunctionType:

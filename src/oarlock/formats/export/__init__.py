@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from oarlock.eager.state import grad_mode, routed
-from oarlock.eager.tensor import Tensor
+from oarlock.core.spec import Spec
+from oarlock.core.state import grad_mode, routed
+from oarlock.core.tensor import Tensor
 from oarlock.formats.atomic import replacing_together
 from oarlock.formats.export import arithmetic, control, layers, movement, pir, scientific, windows
 from oarlock.formats.export.writer import Writer
 from oarlock.formats.program import MAX_NESTING
 from oarlock.formats.tensor_records import write_record
-from oarlock.graph.ir import Graph
-from oarlock.graph.passes.simplify import simplify
-from oarlock.spec import Spec
+from oarlock.ir.graph import Graph
+from oarlock.passes.simplify import simplify
 
 
 class ExportError(NotImplementedError, ValueError):
@@ -96,7 +96,7 @@ def _declared(writer: Writer, port: Port, spec: Spec) -> Tensor:
     return writer.tensor(operator.results[0])
 
 
-def _require_writable(body: pir.Block, missing: set[str]) -> None:
+def _require_writable(body: pir.PirBlock, missing: set[str]) -> None:
     operators = list(body.walk())
     missing = missing if any(operator.kind == "1.missing" for operator in operators) else set()
     used = {result.type.dtype for each in operators for result in each.results if isinstance(result.type, Spec)}

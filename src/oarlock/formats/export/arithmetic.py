@@ -6,12 +6,13 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.dims import Dim
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
 from oarlock.formats.export.pir import f64, i64
 from oarlock.formats.export.writer import Writer, entry, fill_of
-from oarlock.spec import Spec
 
 Entry = Callable[..., Any]
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock import dims, dtypes, ops
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims, dtypes
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
 from oarlock.formats.export import pir
 from oarlock.formats.export.writer import Writer, entry
 from oarlock.formats.py_layers import PY_LAYER, LostBackward
-from oarlock.graph.callbacks import HookStep
-from oarlock.graph.ir import Graph
-from oarlock.graph.stacks import padded
-from oarlock.spec import Spec
+from oarlock.ir.graph import Graph
+from oarlock.ops.stacks import padded
+from oarlock.runtime.callbacks import HookStep
 
 Specs = Sequence[Spec]
 
@@ -62,7 +63,7 @@ def _close(writer: Writer, results: Sequence[pir.Result]) -> None:
 
 @entry("cond")
 def cond(writer: Writer, out: Specs, test: Tensor, *inputs: Tensor, then: Graph, otherwise: Graph) -> Any:
-    blocks, given = (pir.Block(), pir.Block()), []
+    blocks, given = (pir.PirBlock(), pir.PirBlock()), []
     for block, region in zip(blocks, (then, otherwise)):
         with writer.inside(block):
             given.append(_own(writer, writer.play(region, inputs), out))
@@ -78,7 +79,7 @@ def cond(writer: Writer, out: Specs, test: Tensor, *inputs: Tensor, then: Graph,
 def while_loop(writer: Writer, out: Specs, *inputs: Tensor, test: Graph, body: Graph) -> Any:
     fixed = inputs[len(out) :]
     flows = any(x.ssa.result is not None and x.ssa.result.has_gradient for x in inputs)
-    block = pir.Block(arguments=[pir.Result(spec, flows and spec.dtype.is_inexact) for spec in out])
+    block = pir.PirBlock(arguments=[pir.Result(spec, flows and spec.dtype.is_inexact) for spec in out])
     with writer.inside(block):
         carried = writer.play(body, [*map(writer.tensor, block.arguments), *fixed])
         _close(writer, [_condition(writer, *writer.play(test, [*carried, *fixed])), *_own(writer, carried, out)])

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.dims import Dim
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
 from oarlock.formats.export.arithmetic import on_wide_integers
 from oarlock.formats.export.pir import f64
 from oarlock.formats.export.writer import Writer, entry
-from oarlock.spec import Spec
 
 Specs = tuple[Spec, ...]
 _SCRATCH = Spec((-1,), dtypes.uint8)

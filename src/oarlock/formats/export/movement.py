@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.dims import Dim, Dims
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.spec import Spec, replaced
+from oarlock.core.tensor import Tensor
 from oarlock.formats.export.arithmetic import on_wide_integers
 from oarlock.formats.export.pir import ANY_PLACE, i64
 from oarlock.formats.export.writer import Writer, entry, fill_of
 from oarlock.ops.complexes import imag, make_complex, real
-from oarlock.spec import Spec, replaced
 
 _TO_THE_END = 2**31 - 1
 

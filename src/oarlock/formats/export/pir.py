@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from oarlock.dtypes import DType
+from oarlock.core.dtypes import DType
+from oarlock.core.spec import Spec
 from oarlock.formats.pir_reader import DTYPE_OF_ELEMENT, VERSION
-from oarlock.spec import Spec
 
 ELEMENT_OF_DTYPE = {dtype: element for element, dtype in DTYPE_OF_ELEMENT.items()}
 
@@ -32,12 +32,12 @@ class Operator:
     operands: Sequence[Result | None]
     results: Sequence[Result]
     attrs: dict[str, Any] = field(default_factory=dict)
-    blocks: Sequence[Block] = ()
+    blocks: Sequence[PirBlock] = ()
     is_kept: bool = False  # even if nothing reads its results
 
 
 @dataclass(eq=False, slots=True)
-class Block:
+class PirBlock:
     operators: list[Operator] = field(default_factory=list)
     arguments: list[Result] = field(default_factory=list)
 
@@ -113,7 +113,7 @@ class _Printer:
         self.ids: dict[Result | None, int] = {None: 0}
         self.results = self.arguments = self.blocks = 0
 
-    def region(self, block: Block) -> Json:
+    def region(self, block: PirBlock) -> Json:
         number, self.blocks = self.blocks, self.blocks + 1
         for argument in block.arguments:
             self.arguments = self.ids[argument] = self.arguments - 1
@@ -139,7 +139,7 @@ class _Printer:
         return entry | {"regions": [self.region(block) for block in operator.blocks]} if operator.blocks else entry
 
 
-def text(body: Block) -> bytes:
+def text(body: PirBlock) -> bytes:
     header = {"magic": "pir", "trainable": True, "version": VERSION}
     tree = {"base_code": header, "program": {"regions": [_Printer().region(body)]}}
     return json.dumps(tree, separators=(",", ":"), allow_nan=False).encode()

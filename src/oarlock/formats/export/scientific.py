@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.dims import Dim, Dims
-from oarlock.eager.state import routed
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.spec import Spec
+from oarlock.core.state import routed
+from oarlock.core.tensor import Tensor
 from oarlock.formats.export.arithmetic import register_plain
 from oarlock.formats.export.pir import ANY_PLACE, i64
 from oarlock.formats.export.writer import Writer, entry
 from oarlock.ops.scans import cumsum
-from oarlock.spec import Spec
 
 Specs = tuple[Spec, ...]
 

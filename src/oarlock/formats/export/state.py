@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from oarlock import ops
+from oarlock.core.spec import same_dims
 from oarlock.formats.export import ExportError
-from oarlock.graph.ir import Graph, Value, needed_nodes
-from oarlock.spec import same_dims
+from oarlock.ir.graph import Graph, Value, needed_nodes
 
 
 def with_state(graph: Graph, outputs: Sequence[Value], updates: Mapping[int, Value], names: Mapping[int, str]) -> Graph:

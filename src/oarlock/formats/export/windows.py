@@ -7,17 +7,18 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import pooling
-from oarlock.dims import Dims
-from oarlock.eager.primitive import PRIMITIVES
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.core.spec import Spec
+from oarlock.core.tensor import Tensor
 from oarlock.formats.export.pir import f64, i64
 from oarlock.formats.export.writer import Writer, entry
 from oarlock.ops import windows
+from oarlock.ops.composite import pooling
 from oarlock.ops.shapes import Pads
-from oarlock.spec import Spec
 
 _OF_A_UNIT_AXIS = {"window": 1, "strides": 1, "dilations": 1, "size": 1, "pads": (0, 0), "factors": 1.0}
 _LAYOUTS = {3: "NCHW", 4: "NCHW", 5: "NCDHW"}

@@ -15,17 +15,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.dims import Dim, Expr, UnknownSizeError
-from oarlock.eager.primitive import Primitive
-from oarlock.eager.state import Attrs
-from oarlock.eager.tensor import NoDataError, Tensor, as_sequence, promise
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, Expr, UnknownSizeError
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.core.state import Attrs
+from oarlock.core.tensor import NoDataError, Tensor, as_sequence, promise
 from oarlock.formats.export import pir
 from oarlock.formats.export.pir import ANY_PLACE, f64, i64, int_array
-from oarlock.graph.builder import Replay
-from oarlock.graph.ir import Graph, Node
-from oarlock.spec import Spec
+from oarlock.ir.builder import Replay
+from oarlock.ir.graph import Graph, Node
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -77,7 +78,7 @@ def _fits_float64(array: np.ndarray) -> bool:
 
 class Writer:
     def __init__(self) -> None:
-        self.body = self.block = pir.Block()
+        self.body = self.block = pir.PirBlock()
         self.stored: dict[pir.Result, np.ndarray] = {}  # the constants that go with the weights
         self.missing: set[str] = set()
         self._made: ChainMap[Any, Any] = ChainMap()  # the constants and sizes that this block can see
@@ -241,7 +242,7 @@ class Writer:
         )
 
     @contextlib.contextmanager
-    def inside(self, block: pir.Block) -> Iterator[None]:
+    def inside(self, block: pir.PirBlock) -> Iterator[None]:
         """Writes into a branch or a loop's body. What is made there is not seen outside."""
         outer = self.block, self._made, self._holders
         self.block, self._made, self._holders = block, self._made.new_child(), self._holders.new_child()

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.dims import Dim, Dims
-from oarlock.dtypes import DType
-from oarlock.eager.tensor import Tensor, promise
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.dtypes import DType
+from oarlock.core.tensor import Tensor, promise
 from oarlock.formats.tensor_records import DTYPE_OF_CODE
-from oarlock.graph.builder import current
-from oarlock.graph.ir import Value
+from oarlock.ir.builder import current
+from oarlock.ir.graph import Value
 
 MAX_LIST = 4096  # of sizes or axes
 

@@ -6,12 +6,13 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite.steps import heaviside
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import dtype_of, known_array, operand
 from oarlock.formats.operators.table import operator
 from oarlock.formats.program import Variable
+from oarlock.ops.composite.steps import heaviside
 from oarlock.ops.operators import checked_division
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import ranges
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import (
     checked_axis,
     dtype_of,
@@ -21,8 +22,8 @@ from oarlock.formats.operators.arguments import (
     sizes,
 )
 from oarlock.formats.operators.table import operator
+from oarlock.ops.composite import ranges
 from oarlock.ops.sampling import seeded_key
-from oarlock.spec import replaced
 
 _FLOAT32, _INT64 = 5, 3
 SHAPE = "ShapeTensor|ShapeTensorList*|shape"

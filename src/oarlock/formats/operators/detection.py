@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite import detection_boxes as boxes
-from oarlock.composite import detection_loss
-from oarlock.composite import detection_sampling as sampling
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.table import operator
 from oarlock.ops import detection
+from oarlock.ops.composite import detection_boxes as boxes
+from oarlock.ops.composite import detection_loss
+from oarlock.ops.composite import detection_sampling as sampling
 from oarlock.ops.detection_regions import roi_argmax
 
 _VARIANCES = (0.1, 0.1, 0.2, 0.2)

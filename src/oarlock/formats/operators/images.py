@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock.composite import images
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import channels_first, integers, items, number, sizes
 from oarlock.formats.operators.table import operator
 from oarlock.ops import grids
+from oarlock.ops.composite import images
 
 _MODES = {"nearest": "nearest", "linear": "linear", "bilinear": "linear", "trilinear": "linear", "bicubic": "cubic"}
 

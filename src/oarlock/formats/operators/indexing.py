@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import indexing
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axis, dtype_of, single, size
 from oarlock.formats.operators.table import operator
-from oarlock.spec import replaced
+from oarlock.ops.composite import indexing
 
 
 def _as_vector(index: Tensor) -> Tensor:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite import images, products
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import channels_first, checked_axis, flattened, number, operand
 from oarlock.formats.operators.arithmetic import unary
 from oarlock.formats.operators.shapes import as_matrix
 from oarlock.formats.operators.table import operator
 from oarlock.ops import activations
+from oarlock.ops.composite import images, products
 from oarlock.ops.windows import per_channel
-from oarlock.spec import replaced
 
 # How a table is spread over servers, and the form of its gradient.
 _TABLE_STORAGE = "sparse is_sparse is_distributed remote_prefetch grad_inplace trainer_id slot epmap height_sections"

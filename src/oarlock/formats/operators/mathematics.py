@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite import indexing
-from oarlock.composite.einsum import einsum
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axis, dtype_of, number, size
 from oarlock.formats.operators.arithmetic import binary, of_floats, unary
 from oarlock.formats.operators.table import operator
 from oarlock.ops import activations, complexes, draws, integers, matrices, special
+from oarlock.ops.composite import indexing
+from oarlock.ops.composite.einsum import einsum
 
 for _name in ("lgamma", "digamma", "erfinv"):
     unary(_name, of_floats(getattr(special, _name)))

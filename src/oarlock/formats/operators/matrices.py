@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.table import operator
 from oarlock.ops import matrices
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
-from oarlock.composite import norms
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import channels_first, checked_axis
 from oarlock.formats.operators.table import operator
+from oarlock.ops.composite import norms
 from oarlock.ops.windows import per_channel
 
 BATCH_NORMS = "batch_norm sync_batch_norm"

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite import arranging, ordering
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axes, checked_axis, dtype_of, flattened, size
 from oarlock.formats.operators.table import operator
 from oarlock.ops import counting, scans, sorting
+from oarlock.ops.composite import arranging, ordering
 from oarlock.ops.reductions import reduced_dims
 
 Pair = tuple[Tensor, Tensor]

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axis, number
 from oarlock.formats.operators.table import operator
 from oarlock.formats.py_layers import PY_LAYER

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axis
 from oarlock.formats.operators.table import operator
-from oarlock.spec import replaced
 
 _SMALLEST_SCALE = 1e-30
 _OBSERVER = "moving_rate InAccum InState 2 3"  # what moves a scale during training

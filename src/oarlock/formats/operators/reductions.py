@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import statistics
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import replaced, same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axes, checked_axis, dtype_of, flattened
 from oarlock.formats.operators.table import operator
-from oarlock.spec import replaced, same_dims
+from oarlock.ops.composite import statistics
 
 
 def reduction(pir: str, legacy: str, function: Callable[[Tensor, tuple[int, ...], bool], Tensor]) -> None:

@@ -7,13 +7,13 @@ import math
 from typing import Any
 
 from oarlock import ops
-from oarlock.composite import arranging
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axes
 from oarlock.formats.operators.layers import dropout
 from oarlock.formats.operators.table import operator
 from oarlock.ops import complexes, fourier, lattices, recurrent, tagging
+from oarlock.ops.composite import arranging
 
 
 @operator(

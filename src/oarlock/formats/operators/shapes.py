@@ -6,14 +6,14 @@ import itertools
 import math
 from typing import Any
 
-from oarlock import dims as sym
 from oarlock import ops
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core.dims import Dims
+from oarlock.core.spec import broadcast_dims, replaced
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import MAX_LIST, as_size, checked_axes, checked_axis, integers, items, sizes
 from oarlock.formats.operators.table import operator
 from oarlock.formats.program import Variable
-from oarlock.spec import broadcast_dims, replaced
 
 
 @operator("reshape view_shape", "reshape reshape2(X, ShapeTensor*|Shape|shape)")

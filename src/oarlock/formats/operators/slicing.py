@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from oarlock import dims as sym
 from oarlock import ops
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core.dims import Dims
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import as_size, checked_axes, integers, items, sizes
 from oarlock.formats.operators.creation import TYPED_VALUES, literal
 from oarlock.formats.operators.plumbing import TensorArray, array_read, array_slice
 from oarlock.formats.operators.table import operator
-from oarlock.spec import replaced
 
 _BOUNDS = "StartsTensor|StartsTensorList*|starts, EndsTensor|EndsTensorList*|ends"
 _TO_THE_START = -(2**31) + 1

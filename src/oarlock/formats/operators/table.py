@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import number
 from oarlock.formats.operators.attributes import is_bookkeeping, is_default, is_switched_off
 from oarlock.formats.program import Operator, Variable

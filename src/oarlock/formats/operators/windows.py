@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
-from oarlock.composite import pooling
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import channels_first, integers, sizes
 from oarlock.formats.operators.table import operator
+from oarlock.ops.composite import pooling
 from oarlock.ops.shapes import Pads
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from oarlock.collectives.team import Task
 from oarlock.collectives.tensors import Arrays, act, kind_of
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._arguments import checked_tensor
 from paddle.distributed.collective import Group
 from paddle.distributed.communication.membership import for_members, rank_in, team_of

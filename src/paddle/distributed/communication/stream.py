@@ -9,8 +9,8 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.collectives.team import Task
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from paddle.distributed.collective import as_group
 from paddle.distributed.communication import pairs, tensors
 

@@ -13,9 +13,9 @@ from oarlock.collectives import reductions
 from oarlock.collectives.team import Task, Team
 from oarlock.collectives.tensors import Arrays, act, kind_of, together
 from oarlock.collectives.waiting import CommunicationError
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
+from oarlock.core.spec import same_dims
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from paddle._arguments import checked_tensor
 from paddle.distributed.collective import Group
 from paddle.distributed.communication.membership import for_members, rank_in, team_of

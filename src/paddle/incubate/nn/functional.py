@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.nn.functional import linear, softmax, swiglu
 from paddle.nn.functional.sdpa import causal_mask
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.incubate.nn.functional import fused_linear
 from paddle.nn import Layer
 from paddle.nn.functional import dropout

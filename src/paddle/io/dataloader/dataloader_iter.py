@@ -8,9 +8,9 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
-from oarlock import devices
 from oarlock.capture import trees
-from oarlock.eager.tensor import Tensor
+from oarlock.core import devices
+from oarlock.core.tensor import Tensor
 from oarlock.loader.source import Source, read_here
 from oarlock.ops.transfer import transfer
 from paddle.base.places import backend_at
@@ -94,15 +94,15 @@ def _feed(feed_list: list[Any], batch: Any) -> dict[str, Any]:
 
 
 def _read_in_workers(loader: DataLoader, source: Source, requests: Iterator[Any]) -> Generator[Any, None, None]:
-    from oarlock.loader.crew import Crew  # it loads multiprocessing
     from oarlock.loader.worker import Job
+    from oarlock.loader.worker_pool import WorkerPool  # it loads multiprocessing
 
-    # An epoch that overlaps another of the same loader gets a crew of its own.
-    crew, loader._idle_crew = loader._idle_crew, None
-    if crew is None or crew.owner != os.getpid():
-        crew = Crew()
+    # An epoch that overlaps another of the same loader gets a worker pool of its own.
+    pool, loader._idle_pool = loader._idle_pool, None
+    if pool is None or pool.owner != os.getpid():
+        pool = WorkerPool()
     try:
-        yield from crew.epoch(
+        yield from pool.epoch(
             Job(source, loader.num_workers, loader.worker_init_fn),
             requests,
             prefetch=loader.prefetch_factor,
@@ -111,4 +111,4 @@ def _read_in_workers(loader: DataLoader, source: Source, requests: Iterator[Any]
             persistent=loader._persistent_workers,
         )
     finally:
-        loader._idle_crew = crew
+        loader._idle_pool = pool

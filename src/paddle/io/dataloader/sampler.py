@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from oarlock import rng
+from oarlock.core import rng
 from paddle.io.dataloader.checks import require, require_count
 
 Index = TypeVar("Index")

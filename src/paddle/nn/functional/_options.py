@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
-from oarlock.composite.images import unlinked
-from oarlock.composite.pooling import same_pads
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.images import unlinked
+from oarlock.ops.composite.pooling import same_pads
 from oarlock.ops.shapes import Pads
 from paddle._arguments import ArgumentError, checked_choice, checked_tensor
 

@@ -6,12 +6,13 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.dims import differ
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import differ
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.ops import activations, windows
 from oarlock.ops.modes import unless_testing
-from oarlock.spec import replaced
 from paddle._arguments import ArgumentError, aliases, as_dtype, checked_axis, checked_tensor, deliver
 from paddle.nn.functional._options import is_channels_last
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite.pooling import take_last
-from oarlock.dims import Dim
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.spec import replaced, same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.pooling import take_last
 from oarlock.ops.group_norms import widen
-from oarlock.spec import replaced, same_dims
 from paddle._arguments import aliases, checked_axis, checked_choice, checked_tensor
 
 __all__ = ["cross_entropy", "label_smooth", "nll_loss", "softmax_with_cross_entropy"]

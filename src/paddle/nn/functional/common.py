@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import paddle
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases, checked_tensor
 from paddle.nn.functional.dropouts import dropout  # noqa: F401
 from paddle.nn.functional.vision import interpolate, pad, unfold  # noqa: F401

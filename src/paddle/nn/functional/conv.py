@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dims as sym
 from oarlock import ops
-from oarlock.composite.pooling import transposed_size
-from oarlock.eager.tensor import Tensor
+from oarlock.core import dims as sym
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.pooling import transposed_size
 from paddle._arguments import aliases, checked_tensor
 from paddle.nn.functional._options import channels_first, in_format, is_same, per_axis, window_pads
 

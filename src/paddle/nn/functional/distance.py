@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from oarlock.ops.group_norms import widen
 from paddle._arguments import aliases, checked_axis
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops.modes import unless_testing
 from paddle._arguments import aliases, checked_axes, checked_choice, checked_tensor
 from paddle.nn.functional._options import is_channels_last

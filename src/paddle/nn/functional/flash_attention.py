@@ -10,10 +10,11 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.dims import Dim
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import require
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.spec import require
+from oarlock.core.tensor import Tensor
 from paddle.nn.functional.classification import checked_labels
 from paddle.nn.functional.sdpa import (
     attend_by_length,

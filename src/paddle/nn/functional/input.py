@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.composite import images, indexing
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.spec import same_dims
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import images, indexing
 from oarlock.ops.elementwise import overwrite
 from oarlock.ops.lattices import trace_beams
-from oarlock.spec import same_dims
 from paddle._arguments import aliases, as_dtype, checked_tensor
 from paddle.nn.functional.classification import checked_labels, is_class
 from paddle.nn.functional.distance import vector_norm

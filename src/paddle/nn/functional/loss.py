@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops.activations import log_sigmoid, soft_ramp
 from oarlock.ops.elementwise import fused, fused_rule, overwrite
 from oarlock.ops.ranges import within
-from oarlock.spec import same_dims
 from paddle._arguments import aliases, checked_choice, checked_tensor
 from paddle.nn.functional.classification import (
     REDUCTIONS,

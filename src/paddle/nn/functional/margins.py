@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.composite.pooling import take_last
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.spec import require, same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.pooling import take_last
 from oarlock.ops.transfer import beside
-from oarlock.spec import require, same_dims
 from paddle._arguments import aliases
 from paddle.nn.functional.classification import checked_labels, cross_entropy, is_class, reduced
 from paddle.nn.functional.distance import pairwise_distance

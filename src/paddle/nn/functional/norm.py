@@ -6,11 +6,11 @@ import math
 from typing import Any
 
 from oarlock import ops
-from oarlock.composite import norms
-from oarlock.eager.tensor import Tensor
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import norms
 from oarlock.ops.group_norms import inverse_rms, widen
 from oarlock.ops.modes import unless_testing
-from oarlock.spec import same_dims
 from paddle._arguments import aliases, checked_axis, checked_tensor, deliver, refuse_given
 from paddle.nn.functional._options import channels_first, in_format, is_listed
 from paddle.nn.functional.distance import vector_norm

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite import pooling
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
-from oarlock.spec import same_dims
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dims
+from oarlock.core.spec import same_dims
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import pooling
 from paddle._arguments import aliases
 from paddle.nn.functional._options import (
     FORMATS,

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from oarlock import dtypes, ops
-from oarlock.dims import Dim, differ
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, differ
+from oarlock.core.tensor import Tensor
 from paddle._arguments import checked_tensor
 from paddle.nn.functional.dropouts import dropout
 

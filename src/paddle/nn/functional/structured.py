@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.composite.pooling import take_last
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import require, same_dims
+from oarlock.core.tensor import Tensor
 from oarlock.ops import lattices
 from oarlock.ops.activations import log_sigmoid
+from oarlock.ops.composite.pooling import take_last
 from oarlock.ops.group_norms import widen
-from oarlock.spec import require, same_dims
 from paddle._arguments import aliases
 from paddle.nn.functional.activation import log_softmax
 from paddle.nn.functional.classification import checked_labels, reduced

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
-from oarlock.composite import images, padding, pooling
-from oarlock.dims import Dims, Expr
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims, Expr
+from oarlock.core.tensor import Tensor
 from oarlock.ops import grids
+from oarlock.ops.composite import images, padding, pooling
 from paddle._arguments import aliases, checked_choice, checked_tensor
 from paddle.nn.functional._options import (
     FORMATS,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.dims import Dims
-from oarlock.eager.tensor import Tensor
+from oarlock.core.dims import Dims
+from oarlock.core.tensor import Tensor
 from paddle.nn.initializer.initializer import Initializer
 
 

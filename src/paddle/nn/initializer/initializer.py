@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes, ops, rng
-from oarlock.dims import Dims
-from oarlock.dtypes import DType
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes, rng
+from oarlock.core.dims import Dims
+from oarlock.core.dtypes import DType
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 
 
 class Initializer:

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from oarlock.dims import Dims
+from oarlock.core.dims import Dims
 from paddle.nn.initializer.initializer import Initializer, calculate_gain, fans
 
 

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.nn.layer.layers import Layer
 
 _KEYWORDS = {"ksize": "kernel_size", "divisor": "divisor_override"}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import paddle
-from oarlock.eager.state import grad_mode
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import grad_mode
+from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.functional._options import is_listed

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from oarlock.composite.padding import pad
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.padding import pad
 from paddle._arguments import aliases, checked_choice
 from paddle.nn.functional._options import (
     channels_first,

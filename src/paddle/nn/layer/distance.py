@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.layer._function_layer import FunctionLayer

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 import paddle
-from oarlock import dtypes, ops
-from oarlock.dtypes import DType
-from oarlock.eager.state import grad_mode, state
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
+from oarlock.core.state import grad_mode, state
+from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.base.modes import in_pir_mode
 from paddle.base.parameters import make_parameter

@@ -6,7 +6,7 @@ import itertools
 from typing import Any
 
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._arguments import checked_choice
 from paddle.nn import functional as F
 from paddle.nn.functional.classification import REDUCTIONS

@@ -6,8 +6,9 @@ import math
 from typing import Any
 
 import paddle
-from oarlock import dtypes, ops
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases, as_dtype
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.functional._options import padding_and_ceil_mode

@@ -6,12 +6,13 @@ import math
 from typing import Any
 
 import paddle
-from oarlock import dims as sym
-from oarlock import dtypes, ops
-from oarlock.eager.tensor import Tensor
-from oarlock.graph import control
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
 from oarlock.ops import recurrent
-from oarlock.spec import replaced
+from oarlock.runtime import control
 from paddle._arguments import as_dtype, checked_choice
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F

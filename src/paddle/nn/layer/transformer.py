@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import paddle
-from oarlock import dtypes, ops
-from oarlock.eager.tensor import Tensor
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F

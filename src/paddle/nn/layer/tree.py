@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from oarlock import ops
-from oarlock.eager.state import state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.ir import Value
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.graph import Value
 from paddle.base.parameters import EagerParamBase
 
 _REGISTRIES = ("_parameters", "_sub_layers", "_buffers")

@@ -11,15 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes, ops
-from oarlock.autograd.custom import CustomNode
+from oarlock import ops
 from oarlock.capture import runtime, trees
 from oarlock.capture.runtime.conversion import Conversion
-from oarlock.composite import arrays
-from oarlock.eager.state import grad_mode, state
-from oarlock.eager.tensor import Tensor
-from oarlock.graph.builder import Builder
-from oarlock.graph.callbacks import call_python, python_effect
+from oarlock.core import dtypes
+from oarlock.core.state import grad_mode, state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import Builder
+from oarlock.ops.composite import arrays
+from oarlock.runtime.autograd.custom import CustomNode
+from oarlock.runtime.callbacks import call_python, python_effect
 from paddle.autograd import PyLayer
 from paddle.static.scope import DenseTensor
 
@@ -128,7 +129,7 @@ def _listed(thing: Any) -> list[Any]:
 
 
 def _on_arrays(function: Callable[..., Any], tensors: Sequence[Tensor | None]) -> list[Tensor | None]:
-    results = function(*[None if x is None else DenseTensor().hold(x.twin()) for x in tensors])
+    results = function(*[None if x is None else DenseTensor().hold(x.alias()) for x in tensors])
     return [None if result is None else Tensor.wrap(np.array(result)) for result in _listed(results)]
 
 
@@ -146,7 +147,7 @@ def py_func(func: Any, x: Any, out: Any, backward_func: Any = None, skip_vars_in
     def run(*given: Tensor) -> list[Any]:
         results = _on_arrays(func, given)
         if backward_func is not None and state.grad_enabled and any(tensor.tracked for tensor in given):
-            seen = [tensor.twin() for tensor in itertools.compress((*given, *results), passed)]  # type: ignore[union-attr]
+            seen = [tensor.alias() for tensor in itertools.compress((*given, *results), passed)]  # type: ignore[union-attr]
             CustomNode("py_func", given, lambda _, grads: _on_arrays(backward_func, [*seen, *grads])).attach(results)  # type: ignore[arg-type]
         return results
 

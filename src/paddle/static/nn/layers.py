@@ -7,7 +7,7 @@ from typing import Any
 
 import paddle
 from oarlock import ops
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle import nn
 from paddle.base.param_attr import ParamAttr
 from paddle.base.parameters import make_parameter

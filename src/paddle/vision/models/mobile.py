@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle import nn
 from paddle.nn import functional as F
 from paddle.vision.models.parts import Branches, Classifier, builder, chain, conv_norm

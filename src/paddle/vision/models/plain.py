@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle import nn
 from paddle.vision.models.parts import Branches, Classifier, builder, chain, linear, scaled_dropout
 from paddle.vision.models.weights import with_weights

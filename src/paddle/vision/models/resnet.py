@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle import nn
 from paddle._arguments import refuse_given
 from paddle.vision.models.parts import Classifier, builder

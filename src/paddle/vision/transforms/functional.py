@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.vision.transforms import resampling
 
 __all__ = [

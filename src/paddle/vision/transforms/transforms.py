@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import paddle
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
 from paddle.vision.transforms import functional as F
 
 Keys = Sequence[str] | None

@@ -17,7 +17,7 @@ from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.sources import source_digest
 from oarlock.compiler import cache
-from oarlock.symbolic.integers import fixed
+from oarlock.core.symbolic.integers import fixed
 
 Parameters = ParamSpec("Parameters")
 _QUIET_SECONDS = 1.5

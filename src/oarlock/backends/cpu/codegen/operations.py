@@ -7,14 +7,14 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from oarlock import dtypes
 from oarlock.backends.cpu.codegen import vmath
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.narrow import NARROW_TYPES, narrow, widen
 from oarlock.backends.cpu.codegen.values import TYPES, Type, Value, boolean, f32, u32
 from oarlock.backends.cpu.isa import Isa
 from oarlock.compiler.programs import ElementwiseProgram, Operation
-from oarlock.dtypes import DType
+from oarlock.core import dtypes
+from oarlock.core.dtypes import DType
 
 _ELEMENTS = {dtypes.named(name): element for name, element in {**TYPES, **NARROW_TYPES}.items()}
 

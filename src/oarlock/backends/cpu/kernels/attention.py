@@ -20,12 +20,7 @@ from oarlock.backends.cpu.codegen.values import Pointer, Value
 from oarlock.backends.cpu.isa import Isa
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.symbolic.integers import (
-    ceil_div,
-    maximum,
-    minimum,
-    round_up,
-)
+from oarlock.core.symbolic.integers import ceil_div, maximum, minimum, round_up
 
 _VECTORS = 2  # in a block
 _FEWEST_QUERIES = 4  # with fewer, most lanes would idle, and the scores are small anyway

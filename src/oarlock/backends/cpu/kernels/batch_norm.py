@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
@@ -28,12 +27,13 @@ from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.compiler.formulas import is_expressible, program_of
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.eager.primitive import Primitive
-from oarlock.graph.builder import trace
-from oarlock.graph.ir import needed_nodes
+from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive
+from oarlock.core.spec import Spec
+from oarlock.core.strides import channels_last
+from oarlock.ir.builder import trace
+from oarlock.ir.graph import needed_nodes
 from oarlock.ops.norms import Settings, activation_grad
-from oarlock.spec import Spec
-from oarlock.strides import channels_last
 
 
 def _totals(k: Builder) -> Iterator[tuple[Value, Mask, Value, Value]]:

@@ -21,11 +21,8 @@ from oarlock.backends.cpu.codegen.values import Pointer, Value, f64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.lowering import Context
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.strides import channels_last
-from oarlock.symbolic.integers import (
-    ceil_div,
-    round_up,
-)
+from oarlock.core.strides import channels_last
+from oarlock.core.symbolic.integers import ceil_div, round_up
 
 _CHUNK = 16  # rows that are summed in float32
 _LEAD = 1024  # elements by which prefetching is ahead, at least

@@ -6,7 +6,6 @@ from math import prod
 
 import numpy as np
 
-from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
@@ -15,12 +14,9 @@ from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.strides import collapse
-from oarlock.symbolic.integers import (
-    Integer,
-    ceil_div,
-    varies,
-)
+from oarlock.core import dtypes
+from oarlock.core.strides import collapse
+from oarlock.core.symbolic.integers import Integer, ceil_div, varies
 
 _BLOCK = 64  # a task's unit is a square of this side, which stays in the first cache
 _RUN = 1024  # and this many pixels, where there are too few channels for a square

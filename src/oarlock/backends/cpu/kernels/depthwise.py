@@ -23,14 +23,9 @@ from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64, u
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, sources_and_taps, table_row, with_width
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.core.strides import channels_last
+from oarlock.core.symbolic.integers import ceil_div, fixed, round_up, select
 from oarlock.ops.windows import output_size
-from oarlock.strides import channels_last
-from oarlock.symbolic.integers import (
-    ceil_div,
-    fixed,
-    round_up,
-    select,
-)
 
 _TILE = 8  # outputs; enough to hide the latency of two FMA pipes
 _BAND = 4  # output rows that are made together, while the inputs that they share are in the nearest cache

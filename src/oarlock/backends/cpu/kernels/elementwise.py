@@ -13,12 +13,8 @@ from oarlock.backends.cpu.codegen.operations import cycles_of, elements, evaluat
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, i64, u8, u32
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.strides import collapse
-from oarlock.symbolic.integers import (
-    maximum,
-    minimum,
-    select,
-)
+from oarlock.core.strides import collapse
+from oarlock.core.symbolic.integers import maximum, minimum, select
 
 # How an operand moves along the innermost loop. A fixed one is the same element in every loop.
 FIXED, REPEATED, CONTIGUOUS, STRIDED, POSITION = "f", "r", "c", "s", "p"

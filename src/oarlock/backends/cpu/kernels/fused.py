@@ -15,13 +15,7 @@ from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.kernels.reduce import run_reduction
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.symbolic.integers import (
-    Integer,
-    mapped,
-    plain_if_fixed,
-    same,
-    varies,
-)
+from oarlock.core.symbolic.integers import Integer, mapped, plain_if_fixed, same, varies
 
 
 @kernel

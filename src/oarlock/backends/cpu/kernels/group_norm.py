@@ -23,7 +23,7 @@ from oarlock.backends.cpu.kernels.channel_passes import (
 )
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.strides import channels_last
+from oarlock.core.strides import channels_last
 
 
 def _groups(k: Builder) -> Iterator[tuple[Value, Value, Value, Value]]:

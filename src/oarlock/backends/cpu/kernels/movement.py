@@ -14,12 +14,8 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Type, i64, type_of
 from oarlock.backends.cpu.kernels.copy import as_bits
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.strides import dense_strides, sliced_strides
-from oarlock.symbolic.integers import (
-    hint,
-    maximum,
-    select,
-)
+from oarlock.core.strides import dense_strides, sliced_strides
+from oarlock.core.symbolic.integers import hint, maximum, select
 
 _JOINED_BYTES = 8 << 10  # of a concat's result, which stay in the first cache until every part has been written
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
@@ -14,12 +13,11 @@ from oarlock.backends.cpu.codegen.values import Value
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.compiler.formulas import is_expressible, program_of
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.graph.builder import trace
-from oarlock.graph.ir import Graph, aliases_input, needed_nodes
-from oarlock.spec import Spec
-from oarlock.symbolic.integers import (
-    round_up,
-)
+from oarlock.core import dtypes
+from oarlock.core.spec import Spec
+from oarlock.core.symbolic.integers import round_up
+from oarlock.ir.builder import trace
+from oarlock.ir.graph import Graph, aliases_input, needed_nodes
 
 _GRAIN = 64  # tasks begin at multiples of this many elements of a tensor
 

@@ -33,12 +33,9 @@ from oarlock.backends.cpu.kernels.reaches import (
 )
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.core.strides import channels_last
+from oarlock.core.symbolic.integers import Integer, ceil_div
 from oarlock.ops.windows import output_size
-from oarlock.strides import channels_last
-from oarlock.symbolic.integers import (
-    Integer,
-    ceil_div,
-)
 
 _MOST_UNROLLED = 4
 # A table's form is a count of sources to unroll, or one of these. A run is consecutive sources with one weight.

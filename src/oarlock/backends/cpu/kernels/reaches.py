@@ -9,9 +9,7 @@ import numpy as np
 
 from oarlock.backends.cpu.buffers import Dims
 from oarlock.backends.cpu.codegen.values import Pointer, Value
-from oarlock.symbolic.integers import (
-    Integer,
-)
+from oarlock.core.symbolic.integers import Integer
 
 
 class Axis(NamedTuple):

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from oarlock import dtypes
 from oarlock.backends.cpu.buffers import Buffer, memory_order
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
@@ -23,12 +22,9 @@ from oarlock.backends.cpu.kernels.elementwise import CONTIGUOUS, Row, access_mod
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.compiler.fusion import REDUCTIONS
 from oarlock.compiler.programs import ElementwiseProgram
-from oarlock.strides import collapse
-from oarlock.symbolic.integers import (
-    Integer,
-    ceil_div,
-    minimum,
-)
+from oarlock.core import dtypes
+from oarlock.core.strides import collapse
+from oarlock.core.symbolic.integers import Integer, ceil_div, minimum
 
 _RUN = 1024  # elements of a row that are folded before the total is touched; also the width of a block of columns
 _ROWS = 16  # rows that are folded in registers

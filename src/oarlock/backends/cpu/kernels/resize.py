@@ -13,10 +13,8 @@ from oarlock.backends.cpu.kernels.pooling import Table, combine, weighted_table
 from oarlock.backends.cpu.kernels.reaches import across
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.core.symbolic.integers import ceil_div
 from oarlock.ops.resize import all_taps, transposed_taps
-from oarlock.symbolic.integers import (
-    ceil_div,
-)
 
 _TAPS = {"nearest": 1, "linear": 2, "cubic": 4, "area": 1}  # along one axis, where the image grows
 

@@ -12,7 +12,7 @@ from oarlock.backends.cpu.codegen.values import Pointer, Value, f32
 
 _CHAINS = 4  # independent totals, which hide the latency of adding
 _LEAD = 512  # elements by which prefetching is ahead, at least
-_STRETCH = 1024  # vectors whose total is taken apart from the others', so that long rows lose no digits
+_PARTIAL_SUM = 1024  # vectors whose total is taken apart from the others', so that long rows lose no digits
 
 
 def is_work(x: Buffer) -> bool:
@@ -37,9 +37,9 @@ def fold_row(
     totals = [k.variable(k.full(neutral, f32)) for _ in range(results)]
     step = _CHAINS * k.lanes
     whole = count & -step
-    with k.loop(0, whole, _STRETCH * k.lanes) as start:
+    with k.loop(0, whole, _PARTIAL_SUM * k.lanes) as start:
         chains = [[k.variable(k.full(neutral, f32)) for _ in totals] for _ in range(_CHAINS)]
-        with k.loop(start, k.min(start + _STRETCH * k.lanes, whole), step) as index:
+        with k.loop(start, k.min(start + _PARTIAL_SUM * k.lanes, whole), step) as index:
             for number, chain in enumerate(chains):
                 for total, term in zip(chain, terms(index + number * k.lanes, None)):
                     total.set(combine(total, term))

@@ -6,10 +6,10 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from oarlock.autograd.rerun import without_saving
 from oarlock.capture import trees
-from oarlock.eager.state import outside_lazy_trace, state
-from oarlock.eager.tensor import Tensor
+from oarlock.core.state import outside_lazy_trace, state
+from oarlock.core.tensor import Tensor
+from oarlock.runtime.autograd.rerun import without_saving
 
 
 def recompute(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from oarlock.autograd.leaves import gradient_of
 from oarlock.collectives.tensors import averaged
-from oarlock.eager.tensor import Tensor
+from oarlock.core.tensor import Tensor
+from oarlock.runtime.autograd.leaves import gradient_of
 from paddle.distributed.communication.membership import team_of
 
 

@@ -20,13 +20,8 @@ from oarlock.backends.cpu.kernels.products.readers import zeros
 from oarlock.backends.cpu.kernels.products.tiles import choose_tile
 from oarlock.backends.cpu.kernels.products.winograd import Method, methods, run_winograd, run_winograd_weight_grad
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.strides import channels_last, dense_strides
-from oarlock.symbolic.integers import (
-    ceil_div,
-    fixed,
-    mapped,
-    plain_if_fixed,
-)
+from oarlock.core.strides import channels_last, dense_strides
+from oarlock.core.symbolic.integers import ceil_div, fixed, mapped, plain_if_fixed
 
 Pads = tuple[tuple[int, int], ...]
 

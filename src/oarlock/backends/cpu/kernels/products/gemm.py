@@ -16,19 +16,10 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, u8
 from oarlock.backends.cpu.epilogue import FusedOutput
-from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Block, Chunk
+from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Chunk, RowBlock
 from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile, fills_panels
 from oarlock.backends.cpu.lowering import Context
-from oarlock.symbolic.integers import (
-    Integer,
-    ceil_div,
-    gcd,
-    maximum,
-    minimum,
-    round_up,
-    select,
-    varies,
-)
+from oarlock.core.symbolic.integers import Integer, ceil_div, gcd, maximum, minimum, round_up, select, varies
 
 _SHORT_BLOCK, _TALL_BLOCK = 96, 256  # rows
 _SHORTEST_PART = 256
@@ -54,7 +45,7 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, epilo
     waiting = k.pointer("waiting", tile.element) + k.thread * k.integer("waiting_stride")
     start, stop = k.share(k.integer("units"))
     with k.loop(start // panels, k.ceil_div(stop, panels)) as index:
-        block = Block(*locate(k.table("nest"), index, len(Block._fields)))
+        block = RowBlock(*locate(k.table("nest"), index, len(RowBlock._fields)))
         left = READERS[reader](k, tile, block, rank)
         with k.loop(k.max(start - index * panels, 0), k.min(stop - index * panels, panels)) as panel:
             column, width = left.start_panel(panel)
@@ -123,7 +114,7 @@ class Right(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """Repeats a product, with these strides for the fields of `Block`."""
+    """Repeats a product, with these strides for the fields of `RowBlock`."""
 
     length: int
     left: int = 0

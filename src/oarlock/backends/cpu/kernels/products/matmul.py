@@ -12,13 +12,9 @@ from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile, fills_panels
 from oarlock.backends.cpu.lowering import Context, lowering
-from oarlock.spec import broadcast_dims
-from oarlock.strides import broadcast_strides, collapse, dense_strides
-from oarlock.symbolic.integers import (
-    Integer,
-    minimum,
-    varies,
-)
+from oarlock.core.spec import broadcast_dims
+from oarlock.core.strides import broadcast_strides, collapse, dense_strides
+from oarlock.core.symbolic.integers import Integer, minimum, varies
 
 FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _FEW_ROWS = 64

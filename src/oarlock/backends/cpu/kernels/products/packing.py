@@ -12,10 +12,8 @@ from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.kernels.products.tiles import Tile
 from oarlock.backends.cpu.lowering import Context
-from oarlock.strides import collapse
-from oarlock.symbolic.integers import (
-    ceil_div,
-)
+from oarlock.core.strides import collapse
+from oarlock.core.symbolic.integers import ceil_div
 
 _STRIP, _RUN = 16, 1024  # a unit of work reads about this many runs of this many elements
 

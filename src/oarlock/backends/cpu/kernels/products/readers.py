@@ -16,7 +16,7 @@ from oarlock.backends.cpu.kernels.products.tiles import Tile
 SPARE_ADDRESSES = 16  # after a row of an address table: room for a last vector, and for a last tile
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     """Where a block of rows lies. The offsets count elements, and the rest are numbers among their kind."""
 
     left: Value
@@ -47,7 +47,7 @@ class Rows(NamedTuple):
 class Matrix:
     """A matrix with any two strides. Making a reader starts a block, which has the tiles from `first` to `stop`."""
 
-    def __init__(self, k: Builder, tile: Tile, block: Block, rank: int) -> None:
+    def __init__(self, k: Builder, tile: Tile, block: RowBlock, rank: int) -> None:
         self.k, self.tile, self.block, self.rank = k, tile, block, rank
         self.left = k.pointer("left", tile.element) + block.left
         tiles = self.count_tiles()
@@ -176,7 +176,7 @@ class Windows(Matrix):
             self.total = self.total * length
         return self.k.ceil_div(self.total, self.tile.rows)
 
-    def __init__(self, k: Builder, tile: Tile, block: Block, rank: int) -> None:
+    def __init__(self, k: Builder, tile: Tile, block: RowBlock, rank: int) -> None:
         super().__init__(k, tile, block, rank)
         self.count = k.min(self.stop * tile.rows, self.total) - self.first * tile.rows
         self.grid.fill(self.first * tile.rows, self.count, 0, self.grid.taps)

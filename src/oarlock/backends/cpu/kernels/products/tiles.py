@@ -11,11 +11,7 @@ from oarlock.backends.cpu.codegen.epilogue import FULL, EpilogueCode
 from oarlock.backends.cpu.codegen.operations import cycles_of, elements
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.isa import Isa
-from oarlock.symbolic.integers import (
-    Integer,
-    ceil_div,
-    varies,
-)
+from oarlock.core.symbolic.integers import Integer, ceil_div, varies
 
 LINE = 64  # bytes in a cache line
 

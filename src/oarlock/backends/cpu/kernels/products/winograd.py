@@ -32,15 +32,7 @@ from oarlock.backends.cpu.kernels.products.winograd_transforms import (
     store_points,
 )
 from oarlock.backends.cpu.lowering import Context
-from oarlock.symbolic.integers import (
-    Integer,
-    ceil_div,
-    maximum,
-    minimum,
-    negated,
-    round_up,
-    select,
-)
+from oarlock.core.symbolic.integers import Integer, ceil_div, maximum, minimum, negated, round_up, select
 
 _TAPS = WINDOW**2
 _FEWEST_CYCLES = 100_000  # a convolution that takes less stays direct, which is more exact

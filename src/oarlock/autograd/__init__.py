@@ -1,3 +1,0 @@
-"""The backward pass over the tape."""
-
-from oarlock.autograd.walk import add_hook, backward, gradients, keep_gradient, pull_back

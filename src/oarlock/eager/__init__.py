@@ -1,1 +1,0 @@
-"""Tensors, primitives, their dispatch and the tape."""

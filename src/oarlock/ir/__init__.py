@@ -1,0 +1,1 @@
+"""The one SSA form for recorded programs: nodes, graphs and their builder."""

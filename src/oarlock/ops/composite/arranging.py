@@ -1,0 +1,124 @@
+"""Repeating, reversing and rotating elements; diagonals and sliding frames. Each result is a new tensor."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim
+from oarlock.core.spec import replaced
+from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.ranges import diagonals
+from oarlock.ops.counting import repeated_indices
+from oarlock.ops.shapes import inverse_order
+
+
+def flat(x: Tensor) -> Tensor:
+    """A view, where possible, with one axis."""
+    return ops.reshape(x, (x.spec.size,))
+
+
+def expand(x: Tensor, dims: Sequence[Dim]) -> Tensor:
+    return ops.copy(ops.broadcast_to(x, dims))
+
+
+def tile(x: Tensor, repeats: Sequence[Dim]) -> Tensor:
+    """Whole copies of `x` side by side. The shorter of its shape and `repeats` is filled with ones in front."""
+    rank = max(x.ndim, len(repeats))
+    pairs = list(zip((1,) * (rank - len(repeats)) + tuple(repeats), (1,) * (rank - x.ndim) + x.dims))
+    spread = ops.reshape(x, [part for count, size in pairs for part in ((size,) if count == 1 else (1, size))])
+    copies = expand(spread, [part for count, size in pairs for part in ((size,) if count == 1 else (count, size))])
+    return ops.reshape(copies, [count * size for count, size in pairs])
+
+
+def repeat_interleave(x: Tensor, repeats: Dim | Tensor, axis: int) -> Tensor:
+    """Each slice along `axis` several times in a row: one count for all, or a tensor with a count for each."""
+    if isinstance(repeats, Tensor):
+        return ops.gather(x, repeated_indices(ops.broadcast_to(flat(repeats), (x.dims[axis],))), axis=axis)
+    copies = expand(ops.unsqueeze(x, axis + 1), replaced(x.dims, axis, x.dims[axis], repeats))
+    return ops.reshape(copies, replaced(x.dims, axis, x.dims[axis] * repeats))
+
+
+def flip(x: Tensor, axes: Sequence[int]) -> Tensor:
+    starts = tuple([size - 1 if axis in axes else 0 for axis, size in enumerate(x.dims)])
+    steps = tuple([-1 if axis in axes else 1 for axis in range(x.ndim)])
+    return ops.copy(ops.slice(x, starts=starts, sizes=x.dims, steps=steps))
+
+
+def roll(x: Tensor, shifts: Sequence[Dim], axes: Sequence[int]) -> Tensor:
+    """Moves elements towards the end, and those that fall off to the start."""
+    if not axes or 0 in x.dims:
+        return ops.copy(x)
+    for shift, axis in zip(shifts, axes, strict=True):
+        tail = shift % x.dims[axis]
+        head = x.dims[axis] - tail
+        x = ops.concat([ops.narrow(x, axis, head, tail), ops.narrow(x, axis, 0, head)], axis)
+    return x
+
+
+def _matrices_last(ndim: int, first: int, second: int) -> list[int]:
+    if first == second or ndim < 2:
+        raise ValueError("a diagonal needs two different axes")
+    return [*(axis for axis in range(ndim) if axis not in (first, second)), first, second]
+
+
+def _diagonal(x: Tensor, offset: int, order: list[int]) -> tuple[Tensor, Dim, Dim, Dim]:
+    """The matrices laid flat, and the start, the length and the step of a diagonal in them."""
+    rows, columns = (x.dims[axis] for axis in order[-2:])
+    length = sym.maximum(sym.minimum(rows + min(offset, 0), columns - max(offset, 0)), 0)
+    return merge_last(x, order[-2:]), offset if offset >= 0 else -offset * columns, length, columns + 1
+
+
+def diagonal_view(x: Tensor, offset: int = 0, first: int = 0, second: int = 1) -> Tensor:
+    """A diagonal of two axes, which give way to one at the end. It is a view where those axes can be merged."""
+    rows, *region = _diagonal(x, offset, _matrices_last(x.ndim, first, second))
+    return ops.narrow(rows, rows.ndim - 1, *region)
+
+
+def diagonal_scatter(x: Tensor, values: Tensor, offset: int, first: int, second: int) -> Tensor:
+    """`x` with `values` in the place of what `diagonal_view` would show."""
+    order = _matrices_last(x.ndim, first, second)
+    rows, start, length, step = _diagonal(x, offset, order)
+    values, batch = ops.broadcast_to(values, (*rows.dims[:-1], length)), rows.ndim - 1
+    rows = ops.update_slice(rows, values, starts=(*[0] * batch, start), steps=(*[1] * batch, step))
+    return ops.copy(ops.transpose(ops.reshape(rows, [x.dims[axis] for axis in order]), inverse_order(order)))
+
+
+def diag_embed(x: Tensor, offset: int = 0, axes: tuple[int, int] | None = None, padding: Any = 0) -> Tensor:
+    """Square matrices, in `axes` or the last two, that have the last axis of `x` on a diagonal."""
+    side = x.dims[-1] + abs(offset)
+    if offset:
+        x = ops.pad(x, (*[(0, 0)] * (x.ndim - 1), (max(offset, 0), max(-offset, 0))))
+    out = ops.where(ops.equal(diagonals(side, side), offset), ops.unsqueeze(x, x.ndim - 1), padding)
+    return out if axes is None else ops.copy(ops.transpose(out, inverse_order(_matrices_last(out.ndim, *axes))))
+
+
+def _frame_indices(count: Dim, size: Dim, hop: Dim) -> Tensor:
+    return ops.unsqueeze(ops.iota(count, dtypes.int64) * hop, 1) + ops.iota(size, dtypes.int64)
+
+
+def frames(x: Tensor, axis: int, size: Dim, hop: Dim) -> Tensor:
+    """Windows that start `hop` apart. `axis` becomes two: the window's number, and the place in it."""
+    if sym.less(size, 1) or sym.less(hop, 1) or sym.less(x.dims[axis], size):
+        raise ValueError(f"windows of {size} elements, {hop} apart, do not fit axis {axis} of {x.spec}")
+    return ops.gather(x, _frame_indices((x.dims[axis] - size) // hop + 1, size, hop), axis=axis)
+
+
+def overlap_add(x: Tensor, axis: int, hop: Dim) -> Tensor:
+    """Sums windows, laid out as `frames` gives them, back into one axis."""
+    if sym.less(hop, 1):
+        raise ValueError(f"windows must be at least one element apart, not {hop}")
+    count, size = x.dims[axis : axis + 2]
+    zeros = ops.filled((*x.dims[:axis], (count - 1) * hop + size, *x.dims[axis + 2 :]), 0, x.dtype)
+    return ops.scatter(zeros, _frame_indices(count, size, hop), x, axis=axis, add=True)
+
+
+def merge_last(x: Tensor, axes: Sequence[int]) -> Tensor:
+    """`x` with `axes` merged into one at the end."""
+    kept = [axis for axis in range(x.ndim) if axis not in axes]
+    dims = (*[x.dims[axis] for axis in kept], math.prod(x.dims[axis] for axis in axes))
+    return ops.reshape(ops.transpose(x, [*kept, *axes]), dims)

@@ -1,0 +1,137 @@
+"""Resizing and rearranging images, which are (batch, channels, *space), and looking up embeddings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from oarlock import ops
+from oarlock.core import dims as sym
+from oarlock.core import dtypes
+from oarlock.core.dims import Dim, Dims
+from oarlock.core.spec import require
+from oarlock.core.tensor import Tensor
+from oarlock.ops import windows
+from oarlock.ops.resize import resize
+from oarlock.ops.shapes import Pads
+
+
+def scaled_size(length: Dim, factor: float) -> Dim:
+    """`length * factor`, rounded down."""
+    require(0 < factor < math.inf, f"a scale factor must be positive, not {factor}")
+    if isinstance(length, int):
+        return int(np.float32(length) * np.float32(factor))
+    ratio = Fraction(factor).limit_denominator(1 << 14)
+    return length * ratio.numerator // ratio.denominator
+
+
+def interpolate(
+    x: Tensor,
+    mode: str,
+    size: Dims | None = None,
+    factors: Sequence[float] | None = None,
+    align_corners: bool = False,
+    align_mode: int = 0,
+    antialias: bool = False,
+) -> Tensor:
+    """Resizes to `size`, or else by `factors`. `mode` is "nearest", "linear" or "cubic"."""
+    if size is None:
+        assert factors is not None
+        size = tuple([scaled_size(length, factor) for length, factor in zip(x.dims[2:], factors, strict=True)])
+    from_origin = mode == "nearest" or (mode == "linear" and align_mode == 1)
+    keeps_type = x.dtype.is_float or mode == "nearest"
+    require(keeps_type or not x.dtype.is_complex, f"interpolate: only the nearest mode takes {x.spec}")
+    out = resize(
+        x if keeps_type else ops.cast(x, dtypes.float32 if x.dtype.numpy.itemsize == 1 else dtypes.float64),
+        size=tuple(size),
+        factors=(None,) * len(size) if factors is None else tuple(map(float, factors)),
+        mode=mode,
+        align="corners" if align_corners else "origin" if from_origin else "centres",
+        antialias=bool(antialias),
+    )
+    if keeps_type:
+        return out
+    return _truncated(ops.rint(out) if antialias else out, x.dtype)  # Paddle rounds only when it antialiases
+
+
+def _truncated(x: Tensor, dtype: dtypes.DType) -> Tensor:
+    """Resized integers in their own type. Rounding errors don't make them one lower, nor overshoots wrap around."""
+    if dtype.is_integer:
+        limits = np.iinfo(dtype.numpy)
+        x = x * (1 + 8 * float(np.finfo(x.dtype.numpy).eps))
+        highest = np.nextafter(limits.max + 1.0, 0, dtype=x.dtype.numpy)
+        x = ops.minimum(ops.maximum(x, ops.scalar(limits.min, x.dtype)), ops.scalar(float(highest), x.dtype))
+    return ops.cast(x, dtype)
+
+
+def _quotient(function: str, x: Tensor, axis: int, divisor: int) -> Dim:
+    fits = divisor > 0 and not sym.differ(x.dims[axis] % divisor, 0)
+    require(fits, f"{function}: {divisor} does not divide axis {axis} of {x.spec}")
+    return x.dims[axis] // divisor
+
+
+def unlinked(view: Tensor) -> Tensor:
+    """A view of a new tensor that nobody else holds, made to count as a row-major result of its own."""
+    view.origin = None
+    return view
+
+
+def _rearranged(x: Tensor, split: Dims, order: Sequence[int], dims: Dims) -> Tensor:
+    """A new image of `dims`. `order` puts the axes of `split` channels last, which is how convolutions want them."""
+    moved = ops.reshape(ops.transpose(ops.reshape(x, split), order), (dims[0], *dims[2:], dims[1]))
+    return unlinked(ops.move_axis(moved if moved.origin is None else ops.copy(moved), len(dims) - 1, 1))
+
+
+def pixel_shuffle(x: Tensor, factor: int) -> Tensor:
+    """Turns each run of `factor ** 2` channels into a square of pixels."""
+    batch, _, height, width = x.dims
+    channels = _quotient("pixel_shuffle", x, 1, factor * abs(factor))
+    split = (batch, channels, factor, factor, height, width)
+    return _rearranged(x, split, (0, 4, 2, 5, 3, 1), (batch, channels, height * factor, width * factor))
+
+
+def pixel_unshuffle(x: Tensor, factor: int) -> Tensor:
+    batch, channels = x.dims[:2]
+    height, width = [_quotient("pixel_unshuffle", x, axis, factor) for axis in (2, 3)]
+    split = (batch, channels, height, factor, width, factor)
+    return _rearranged(x, split, (0, 2, 4, 1, 3, 5), (batch, channels * factor * factor, height, width))
+
+
+def channel_shuffle(x: Tensor, groups: int) -> Tensor:
+    split = (x.dims[0], groups, _quotient("channel_shuffle", x, 1, groups), *x.dims[2:])
+    return _rearranged(x, split, (0, *range(3, len(split)), 2, 1), x.dims)
+
+
+def temporal_shift(x: Tensor, frames: int, ratio: float) -> Tensor:
+    """In clips of `frames` images, takes one share of the channels from the frame before and one from the next."""
+    require(0 < ratio <= 0.5, f"temporal_shift: the ratio must lie in (0, 0.5], not {ratio}")
+    clips = ops.reshape(x, (_quotient("temporal_shift", x, 0, frames), frames, *x.dims[1:]))
+    clips = ops.pad(clips, ((0, 0), (1, 1), *[(0, 0)] * (x.ndim - 1)))
+    edges = (0, scaled_size(x.dims[1], ratio), scaled_size(x.dims[1], 2 * ratio), x.dims[1])
+    shares = zip((0, 2, 1), edges, edges[1:])
+    parts = [ops.narrow(ops.narrow(clips, 1, frame, frames), 2, low, high - low) for frame, low, high in shares]
+    return ops.reshape(ops.concat(parts, 2), x.dims)
+
+
+def unfold(x: Tensor, window: Dims, strides: Dims, pads: Pads, dilations: Dims) -> Tensor:
+    """What the window sees, as (batch, channels * taps, places)."""
+    seen = ops.stack(windows.tap_views(x, window, strides, pads, dilations), 2)
+    return ops.reshape(seen, (x.dims[0], x.dims[1] * seen.dims[2], math.prod(seen.dims[3:])))
+
+
+def fold(x: Tensor, size: Dims, window: Dims, strides: Dims, pads: Pads, dilations: Dims) -> Tensor:
+    """The transpose of `unfold`, for an image whose space is `size`."""
+    places, taps = windows.output_size(size, window, strides, pads, dilations), math.prod(window)
+    require(x.ndim == 3 and not sym.differ(x.dims[2], math.prod(places)), f"fold: {x.spec} is not {places} windows")
+    columns = ops.reshape(x, (x.dims[0], _quotient("fold", x, 1, taps), taps, *places))
+    parts = [ops.squeeze(ops.narrow(columns, 2, tap, 1), 2) for tap in range(taps)]
+    return ops.copy(windows.sum_taps(parts, size, window, strides, pads, dilations))
+
+
+def embedding(ids: Tensor, weight: Tensor, padding_idx: Dim | None = None) -> Tensor:
+    """The rows of `weight` that `ids` name, and zeros for `padding_idx`."""
+    rows = ops.gather(weight, ops.wrap_index(ids, size=weight.dims[0], user="embedding", negative=False), axis=0)
+    return rows if padding_idx is None else ops.where(ops.unsqueeze(ids == padding_idx, ids.ndim), 0, rows)

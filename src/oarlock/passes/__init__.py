@@ -1,0 +1,10 @@
+"""Rewrites from graph to graph that every backend gains from."""
+
+from oarlock.ir.graph import Graph
+from oarlock.passes.fold import fold
+from oarlock.passes.simplify import simplify
+
+
+def prepare(graph: Graph) -> Graph:
+    """What is done once for a graph, whatever its sizes turn out to be. Gradients stay as they were."""
+    return fold(simplify(graph, dropped=()))

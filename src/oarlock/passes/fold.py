@@ -1,0 +1,135 @@
+"""Moves constant scales and shifts, such as a frozen batch norm's, into the constant weights of a layer beside them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from oarlock.core import dtypes
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.ir.graph import Graph, Node, Value
+from oarlock.passes.simplify import Rewrite
+
+_MAX_WEIGHTS = 1 << 18  # a larger layer hardly notices a scale, and is not worth a second copy
+_MAX_INPUT_SHIFT = 8.0  # a larger one may be there to cancel most of the input, which takes every digit
+
+
+class _Affine(NamedTuple):
+    """`x * scale + shift`. Each is a number, or has one for each channel."""
+
+    x: Value
+    scale: np.ndarray
+    shift: np.ndarray
+
+
+def _per_channel(constant: np.ndarray, rank: int, axis: int) -> np.ndarray | None:
+    dims = (1,) * (rank - constant.ndim) + constant.shape
+    return constant.astype(np.float64).ravel() if constant.size == dims[axis] else None
+
+
+def _as_affine(node: Node, axis: int) -> _Affine | None:
+    name, one, zero = node.primitive.name, np.ones(1), np.zeros(1)
+    unknown = [x for x in node.inputs if x.constant is None]
+    if len(unknown) != 1 or len(node.outputs) != 1 or unknown[0].spec != node.outputs[0].spec:
+        return None
+    x, constants = unknown[0], [x.constant for x in node.inputs if x.constant is not None]
+    is_first = x is node.inputs[0]
+    if name == "batch_norm_inference" and is_first and axis % x.spec.ndim == 1:
+        weight, bias, mean, variance = (constant.astype(np.float64) for constant in constants)
+        scale = weight / np.sqrt(variance + node.attrs["epsilon"])
+        return _Affine(x, scale, bias - mean * scale)
+    if name not in ("add", "multiply") and not (name in ("subtract", "divide") and is_first):
+        return None
+    other = _per_channel(constants[0], x.spec.ndim, axis)
+    if other is None:
+        return None
+    terms = {"add": (one, other), "subtract": (one, -other), "multiply": (other, zero), "divide": (1 / other, zero)}
+    return _Affine(x, *terms[name])
+
+
+def _channel_axis(node: Node) -> int | None:
+    """That of a layer whose weights may take a scale."""
+    name = node.primitive.name
+    if name not in ("conv", "conv_transpose", "linear", "matmul") or node.outputs[0].spec.dtype is not dtypes.float32:
+        return None
+    x, weight, *_ = node.inputs
+    if x.constant is not None or any(other.constant is None for other in node.inputs[1:]):
+        return None
+    if not 0 < weight.spec.size <= _MAX_WEIGHTS or (name == "matmul" and weight.spec.ndim != 2):
+        return None
+    return 1 if name.startswith("conv") else -1
+
+
+class _Folding(Rewrite):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph, dropped=())
+        self.users = graph.users()
+        self.makers = {value: node for node in graph.nodes for value in node.outputs}
+        self.folded: dict[Node, Value] = {}  # the layer that stands for each node after it
+
+    def _before(self, x: Value, axis: int) -> _Affine:
+        found = _Affine(x, np.ones(1), np.zeros(1))
+        while len(self.users[found.x]) == 1 and (node := self.makers.get(found.x)) and node not in self.folded:
+            step = _as_affine(node, axis)
+            if step is None:
+                break
+            shift = step.shift * found.scale + found.shift
+            if not np.abs(shift).max() <= _MAX_INPUT_SHIFT:
+                break
+            found = _Affine(step.x, step.scale * found.scale, shift)
+        return found
+
+    def _after(self, out: Value, axis: int) -> tuple[_Affine, list[Node]]:
+        found, nodes = _Affine(out, np.ones(1), np.zeros(1)), []
+        while len(self.users[out]) == 1 and (node := self.users[out][0]) and (step := _as_affine(node, axis)):
+            found = _Affine(found.x, found.scale * step.scale, found.shift * step.scale + step.shift)
+            nodes.append(node)
+            out = node.outputs[0]
+        return found, nodes
+
+    def replacement(self, node: Node) -> Sequence[Value] | None:
+        if node in self.folded:
+            return [self.folded[node]]
+        axis = _channel_axis(node)
+        if axis is None:
+            return None
+        x, name = node.inputs[0], node.primitive.name
+        # Padding is not shifted, so a layer that pads cannot take over a shift of its input.
+        is_unpadded = name != "conv_transpose" and all(pair == (0, 0) for pair in node.attrs.get("pads", ()))
+        before = self._before(x, axis) if is_unpadded else _Affine(x, np.ones(1), np.zeros(1))
+        after, absorbed = self._after(node.outputs[0], axis)
+        if before.x is x and not absorbed:
+            return None
+        arrays = _folded_weights(node, before, after)
+        if not all(np.isfinite(array).all() for array in arrays):
+            return None
+        inputs = [self.new(before.x), *map(self.builder.array, arrays)]
+        (out,) = self.builder.add(PRIMITIVES["linear" if name == "matmul" else name], inputs, self.attrs(node))
+        self.folded.update(dict.fromkeys(absorbed, out))
+        return [out]
+
+
+def _folded_weights(node: Node, before: _Affine, after: _Affine) -> list[np.ndarray]:
+    original, *biases = [x.constant for x in node.inputs[1:] if x.constant is not None]
+    groups = node.attrs.get("groups", 1)
+    weight = np.array(original, np.float32, order="C")
+    view = weight.reshape(groups, weight.shape[0] // groups, weight.shape[1], -1)
+    view = view if node.primitive.name == "conv" else view.swapaxes(1, 2)  # groups, outputs, inputs, taps
+
+    def grouped(numbers: np.ndarray, axis: int) -> np.ndarray:
+        dims = [groups, 1, 1, 1]
+        dims[axis] = view.shape[axis]
+        return np.broadcast_to(numbers, groups * dims[axis]).reshape(dims)
+
+    bias = (view * grouped(before.shift, 2)).sum((2, 3)).ravel() + (biases[0] if biases else 0)
+    view *= grouped(after.scale, 1) * grouped(before.scale, 2)
+    return [weight, (bias * after.scale + after.shift).astype(np.float32)]
+
+
+def fold(graph: Graph) -> Graph:
+    if all(_channel_axis(node) is None for node in graph.nodes):
+        return graph
+    with np.errstate(all="ignore"):
+        return _Folding(graph).run()

@@ -1,0 +1,1 @@
+"""Runs things: the backward pass, graphs, and control flow."""
