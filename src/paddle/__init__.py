@@ -8,19 +8,24 @@ from typing import Any as _Any
 import oarlock.core.flags as _flags  # reads the FLAGS_* variables
 import oarlock.installation as _installation
 from paddle import _paths
-from paddle.tensor import *
+
+_paths.install()
+
+from paddle.tensor import *  # noqa: E402
 
 __version__ = "3.3.1"
 
 _installation.refuse_mixture(__file__)
-_paths.install()
 
 # Names that live in a sub-package, which is loaded when one of them is first used.
 _HOMES = {
     "amp": "autocast get_autocast_cpu_dtype get_autocast_dtype get_autocast_gpu_dtype is_autocast_enabled",
-    "base.builds": "is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_rocm is_compiled_with_xpu",
+    "base": "core",
+    "base.builds": "is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_ipu is_compiled_with_rocm "
+    "is_compiled_with_xpu",
     "base.flags": "get_flags set_flags",
-    "device": "get_cudnn_version get_device is_compiled_with_custom_device is_compiled_with_distribute set_device",
+    "device": "Event Stream device_guard get_cudnn_version get_device is_compiled_with_custom_device "
+    "is_compiled_with_distribute set_device",
     "distributed": "DataParallel",
     "hapi": "Model flops summary",
     "utils.helpers": "batch disable_signal_handler",
@@ -32,7 +37,7 @@ _HOMES = {
     "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace",
     "framework.io": "save load async_save clear_async_save_task_queue",
     "nn.functional": "adaptive_avg_pool1d conv1d conv2d conv3d group_norm layer_norm",
-    "tensor.linalg": "cholesky inverse",
+    "tensor.linalg": "cholesky eigvalsh inverse",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 

@@ -1,4 +1,7 @@
-"""Module paths of Paddle's that only repeat names which live elsewhere here. They are made when imported."""
+"""Paddle's module paths. Paddle shares its names out among files differently, and programs import from those files.
+
+A path that has no file here is made when it is imported. One that has a file gets the names that the file lacks.
+"""
 
 from __future__ import annotations
 
@@ -10,101 +13,103 @@ import sys
 import types
 from typing import Any
 
+from paddle._refused import REFUSED, Refused
+
+_COLLECTIVES = "all_gather all_reduce all_to_all broadcast gather recv reduce reduce_scatter scatter send"
+
+# A package, and Paddle's modules in it whose names the package itself offers.
+_PARTS = {
+    "amp": "amp_lists",
+    "autograd": "autograd saved_tensors_hooks",
+    "decomposition": "decomp",
+    "device": "cpu",
+    "distributed": "communication spawn",
+    "distributed.communication": f"{_COLLECTIVES} batch_isend_irecv group",
+    "distributed.communication.stream": _COLLECTIVES,
+    "distributed.fleet": "base.distributed_strategy base.role_maker base.topology base.util_factory fleet model "
+    "optimizer scaler",
+    "distributed.launch": "main",
+    "distribution": "categorical distribution kl normal uniform",
+    "framework": "framework",
+    "geometric": "math message_passing message_passing.send_recv",
+    "hapi": "dynamic_flops",
+    "incubate": "operators operators.softmax_mask_fuse operators.softmax_mask_fuse_upper_triangle",
+    "incubate.nn.functional": "fused_matmul_bias swiglu",
+    "incubate.nn.layer": "fused_dropout_add fused_linear",
+    "incubate.optimizer": "pipeline",
+    "jit": "api dy2static dy2static.logging_utils dy2static.program_translator translated_layer",
+    "metric": "metrics",
+    "nn": "modules modules.container modules.module parameter",
+    "nn.attention": "sdpa",
+    "nn.initializer": "assign bilinear dirac kaiming normal orthogonal uniform xavier",
+    "nn.utils": "clip_grad_norm_ clip_grad_value_ spectral_norm_hook transform_parameters weight_norm_hook",
+    "optimizer": "adadelta adagrad adam adamax adamw asgd lamb momentum nadam radam rmsprop rprop sgd",
+    "profiler": "profiler profiler_statistic utils",
+    "static": "input",
+    "static.amp": "fp16_utils",
+    "static.nn": "static_pylayer",
+    "text": "viterbi_decode",
+    "utils": "deprecated install_check lazy_import",
+    "vision.datasets": "cifar flowers mnist voc2012",
+    "vision.models": "alexnet densenet googlenet inceptionv3 lenet mobilenetv1 mobilenetv2 mobilenetv3 shufflenetv2 "
+    "squeezenet vgg",
+}
+_FUNCTIONAL = "activation common conv distance extension input loss norm pooling sparse_attention vision"
+_LAYERS = "activation common container conv distance layers loss norm pooling rnn transformer vision"
+_TENSOR = "array attribute creation einsum linalg logic manipulation math ops random search stat"
+_RANDOM_STATES = "layers.mpu layers.mpu.random meta_parallel meta_parallel.parallel_layers"
+
 # A path under `paddle`, and the modules in which its names are looked up, in order.
 PATHS = {
+    **{f"{package}.{part}": package for package, parts in _PARTS.items() for part in parts.split()},
+    **{f"nn.functional.{part}": "nn.functional tensor framework" for part in _FUNCTIONAL.split()},
+    **{f"nn.layer.{part}": "nn nn.initializer framework" for part in _LAYERS.split()},
+    **{f"tensor.{part}": "tensor linalg framework" for part in _TENSOR.split()},
+    **{f"distributed.fleet.{part}": "base.random_states" for part in _RANDOM_STATES.split()},
+    "base.compiler": "static",
+    "base.data_feeder": "tensor",
     "base.dygraph.base": "base.dygraph autograd base",
+    "base.framework": "base device utils.helpers device.ipu",
     "base.initializer": "nn.initializer",
     "base.io": "static.io",
-    "base.libpaddle": "base.core",
+    "base.libpaddle": "base.core inference",
+    "base.libpaddle.pir": "static",
+    "base.param_attr": "static",
     "base.reader": "io",
     "base.unique_name": "utils.unique_name",
+    "batch": "utils.helpers",
     "common_ops_import": "base.data_feeder base.layer_helper base.framework base",
-    "dataset": "",
     "dataset.common": "utils.download",
-    "distributed.communication.group": "distributed.collective",
-    "distributed.communication.reduce": "distributed.communication.tensors",
-    "distributed.fleet.meta_parallel": "base.random_states",
+    "distributed.fleet.dataset": "static.datasets",
+    "distributed.fleet.dataset.dataset": "static.datasets",
     "distributed.fleet.utils.log_util": "base.log_helper",
-    **{f"distribution.{name}": "distribution" for name in ("categorical", "distribution", "kl", "normal", "uniform")},
     "framework.core": "base.core",
     "framework.dtype": "tensor",
-    "framework.framework": "framework",
+    "framework.io_utils": "static",
     "framework.random": "tensor.random tensor",
-    "hapi.dynamic_flops": "hapi",
-    "incubate.nn.layer.fused_dropout_add": "incubate.nn.layer",
-    "incubate.nn.layer.fused_linear": "incubate.nn.layer",
-    "jit.dy2static": "jit",
-    "jit.dy2static.program_translator": "jit",
-    "jit.translated_layer": "jit",
-    "metric.metrics": "metric",
+    "functional": "tensor",
+    "nn.initializer.lazy_init": "base.parameters",
     "nn.loss": "nn.layer.loss",
-    "static.input": "static",
-    "tensor.ops": "tensor",
-    "utils.lazy_import": "utils.helpers",
-    **{f"nn.initializer.{name}": "nn.initializer" for name in ("assign", "kaiming", "normal", "uniform", "xavier")},
-    **{f"nn.utils.{name}_hook": "nn.utils" for name in ("spectral_norm", "weight_norm")},
-    **{
-        f"optimizer.{name}": "optimizer"
-        for name in ("adadelta", "adagrad", "adam", "adamax", "adamw", "lamb", "momentum", "rmsprop", "sgd")
-    },
-    **{f"vision.models.{name}": "vision.models" for name in ("lenet", "mobilenetv1", "mobilenetv2", "mobilenetv3")},
-    "vision.models.vgg": "vision.models",
+    "pir.core": "static",
+    "static.nn.common": "static.nn static",
+    "static.nn.metric": "static",
+    "tensor.creation": "tensor linalg framework static",
 }
-
-# Libraries import and subclass these whether or not they use them. So they can be imported, and refuse to be used.
-_FLEET, _PARALLEL = "distributed.fleet", "tensor parallelism and sharding"
-_SHARDERS = "DygraphShardingOptimizer DygraphShardingOptimizerV2 HybridParallelOptimizer"
-_LAYERS = """ColumnParallelLinear LayerDesc ParallelCrossEntropy PipelineLayer PipelineParallel RowParallelLinear
-SharedLayerDesc TensorParallel VocabParallelEmbedding"""
-_EXTENSIONS = """BuildExtension CppExtension CUDAExtension load load_op_meta_info_and_register_op setup _jit_compile
-_import_module_from_library"""
-REFUSED = {
-    f"{_FLEET}.meta_optimizers.dygraph_optimizer.dygraph_sharding_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_optimizers.dygraph_optimizer.hybrid_parallel_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_optimizers.dygraph_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_optimizers": (_PARALLEL, ""),
-    f"{_FLEET}.meta_parallel.sharding.group_sharded_optimizer_stage2": (_PARALLEL, "GroupShardedOptimizerStage2"),
-    f"{_FLEET}.meta_parallel.sharding": (_PARALLEL, ""),
-    f"{_FLEET}.meta_parallel.parallel_layers": (_PARALLEL, _LAYERS),
-    f"{_FLEET}.meta_parallel": (_PARALLEL, _LAYERS),
-    f"{_FLEET}.layers.mpu.mp_ops": (_PARALLEL, "_c_concat _c_identity _c_split _mp_allreduce"),
-    f"{_FLEET}.layers.mpu.mp_layers": (_PARALLEL, _LAYERS),
-    "incubate.tensor.manipulation": ("offloading", "create_async_load"),
-    "incubate.tensor": ("offloading", ""),
-    f"{_FLEET}.layers.mpu": (_PARALLEL, ""),
-    f"{_FLEET}.layers": (_PARALLEL, ""),
-    "nn.quant": ("quantisation", "llm_int8_linear weight_dequantize weight_only_linear weight_quantize"),
-    "nn.quant.format": ("quantisation", "ConvertibleQuantedLayer"),
-    "distributed.communication.reduce": (_PARALLEL, "_get_reduce_op"),
-    f"{_FLEET}.model": (_PARALLEL, "PipelineParallel"),
-    f"{_FLEET}.utils.sequence_parallel_utils": (
-        _PARALLEL,
-        "AllGatherOp ColumnSequenceParallelLinear GatherOp ReduceScatterOp RowSequenceParallelLinear ScatterOp "
-        "mark_as_sequence_parallel_parameter register_sequence_parallel_allreduce_hooks all_gather scatter",
-    ),
-    **{
-        f"utils.cpp_extension{part}": ("C++ extensions", _EXTENSIONS)
-        for part in ("", ".cpp_extension", ".extension_utils")
-    },
-}
-_ALL = PATHS.keys() | REFUSED.keys()
 _VALUES = {"utils.cpp_extension.cpp_extension": {"CUDA_HOME": None}}
+_ALL = {path.rsplit(".", up)[0] for path in PATHS.keys() | REFUSED.keys() for up in range(path.count(".") + 1)}
+_PACKAGES = {path.rpartition(".")[0] for path in _ALL}
 
 
-class Refused:
-    """A class or function that Oarlock does not have."""
+class _KeepsFunctions(types.ModuleType):
+    """A package with a function and a module of one name. Importing the module would replace the function."""
 
-    refusal: str
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not (isinstance(value, types.ModuleType) and _has_function(self, name)):
+            super().__setattr__(name, value)
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError(cls.refusal)
 
-
-class _Function(types.ModuleType):
-    """Importing a module replaces a function of the same name in its package, so the module stands in for it."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return getattr(self, self.__name__.rpartition(".")[2])(*args, **kwargs)
+def _has_function(package: types.ModuleType, name: str) -> bool:
+    return callable(getattr(package, name, None))
 
 
 def _import_setuptools() -> None:
@@ -115,36 +120,67 @@ def _import_setuptools() -> None:
         importlib.import_module("setuptools")
 
 
+def _complete(module: types.ModuleType) -> None:
+    """Gives a module the names and the modules below it that the tables list."""
+    path = module.__name__.removeprefix("paddle.")
+    own, is_made = vars(module).get("__getattr__"), "__file__" not in vars(module)
+
+    def find(name: str) -> Any:
+        try:
+            if own is None:
+                raise AttributeError(f"Oarlock does not provide paddle.{path}.{name}")
+            return own(name)
+        except AttributeError:
+            is_below = f"{path}.{name}" in _ALL
+            if not name.startswith("__") or (is_made and name == "__all__"):
+                for home in PATHS.get(path, "").split():
+                    source = importlib.import_module(f"paddle.{home}")
+                    if _has_function(source, name) if is_below else hasattr(source, name):
+                        return getattr(source, name)
+            if is_below:
+                return importlib.import_module(f"paddle.{path}.{name}")
+            raise
+
+    vars(module).update(_VALUES.get(path, {}), __getattr__=find)
+    if path in _PACKAGES:
+        vars(module).setdefault("__path__", [])
+    feature, names = REFUSED.get(path, ("", ""))
+    for name in names.split():
+        refusal = f"paddle.{path}.{name} belongs to {feature}, which Oarlock does not support"
+        vars(module).setdefault(name, type(name, (Refused,), {"refusal": refusal}))
+
+
+class _FileLoader(importlib.machinery.SourceFileLoader):
+    def exec_module(self, module: types.ModuleType) -> None:
+        super().exec_module(module)
+        _complete(module)
+
+
 class _Finder:
+    """Finds the paths of the tables, and loads those that have no file."""
+
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        if name.startswith("paddle.") and name.removeprefix("paddle.") in _ALL:
+        if not name.startswith("paddle.") or name.removeprefix("paddle.") not in _ALL:
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        if spec is None or spec.origin is None:
             return importlib.machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        if type(spec.loader) is importlib.machinery.SourceFileLoader:
+            spec.loader = _FileLoader(name, spec.origin)
+        return spec
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
         return None
 
-    def create_module(self, spec: importlib.machinery.ModuleSpec) -> types.ModuleType | None:
-        package, _, name = spec.name.rpartition(".")
-        return _Function(spec.name) if callable(vars(sys.modules[package]).get(name)) else None
-
     def exec_module(self, module: types.ModuleType) -> None:
-        path = module.__name__.removeprefix("paddle.")
-        if path == "utils.cpp_extension" and "pip" in sys.modules and sys.version_info < (3, 12):
+        if module.__name__ == "paddle.utils.cpp_extension" and "pip" in sys.modules and sys.version_info < (3, 12):
             _import_setuptools()
-
-        def find(name: str) -> Any:
-            if f"{path}.{name}" in _ALL:
-                return importlib.import_module(f"paddle.{path}.{name}")
-            for home in PATHS.get(path, "").split():
-                source = importlib.import_module(f"paddle.{home}")
-                if hasattr(source, name) and (name == "__all__" or not name.startswith("__")):
-                    return getattr(source, name)
-            raise AttributeError(f"Oarlock does not provide paddle.{path}.{name}")
-
-        vars(module).update(_VALUES.get(path, {}), __getattr__=find)
-        feature, names = REFUSED.get(path, ("", ""))
-        for name in names.split():
-            refusal = f"paddle.{path}.{name} belongs to {feature}, which Oarlock does not support"
-            setattr(module, name, type(name, (Refused,), {"refusal": refusal}))
+        _complete(module)
+        parent, _, name = module.__name__.rpartition(".")
+        package = sys.modules[parent]
+        if not isinstance(package, _KeepsFunctions) and _has_function(package, name):
+            package.__class__ = type("module", (_KeepsFunctions, type(package)), {})
 
 
 def install() -> None:
-    sys.meta_path.append(_Finder())
+    sys.meta_path.insert(0, _Finder())

@@ -12,7 +12,6 @@ from paddle._lazy import lazy_names
 from paddle.nn.functional import log_softmax, softmax
 
 __all__ = ["Categorical", "Distribution", "Normal", "Uniform", "kl_divergence"]
-__path__: list[str] = []  # Paddle has modules below this one: see `paddle._paths`
 __getattr__ = lazy_names(__name__, {})
 
 _LOG_ROOT_TAU = math.log(math.tau) / 2

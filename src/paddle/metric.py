@@ -188,6 +188,3 @@ def accuracy(
     if total is not None:
         paddle.assign(paddle.numel(hits).astype("int32"), total)
     return hits.astype("float32").mean()
-
-
-__path__: list[str] = []  # Paddle has modules below this one: see `paddle._paths`

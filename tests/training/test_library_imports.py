@@ -30,6 +30,53 @@ def test_paths_give_the_same_objects(tmp_path):
     assert md5file(tmp_path / "file") == hashlib.md5(b"oar").hexdigest()
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        "nn.functional.loss.cross_entropy",
+        "nn.functional.common.upsample",
+        "nn.functional.common.dropout",
+        "nn.layer.norm.LayerNorm",
+        "nn.layer.common.Upsample",
+        "tensor.ops.sigmoid",
+        "tensor.math.heaviside",
+        "tensor.manipulation.gather",
+        "amp.amp_lists.white_list",
+        "vision.models.alexnet.alexnet",
+        "utils.deprecated.deprecated",
+        "jit.marker.not_to_static",
+        "optimizer.nadam.NAdam",
+    ],
+)
+def test_a_name_is_in_the_module_where_paddle_keeps_it(path):
+    module, _, name = f"paddle.{path}".rpartition(".")
+    found = getattr(importlib.import_module(module), name)
+    assert found is getattr(importlib.import_module(module.rpartition(".")[0]), name)
+
+
+def test_a_unified_function_keeps_its_source():
+    def choose(x):
+        return x if x.sum() > 0 else -x
+
+    def whole(function):
+        return paddle.jit.to_static(lambda x: function(x), full_graph=True)(-paddle.ones([1]))
+
+    assert whole(paddle.jit.marker.unified(for_ast=False)(choose)).item() == 1
+    with pytest.raises(Exception, match="not known|graph"):
+        whole(paddle.jit.marker.unified(choose))
+
+
+def test_non_static_only_allows_to_static():
+    double = paddle.base.framework.non_static_only(lambda x: 2 * x)
+    assert paddle.jit.to_static(lambda x: double(x), full_graph=True)(paddle.ones([])).item() == 2
+    paddle.enable_static()
+    try:
+        with pytest.raises(AssertionError, match="only in dynamic mode"):
+            double(1)
+    finally:
+        paddle.disable_static()
+
+
 def test_a_module_leaves_the_function_of_its_name_working():
     importlib.import_module("paddle.distributed.communication.reduce")
     x = paddle.ones([2])
@@ -124,7 +171,7 @@ def test_check_agrees_with_what_imports(tmp_path):
         "try:\n    import paddle._legacy_C_ops as C\nexcept ImportError:\n    import paddle._C_ops as C\n"
         "C.prior_box\n"
     )
-    assert check._findings(tmp_path / "model.py") == [
+    assert check._findings(check._parse(tmp_path / "model.py")[0]) == [
         (2, "paddle.utils.cpp_extension.setup"),
         (3, "paddle.base.core.eager"),
     ]

@@ -29,6 +29,3 @@ def guard(place: Any = None) -> Iterator[None]:
             yield
     finally:
         mode.static = before
-
-
-__path__: list[str] = []  # Paddle has modules below this one: see `paddle._paths`

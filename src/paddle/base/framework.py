@@ -8,7 +8,7 @@ from typing import Any
 
 from paddle._arguments import as_dtype
 from paddle._lazy import lazy_names
-from paddle.base.modes import in_dynamic_mode
+from paddle.base.modes import in_dynamic_mode, mode
 from paddle.base.parameters import EagerParamBase, Parameter
 
 __all__ = ["EagerParamBase", "Parameter", "convert_np_dtype_to_dtype_", "dygraph_only", "in_dynamic_mode"]
@@ -39,5 +39,16 @@ def dygraph_only(func: Callable[..., Any]) -> Callable[..., Any]:
         if not in_dynamic_mode():
             raise AssertionError(f"{func.__name__} works only in dynamic mode; call paddle.disable_static() first")
         return func(*args, **kwargs)
+
+    return call
+
+
+def non_static_only(func: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes a function refuse to run after `enable_static`. It may run under `to_static`."""
+    refusing = dygraph_only(func)
+
+    @functools.wraps(func)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return (refusing if mode.static else func)(*args, **kwargs)
 
     return call

@@ -10,9 +10,11 @@ __getattr__ = lazy_names(
         "core get_flags set_flags",
         "base.framework": "EagerParamBase Parameter convert_np_dtype_to_dtype_ dygraph_only in_dynamic_mode "
         "in_dynamic_or_pir_mode in_pir_mode use_pir_api _current_expected_place _global_flags "
-        "_current_expected_place_=_current_expected_place",
+        "_get_paddle_place _current_expected_place_=_current_expected_place",
         "base.layer_helper": "LayerHelper",
-        "static": "Variable",
+        "static": "Program Variable",
+        "static.mode": "disable_static enable_static",
+        "static.program": "Block",
         "framework.io": "async_save clear_async_save_task_queue load save",
         "tensor": "get_default_dtype seed set_default_dtype",
     },

@@ -2,6 +2,7 @@
 
 from typing import Any as _Any
 
+from paddle.jit import marker
 from paddle.jit.api import (
     ProgramTranslator,
     enable_to_static,

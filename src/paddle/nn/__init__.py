@@ -14,5 +14,6 @@ __getattr__ = lazy_names(
     {
         "nn.clip": "ClipGradByGlobalNorm ClipGradByNorm ClipGradByValue",
         "nn.decode": "BeamSearchDecoder dynamic_decode",
+        "nn.utils": "spectral_norm",
     },
 )

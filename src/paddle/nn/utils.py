@@ -179,6 +179,3 @@ def spectral_norm(
         for part, size in zip("uv", hook.matrix(weight).dims):
             layer.register_buffer(f"{name}_{part}", hook.unit(paddle.randn([size], weight.dtype)))
     return hook.install(layer)
-
-
-__path__: list[str] = []  # Paddle has modules below this one: see `paddle._paths`

@@ -6,7 +6,7 @@ from paddle.static.input_spec import InputSpec
 __getattr__ = lazy_names(
     __name__,
     {
-        "base.parameters": "create_parameter",
+        "base.parameters": "Parameter create_parameter",
         "base.places": "cpu_places cuda_places xpu_places",
         "device.ipu": "IpuCompiledProgram IpuStrategy ipu_shard_guard set_ipu_shard",
         "static.executor": "BuildStrategy CompiledProgram ExecutionStrategy Executor",
@@ -16,7 +16,7 @@ __getattr__ = lazy_names(
         "static.mode": "Variable WeightNormParamAttr create_global_var data default_main_program "
         "default_startup_program device_guard name_scope program_guard",
         "static.nn.control_flow": "Print py_func",
-        "static.program": "Program is_belong_to_optimizer is_parameter is_persistable",
+        "static.program": "Operator=Operation Program is_belong_to_optimizer is_parameter is_persistable",
         "static.scope": "Scope global_scope scope_guard",
         "static.storing": "load load_from_file load_program_state save save_to_file set_program_state",
         "static.training": "ExponentialMovingAverage append_backward gradients",

@@ -81,7 +81,6 @@ class _LaterMethod:
 
 
 def __getattr__(name: str) -> _Any:
-    """Also serves the files that Paddle has too, since it shares the functions out among them differently."""
     if name in _HOME_OF:
         return getattr(_importlib.import_module(_HOME_OF[name]), name)
     if name in _ARRAY_FUNCTIONS:
@@ -95,8 +94,6 @@ def __getattr__(name: str) -> _Any:
 
 for _name in _HOME_OF:
     setattr(Tensor, _name, _LaterMethod(_name))
-for _module in (attribute, creation, logic, manipulation, math, random, search, stat):
-    vars(_module)["__getattr__"] = __getattr__
 
 globals().update(_NAMES)
 _sys.modules[__name__].__class__ = _CallableModule

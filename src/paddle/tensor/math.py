@@ -11,9 +11,8 @@ from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.spec import same_dims
 from oarlock.core.tensor import Tensor
-from oarlock.ops.composite import arrays
+from oarlock.ops.composite import arrays, steps
 from oarlock.ops.composite.ranges import as_scalar
-from oarlock.ops.composite.steps import heaviside
 from oarlock.ops.elementwise import fused, fused_rule
 from paddle._arguments import checked_choice, checked_tensor
 from paddle.tensor._publish import api, named
@@ -112,7 +111,11 @@ binary("atan2", "The angle of the point (y, x).", lambda x, y: ops.atan2(*_as_do
 binary("hypot", "The length of the hypotenuse.", _hypot, floats=True)
 binary("logaddexp", "`log(exp(x) + exp(y))`, without overflow.", _logaddexp, floats=True)
 binary("copysign", "`x` with the sign of `y`.", _copysign)
-binary("heaviside", "0 where `x` is negative, `y` where it is zero, and 1 where it is positive. NaN stays.", heaviside)
+binary(
+    "heaviside",
+    "0 where `x` is negative, `y` where it is zero, and 1 where it is positive. NaN stays.",
+    steps.heaviside,
+)
 
 
 def _as_doubles(*xs: Tensor) -> list[Tensor]:

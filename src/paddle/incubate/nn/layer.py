@@ -41,6 +41,3 @@ class FusedDropoutAdd(Layer):
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         return dropout(x, self.p, training=self.training, mode=self.mode) + y
-
-
-__path__: list[str] = []  # Paddle has modules below this one: see `paddle._paths`

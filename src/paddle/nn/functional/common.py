@@ -1,4 +1,4 @@
-"""Linear maps. Paddle keeps dropout, padding and resizing under this module's name too."""
+"""Linear maps."""
 
 from __future__ import annotations
 
@@ -7,8 +7,6 @@ from oarlock import ops
 from oarlock.core.spec import same_dims
 from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases, checked_tensor
-from paddle.nn.functional.dropouts import dropout  # noqa: F401
-from paddle.nn.functional.vision import interpolate, pad, unfold  # noqa: F401
 
 __all__ = ["bilinear", "linear"]
 
