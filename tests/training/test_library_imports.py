@@ -62,7 +62,7 @@ def test_a_unified_function_keeps_its_source():
         return paddle.jit.to_static(lambda x: function(x), full_graph=True)(-paddle.ones([1]))
 
     assert whole(paddle.jit.marker.unified(for_ast=False)(choose)).item() == 1
-    with pytest.raises(Exception, match="not known|graph"):
+    with pytest.raises(Exception, match=r"not known|graph"):
         whole(paddle.jit.marker.unified(choose))
 
 

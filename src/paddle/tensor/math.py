@@ -113,7 +113,7 @@ binary("logaddexp", "`log(exp(x) + exp(y))`, without overflow.", _logaddexp, flo
 binary("copysign", "`x` with the sign of `y`.", _copysign)
 binary(
     "heaviside",
-    "0 where `x` is negative, `y` where it is zero, and 1 where it is positive. NaN stays.",
+    "0 where `x` is negative, `y` where it is zero, and 1 where positive. NaN stays.",
     steps.heaviside,
 )
 
