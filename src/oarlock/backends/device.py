@@ -13,18 +13,19 @@ from typing import Any
 import numpy as np
 
 from oarlock.backends import device_plan
-from oarlock.backends.interface import Backend, Launcher, MemoryUse, Properties
 from oarlock.compiler.inlining import inline
 from oarlock.core.arrays import DeviceArray, Ints, memory_order
+from oarlock.core.backend import Launcher, MemoryUse, Properties
 from oarlock.core.devices import OutOfDeviceMemoryError
 from oarlock.core.strides import dense_strides
 from oarlock.ir.builder import decomposition
 from oarlock.ir.graph import Graph, Node, aliases_input
+from oarlock.ir.planning import GraphBackend
 
 _MAX_NUMBERS = 1024
 
 
-class DeviceBackend(Backend):
+class DeviceBackend(GraphBackend):
     """A subclass gives memory and copies, and kernels for whichever primitives it likes.
 
     Views need no kernel. A primitive without one runs its decomposition, and failing that its reference on the host.

@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oarlock.backends.interface import Launcher
 from oarlock.core.arrays import DeviceArray
+from oarlock.core.backend import Launcher
 from oarlock.ir.graph import Graph, Node, Value, aliases_input
 from oarlock.ops import evaluator
 

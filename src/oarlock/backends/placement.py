@@ -9,12 +9,13 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from oarlock.backends.interface import Backend, Launcher, single_call
 from oarlock.core import devices
 from oarlock.core.arrays import DeviceArray
+from oarlock.core.backend import Backend, Launcher
 from oarlock.core.primitive import Primitive
 from oarlock.core.state import Attrs
 from oarlock.ir.graph import Graph, aliases_input
+from oarlock.ir.planning import GraphBackend, single_call
 
 
 def place(arrays: Sequence[Any]) -> Backend:
@@ -36,7 +37,7 @@ def place(arrays: Sequence[Any]) -> Backend:
     return _fetching(homes.pop(), False)
 
 
-class _Fetching(Backend):
+class _Fetching(GraphBackend):
     """Runs on `target`, after bringing the inputs there. What comes of loose arrays alone is loose too."""
 
     def __init__(self, target: Backend, all_loose: bool) -> None:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from oarlock.core.strides import axis_order, broadcast_strides, sliced_strides
-
-if TYPE_CHECKING:
-    from oarlock.backends.device import DeviceBackend
 
 Ints = tuple[int, ...]
 
@@ -45,7 +42,7 @@ class DeviceArray:
     """
 
     __slots__ = ("__weakref__", "dtype", "flags", "memory", "offset", "shape", "strides")
-    backend: ClassVar[DeviceBackend]
+    backend: ClassVar[Any]  # its `backends.device.DeviceBackend`
     is_loose: ClassVar[bool] = False
 
     def __init__(

@@ -8,15 +8,14 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from oarlock.core import drivers
 from oarlock.core.arrays import DeviceArray, LooseArray
-
-if TYPE_CHECKING:
-    from oarlock.backends.interface import Backend
+from oarlock.core.backend import Backend
 
 
 class DeviceError(ValueError, RuntimeError):
@@ -28,15 +27,14 @@ class OutOfDeviceMemoryError(MemoryError, RuntimeError):
 
 
 opened: dict[tuple[str, int], Backend] = {}  # all but the CPU
+on_change: list[Callable[[], None]] = []  # each empties a cache when a device is opened or chosen
 _chosen: Backend | None = None
 _opening = threading.RLock()
 
 
 @functools.cache
 def cpu_backend() -> Backend:
-    from oarlock.backends.cpu.backend import CpuBackend
-
-    return CpuBackend()
+    return drivers.start("cpu", 0)
 
 
 def open_device(kind: str, index: int = 0) -> Backend:
@@ -45,9 +43,7 @@ def open_device(kind: str, index: int = 0) -> Backend:
         return cpu_backend()
     with _opening:
         if (kind, index) not in opened:
-            from oarlock.backends import plugins
-
-            opened[kind, index] = plugins.start(kind, index)
+            opened[kind, index] = drivers.start(kind, index)
             _forget_choices()
         return opened[kind, index]
 
@@ -76,11 +72,8 @@ def chosen(backend: Backend) -> Iterator[None]:
 
 
 def _forget_choices() -> None:
-    from oarlock.core.primitive import forget_launchers
-    from oarlock.ops.constants import forget_scalars
-
-    forget_launchers()
-    forget_scalars()
+    for forget in on_change:
+        forget()
 
 
 def backend_of(array: Any) -> Backend:
@@ -90,11 +83,7 @@ def backend_of(array: Any) -> Backend:
 
 def backend_for(arrays: Sequence[Any]) -> Backend:
     """The backend that runs an operator or a graph on `arrays`."""
-    if not opened:
-        return cpu_backend()
-    from oarlock.backends.placement import place
-
-    return place(arrays)
+    return drivers.place(arrays) if opened else cpu_backend()
 
 
 def loose(array: Any) -> Any:

@@ -53,10 +53,23 @@ Bindings: TypeAlias = Mapping[Symbol, "Dim"]
 _ONE: Monomial = frozenset()
 
 
-def _arithmetic(function: Callable[[Dim, Dim], Dim]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+# Takes an operator's name and two operands whose result is no size, as in `n / 2`. `ops.numbers` registers it.
+_other_arithmetic: Callable[[str, Any, Any], Any] = lambda name, left, right: NotImplemented  # noqa: E731
+
+
+def register_other_arithmetic(function: Callable[[str, Any, Any], Any]) -> None:
+    global _other_arithmetic
+    _other_arithmetic = function
+
+
+def _arithmetic(
+    name: str, function: Callable[[Dim, Dim], Dim] | None = None
+) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """An operator's method and its reflected method. `function` is its rule for two sizes, if that gives a size."""
+
     def method(left: Any, right: Any) -> Any:
-        if not (is_dim(left) and is_dim(right)):
-            return NotImplemented
+        if function is None or not (is_dim(left) and is_dim(right)):
+            return _other_arithmetic(name, left, right)
         return function(*(side if isinstance(side, Expr) else int(side) for side in (left, right)))
 
     return method, lambda right, left: method(left, right)
@@ -130,11 +143,13 @@ class Expr:
         self.depth: int = max([part.depth + 1 for part in parts], default=0)
         self.latest: tuple[Any, Dim] = None, 0  # what its symbols were last replaced by, and the result
 
-    __add__, __radd__ = _arithmetic(_add)
-    __sub__, __rsub__ = _arithmetic(lambda left, right: _add(left, _multiply(right, -1)))
-    __mul__, __rmul__ = _arithmetic(_multiply)
-    __floordiv__, __rfloordiv__ = _arithmetic(_floor_divide)
-    __mod__, __rmod__ = _arithmetic(lambda left, right: left - left // right * right)
+    __add__, __radd__ = _arithmetic("add", _add)
+    __sub__, __rsub__ = _arithmetic("sub", lambda left, right: _add(left, _multiply(right, -1)))
+    __mul__, __rmul__ = _arithmetic("mul", _multiply)
+    __floordiv__, __rfloordiv__ = _arithmetic("floordiv", _floor_divide)
+    __mod__, __rmod__ = _arithmetic("mod", lambda left, right: left - left // right * right)
+    __truediv__, __rtruediv__ = _arithmetic("truediv")
+    __pow__, __rpow__ = _arithmetic("pow")
 
     def __neg__(self) -> Dim:
         return _multiply(self, -1)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.core.state import Attrs, Route, State, state
+from oarlock.core.state import Attrs, Route, State, backward_filters, state
 from oarlock.core.tensor import Tensor, as_sequence
 
 # A flag's type is that of its default.
@@ -108,8 +108,6 @@ def _check_results(proceed: Route, primitive: Any, inputs: tuple[Tensor, ...], a
 
 def _install_check(enabled: bool) -> None:
     """For this thread, for backward passes, and for the threads that have not chosen a route of their own."""
-    from oarlock.runtime.autograd.walk import backward_filters
-
     wanted = (_check_results,) if enabled else ()
     if _backward_checks not in backward_filters:
         backward_filters.append(_backward_checks)

@@ -180,6 +180,7 @@ def forget_launchers() -> None:
     _launchers.clear()
 
 
+devices.on_change.append(forget_launchers)
 _wrappers: list[Callable[[Primitive, Any], Any]] = []
 
 

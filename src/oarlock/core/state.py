@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -15,6 +15,9 @@ Attrs = dict[str, Any]
 Route = Callable[["Primitive", tuple["Tensor", ...], Attrs], Any]
 # A filter sees each call first, and passes it on through the route that it gets as `proceed`.
 Filter = Callable[[Route, "Primitive", tuple["Tensor", ...], Attrs], Any]
+
+# These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
+backward_filters: list[Callable[[], Sequence[Filter]]] = []
 
 
 class Recorder(Protocol):

@@ -250,13 +250,22 @@ class Call:
                 saved.append(save(values[slot]))
 
 
+# Gives the gradients of a function's inputs from those of its outputs, for the inputs that need one.
+PullBack = Callable[[Callable[..., Any], Sequence[Tensor], Grads, tuple[bool, ...]], Grads]
+_pull_back: PullBack
+
+
+def register_pull_back(pull_back: PullBack) -> None:
+    """The backward pass registers here, so that a node can differentiate its primitive's decomposition."""
+    global _pull_back
+    _pull_back = pull_back
+
+
 class PrimitiveNode(Node):
     """The call of one primitive."""
 
     call: Call
     saved: list[Saved] | None  # for the recipe's `kept` slots
-    # Set by oarlock.runtime.autograd, which has the backward pass that this takes.
-    pull_back: Callable[[Callable[..., Any], Sequence[Tensor], Grads, tuple[bool, ...]], Grads]
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -285,7 +294,7 @@ class PrimitiveNode(Node):
             if decompose is None:
                 raise NotImplementedError(f"{self.name} has no gradient")
             inputs = [self.saved_value(slot) for slot in range(len(self.edges))]
-            return PrimitiveNode.pull_back(lambda *xs: decompose(*xs, **attrs), inputs, grads, needs)
+            return _pull_back(lambda *xs: decompose(*xs, **attrs), inputs, grads, needs)
         results: list[Tensor | None] = [None] * len(needs)
         for at, rule, sources in self.call.recipe.calls:
             if at is not None and not needs[at]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -139,7 +139,7 @@ class Tensor:
 
     __hash__ = object.__hash__
 
-    if TYPE_CHECKING:  # installed by oarlock.ops.operators, and by paddle
+    if TYPE_CHECKING:  # from `define_operators`, and from paddle
 
         def __getattr__(self, name: str) -> Any: ...
         def __setattr__(self, name: str, value: Any) -> None: ...
@@ -158,6 +158,15 @@ class Tensor:
         def __iter__(self) -> Any: ...
         def __int__(self) -> int: ...
         def __float__(self) -> float: ...
+
+
+def define_operators(methods: Mapping[str, Callable[..., Any]]) -> None:
+    """Gives `Tensor` Python's operators, by names such as "add" and "radd". `ops.operators` registers them.
+
+    They become the class's own methods, since a method that looked them up would slow every small call.
+    """
+    for name, method in methods.items():
+        setattr(Tensor, f"__{name}__", method)
 
 
 _allocate = object.__new__

@@ -1,8 +1,8 @@
 """The primitives, a file for each family. The common ones are gathered here; import the others from their files."""
 
-from oarlock.ops import size_arithmetic
+from oarlock.ops import numbers
 from oarlock.ops.activations import gelu, hardsigmoid, hardswish, hardtanh, leaky_relu, relu, silu
-from oarlock.ops.constants import as_dim, as_dims, constant, scalar, sizes
+from oarlock.ops.constants import as_dim, constant, scalar, sizes
 from oarlock.ops.convolution import conv, conv_transpose, conv_weight_grad
 from oarlock.ops.elementwise import (
     add,
@@ -84,6 +84,7 @@ from oarlock.ops.reductions import (
 )
 from oarlock.ops.sampling import dropout, next_key, normal, uniform
 from oarlock.ops.shapes import (
+    as_dims,
     broadcast_to,
     concat,
     detach,

@@ -12,7 +12,7 @@ import numpy as np
 from oarlock.core import devices, dtypes
 from oarlock.core.dims import Dim, Dims, Expr, all_known
 from oarlock.core.dtypes import DType
-from oarlock.core.primitive import primitive
+from oarlock.core.primitive import PRIMITIVES, primitive
 from oarlock.core.spec import Spec, require, require_kind
 from oarlock.core.state import state
 from oarlock.core.symbolic.integers import SymInt, plain_if_fixed, varies
@@ -38,7 +38,7 @@ def _new_scalar(value: Any, dtype: DType) -> Tensor:
 
 
 _kept_scalar = functools.lru_cache(maxsize=1024, typed=True)(_new_scalar)
-forget_scalars = _kept_scalar.cache_clear
+devices.on_change.append(_kept_scalar.cache_clear)
 
 
 def scalar(value: Any, dtype: DType) -> Tensor:
@@ -46,10 +46,8 @@ def scalar(value: Any, dtype: DType) -> Tensor:
     if value.__class__ is SymInt:
         value = plain_if_fixed(value)
     if value.__class__ is Expr or value.__class__ is SymInt:
-        from oarlock.ops.elementwise import cast
-        from oarlock.ops.shapes import reshape
-
-        return cast(reshape(sizes((value,)), ()), dtype)  # type: ignore[arg-type]
+        size = PRIMITIVES["reshape"](sizes((value,)), dims=())  # type: ignore[arg-type]
+        return size if dtype is dtypes.int64 else PRIMITIVES["cast"](size, dtype=dtype)
     # The two zeros are equal as keys.
     negative_zero = not value and math.copysign(1, value.real) < 0
     tensor = _new_scalar(value, dtype) if negative_zero else _kept_scalar(value, dtype)
@@ -99,13 +97,3 @@ def as_dim(size: Any) -> Dim:
 
 def _refuse(size: Any) -> Dim:
     raise TypeError(f"a size must be an integer, not the {type(size).__name__} {size!r}")
-
-
-def as_dims(shape: Any) -> Dims:
-    """A 1-D integer tensor, or a sequence of what `as_dim` takes, as sizes."""
-    if not isinstance(shape, Tensor):
-        return tuple([size if size.__class__ is int else as_dim(size) for size in shape])
-    from oarlock.ops.shapes import narrow, reshape
-
-    flat = reshape(shape, (-1,))
-    return tuple(as_dim(narrow(flat, 0, at, 1)) for at in range(flat.dims[0]))

@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.backends.interface import Backend, Launcher, single_call
 from oarlock.core import memory
+from oarlock.core.backend import Launcher
 from oarlock.core.dims import all_known
 from oarlock.core.primitive import Primitive
 from oarlock.core.quiet import quiet
 from oarlock.core.state import Attrs
 from oarlock.ir.builder import decomposition
 from oarlock.ir.graph import Graph, Node, Value, aliases_input, memory_root
+from oarlock.ir.planning import GraphBackend, single_call
 
 
 def _quietly(function: Callable[..., Any]) -> Launcher:
@@ -159,7 +160,7 @@ def evaluate(primitive: Primitive, arrays: Sequence[np.ndarray], attrs: Attrs) -
     return HostBackend().launcher(primitive, arrays, attrs)(*arrays)
 
 
-class HostBackend(Backend):
+class HostBackend(GraphBackend):
     def plan(self, graph: Graph, arrays: Sequence[Any]) -> Launcher:
         return _quietly(_interpreter(graph))
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oarlock.core import dtypes
-from oarlock.core.dims import Expr
+from oarlock.core.dims import Expr, register_other_arithmetic
 from oarlock.core.dtypes import DType
 from oarlock.core.tensor import Tensor
 from oarlock.ops.constants import scalar
@@ -81,6 +81,15 @@ def between_numbers(name: str, left: Any, right: Any) -> Tensor:
         y = wrap_index(cast(y, dtype), size=2**31 - 1, user="the exponent of an integer", negative=False)
     result = getattr(operator, name)(cast(x, dtype), cast(y, dtype))
     return result if result.dtype is dtypes.bool_ else number(result, any_wide(left, right))
+
+
+def _with_size(name: str, left: Any, right: Any) -> Any:
+    """Arithmetic on a symbolic size whose result is a `Number`. A tensor's own operators take a size themselves."""
+    is_plain = isinstance(left, _PLAIN) and isinstance(right, _PLAIN)
+    return between_numbers(name, left, right) if is_plain else NotImplemented
+
+
+register_other_arithmetic(_with_size)
 
 
 def _method(name: str, order: int) -> Callable[[Number, Any], Any]:

@@ -13,7 +13,7 @@ from oarlock.core.dims import Expr
 from oarlock.core.dtypes import DType
 from oarlock.core.state import state
 from oarlock.core.symbolic.integers import SymInt
-from oarlock.core.tensor import Tensor
+from oarlock.core.tensor import Tensor, define_operators
 from oarlock.ops import elementwise as ew
 from oarlock.ops.constants import constant, scalar
 from oarlock.ops.functions import power, sqrt
@@ -150,10 +150,8 @@ _REFLECTED = _ARITHMETIC | {"pow": power, "floordiv": ew.floor_divide, "mod": ew
 _REFLECTED |= {"and": ew.bitwise_and, "or": ew.bitwise_or, "xor": ew.bitwise_xor}
 _COMPARISONS = {"eq": ew.equal, "ne": ew.not_equal, "lt": ew.less, "le": ew.less_equal}
 _COMPARISONS |= {"gt": ew.greater, "ge": ew.greater_equal}
-for _name, _function in (_REFLECTED | _COMPARISONS).items():
-    setattr(Tensor, f"__{_name}__", _operator(_function, False, _name in _ARITHMETIC))
-    if _name in _REFLECTED:
-        setattr(Tensor, f"__r{_name}__", _operator(_function, True, _name in _ARITHMETIC))
-Tensor.__pow__ = _power  # type: ignore[assignment,method-assign]
-Tensor.__neg__ = lambda x: ew.negative(x)  # type: ignore[assignment,method-assign]
-Tensor.__invert__ = lambda x: ew.bitwise_not(x)  # type: ignore[assignment,method-assign]
+define_operators(
+    {name: _operator(function, False, name in _ARITHMETIC) for name, function in (_REFLECTED | _COMPARISONS).items()}
+    | {f"r{name}": _operator(function, True, name in _ARITHMETIC) for name, function in _REFLECTED.items()}
+    | {"pow": _power, "neg": lambda x: ew.negative(x), "invert": lambda x: ew.bitwise_not(x)}
+)

@@ -17,7 +17,7 @@ from oarlock.core.spec import Spec, replaced, require, same_dims, same_dtype
 from oarlock.core.state import grad_mode
 from oarlock.core.strides import reshaped_strides
 from oarlock.core.tensor import Tensor
-from oarlock.ops.constants import scalar
+from oarlock.ops.constants import as_dim, scalar
 from oarlock.ops.elementwise import copy, overwrite
 
 Pads = tuple[tuple[Any, Any], ...]  # before and after, for each axis
@@ -293,3 +293,11 @@ class _iota:
 def iota(size: Dim, dtype: DType) -> Tensor:
     """0, 1, ... up to `size`."""
     return _iota(size=size, dtype=dtype)
+
+
+def as_dims(shape: Any) -> Dims:
+    """A 1-D integer tensor, or a sequence of what `as_dim` takes, as sizes."""
+    if not isinstance(shape, Tensor):
+        return tuple([size if size.__class__ is int else as_dim(size) for size in shape])
+    flat = reshape(shape, (-1,))
+    return tuple(as_dim(narrow(flat, 0, at, 1)) for at in range(flat.dims[0]))

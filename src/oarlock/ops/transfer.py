@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from oarlock.core import devices, tape
+from oarlock.core.backend import Backend
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ir.builder import Builder
-
-if TYPE_CHECKING:
-    from oarlock.backends.interface import Backend
 
 
 def _copied(array: Any, device: Backend) -> Any:

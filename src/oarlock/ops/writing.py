@@ -14,6 +14,7 @@ from oarlock.core.quiet import quiet
 from oarlock.core.spec import same_dims
 from oarlock.core.state import Attrs, Route, grad_mode, outside_lazy_trace, routed, state
 from oarlock.core.tensor import Tensor, arrays_of, as_sequence, new_tensor
+from oarlock.ir.planning import single_call
 from oarlock.ops.elementwise import copy, overwrite
 from oarlock.ops.shapes import detach
 
@@ -247,7 +248,5 @@ def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequ
 
 
 def _in_place_launcher(primitive: Primitive, arrays: list[Any], targets: Sequence[int], attrs: Attrs) -> Any:
-    from oarlock.backends.interface import single_call
-
     backend = devices.backend_for(arrays)
     return backend.plan(backend.optimize(single_call(primitive, arrays, attrs, dict(enumerate(targets)))), arrays)

@@ -78,11 +78,17 @@ class HookStep:
     def __call__(self, x: Tensor) -> tuple[Tensor]:
         out = ops.copy(x)
         if out.tracked and self.hooks:
-            autograd.add_hook(out, self.hooks[0])
+            add_hook(out, self.hooks[0])
         return (out,)
 
 
-def hook_in_graph(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
+def add_hook(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
+    """`autograd.add_hook` for any tracked tensor, one of a function that is being traced whole included."""
+    is_traced = isinstance(tensor.recorder, Builder) and state.conversion is not None
+    return _hook_in_graph(tensor, hook) if is_traced else autograd.add_hook(tensor, hook)
+
+
+def _hook_in_graph(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
     """Makes each run of the graph call `hook` with the gradient of a symbolic tensor.
 
     Gives a function that removes it again.

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from oarlock.backends.interface import Backend, Launcher, Planner
 from oarlock.core import devices
+from oarlock.core.backend import Backend, Launcher
 from oarlock.core.caches import BoundedCache
 from oarlock.core.spec import Spec
 from oarlock.core.symbolic.families import Sizes
 from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ir.builder import with_fresh_outputs
 from oarlock.ir.graph import Graph
+from oarlock.ir.planning import Planner
 from oarlock.runtime.pausing import collector_paused
 
 _MAX_LAYOUTS = 16

@@ -126,7 +126,7 @@ class LazyGuard:
 
 def make_parameter(owner: str, shape: Any, attr: Any, dtype: Any, is_bias: bool, default_initializer: Any) -> Any:
     """A new parameter named after `owner`, or None if `attr` is False."""
-    from paddle.nn.initializer.initializer import chosen_initializer
+    from paddle.nn.initializer.defaults import chosen_initializer
 
     attr = ParamAttr._to_attr(attr)
     if attr is False:

@@ -10,7 +10,7 @@ from oarlock.core import devices
 from oarlock.core.devices import DeviceError
 
 if TYPE_CHECKING:
-    from oarlock.backends.interface import Backend
+    from oarlock.core.backend import Backend
 
 _PINNED = "_pinned"
 

@@ -8,10 +8,9 @@ from typing import Any
 
 from oarlock.core import flags
 from oarlock.core.primitive import Primitive
-from oarlock.core.state import Attrs, Filter, Route, routed, state
+from oarlock.core.state import Attrs, Filter, Route, backward_filters, routed, state
 from oarlock.core.tensor import Tensor
 from oarlock.passes import recompute
-from oarlock.runtime import autograd
 
 # Paddle's names for primitives that it calls otherwise.
 _PADDLE_NAMES = {"conv": "conv2d", "reduce_mean": "mean", "max_pool": "pool2d", "sum_pool": "pool2d"}
@@ -139,4 +138,4 @@ _switch(
     False,
     *[side for side in ("forward", "backward") if f"FLAGS_prim_{side}" in os.environ and not flags.get(f"prim_{side}")],
 )
-autograd.walk.backward_filters.append(_backward_filters)
+backward_filters.append(_backward_filters)

@@ -6,8 +6,8 @@ from typing import Any
 
 from oarlock.backends import plugins
 from oarlock.backends.device import DeviceBackend
-from oarlock.backends.interface import Properties
 from oarlock.core import devices
+from oarlock.core.backend import Properties
 from oarlock.core.devices import DeviceError
 from paddle.base.places import backend_at
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from oarlock import system
 from oarlock.backends.cpu.threads import set_num_threads
-from oarlock.backends.interface import Backend
+from oarlock.core.backend import Backend
 from oarlock.core.devices import loose
 from oarlock.core.state import grad_mode, outside_lazy_trace, routed
 from oarlock.core.tensor import Tensor as EngineTensor

@@ -19,24 +19,13 @@ from oarlock.runtime.pausing import collector_paused
 from oarlock.runtime.runner import Runner
 from paddle.base.places import as_place
 from paddle.static.mode import default_main_program
-from paddle.static.program import Operation, Program
+from paddle.static.program import Operation, Program, as_variable, first_value
 from paddle.static.scope import DenseTensor, Scope, global_scope
 from paddle.static.testing_form import for_testing
 from paddle.tensor import exchange
 from paddle.tensor.placing import move_in_place
 
 _MAX_PLANS = 32
-
-
-def as_variable(program: Program, wanted: Any) -> Tensor:
-    variable = program.find(wanted) if isinstance(wanted, str) else wanted
-    if variable is None:
-        raise ValueError(f"the program has no variable named {wanted!r} to fetch")
-    if not isinstance(variable, Tensor):
-        raise TypeError(f"what is fetched must be a variable or its name, not a {type(variable).__name__}")
-    if variable.buffer is None and not program.builder.owns(variable):
-        raise ValueError(f"the variable {variable.name} that is fetched belongs to another Program")
-    return variable
 
 
 @collector_paused()
@@ -65,13 +54,6 @@ def graph_of(program: Program, fetches: Sequence[Tensor], *, trains: bool = True
     writes = {len(fetches) + number: kept[at] for number, (at, _) in enumerate(changed)}
     variables = list(sources.values())
     return Graph([graph.inputs[at] for at in kept], nodes, outputs, writes), [variables[at] for at in kept]
-
-
-def first_value(program: Program, variable: Tensor) -> Value:
-    if variable.buffer is None:
-        return variable.ssa
-    program.builder.lift(variable)
-    return program.builder.captures[id(variable)][1]
 
 
 def _size_sources(inputs: Sequence[Value], nodes: Sequence[Any]) -> list[Value]:
@@ -234,7 +216,7 @@ class Executor:
         fetch_handler: Any = None,
     ) -> None:
         """Runs the program on each batch of a dataset. Several threads update the same weights without locks."""
-        from paddle.static.trainers import run_from_dataset
+        from paddle.static.trainers import run_from_dataset  # loads `paddle.distributed`, which is slow
 
         watching = (fetch_list, fetch_info, print_period, fetch_handler)
         run_from_dataset(self, as_program(program), dataset, scope or global_scope(), thread, *watching)

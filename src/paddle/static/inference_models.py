@@ -25,8 +25,8 @@ from oarlock.ir.graph import Graph, memory_root, needed_nodes
 from oarlock.ops.group_norms import running_statistics
 from oarlock.runtime.callbacks import call_python
 from paddle.base.parameters import EagerParamBase
-from paddle.static.executor import as_program, as_variable, current_value
-from paddle.static.program import Program
+from paddle.static.executor import as_program, current_value
+from paddle.static.program import Program, as_variable
 from paddle.static.scope import global_scope
 from paddle.static.testing_form import for_testing
 

@@ -18,21 +18,9 @@ from paddle.base import parameters
 from paddle.base.modes import mode
 from paddle.base.param_attr import ParamAttr
 from paddle.static.input_spec import InputSpec
-from paddle.static.program import Program
+from paddle.static.program import Program, default_main_program, default_programs, default_startup_program
 from paddle.static.scope import Scope, global_scope
 from paddle.utils import unique_name
-
-_defaults = {"main": Program(), "startup": Program()}
-
-
-def default_main_program() -> Program:
-    """The program that calls are recorded in."""
-    return _defaults["main"]
-
-
-def default_startup_program() -> Program:
-    """The program that gives the main one's parameters their first values."""
-    return _defaults["startup"]
 
 
 def _switch(static: bool) -> None:
@@ -59,13 +47,13 @@ def program_guard(main_program: Program, startup_program: Program | None = None)
     for program in (main_program, startup_program or main_program):
         if not isinstance(program, Program):
             raise TypeError(f"program_guard takes Programs, not a {type(program).__name__}")
-    before = dict(_defaults)
-    _defaults.update(main=main_program, startup=startup_program or before["startup"])
+    before = dict(default_programs)
+    default_programs.update(main=main_program, startup=startup_program or before["startup"])
     _switch(mode.static)
     try:
         yield
     finally:
-        _defaults.update(before)
+        default_programs.update(before)
         _switch(mode.static)
 
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 from oarlock.core.state import routed
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import replay
-from oarlock.ir.graph import Graph, Node
+from oarlock.ir.graph import Graph, Node, Value
 from oarlock.ops.writing import record_write
 from paddle.base.parameters import EagerParamBase
 from paddle.static.recording import Context, ProgramBuilder
@@ -102,8 +105,6 @@ class Program:
 
     def adopt(self, tensor: Tensor) -> None:
         """Takes a persistable tensor for a variable, whose first value the startup program sets."""
-        from paddle.static.mode import default_startup_program
-
         if not tensor.persistable:
             return
         known = self.state.setdefault(tensor.name, tensor)
@@ -229,8 +230,6 @@ class Program:
 
     def set_state_dict(self, state_dict: dict[str, Any], scope: Scope | None = None, copy_tensor: bool = False) -> None:
         """Sets all of the named variables in a scope, or none if one does not fit."""
-        from paddle.static.storing import assign_state
-
         assign_state(self, state_dict, scope or global_scope())
 
     def to_string(self, throw_on_error: bool = False, with_details: bool = False) -> str:
@@ -247,3 +246,50 @@ class Program:
         return "\n".join(lines + [f"  into {', '.join(tensor.name for tensor, _ in written)}"] * bool(written))
 
     __repr__ = __str__
+
+
+def as_variable(program: Program, wanted: Any) -> Tensor:
+    variable = program.find(wanted) if isinstance(wanted, str) else wanted
+    if variable is None:
+        raise ValueError(f"the program has no variable named {wanted!r} to fetch")
+    if not isinstance(variable, Tensor):
+        raise TypeError(f"what is fetched must be a variable or its name, not a {type(variable).__name__}")
+    if variable.buffer is None and not program.builder.owns(variable):
+        raise ValueError(f"the variable {variable.name} that is fetched belongs to another Program")
+    return variable
+
+
+def first_value(program: Program, variable: Tensor) -> Value:
+    if variable.buffer is None:
+        return variable.ssa
+    program.builder.lift(variable)
+    return program.builder.captures[id(variable)][1]
+
+
+def assign_state(program: Program, state: Mapping[str, Any], scope: Scope) -> None:
+    variables, arrays = program.initial | program.state, {}
+    for name in state.keys() & variables.keys():
+        array, spec = np.array(state[name]), variables[name].spec
+        array = array.view(spec.dtype.numpy) if array.dtype == np.uint16 and spec.dtype.label == "bfloat16" else array
+        if (array.shape, array.dtype) != (spec.dims, spec.dtype.numpy):
+            raise AssertionError(
+                f"{name!r} is {spec} in the program, and {array.dtype}{list(array.shape)} in the state"
+            )
+        arrays[name] = array
+    if unused := state.keys() - variables.keys() - {"StructuredToParameterName@@"}:
+        warnings.warn(f"the program has no variables named {', '.join(sorted(unused))}", stacklevel=3)
+    for name, array in arrays.items():
+        scope.store(name, array)
+
+
+default_programs = {"main": Program(), "startup": Program()}
+
+
+def default_main_program() -> Program:
+    """The program that calls are recorded in."""
+    return default_programs["main"]
+
+
+def default_startup_program() -> Program:
+    """The program that gives the main one's parameters their first values."""
+    return default_programs["startup"]

@@ -12,9 +12,8 @@ from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 from oarlock.passes.simplify import simplify
 from oarlock.runtime.runner import Runner
-from paddle.static.executor import first_value
 from paddle.static.parallel_optimizers import average_over_ranks
-from paddle.static.program import Program
+from paddle.static.program import Program, first_value
 
 
 def devices_of(program: Program) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,8 @@ import paddle
 from oarlock.formats.atomic import replacing, replacing_together
 from oarlock.formats.checkpoint_writer import write_checkpoint
 from paddle.static.executor import as_program
-from paddle.static.program import Program
-from paddle.static.scope import Scope, global_scope
+from paddle.static.program import Program, assign_state
+from paddle.static.scope import global_scope
 
 _SUFFIXES = {"param": ".pdparams", "opt": ".pdopt"}
 
@@ -46,22 +45,6 @@ def load_program_state(model_path: Any, var_list: Sequence[Any] | None = None) -
     state = paddle.load(weights, return_numpy=True)
     state |= paddle.load(optimizer, return_numpy=True) if os.path.exists(optimizer) else {}
     return state if var_list is None else {each.name: state[each.name] for each in var_list if each.name in state}
-
-
-def assign_state(program: Program, state: Mapping[str, Any], scope: Scope) -> None:
-    variables, arrays = program.initial | program.state, {}
-    for name in state.keys() & variables.keys():
-        array, spec = np.array(state[name]), variables[name].spec
-        array = array.view(spec.dtype.numpy) if array.dtype == np.uint16 and spec.dtype.label == "bfloat16" else array
-        if (array.shape, array.dtype) != (spec.dims, spec.dtype.numpy):
-            raise AssertionError(
-                f"{name!r} is {spec} in the program, and {array.dtype}{list(array.shape)} in the state"
-            )
-        arrays[name] = array
-    if unused := state.keys() - variables.keys() - {"StructuredToParameterName@@"}:
-        warnings.warn(f"the program has no variables named {', '.join(sorted(unused))}", stacklevel=3)
-    for name, array in arrays.items():
-        scope.store(name, array)
 
 
 def set_program_state(program: Program, state_dict: Mapping[str, Any]) -> None:

@@ -6,15 +6,20 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from paddle.base.trainer_factory import trainer_for
 from paddle.static.datasets import DatasetBase
-from paddle.static.executor import Executor, as_variable
-from paddle.static.program import Program
+from paddle.static.program import Program, as_variable
 from paddle.static.scope import Scope
+
+
+class Executor(Protocol):
+    """What a trainer needs of the `paddle.static.Executor` that started it."""
+
+    def run(self, program: Any, feed: Any, fetch_list: Any, *, scope: Scope) -> Any: ...
 
 
 class FetchHandler:

@@ -63,7 +63,9 @@ def register_hook(self: Tensor, hook: Callable[[Tensor], Any]) -> HookHandle:
     """Calls `hook` with each gradient of this tensor. What it returns, unless None, takes the gradient's place."""
     if not self.tracked:
         raise RuntimeError("a hook needs a tensor whose stop_gradient is False")
-    return HookHandle(autograd.add_hook(self, hook))
+    from oarlock.runtime import callbacks  # loads the graph runner, which is slow to import
+
+    return HookHandle(callbacks.add_hook(self, hook))
 
 
 @method

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -152,11 +153,7 @@ def scale(
     else:
         out = out * factor + as_scalar(bias, dtype) if bias_after_scale else (out + as_scalar(bias, dtype)) * factor
     out = ops.cast(out, x.dtype)
-    if act is None:
-        return out
-    from paddle.nn import functional
-
-    return getattr(functional, act)(out)
+    return out if act is None else getattr(importlib.import_module("paddle.nn.functional"), act)(out)
 
 
 @api()

@@ -22,10 +22,12 @@ from oarlock.ops.composite import indexing
 from oarlock.runtime.autograd import leaves
 from paddle._arguments import ArgumentError, as_dtype, checked_axis, checked_tensor
 from paddle.base.places import as_place
+from paddle.base.var_types import VarDesc
 from paddle.tensor._publish import api, method, named, wrapped
 from paddle.tensor.attribute import Size, default_float
 from paddle.tensor.creation import as_operand, as_shape, from_array, to_tensor, zeros
 from paddle.tensor.placing import device_name, device_number, moved, placed, where_is
+from paddle.tensor.to_string import describe
 
 _ENGINE_FIELDS = {"buffer", "spec", "storage", "tracked", "cleared", *Tensor.__annotations__}
 _serials = itertools.count()
@@ -107,9 +109,7 @@ def _get_name(self: Tensor) -> str:
 
 
 def _var_type(self: Tensor) -> Any:
-    from paddle.base import core
-
-    return core.VarDesc.VarType.DENSE_TENSOR
+    return VarDesc.VarType.DENSE_TENSOR
 
 
 def _set_grad(self: Tensor, grad: Tensor | None) -> None:
@@ -276,8 +276,6 @@ def __setitem__(self: Tensor, index: Any, value: Any) -> None:
 
 @method
 def __repr__(self: Tensor) -> str:
-    from paddle.tensor.to_string import describe
-
     return describe(self)
 
 
@@ -339,9 +337,9 @@ def cuda(self: Tensor, device_id: Any = None, blocking: bool = True) -> Tensor:
 @method
 def pin_memory(self: Tensor, blocking: bool = True) -> Tensor:
     """The tensor in host memory that a GPU reads fastest; or itself, if there is no GPU to pin memory for."""
-    from paddle.base.builds import is_compiled_with_cuda
+    from oarlock.backends import plugins  # slow to import
 
-    return moved(self, "gpu_pinned") if is_compiled_with_cuda() else self
+    return moved(self, "gpu_pinned") if plugins.device_count("gpu") else self
 
 
 @method

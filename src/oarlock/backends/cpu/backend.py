@@ -10,8 +10,8 @@ from math import prod
 from types import ModuleType
 from typing import Any
 
-from oarlock.backends.interface import Launcher, Planner, single_call
 from oarlock.core import devices, dtypes
+from oarlock.core.backend import Launcher
 from oarlock.core.caches import BoundedCache
 from oarlock.core.dims import all_known
 from oarlock.core.primitive import Primitive, forget_launchers
@@ -20,6 +20,7 @@ from oarlock.core.symbolic.calls import resized_attrs, resized_specs, split_call
 from oarlock.core.symbolic.families import MAX_MEMBERS, Family, Sizes, traced
 from oarlock.core.symbolic.integers import Integer, SizeTrace, maximum
 from oarlock.ir.graph import Graph, Node, Value, aliases_input
+from oarlock.ir.planning import Planner, single_call
 from oarlock.ir.sizing import with_sizes
 from oarlock.ops.evaluator import HostBackend, node_launcher
 

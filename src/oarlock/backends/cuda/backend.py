@@ -20,14 +20,15 @@ from oarlock.backends.cuda.replay import Replay
 from oarlock.backends.cuda.source import THREADS
 from oarlock.backends.device import DeviceBackend
 from oarlock.backends.device_plan import DevicePlan
-from oarlock.backends.interface import Launcher, MemoryUse, Properties, single_call
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import Target, fuse, fused_map
 from oarlock.core.arrays import DeviceArray
+from oarlock.core.backend import Launcher, MemoryUse, Properties
 from oarlock.core.devices import DeviceError
 from oarlock.core.primitive import Primitive
 from oarlock.core.state import Attrs
 from oarlock.ir.graph import Graph, Node
+from oarlock.ir.planning import single_call
 
 _LEAST_REPLAYED = 16  # steps; a shorter plan does not repay the memory that a CUDA graph holds
 

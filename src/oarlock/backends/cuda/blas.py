@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oarlock.backends.interface import Launcher
 from oarlock.core.arrays import DeviceArray
+from oarlock.core.backend import Launcher
 from oarlock.core.devices import OutOfDeviceMemoryError
 from oarlock.core.strides import reshaped_strides
 from oarlock.ir.graph import Node

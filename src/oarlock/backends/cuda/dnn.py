@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from oarlock import ops
-from oarlock.backends.interface import Launcher
 from oarlock.core import dtypes
 from oarlock.core.arrays import DeviceArray, Ints
+from oarlock.core.backend import Launcher
 from oarlock.core.spec import Spec
 from oarlock.core.strides import channels_last, dense_strides
 from oarlock.ir.builder import trace

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from oarlock.backends.cuda import geometry, source
-from oarlock.backends.interface import Launcher
 from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.core import dtypes
 from oarlock.core.arrays import READ_ONLY, DeviceArray, Ints, memory_order
+from oarlock.core.backend import Launcher
 from oarlock.core.spec import replaced
 from oarlock.core.strides import dense_strides
 from oarlock.ir.graph import Node

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oarlock import ops
-from oarlock.backends.interface import Launcher
 from oarlock.core import devices, tape
+from oarlock.core.backend import Launcher
 from oarlock.core.caches import BoundedCache
 from oarlock.core.primitive import Primitive
 from oarlock.core.quiet import quiet

@@ -10,15 +10,12 @@ from typing import Any
 from oarlock import ops
 from oarlock.core import devices, tape
 from oarlock.core.spec import Spec, same_dims
-from oarlock.core.state import Filter, grad_mode, outside_lazy_trace, routed, state
+from oarlock.core.state import backward_filters, grad_mode, outside_lazy_trace, routed, state
 from oarlock.core.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
 from oarlock.core.tensor import Tensor, as_sequence
 from oarlock.ir.builder import Builder
 from oarlock.ops.transfer import device_of, transfer
 from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
-
-# These give the filters for a backward pass. Those of the forward pass, such as mixed precision, are off in it.
-backward_filters: list[Callable[[], Sequence[Filter]]] = []
 
 _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
 _READS, _WRITES = {ops.slice, ops.gather}, {ops.update_slice, ops.scatter}  # of a part of their first input
@@ -346,7 +343,7 @@ def pull_back(function: Callable[..., Any], inputs: Sequence[Tensor], grads: Gra
     return [next(found) if needed else None for needed in needs]
 
 
-PrimitiveNode.pull_back = pull_back
+tape.register_pull_back(pull_back)
 
 
 def _observed_edge(tensor: Tensor, reason: str) -> Edge:
@@ -357,10 +354,6 @@ def _observed_edge(tensor: Tensor, reason: str) -> Edge:
 
 def add_hook(tensor: Tensor, hook: Hook) -> Callable[[], bool]:
     """Calls `hook` with a tracked tensor's gradient, which it may replace. Gives a function that removes it again."""
-    if isinstance(tensor.recorder, Builder) and state.conversion is not None:
-        from oarlock.runtime.callbacks import hook_in_graph
-
-        return hook_in_graph(tensor, hook)
     node, output = _observed_edge(tensor, "a gradient hook was registered")
     node.hooks = node.hooks or {}
     hooks = node.hooks.setdefault(output, [])

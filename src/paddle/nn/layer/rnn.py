@@ -11,8 +11,7 @@ from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
-from oarlock.ops import recurrent
-from oarlock.runtime import control
+from oarlock.runtime import control, recurrent
 from paddle._arguments import as_dtype, checked_choice
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F
