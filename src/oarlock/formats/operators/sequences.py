@@ -12,8 +12,9 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axes
 from oarlock.formats.operators.layers import dropout
 from oarlock.formats.operators.table import operator
-from oarlock.ops import complexes, fourier, lattices, recurrent, tagging
+from oarlock.ops import complexes, fourier, lattices, tagging
 from oarlock.ops.composite import arranging
+from oarlock.runtime import recurrent
 
 
 @operator(
