@@ -85,6 +85,11 @@ REPLACEMENTS = [
     (paddle.nn.Dropout2D, "forward", lambda self, x: x),
     (paddle.nn.functional, "dropout", lambda x, *args, **kwargs: x),
     (paddle, "rand", lambda shape, dtype=None: drawn(draws.random(sizes(shape)), dtype)),
+    (
+        paddle,
+        "randint_like",
+        lambda x, low, high, dtype=None: drawn(draws.integers(low, high, x.shape), dtype or x.dtype),
+    ),
     (paddle, "randperm", lambda n, dtype="int64": drawn(draws.permutation(int(n)), dtype)),
 ]
 for replacement in REPLACEMENTS:
