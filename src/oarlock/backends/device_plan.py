@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from oarlock import ops
 from oarlock.core.arrays import DeviceArray
 from oarlock.core.backend import Launcher
 from oarlock.ir.graph import Graph, Node, Value, aliases_input
@@ -32,9 +33,9 @@ def observed(observer: Observer) -> Iterator[None]:
 
 def _view(backend: DeviceBackend, node: Node) -> Launcher:
     primitive, attrs, dims = node.primitive, node.attrs, node.outputs[0].spec.dims
-    if primitive.name == "broadcast_to":
+    if primitive.repeats:
         return lambda x: (x.broadcast(dims),)
-    if primitive.name == "slice":
+    if primitive is ops.slice:
         return lambda x: (x.region(**attrs),)
 
     @functools.cache
@@ -67,7 +68,7 @@ class Step(NamedTuple):
 def _launcher(backend: DeviceBackend, node: Node) -> tuple[str, Launcher]:
     if aliases_input(node):
         return "view", _view(backend, node)
-    if node.primitive.name == "copy":
+    if node.primitive is ops.copy:
         return "kernel", lambda x: (backend.copy(x),)
     kernel = backend.kernel(node)
     return ("detour", _host_fallback(backend, node)) if kernel is None else ("kernel", kernel)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from oarlock import ops
 from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ops import prims
 
-_CENTRED = ("batch_norm_grad", "activated_batch_norm_grad")
+_CENTRED = (prims.batch_norm_grad, prims.activated_batch_norm_grad)
 
 
 def _sums_each_channel(node: Node, scale: Value) -> bool:
@@ -17,12 +18,12 @@ def drop_centred_sums(graph: Graph) -> Graph:
 
     Summing would take a pass over memory, and give only rounding errors.
     """
-    grads = {node.outputs[0]: node for node in graph.nodes if node.primitive.name in _CENTRED}
+    grads = {node.outputs[0]: node for node in graph.nodes if node.primitive in _CENTRED}
     if not grads:
         return graph
     nodes = []
     for node in graph.nodes:
-        source = grads.get(node.inputs[0]) if node.primitive.name == "reduce_sum" else None
+        source = grads.get(node.inputs[0]) if node.primitive is prims.reduce_sum else None
         if source is None or not _sums_each_channel(node, source.inputs[2]):
             nodes.append(node)
             continue

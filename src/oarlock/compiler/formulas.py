@@ -6,6 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+from oarlock import ops
 from oarlock.compiler.programs import STORED_TYPES, ElementwiseProgram, Operation, supports
 from oarlock.core.caches import BoundedCache
 from oarlock.core.dtypes import DType
@@ -88,7 +89,7 @@ def _spelled_out(
             if isinstance(spelling, Graph):
                 fixed = (literal or nodes is top) and not any(isinstance(attr, float) for attr in node.attrs.values())
                 known[out] = spell(spelling.nodes, spelling.outputs, dict(zip(spelling.inputs, operands)), fixed)[0]
-            elif spelling is None or node.primitive.name == "copy":  # the former is a view of a single element
+            elif spelling is None or node.primitive is ops.copy:  # the former is a view of a single element
                 known[out] = operands[0]
             else:
                 known[out] = emit(Operation(node.primitive.name, tuple(operands), out.spec.dtype))

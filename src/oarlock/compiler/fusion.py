@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from oarlock import ops
 from oarlock.compiler.formulas import is_expressible, program_of
 from oarlock.compiler.programs import HALVES, STORED_TYPES
 from oarlock.core.dims import Dims
@@ -59,7 +60,7 @@ def _when(use: _Use) -> int:
 
 
 def _is_reduction(node: Node) -> bool:
-    if node.primitive.name not in REDUCTIONS:
+    if not node.primitive.reduces:
         return False
     spec = node.inputs[0].spec
     return spec.dtype in STORED_TYPES and spec.dtype not in HALVES and 0 not in spec.dims
@@ -169,7 +170,7 @@ def fuse(graph: Graph, target: Target) -> Graph:
 
 
 def _is_copy(group: _Group) -> bool:
-    return group.reduction is None and [node.primitive.name for node in group.nodes] == ["copy"]
+    return group.reduction is None and [node.primitive for node in group.nodes] == [ops.copy]
 
 
 def _node_of(group: _Group, anchor: Node | None, readers: dict[Value, list[_Use]]) -> Node:

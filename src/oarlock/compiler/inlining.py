@@ -15,6 +15,7 @@ from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor, as_sequence
 from oarlock.ir.builder import trace
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
+from oarlock.ops import prims
 
 # The row-major index of each element, which takes no memory. It counts as stateful so that nothing folds it.
 positions = Primitive("positions", infer=lambda *, dims: Spec(dims, dtypes.uint32), stateful=True)
@@ -52,7 +53,7 @@ def reads_halves(node: Node) -> bool:
 def is_arithmetic_on_halves(node: Node) -> bool:
     """Whether a program could hold this elementwise node, were its inputs float32."""
     primitive = node.primitive
-    is_arithmetic = primitive.elementwise and primitive.reference is not None and primitive.name != "cast"
+    is_arithmetic = primitive.elementwise and primitive.reference is not None and primitive is not prims.cast
     return is_arithmetic and reads_halves(node) and not is_expressible(node)
 
 
@@ -69,13 +70,12 @@ def widened(node: Node) -> Graph:
 
 def from_positions(node: Node) -> Graph | None:
     """A float32 draw, or a range, as an elementwise function of each element's position."""
-    name = node.primitive.name
-    if name not in ("random_uniform", "iota"):
+    if node.primitive not in (prims.random_uniform, prims.iota):
         return None
     dims, dtype = node.outputs[0].spec
     if not _fits_positions(dims):
         return None
-    if name == "random_uniform":
+    if node.primitive is prims.random_uniform:
         return traced(node, lambda key: uniform_at(key, positions(dims=dims))) if dtype is dtypes.float32 else None
     if dtype.is_narrow or dtype.is_complex:
         return None

@@ -21,7 +21,7 @@ Region = tuple[int, int, int]  # the axis, and the start and length along it
 
 def _region(node: Node | None) -> Region | None:
     """Where `node` puts something into zeros, if that is one run along one axis."""
-    if node is None or node.primitive.name != "update_slice" or set(node.attrs["steps"]) != {1}:
+    if node is None or node.primitive is not ops.update_slice or set(node.attrs["steps"]) != {1}:
         return None
     base, update = node.inputs
     filler = memory_root(base).constant

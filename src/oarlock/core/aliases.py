@@ -75,7 +75,7 @@ def link(view: Tensor, parent: Tensor, primitive: Primitive, attrs: Attrs) -> No
         view.storage = parent.storage
     elif buffer is not None:
         _group_of(parent).copies.add(view.storage)
-    if buffer is not None and primitive.name == "detach":  # as a view it would keep the parent's whole tape alive
+    if buffer is not None and primitive.keeps_values:  # `detach`: as a view it would keep the parent's tape alive
         _place(view, _placement_of(parent))
     else:
         views.attach(view, parent, primitive, attrs, strides)

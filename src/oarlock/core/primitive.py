@@ -54,11 +54,17 @@ class Primitive:
     stateful = False  # has an effect, or a new result on each call: never merged, folded or dropped
     checks_values = False  # may raise because of the data, so a lazy trace runs it at once where it can
     interpreted = False  # `decompose` reads data, so it runs in Python between compiled graphs, on the ordinary tape
+    reduces = False  # combines its input's elements along the attribute `axes`
+    cheap = False  # costs about one pass over its output, though it is not elementwise, so it may be recomputed
+    keeps_values = False  # the output has its one input's numbers, as far as its type can hold them
+    on_sizes = False  # the reference also works on arrays of `Dim`s, so that a builder can follow shape arithmetic
+    indexes = False  # the last input holds indices
 
     # A view shares its input's memory. `restride(dims, strides, **attrs)` gives its strides, or None if it must be a
     # copy, and `write_back(parent, view, **attrs)` gives the parent as it is after a write to the view.
     restride: Callable[..., Dims | None] | None = None
     write_back: Callable[..., Tensor] | None = None
+    whole_view = False  # the view shows each of its input's elements once
     shift = 0  # bytes from the input's first element to the view's, apart from an attribute `starts`
     group_size = 0  # for an optimizer's step: the inputs that each parameter brings, after the rate
     repeats = False  # the output is the input's memory, read-only, with elements repeated

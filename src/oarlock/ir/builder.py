@@ -16,11 +16,9 @@ from oarlock.core.state import Attrs, grad_mode, recording, routed, state
 from oarlock.core.symbolic.integers import varies
 from oarlock.core.tensor import Tensor, as_sequence, new_tensor, promise
 from oarlock.ir.graph import Graph, Node, Value, aliases_input, memory_root, needed_nodes
+from oarlock.ir.intrinsics import read_size, sizes
 
 _MAX_KNOWN = 64
-# These move or combine integers in ways that also work on arrays of `Dim`s.
-_SHAPE_ARITHMETIC = {"reshape", "slice", "concat", "broadcast_to", "transpose", "gather", "update_slice"}
-_SHAPE_ARITHMETIC |= {"add", "subtract", "multiply", "floor_divide", "remainder", "negative", "reduce_prod"}
 
 
 class Builder:
@@ -161,7 +159,7 @@ class Builder:
 
 
 def _new_symbols(node: Node) -> tuple[Symbol, ...]:
-    if node.primitive.name == "read_size":
+    if node.primitive is read_size:
         return tuple(dims.symbols_in(node.attrs["symbol"]))
     found = set(dims.symbols_in(tuple([value.spec.dims for value in node.outputs])))
     if found:
@@ -170,20 +168,20 @@ def _new_symbols(node: Node) -> tuple[Symbol, ...]:
 
 
 def _known_result(node: Node) -> np.ndarray | None:
-    name, spec = node.primitive.name, node.outputs[0].spec
-    if name == "sizes":
+    primitive, spec = node.primitive, node.outputs[0].spec
+    if primitive is sizes:
         return None if varies(node.attrs["dims"]) else np.array(node.attrs["dims"], dtype=object)
     operands = [value.known for value in node.inputs]
     if not operands or any(known is None for known in operands) or node.used_symbols():
         return None
-    if name in ("cast", "copy", "detach"):
+    if primitive.keeps_values:
         return operands[0]
     if varies((spec.dims, *node.attrs.values())):
         return None
-    if name not in _SHAPE_ARITHMETIC | {"wrap_index"} or not dims.all_known(*spec.dims) or spec.size > _MAX_KNOWN:
+    if not primitive.on_sizes or not dims.all_known(*spec.dims) or spec.size > _MAX_KNOWN:
         return None
     try:
-        if name in ("gather", "wrap_index"):
+        if primitive.indexes:
             operands[-1] = operands[-1].astype(np.int64)  # type: ignore[union-attr]
         result = np.empty(spec.dims, dtype=object)
         result[...] = node.primitive.reference(*operands, **node.attrs)  # type: ignore[misc]
@@ -228,7 +226,7 @@ def with_fresh_outputs(graph: Graph) -> Graph:
 
 def _is_partial_view(value: Value) -> bool:
     while (node := value.producer) is not None and aliases_input(node):
-        if node.primitive.name not in ("reshape", "transpose", "detach"):
+        if not node.primitive.whole_view:
             return True
         value = node.inputs[0]
     return False
@@ -267,7 +265,7 @@ class Replay:
     def call(self, node: Node) -> Any:
         """The outputs of one node. A pass overrides this to give others."""
         inputs = [self.tensor(value) for value in node.inputs]
-        if node.primitive.name == "read_size":
+        if node.primitive is read_size:
             self.bindings[node.binds[0]] = size_in(inputs[0])
             return ()
         return node.primitive(*inputs, **self.attrs(node))
@@ -313,5 +311,5 @@ def size_in(tensor: Tensor) -> Dim:
     if tensor.ssa.constant is not None:
         return int(tensor.ssa.constant.item())
     symbol = dims.unknown()
-    PRIMITIVES["read_size"](tensor, symbol=symbol)
+    read_size(tensor, symbol=symbol)
     return symbol

@@ -137,7 +137,7 @@ def needed_nodes(
 
 def aliases_input(node: Node) -> bool:
     """Whether a node's output may be its first input's memory, read another way."""
-    return node.primitive.restride is not None or node.primitive.name == "broadcast_to"
+    return node.primitive.restride is not None or node.primitive.repeats
 
 
 def memory_root(value: Value) -> Value:

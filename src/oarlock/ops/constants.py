@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from oarlock.core import devices, dtypes
-from oarlock.core.dims import Dim, Dims, Expr, all_known
+from oarlock.core.dims import Dim, Expr, all_known
 from oarlock.core.dtypes import DType
-from oarlock.core.primitive import PRIMITIVES, primitive
-from oarlock.core.spec import Spec, require, require_kind
+from oarlock.core.primitive import PRIMITIVES
+from oarlock.core.spec import require_kind
 from oarlock.core.state import state
 from oarlock.core.symbolic.integers import SymInt, plain_if_fixed, varies
 from oarlock.core.tensor import Tensor
+from oarlock.ir import intrinsics
 from oarlock.ir.builder import size_in
 
 
@@ -55,36 +56,11 @@ def scalar(value: Any, dtype: DType) -> Tensor:
     return tensor if recorder is None else recorder.constant(tensor)
 
 
-@primitive
-class _sizes:
-    """Symbolic sizes as int64 elements."""
-
-    differentiable = False
-
-    def infer(*, dims: Dims) -> Spec:
-        return Spec((len(dims),), dtypes.int64)
-
-    def reference(*, dims: Dims) -> np.ndarray:
-        return np.array(dims, np.int64)
-
-
-@primitive
-class read_size:
-    """Gives `symbol` the value of the one element of `x`. A graph's runner does this itself."""
-
-    differentiable = False
-
-    def infer(x: Spec, *, symbol: Expr) -> tuple[()]:
-        require(not all_known(x.size) or x.size == 1, "a size must be one integer")
-        require_kind(x, "iu")
-        return ()
-
-
 def sizes(dims: Sequence[Dim]) -> Tensor:
     """A 1-D int64 tensor of sizes, which may be symbolic."""
     if all_known(*dims) and not varies(dims):
         return constant(np.array(dims, np.int64))
-    return _sizes(dims=tuple(dims))
+    return intrinsics.sizes(dims=tuple(dims))
 
 
 def as_dim(size: Any) -> Dim:

@@ -98,8 +98,10 @@ def _convert(x: np.ndarray, *, dtype: DType) -> np.ndarray:
     return x.astype(dtype.numpy)
 
 
-_cast = Elementwise("cast", infer=lambda x, *, dtype: Spec(x.dims, dtype), reference=_convert, vjp=(_same,))
-copy = unary("copy", lambda x: x.copy(order="K"), ANY, vjp=(_same,), exact_types=True)
+_cast = Elementwise(
+    "cast", infer=lambda x, *, dtype: Spec(x.dims, dtype), reference=_convert, vjp=(_same,), keeps_values=True
+)
+copy = unary("copy", lambda x: x.copy(order="K"), ANY, vjp=(_same,), exact_types=True, keeps_values=True)
 _conj = unary("conj", np.conjugate, "c", vjp=(lambda grad: conj(grad),))
 
 
@@ -124,11 +126,15 @@ where: Any = Elementwise(
     vjp=(None, lambda grad, condition: where(condition, grad, 0), lambda grad, condition: where(condition, 0, grad)),
 )
 
-negative: Any = unary("negative", np.negative, NUMBERS, vjp=(lambda grad: negative(grad),))
-add = binary("add", np.add, ANY, vjp=(_same, _same))
-subtract = binary("subtract", np.subtract, NUMBERS, vjp=(_same, lambda grad: negative(grad)))
+negative: Any = unary("negative", np.negative, NUMBERS, on_sizes=True, vjp=(lambda grad: negative(grad),))
+add = binary("add", np.add, ANY, on_sizes=True, vjp=(_same, _same))
+subtract = binary("subtract", np.subtract, NUMBERS, on_sizes=True, vjp=(_same, lambda grad: negative(grad)))
 multiply: Any = binary(
-    "multiply", np.multiply, ANY, vjp=(lambda grad, y: multiply(grad, conj(y)), lambda grad, x: multiply(grad, conj(x)))
+    "multiply",
+    np.multiply,
+    ANY,
+    on_sizes=True,
+    vjp=(lambda grad, y: multiply(grad, conj(y)), lambda grad, x: multiply(grad, conj(x))),
 )
 divide: Any = binary(
     "divide",
@@ -140,8 +146,10 @@ divide: Any = binary(
     ),
 )
 # Both round towards minus infinity, and an integer divisor of zero gives zero.
-floor_divide = binary("floor_divide", np.floor_divide, "iuf")
-remainder = binary("remainder", np.remainder, "iuf", vjp=(_same, lambda grad, x, y: -grad * floor_divide(x, y)))
+floor_divide = binary("floor_divide", np.floor_divide, "iuf", on_sizes=True)
+remainder = binary(
+    "remainder", np.remainder, "iuf", on_sizes=True, vjp=(_same, lambda grad, x, y: -grad * floor_divide(x, y))
+)
 
 
 def _extreme_rule(name: str, wins: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., Tensor]:

@@ -27,6 +27,7 @@ class wrap_index:
     `gather` and `scatter` take only indices that are known to be in range, such as these.
     """
 
+    on_sizes = indexes = True
     differentiable = False
     checks_values = True
 
@@ -51,6 +52,7 @@ def _gathered(x: Spec, index: Spec, axis: int) -> Spec:
 class gather:
     """The slices of `x` along `axis` that `index` names; the axes of `index` take the place of that axis."""
 
+    on_sizes = indexes = True
     vjp = (
         lambda grad, index, x_spec, axis: scatter(filled(x_spec.dims, 0, grad.dtype), index, grad, axis=axis, add=True),
         None,

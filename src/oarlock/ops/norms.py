@@ -23,7 +23,9 @@ def _wide(x: Tensor) -> Tensor:
     return cast(x, dtypes.widened(x.dtype))
 
 
-def _norm(name: str, channel_axis: Callable[[int], int], statistics_axes: Callable[[int], tuple[int, ...]]) -> Any:
+def _norm(
+    name: str, channel_axis: Callable[[int], int], statistics_axes: Callable[[int], tuple[int, ...]], **traits: bool
+) -> Any:
     """Defines `name(x, scale, bias, epsilon=) -> (out, mean, variance)` and `name_grad`.
 
     The variance is the biased one. `name_grad(y, x, scale, mean, variance, epsilon=)` gives the gradients of `x`,
@@ -77,16 +79,19 @@ def _norm(name: str, channel_axis: Callable[[int], int], statistics_axes: Callab
         outputs=("out", "mean", "variance"),
         auxiliary=True,
         first_order=True,
+        **traits,
     )
 
 
 batch_norm = _norm("batch_norm", lambda rank: 1, lambda rank: (0, *range(2, rank)))
-layer_norm = _norm("layer_norm", lambda rank: rank - 1, lambda rank: (rank - 1,))
+layer_norm = _norm("layer_norm", lambda rank: rank - 1, lambda rank: (rank - 1,), cheap=True)
 
 
 @primitive
 class batch_norm_inference:
     """Batch norm with statistics that are given, all vectors along axis 1."""
+
+    cheap = True
 
     def infer(x: Spec, scale: Spec, bias: Spec, mean: Spec, variance: Spec, *, epsilon: float) -> Spec:
         batch_norm.infer(x, mean, variance, epsilon=epsilon)

@@ -40,7 +40,7 @@ def _reduction(name: str, reference: Callable[..., Any], kinds: str, *, extreme:
     def on_arrays(x: np.ndarray, *, axes: Axes, keepdims: bool) -> np.ndarray:
         return reference(x, axis=axes, keepdims=keepdims)
 
-    defined = Primitive(name, infer=infer, reference=on_arrays, differentiable="vjp" in rules, **rules)
+    defined = Primitive(name, infer=infer, reference=on_arrays, reduces=True, differentiable="vjp" in rules, **rules)
 
     def reduce(x: Tensor, axes: int | Iterable[int] | None = None, keepdims: bool = False) -> Tensor:
         axes = range(x.ndim) if axes is None else (axes,) if isinstance(axes, int) else axes
@@ -101,7 +101,7 @@ reduce_mean = _reduction(
         reduce_sum(cast(x, dtypes.widened(x.dtype)), axes, keepdims) / math.prod(x.dims[axis] for axis in axes), x.dtype
     ),
 )
-reduce_prod = _reduction("reduce_prod", np.multiply.reduce, "iufc", vjp=(_product_rule,))
+reduce_prod = _reduction("reduce_prod", np.multiply.reduce, "iufc", on_sizes=True, vjp=(_product_rule,))
 reduce_max = _reduction("reduce_max", np.maximum.reduce, "biuf", extreme=True, vjp=(_extreme_rule,))
 reduce_min = _reduction("reduce_min", np.minimum.reduce, "biuf", extreme=True, vjp=(_extreme_rule,))
 reduce_any = _reduction("reduce_any", np.logical_or.reduce, "b")

@@ -66,6 +66,7 @@ def random_words(key: int, count: int) -> np.ndarray:
 class random_uniform:
     """Numbers in [0, 1): the top 24 bits of a word for float32, and 53 bits of two words for float64."""
 
+    cheap = True
     differentiable = False
 
     def infer(key: Spec, *, dims: Dims, dtype: DType) -> Spec:
@@ -108,6 +109,7 @@ class dropout:
     The gradient draws again from the key, so no mask is kept.
     """
 
+    cheap = True
     vjp = (lambda grad, key, **attrs: dropout(grad, key, **attrs), None)
 
     def infer(x: Spec, key: Spec, *, dims: Dims, rate: float, scale: float) -> Spec:

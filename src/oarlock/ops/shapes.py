@@ -32,6 +32,7 @@ def require_sizes(dims: Dims) -> Dims:
 class detach:
     """The same memory, out of the gradient's reach."""
 
+    whole_view = keeps_values = True
     differentiable = False
 
     def infer(x: Spec) -> Spec:
@@ -50,6 +51,7 @@ class detach:
 
 @primitive
 class _reshape:
+    whole_view = on_sizes = True
     vjp = (lambda grad, x_spec: reshape(grad, x_spec.dims),)
 
     def infer(x: Spec, *, dims: Dims) -> Spec:
@@ -94,6 +96,7 @@ def inverse_order(order: Sequence[int]) -> tuple[int, ...]:
 
 @primitive
 class _transpose:
+    whole_view = on_sizes = True
     vjp = (lambda grad, order: transpose(grad, inverse_order(order)),)
 
     def infer(x: Spec, *, order: tuple[int, ...]) -> Spec:
@@ -148,6 +151,8 @@ def _region(starts: Dims, sizes: Dims, steps: Dims) -> tuple[Any, ...]:
 class slice:
     """Along each axis, `size` elements from `start`, `step` apart. A step may be negative."""
 
+    on_sizes = True
+
     def infer(x: Spec, *, starts: Dims, sizes: Dims, steps: Dims) -> Spec:
         _require_region(x, starts, sizes, steps)
         return Spec(sizes, x.dtype)
@@ -193,6 +198,7 @@ def slice_bounds(start: Dim | None, stop: Dim | None, step: int, length: Dim) ->
 class update_slice:
     """`x` with a region, as `slice` describes it, replaced by `update`."""
 
+    on_sizes = True
     vjp = (
         lambda grad, update_spec, starts, steps: update_slice(
             grad, filled(update_spec.dims, 0, grad.dtype), starts=starts, steps=steps
@@ -214,6 +220,7 @@ class update_slice:
 class _broadcast_to:
     """Repeats elements without copying them. The result is read-only, and must be copied before a user gets it."""
 
+    on_sizes = True
     repeats = True
     vjp = (lambda grad: grad,)
 
@@ -245,6 +252,8 @@ def full(dims: Sequence[Dim], value: Any, dtype: DType) -> Tensor:
 
 @primitive
 class _concat:
+    on_sizes = cheap = True
+
     def infer(*xs: Spec, axis: int) -> Spec:
         require(bool(xs) and 0 <= axis < xs[0].ndim, "there is no such axis to join along")
         others = replaced(xs[0].dims, axis)
@@ -281,6 +290,7 @@ def pad(x: Tensor, pads: Pads, value: Any = 0) -> Tensor:
 
 @primitive
 class _iota:
+    cheap = True
     differentiable = False
 
     def infer(*, size: Dim, dtype: DType) -> Spec:

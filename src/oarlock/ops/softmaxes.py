@@ -39,6 +39,7 @@ def _peak(x: Tensor, axis: int) -> Tensor:
 
 @primitive
 class softmax:
+    cheap = True
     infer = _along
     vjp = (lambda grad, out, axis: softmax_grad(grad, out, axis=axis),)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from oarlock.core import aliases, devices, tape, views
+from oarlock.core.caches import BoundedCache
 from oarlock.core.primitive import Primitive
 from oarlock.core.quiet import quiet
 from oarlock.core.spec import same_dims
@@ -204,8 +205,7 @@ def rebind(tensor: Tensor, source: Tensor) -> None:
         tensor.edge[0].specs = (source.spec,)
 
 
-_MAX_IN_PLACE_LAUNCHERS = 256
-_in_place_launchers: dict[tuple[Any, ...], Callable[..., Any]] = {}
+_in_place_launchers: BoundedCache[tuple[Any, ...], Callable[..., Any]] = BoundedCache(256)
 # An optimizer passes hundreds of tensors in each step, and `map` with these is much quicker than a Python loop.
 _origin, _views, _placement, _saved, _spec, _strides, _is_writable = map(
     attrgetter, ("origin", "views", "placement", "storage.saved", "spec", "strides", "buffer.flags.writeable")
@@ -235,9 +235,7 @@ def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequ
     key = (primitive, *attrs.items(), *targets, *map(_spec, inputs), *map(_strides, arrays), *map(type, arrays))
     launch = _in_place_launchers.get(key)
     if launch is None:
-        if len(_in_place_launchers) >= _MAX_IN_PLACE_LAUNCHERS:
-            _in_place_launchers.clear()
-        launch = _in_place_launchers[key] = _in_place_launcher(primitive, arrays, targets, attrs)
+        launch = _in_place_launchers.put(key, _in_place_launcher(primitive, arrays, targets, attrs))
     if not all(map(_is_writable, written)):
         raise ValueError(f"{primitive.name}: a tensor's memory is read-only")
     for target in filter(_saved, written):

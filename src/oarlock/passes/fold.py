@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oarlock import ops
 from oarlock.core import dtypes
-from oarlock.core.primitive import PRIMITIVES
+from oarlock.core.primitive import Primitive
 from oarlock.ir.graph import Graph, Node, Value
 from oarlock.passes.simplify import Rewrite
 
+_CHANNEL_AXES: dict[Primitive, int] = {ops.conv: 1, ops.conv_transpose: 1, ops.linear: -1, ops.matmul: -1}
 _MAX_WEIGHTS = 1 << 18  # a larger layer hardly notices a scale, and is not worth a second copy
 _MAX_INPUT_SHIFT = 8.0  # a larger one may be there to cancel most of the input, which takes every digit
 
@@ -30,36 +32,40 @@ def _per_channel(constant: np.ndarray, rank: int, axis: int) -> np.ndarray | Non
 
 
 def _as_affine(node: Node, axis: int) -> _Affine | None:
-    name, one, zero = node.primitive.name, np.ones(1), np.zeros(1)
+    primitive, one, zero = node.primitive, np.ones(1), np.zeros(1)
     unknown = [x for x in node.inputs if x.constant is None]
     if len(unknown) != 1 or len(node.outputs) != 1 or unknown[0].spec != node.outputs[0].spec:
         return None
     x, constants = unknown[0], [x.constant for x in node.inputs if x.constant is not None]
     is_first = x is node.inputs[0]
-    if name == "batch_norm_inference" and is_first and axis % x.spec.ndim == 1:
+    if primitive is ops.batch_norm_inference and is_first and axis % x.spec.ndim == 1:
         weight, bias, mean, variance = (constant.astype(np.float64) for constant in constants)
         scale = weight / np.sqrt(variance + node.attrs["epsilon"])
         return _Affine(x, scale, bias - mean * scale)
-    if name not in ("add", "multiply") and not (name in ("subtract", "divide") and is_first):
+    if primitive not in (ops.add, ops.multiply) and not (primitive in (ops.subtract, ops.divide) and is_first):
         return None
     other = _per_channel(constants[0], x.spec.ndim, axis)
     if other is None:
         return None
-    terms = {"add": (one, other), "subtract": (one, -other), "multiply": (other, zero), "divide": (1 / other, zero)}
-    return _Affine(x, *terms[name])
+    terms = {
+        ops.add: (one, other),
+        ops.subtract: (one, -other),
+        ops.multiply: (other, zero),
+        ops.divide: (1 / other, zero),
+    }
+    return _Affine(x, *terms[primitive])
 
 
 def _channel_axis(node: Node) -> int | None:
-    """That of a layer whose weights may take a scale."""
-    name = node.primitive.name
-    if name not in ("conv", "conv_transpose", "linear", "matmul") or node.outputs[0].spec.dtype is not dtypes.float32:
+    """The output's channel axis, if the node is a layer whose weights may take a scale."""
+    if node.primitive not in _CHANNEL_AXES or node.outputs[0].spec.dtype is not dtypes.float32:
         return None
     x, weight, *_ = node.inputs
     if x.constant is not None or any(other.constant is None for other in node.inputs[1:]):
         return None
-    if not 0 < weight.spec.size <= _MAX_WEIGHTS or (name == "matmul" and weight.spec.ndim != 2):
+    if not 0 < weight.spec.size <= _MAX_WEIGHTS or (node.primitive is ops.matmul and weight.spec.ndim != 2):
         return None
-    return 1 if name.startswith("conv") else -1
+    return _CHANNEL_AXES[node.primitive]
 
 
 class _Folding(Rewrite):
@@ -95,9 +101,9 @@ class _Folding(Rewrite):
         axis = _channel_axis(node)
         if axis is None:
             return None
-        x, name = node.inputs[0], node.primitive.name
+        x, layer = node.inputs[0], node.primitive
         # Padding is not shifted, so a layer that pads cannot take over a shift of its input.
-        is_unpadded = name != "conv_transpose" and all(pair == (0, 0) for pair in node.attrs.get("pads", ()))
+        is_unpadded = layer is not ops.conv_transpose and all(pair == (0, 0) for pair in node.attrs.get("pads", ()))
         before = self._before(x, axis) if is_unpadded else _Affine(x, np.ones(1), np.zeros(1))
         after, absorbed = self._after(node.outputs[0], axis)
         if before.x is x and not absorbed:
@@ -106,7 +112,7 @@ class _Folding(Rewrite):
         if not all(np.isfinite(array).all() for array in arrays):
             return None
         inputs = [self.new(before.x), *map(self.builder.array, arrays)]
-        (out,) = self.builder.add(PRIMITIVES["linear" if name == "matmul" else name], inputs, self.attrs(node))
+        (out,) = self.builder.add(ops.linear if layer is ops.matmul else layer, inputs, self.attrs(node))
         self.folded.update(dict.fromkeys(absorbed, out))
         return [out]
 
@@ -116,7 +122,7 @@ def _folded_weights(node: Node, before: _Affine, after: _Affine) -> list[np.ndar
     groups = node.attrs.get("groups", 1)
     weight = np.array(original, np.float32, order="C")
     view = weight.reshape(groups, weight.shape[0] // groups, weight.shape[1], -1)
-    view = view if node.primitive.name == "conv" else view.swapaxes(1, 2)  # groups, outputs, inputs, taps
+    view = view if node.primitive is ops.conv else view.swapaxes(1, 2)  # groups, outputs, inputs, taps
 
     def grouped(numbers: np.ndarray, axis: int) -> np.ndarray:
         dims = [groups, 1, 1, 1]

@@ -19,14 +19,14 @@ class _Chains:
         self.users = graph.users()
         self.makers = {value: node for node in graph.nodes for value in node.outputs}
 
-    def maker(self, value: Value, *names: str) -> Node | None:
-        """The node with one of `names` that makes `value`, perhaps by way of copies, for one reader alone."""
+    def maker(self, value: Value, *primitives: Primitive) -> Node | None:
+        """The node of one of `primitives` that makes `value`, perhaps by way of copies, for one reader alone."""
         node = self.makers.get(value)
         if node is None or len(self.users[value]) != 1 or value is not node.outputs[0]:
             return None
-        if node.primitive.name == "copy":
-            return self.maker(node.inputs[0], *names)
-        return node if node.primitive.name in names else None
+        if node.primitive is ops.copy:
+            return self.maker(node.inputs[0], *primitives)
+        return node if node.primitive in primitives else None
 
 
 def _is_activation(primitive: Primitive) -> bool:
@@ -40,7 +40,7 @@ def _is_activation(primitive: Primitive) -> bool:
 
 def _activated_norm(chains: _Chains, node: Node) -> tuple[Node, list[Node]] | None:
     """Batch norm and then an activation. Joined, the tensor between them is never stored."""
-    norm = chains.maker(node.inputs[0], "batch_norm") if len(node.inputs) == 1 else None
+    norm = chains.maker(node.inputs[0], ops.batch_norm) if len(node.inputs) == 1 else None
     if norm is None or not _is_activation(node.primitive) or node.outputs[0].spec != node.inputs[0].spec:
         return None
     attrs = {**norm.attrs, "activation": node.primitive, "settings": tuple(node.attrs.items())}
@@ -49,9 +49,9 @@ def _activated_norm(chains: _Chains, node: Node) -> tuple[Node, list[Node]] | No
 
 def _unscaled(chains: _Chains, value: Value) -> tuple[Value, float]:
     """A value and a constant factor whose product is `value`."""
-    node = chains.maker(value, "multiply", "divide")
+    node = chains.maker(value, ops.multiply, ops.divide)
     if node is not None:
-        is_product = node.primitive.name == "multiply"
+        is_product = node.primitive is ops.multiply
         for x, other in (node.inputs, node.inputs[::-1])[: 1 + is_product]:
             number = other.constant.item() if other.constant is not None and other.constant.size == 1 else 0
             if same(x.spec, value.spec) and 1e-9 < abs(number) < 1e9:
@@ -61,10 +61,10 @@ def _unscaled(chains: _Chains, value: Value) -> tuple[Value, float]:
 
 def _product_and_masks(chains: _Chains, scores: Value) -> tuple[Node, float, list[Value]] | None:
     """The product that `scores` are, its factor, and the mask that is added, if there is one."""
-    addition = chains.maker(scores, "add")
+    addition = chains.maker(scores, ops.add)
     for unmasked, *masks in (addition.inputs, addition.inputs[::-1]) if addition else [[scores]]:
         unscaled, scale = _unscaled(chains, unmasked)
-        product = chains.maker(unscaled, "matmul")
+        product = chains.maker(unscaled, ops.matmul)
         if product is not None and unscaled.spec == scores.spec:
             return product, scale, masks
     return None
@@ -72,7 +72,7 @@ def _product_and_masks(chains: _Chains, scores: Value) -> tuple[Node, float, lis
 
 def _attention(chains: _Chains, node: Node) -> tuple[Node, list[Node]] | None:
     """A product, which may be scaled and masked, its softmax, and a second product."""
-    softmax = chains.maker(node.inputs[0], "softmax") if node.primitive is ops.matmul else None
+    softmax = chains.maker(node.inputs[0], ops.softmax) if node.primitive is ops.matmul else None
     if softmax is None or softmax.attrs["axis"] != node.inputs[0].spec.ndim - 1:
         return None
     scores = softmax.inputs[0]

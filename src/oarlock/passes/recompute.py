@@ -15,10 +15,9 @@ from typing import Any
 from oarlock.core import flags
 from oarlock.core.symbolic.integers import hint
 from oarlock.ir.graph import Node, Value, aliases_input
-from oarlock.ops.norms import batch_norm_inference
+from oarlock.ops.norms import activated_batch_norm, batch_norm, batch_norm_inference
 
 _SOURCE, _SINK = "source", "sink"
-_CHEAP = {"layer_norm", "batch_norm_inference", "dropout", "random_uniform", "iota", "concat", "softmax"}
 
 
 def is_enabled() -> bool:
@@ -29,14 +28,14 @@ def is_enabled() -> bool:
 
 def _is_cheap(node: Node) -> bool:
     """Whether a node costs about one pass over its output. Random draws repeat, since their keys are inputs."""
-    return node.primitive.elementwise or aliases_input(node) or node.primitive.name in _CHEAP
+    return node.primitive.elementwise or aliases_input(node) or node.primitive.cheap
 
 
 def with_norms_split(nodes: Sequence[Node]) -> list[Node]:
     """Gets each batch norm's output from its statistics, by one pass, so that they need not be found again."""
     result = []
     for node in nodes:
-        if node.primitive.name not in ("batch_norm", "activated_batch_norm"):
+        if node.primitive not in (batch_norm, activated_batch_norm):
             result.append(node)
             continue
         out, *statistics = node.outputs

@@ -10,24 +10,25 @@ import numpy as np
 from oarlock import ops
 from oarlock.core import dims
 from oarlock.core.dims import Dim, Symbol
-from oarlock.core.primitive import PRIMITIVES, Primitive
+from oarlock.core.primitive import Primitive
 from oarlock.core.spec import Spec
 from oarlock.core.state import Attrs
 from oarlock.core.symbolic.integers import fixed, same, varies
 from oarlock.core.tensor import Tensor, as_sequence, new_tensor, promise
 from oarlock.ir.builder import Builder, bind_symbols, building
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
-from oarlock.ops import evaluator
+from oarlock.ir.intrinsics import read_size
+from oarlock.ops import evaluator, prims
 
 # What matters only to the tape or to a later write, and may go once the gradient has been taken.
-INERT = frozenset({"copy", "detach", "overwrite"})
+INERT: frozenset[Any] = frozenset({ops.copy, ops.detach, prims.overwrite})
 _MAX_FOLDED_GROWTH = 1024  # elements that a folded constant may have beyond those of its operands
 
 
 class Simplifier(Builder):
     """A builder that simplifies each node as it comes. Of the `INERT` primitives it drops those in `dropped`."""
 
-    def __init__(self, dropped: Collection[str] = INERT) -> None:
+    def __init__(self, dropped: Collection[Primitive] = INERT) -> None:
         super().__init__()
         self.dropped = dropped
         self._seen: dict[Any, Sequence[Value]] = {}
@@ -64,37 +65,39 @@ class Simplifier(Builder):
         return outputs
 
     def _shortened(self, primitive: Primitive, inputs: list[Value], attrs: Attrs, specs: Sequence[Spec]) -> Any:
-        name = primitive.name
-        if name in INERT:
-            return [inputs[-1]] if name in self.dropped or (name == "detach" and inputs[0].detached) else None
-        if name == "in_training":
+        if primitive in INERT:
+            return (
+                [inputs[-1]] if primitive in self.dropped or (primitive is ops.detach and inputs[0].detached) else None
+            )
+        if primitive is prims.in_training:
             return self.emit(ops.copy, inputs[:1], {}, specs)
         if not inputs or not specs:
             return None
         x, spec = inputs[0], specs[0]
         inner = x.producer if x.producer is not None and x.producer.primitive is primitive else None
-        if name == "transpose":
+        if primitive is prims.transpose:
             order = attrs["order"]
             if inner is not None:
                 order = tuple([inner.attrs["order"][axis] for axis in order])
                 return self.emit(primitive, [inner.inputs[0]], {"order": order}, specs)
             return [x] if order == tuple(range(len(order))) else None
-        if name in ("reshape", "broadcast_to") and inner is not None:
+        if primitive in (prims.reshape, prims.broadcast_to) and inner is not None:
             return self.emit(primitive, [inner.inputs[0]], attrs, specs)
-        if name in ("reshape", "broadcast_to", "sum_to") or (name == "slice" and set(attrs["steps"]) <= {1}):
+        is_run = primitive is ops.slice and set(attrs["steps"]) <= {1}
+        if is_run or primitive in (prims.reshape, prims.broadcast_to, prims.sum_to):
             return [x] if same(x.spec, spec) else None
-        if "copy" not in self.dropped:
+        if ops.copy not in self.dropped:
             return None
-        if name == "concat" and len(inputs) == 1:
+        if primitive is prims.concat and len(inputs) == 1:
             return [x]
-        if name in ("multiply", "divide") and same(x.spec, spec) and _is_constant(inputs[1], 1):
+        if primitive in (ops.multiply, ops.divide) and same(x.spec, spec) and _is_constant(inputs[1], 1):
             return [x]
-        if name == "power" and same(x.spec, spec) and _is_constant(inputs[1], 2):
+        if primitive is ops.power and same(x.spec, spec) and _is_constant(inputs[1], 2):
             return self.emit(ops.multiply, [x, x], {}, specs)
         return None
 
     def _folded(self, primitive: Primitive, inputs: list[Value], attrs: Attrs, specs: Sequence[Spec]) -> Any:
-        if not specs or any(value.constant is None for value in inputs) or primitive.name == "broadcast_to":
+        if not specs or any(value.constant is None for value in inputs) or primitive.repeats:
             return None
         sizes = (*attrs.values(), *[spec.dims for spec in specs])
         if next(dims.symbols_in(sizes), None) is not None or varies(sizes):
@@ -116,7 +119,7 @@ class Simplifier(Builder):
         if value not in self.inputs and all(_is_closed(node) for node in nodes):
             return int(evaluator.HostBackend().plan(Graph([], nodes, [value]), [])()[0].item())
         symbol = dims.unknown()
-        super().emit(PRIMITIVES["read_size"], [value], {"symbol": symbol}, ())
+        super().emit(read_size, [value], {"symbol": symbol}, ())
         return symbol
 
 
@@ -135,7 +138,7 @@ class Rewrite:
     def __init__(
         self,
         graph: Graph,
-        dropped: Collection[str] = INERT,
+        dropped: Collection[Primitive] = INERT,
         specs: Sequence[Spec] | None = None,
         bindings: dims.Bindings | None = None,
     ) -> None:
@@ -173,7 +176,7 @@ class Rewrite:
         builder = self.builder
         for node in self.graph.nodes:
             outputs = self.replacement(node)
-            if outputs is None and node.primitive.name == "read_size":
+            if outputs is None and node.primitive is read_size:
                 self.bindings[node.binds[0]] = builder.size_in(self.new(node.inputs[0]))
                 continue
             if outputs is None:
@@ -185,5 +188,5 @@ class Rewrite:
         return Graph(builder.inputs, needed_nodes(builder.nodes, results), results, self.graph.writes)
 
 
-def simplify(graph: Graph, dropped: Collection[str] = INERT) -> Graph:
+def simplify(graph: Graph, dropped: Collection[Primitive] = INERT) -> Graph:
     return Rewrite(graph, dropped).run()

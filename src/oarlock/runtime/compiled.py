@@ -39,7 +39,7 @@ class _Variant:
             self.gradient = None
         if self.gradient is not None:
             graph = self.gradient.forward
-        is_simple = graph is self.graph and INERT.isdisjoint([node.primitive.name for node in graph.nodes])
+        is_simple = graph is self.graph and INERT.isdisjoint([node.primitive for node in graph.nodes])
         self.forward = Executable(graph if is_simple else simplify(graph))
         self._backwards: dict[tuple[bool, ...], tuple[Backward, Executable]] = {}
 

@@ -18,6 +18,8 @@ from oarlock.core.state import grad_mode, state
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import Builder, bind_symbols, current, trace
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
+from oarlock.ir.intrinsics import read_size
+from oarlock.ops import prims
 from oarlock.ops.sampling import generator_state
 from oarlock.ops.stacks import LazyStack, append_rows, realised
 from oarlock.ops.writing import record_write
@@ -176,7 +178,7 @@ def _closed(regions: Sequence[Graph]) -> tuple[list[Graph], list[Tensor]]:
     for region in regions:
         inputs = [Value(operand.spec, detached=True) for operand in operands]
         reads = [
-            Node(PRIMITIVES["read_size"], [value], {"symbol": dims.of_symbol(symbol)}, (), (symbol,))
+            Node(read_size, [value], {"symbol": dims.of_symbol(symbol)}, (), (symbol,))
             for value, symbol in zip(inputs, free)
         ]
         nodes = needed_nodes([*reads, *region.nodes], region.outputs)
@@ -276,9 +278,9 @@ def _append_lazily(body: Graph) -> None:
     for value, result in zip(body.inputs, body.outputs):
         joins = []
         while value is not result and len(users[value]) == 1 and (node := users[value][0]) is not None:
-            if node.primitive.name == "concat" and node.attrs["axis"] == 0 and node.inputs[0] is value:
+            if node.primitive is prims.concat and node.attrs["axis"] == 0 and node.inputs[0] is value:
                 joins.append(node)
-            elif node.primitive.name not in ("copy", "detach"):
+            elif node.primitive not in (ops.copy, ops.detach):
                 break
             value = node.outputs[0]
         for node in joins if value is result else ():

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from oarlock import ops
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import building, replay
 from oarlock.ir.graph import Graph, Node, Value, aliases_input, needed_nodes
@@ -29,7 +30,7 @@ class Differentiated:
         """`needs` tells the inputs that want a gradient. No gradient comes in through the `silent` outputs."""
         self.lock = threading.RLock()  # for recording, and for work on the sizes of what was recorded
         # Copies stay, since they are what lets a user change the original before the backward pass.
-        self._builder = builder = Simplifier(dropped=("detach",))
+        self._builder = builder = Simplifier(dropped=(ops.detach,))
         with building(builder):
             self._inputs = [builder.input(value.spec, needed) for value, needed in zip(graph.inputs, needs)]
             self._outputs = replay(graph, self._inputs)

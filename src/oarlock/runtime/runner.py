@@ -12,6 +12,7 @@ from oarlock.core.state import outside_lazy_trace, routed, state
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import Replay, replay
 from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ir.intrinsics import read_size, sizes
 from oarlock.ops.stacks import LazyStack, append_rows, read_row, realised, write_row
 from oarlock.ops.writing import record_write
 from oarlock.passes import prepare
@@ -19,7 +20,7 @@ from oarlock.runtime.compiled import finish_write
 from oarlock.runtime.pausing import collector_paused
 from oarlock.runtime.segments import Segment
 
-_MOVES = ("copy", "detach")
+_MOVES = (ops.copy, ops.detach)
 
 
 class _Run(Replay):
@@ -33,8 +34,8 @@ class _Run(Replay):
     def call(self, node: Node) -> Any:
         if (rule := node.primitive.on_stacks) is not None:
             return rule(*map(self.tensor, node.inputs), **node.attrs)
-        if node.primitive.name in _MOVES and isinstance(stack := self.tensor(node.inputs[0]), LazyStack):
-            return (stack.detached() if node.primitive.name == "detach" else stack,)
+        if node.primitive in _MOVES and isinstance(stack := self.tensor(node.inputs[0]), LazyStack):
+            return (stack.detached() if node.primitive is ops.detach else stack,)
         self.realise(node.inputs)
         return super().call(node)
 
@@ -49,18 +50,18 @@ def _changes_each_round(node: Node, read: set[Symbol], lengths: set[Symbol]) -> 
 
     Such a slice runs as a view on the tape, where its gradient costs as much as the slice, and not as the whole.
     """
-    if node.primitive.name in ("slice", "update_slice"):
+    if node.primitive in (ops.slice, ops.update_slice):
         return not read.isdisjoint(dims.symbols_in(node.attrs["starts"]))
-    return node.primitive.name == "sizes" and not lengths.isdisjoint(node.used_symbols())
+    return node.primitive is sizes and not lengths.isdisjoint(node.used_symbols())
 
 
 def _passing_on(graph: Graph) -> set[Node]:
     """The copies and detaches that only hand what may be a tensor array, or what a slice reads, to a step in Python."""
     users, found = graph.users(), set()
     for node in reversed(graph.nodes):
-        if node.primitive.name not in _MOVES or not node.inputs[0].spec.ndim:
+        if node.primitive not in _MOVES or not node.inputs[0].spec.ndim:
             continue
-        is_free = node.primitive.name == "detach"
+        is_free = node.primitive is ops.detach
         if (is_free or not dims.all_known(node.inputs[0].spec.dims[0])) and all(
             user is None or user in found or user.primitive.interpreted or (is_free and user.primitive is ops.slice)
             for user in users[node.outputs[0]]
@@ -91,8 +92,8 @@ def _cut(graph: Graph, apart: Collection[Node]) -> list[Node | list[Node]]:
             parts.insert(len(parts) - bool(parts and isinstance(parts[-1], list)), node)
             continue
         derived = all(value.constant is not None or value in from_shapes for value in node.inputs)
-        reads_data = node.binds and not (derived and primitive.name == "read_size")
-        if reads_data and primitive.name == "read_size":
+        reads_data = node.binds and not (derived and primitive is read_size)
+        if reads_data and primitive is read_size:
             read.update(node.binds)
         if is_apart or reads_data or primitive.interpreted or (primitive.stateful and primitive is not ops.next_key):
             parts.append(node)
@@ -139,7 +140,7 @@ class Runner:
             with collector_paused():
                 graph = prepare(self.graph)
             parts = _cut(graph, _picks(graph) if picks_apart else ())
-            whole = not any(isinstance(part, Node) and part.primitive.name not in _MOVES for part in parts)
+            whole = not any(isinstance(part, Node) and part.primitive not in _MOVES for part in parts)
             self._ready[picks_apart] = graph, Segment(graph) if whole else None, _steps(graph, parts)
         return self._ready[picks_apart]
 

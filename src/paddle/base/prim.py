@@ -10,6 +10,7 @@ from oarlock.core import flags
 from oarlock.core.primitive import Primitive
 from oarlock.core.state import Attrs, Filter, Route, backward_filters, routed, state
 from oarlock.core.tensor import Tensor
+from oarlock.ops import prims
 from oarlock.passes import recompute
 
 # Paddle's names for primitives that it calls otherwise.
@@ -46,7 +47,9 @@ def expands(primitive: Primitive, side: str) -> bool:
         return False
     name, kept = paddle_name(primitive), prim_config[f"{side}_blacklist"]
     return (
-        primitive.name not in ("overwrite", "sum_to") and name not in kept and name.removeprefix("pd_op.") not in kept
+        primitive not in (prims.overwrite, prims.sum_to)
+        and name not in kept
+        and name.removeprefix("pd_op.") not in kept
     )
 
 

@@ -25,8 +25,6 @@ from paddle.static.testing_form import for_testing
 from paddle.tensor import exchange
 from paddle.tensor.placing import move_in_place
 
-_MAX_PLANS = 32
-
 
 @collector_paused()
 def graph_of(program: Program, fetches: Sequence[Tensor], *, trains: bool = True) -> tuple[Graph, list[Tensor]]:
@@ -198,9 +196,7 @@ class Executor:
         plan = program.plans.get(key)
         if plan is None:
             graph, variables = graph_of(program, fetches, trains=trains)
-            if len(program.plans) >= _MAX_PLANS:
-                program.plans.clear()
-            plan = program.plans[key] = Runner(graph), variables
+            plan = program.plans.put(key, (Runner(graph), variables))
         return plan
 
     def train_from_dataset(

@@ -188,9 +188,9 @@ class DistMultiTrainer(TrainerDesc):
                 *devices,
                 *[x.ssa or x.name for x in self.fetches],
             )
-            if key not in program.plans:
-                program.plans[key] = _Pipeline(Stages(program, self.fetches, devices), devices, executor.place)
-            pipeline = program.plans[key]
+            pipeline = program.plans.get(key) or program.plans.put(
+                key, _Pipeline(Stages(program, self.fetches, devices), devices, executor.place)
+            )
             for batches, feeds in enumerate(self._steps(dataset, pipeline.team), 1):
                 self.report(batches, pipeline.step(feeds, scope), scope)
             world_team().perform("finish, having no more batches")

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from oarlock.core.caches import BoundedCache
 from oarlock.core.state import routed
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import replay
@@ -17,6 +18,8 @@ from oarlock.ops.writing import record_write
 from paddle.base.parameters import EagerParamBase
 from paddle.static.recording import Context, ProgramBuilder
 from paddle.static.scope import Scope, global_scope
+
+_MAX_PLANS = 32
 
 
 def is_parameter(var: Any) -> bool:
@@ -100,7 +103,7 @@ class Program:
         self.state: dict[str, Tensor] = {}  # the persistable variables. A scope has their values, by name.
         self.initial: dict[str, Tensor] = {}  # those that this program sets, as a startup program
         self.is_test = False
-        self.plans: dict[Any, Any] = {}
+        self.plans: BoundedCache[Any, Any] = BoundedCache(_MAX_PLANS)
         self._random_seed = 0
 
     def adopt(self, tensor: Tensor) -> None:
@@ -200,7 +203,7 @@ class Program:
         if builder.before_optimizer is not None:
             builder.written = dict(builder.before_optimizer)
         self.state = {name: tensor for name, tensor in self.state.items() if not is_belong_to_optimizer(tensor)}
-        self.is_test, self.plans = True, {}
+        self.is_test, self.plans = True, BoundedCache(_MAX_PLANS)
 
     def clone(self, for_test: bool = False) -> Program:
         """A program that grows apart from this one. The variables made so far mean the same in both."""

@@ -22,12 +22,15 @@ from oarlock.core.symbolic.integers import Integer, SizeTrace, maximum
 from oarlock.ir.graph import Graph, Node, Value, aliases_input
 from oarlock.ir.planning import Planner, single_call
 from oarlock.ir.sizing import with_sizes
+from oarlock.ops import prims
 from oarlock.ops.evaluator import HostBackend, node_launcher
+from oarlock.ops.group_norms import running_statistics
+from oarlock.ops.softmaxes import cross_entropy, cross_entropy_grad
 
 # Work whose tensors all have fewer elements is left to NumPy: a kernel could never repay its compilation.
 _DEFAULT_THRESHOLD = 4096
 _smallest_compiled = int(os.environ.get("OARLOCK_KERNEL_THRESHOLD") or _DEFAULT_THRESHOLD)
-_IN_EVERY_STEP = ("cross_entropy", "cross_entropy_grad", "running_statistics")
+_IN_EVERY_STEP = (cross_entropy, cross_entropy_grad, running_statistics)
 
 
 @contextmanager
@@ -54,7 +57,7 @@ def _lowering() -> ModuleType:
 def _always_repays(node: Node) -> bool:
     """Each training step runs these; they take NumPy dozens of calls, and one kernel serves every shape."""
     primitive = node.primitive
-    is_routine = primitive.group_size > 0 or primitive.name in _IN_EVERY_STEP
+    is_routine = primitive.group_size > 0 or primitive in _IN_EVERY_STEP
     return is_routine and _smallest_compiled <= _DEFAULT_THRESHOLD and node.inputs[0].spec.dtype is dtypes.float32
 
 
@@ -139,7 +142,7 @@ class CpuBackend(HostBackend):
 
 
 def _is_free_view(node: Node, arrays: Sequence[Any]) -> bool:
-    if not aliases_input(node) or node.primitive.name != "reshape":
+    if not aliases_input(node) or node.primitive is not prims.reshape:
         return aliases_input(node)
     strides = tuple([stride // arrays[0].itemsize for stride in arrays[0].strides])
     return node.primitive.restride(arrays[0].shape, strides, **node.attrs) is not None  # type: ignore[misc]

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+from oarlock import ops
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.compiler import inlining
 from oarlock.compiler.centred_sums import drop_centred_sums
 from oarlock.compiler.formulas import is_expressible
-from oarlock.compiler.fusion import REDUCTIONS, Target, fuse
+from oarlock.compiler.fusion import Target, fuse
 from oarlock.compiler.slice_sums import join_slice_sums
 from oarlock.core import dtypes
 from oarlock.core.primitive import Primitive
 from oarlock.ir.builder import decomposition, with_fresh_outputs
 from oarlock.ir.graph import Graph, Node, Value, aliases_input
+from oarlock.ops import prims
 from oarlock.passes.simplify import INERT, simplify
-
-_TAKE_HALVES = ("concat", "update_slice", "gather", "cpu_update")
 
 # Any optimizer's step, so that one lowering serves them all.
 update = Primitive(
@@ -22,6 +22,7 @@ update = Primitive(
     infer=lambda *specs, step, **attrs: step.infer(*specs, **attrs),
     decompose=lambda *inputs, step, **attrs: step.decompose(*inputs, **attrs),
 )
+_TAKE_HALVES = (prims.concat, ops.update_slice, ops.gather, update)
 
 
 def prefers_decomposition(node: Node) -> bool:
@@ -38,7 +39,7 @@ def _computes_on_halves(node: Node) -> bool:
         return False
     if primitive.elementwise:
         return inlining.is_arithmetic_on_halves(node)
-    return (primitive.name in LOWERINGS or primitive.name in REDUCTIONS) and primitive.name not in _TAKE_HALVES
+    return (primitive.name in LOWERINGS or primitive.reduces) and primitive not in _TAKE_HALVES
 
 
 def _expansion(node: Node) -> Graph | None:
@@ -48,14 +49,13 @@ def _expansion(node: Node) -> Graph | None:
         return Graph(inputs, [general], general.outputs)
     if _computes_on_halves(node):
         return inlining.widened(node)
-    name = node.primitive.name
-    if name in LOWERINGS or name in REDUCTIONS or is_expressible(node):
+    if node.primitive.name in LOWERINGS or node.primitive.reduces or is_expressible(node):
         return None
     if (counted := inlining.from_positions(node)) or not prefers_decomposition(node):
         return counted
     parts = decomposition(node)
     # Gradients taken inside a decomposition leave copies behind.
-    return with_fresh_outputs(simplify(parts)) if any(part.primitive.name in INERT for part in parts.nodes) else parts
+    return with_fresh_outputs(simplify(parts)) if any(part.primitive in INERT for part in parts.nodes) else parts
 
 
 def optimize(graph: Graph) -> Graph:

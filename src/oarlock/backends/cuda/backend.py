@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from cupy import cuda
 
+from oarlock import ops
 from oarlock.backends import interface
 from oarlock.backends.cuda import compiler, dnn, kernels, passes
 from oarlock.backends.cuda.blas import Blas
@@ -24,12 +25,14 @@ from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import Target, fuse, fused_map
 from oarlock.core.arrays import DeviceArray
 from oarlock.core.backend import Launcher, MemoryUse, Properties
+from oarlock.core.caches import BoundedCache
 from oarlock.core.devices import DeviceError
 from oarlock.core.primitive import Primitive
 from oarlock.core.state import Attrs
 from oarlock.ir.graph import Graph, Node
 from oarlock.ir.planning import single_call
 
+_MAX_LAUNCHES = 4096
 _LEAST_REPLAYED = 16  # steps; a shorter plan does not repay the memory that a CUDA graph holds
 
 
@@ -88,7 +91,7 @@ class CudaBackend(DeviceBackend):
         properties = self.properties()
         self.architecture = 10 * properties.major + properties.minor
         self.functions: dict[str, int] = {}  # by their source
-        self.launches: dict[Any, Launch] = {}
+        self.launches: BoundedCache[Any, Launch] = BoundedCache(_MAX_LAUNCHES)
         self._uploads: deque[tuple[Any, Any]] = deque()  # an event, and the pinned memory in use until it
         self._uploading, self._capturing = threading.Lock(), threading.Lock()
         self._capture_stream = cuda.Stream(non_blocking=True)
@@ -203,7 +206,7 @@ class CudaBackend(DeviceBackend):
         name = node.primitive.name
         if name in dnn.CALLS:
             return self.dnn.kernel(node)
-        if name == "matmul":
+        if node.primitive is ops.matmul:
             return self.blas.matmul(node)
         return kernels.GENERATED[name](self, node) if name in kernels.GENERATED else None
 

@@ -14,10 +14,12 @@ from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.arrays import DeviceArray, Ints
 from oarlock.core.backend import Launcher
+from oarlock.core.caches import BoundedCache
 from oarlock.core.spec import Spec
 from oarlock.core.strides import channels_last, dense_strides
 from oarlock.ir.builder import trace
 from oarlock.ir.graph import Node
+from oarlock.ops import prims
 from oarlock.ops.functions import rsqrt
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 _TYPES = {"float32": "FLOAT", "float16": "HALF", "bfloat16": "BFLOAT16"}
 _MAX_GRAPHS = 2048
+_NORMS, _NORM_GRADS = (ops.batch_norm, ops.layer_norm), (prims.batch_norm_grad, prims.layer_norm_grad)
 
 
 class Port(NamedTuple):
@@ -177,7 +180,7 @@ class _Built(NamedTuple):
 class Dnn:
     def __init__(self, gpu: CudaBackend) -> None:
         self.gpu, self.lock = gpu, threading.Lock()
-        self.built: dict[Any, _Built | None] = {}
+        self.built: BoundedCache[Any, _Built | None] = BoundedCache(_MAX_GRAPHS)
 
     @functools.cached_property
     def handle(self) -> Any:
@@ -207,10 +210,8 @@ class Dnn:
         key = node.primitive, *[value.spec for value in node.inputs], *node.attrs.items()
         with self.lock:
             if key not in self.built:
-                if len(self.built) >= _MAX_GRAPHS:
-                    self.built.clear()
                 self.gpu.stream()
-                self.built[key] = None if (call := call_of(node)) is None else self.build(node, call)
+                self.built.put(key, None if (call := call_of(node)) is None else self.build(node, call))
             return self.built[key]
 
     def _empty(self, port: Port) -> DeviceArray:
@@ -240,12 +241,12 @@ class Dnn:
                 built.graph.execute(dict(zip(built.tensors, addresses)), workspace.ptr, handle=self.handle)
             return outputs[: len(node.outputs)]
 
-        return self._with_variances(node, launch) if "norm" in node.primitive.name else launch
+        return self._with_variances(node, launch) if node.primitive in _NORMS + _NORM_GRADS else launch
 
     def _with_variances(self, node: Node, launch: Launcher) -> Launcher:
         """Our norms keep the variance, where cuDNN keeps the inverse of the standard deviation."""
         epsilon = node.attrs["epsilon"]
-        if node.primitive.name.endswith("_grad"):
+        if node.primitive in _NORM_GRADS:
             invert = self.gpu.plain(trace(lambda variance: rsqrt(variance + epsilon), [node.inputs[-1].spec]))
             return lambda *arrays: launch(*arrays[:-1], *invert(arrays[-1]))
         restore = self.gpu.plain(trace(lambda x: ops.maximum(1 / (x * x) - epsilon, 0), [node.outputs[-1].spec]))

@@ -18,8 +18,6 @@ from oarlock.ir.graph import Node
 if TYPE_CHECKING:
     from oarlock.backends.cuda.backend import CudaBackend
 
-_MAX_LAUNCHES = 4096
-
 
 def _layout(arrays: Sequence[DeviceArray]) -> tuple[Any, ...]:
     return tuple([(array.strides, array.memory is None) for array in arrays])
@@ -30,10 +28,8 @@ def run_body(gpu: CudaBackend, body: source.Body, operands: Sequence[DeviceArray
     if operands[-1].size:
         key = body, operands[-1].shape, extra, _layout(operands)
         if (launch := gpu.launches.get(key)) is None:
-            if len(gpu.launches) >= _MAX_LAUNCHES:
-                gpu.launches.clear()
             order = geometry.visiting_order(operands[-1].shape, operands[::-1])
-            launch = gpu.launches[key] = geometry.map_launch(body, operands, order, extra)
+            launch = gpu.launches.put(key, geometry.map_launch(body, operands, order, extra))
         gpu.launch(launch, operands)
 
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from oarlock import ops
 from oarlock.compiler import inlining
-from oarlock.compiler.fusion import REDUCTIONS
 from oarlock.core import dtypes
 from oarlock.core.dims import all_known
 from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Graph, Node
+from oarlock.ops import prims
 from oarlock.ops.windows import per_channel
 
 
@@ -21,20 +21,20 @@ def _bias_apart(node: Node, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
 
 def _first_extreme(node: Node, x: Tensor) -> Tensor:
     axis, size = node.attrs["axis"], x.dims[node.attrs["axis"]]
-    extreme = (ops.reduce_max if node.primitive.name == "argmax" else ops.reduce_min)(x, axis, True)
+    extreme = (ops.reduce_max if node.primitive is prims.argmax else ops.reduce_min)(x, axis, True)
     places = ops.reshape(ops.iota(size, dtypes.int64), replaced((1,) * x.ndim, axis, size))
     return ops.reduce_min(ops.where(ops.equal(x, extreme) | ops.isnan(x), places, size), axis)  # type: ignore[no-any-return]
 
 
 def rewritten(node: Node) -> Graph | None:
-    name = node.primitive.name
+    primitive = node.primitive
     if not node.outputs or not all_known(*node.outputs[0].spec.dims):
         return None
-    is_sum = name in REDUCTIONS or (name == "scatter" and node.attrs["add"])
+    is_sum = primitive.reduces or (primitive is ops.scatter and node.attrs["add"])
     if inlining.is_arithmetic_on_halves(node) or (is_sum and inlining.reads_halves(node)):
         return inlining.widened(node)
-    if name in ("conv", "conv_transpose") and len(node.inputs) == 3:
+    if primitive in (ops.conv, ops.conv_transpose) and len(node.inputs) == 3:
         return inlining.traced(node, partial(_bias_apart, node))
-    if name in ("argmax", "argmin"):
+    if primitive in (prims.argmax, prims.argmin):
         return inlining.traced(node, partial(_first_extreme, node))
     return inlining.from_positions(node)

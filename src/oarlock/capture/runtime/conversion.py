@@ -8,6 +8,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from oarlock import ops
 from oarlock.capture.runtime.aliases import Aliases
 from oarlock.capture.statistics import users_line
 from oarlock.core import views
@@ -59,10 +60,10 @@ class Conversion:
         """Paddle refuses in-place operators across views, unless an environment variable says not to."""
         if os.environ.get(_ALLOW_VIEW_UPDATES, "0") != "0":
             return
-        if target.origin is not None and target.origin.primitive.name != "detach":
+        if target.origin is not None and target.origin.primitive is not ops.detach:
             raise ConversionError("an in-place operator cannot change a view; take a copy with paddle.assign first")
         for view in views.live_views(target):
-            if view.buffer is None and view.origin is not None and view.origin.primitive.name != "detach":
+            if view.buffer is None and view.origin is not None and view.origin.primitive is not ops.detach:
                 view.recorder = _ChangedView()  # type: ignore[assignment]
 
 

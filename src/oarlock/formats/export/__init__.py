@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from oarlock import ops
 from oarlock.core.spec import Spec
 from oarlock.core.state import grad_mode, routed
 from oarlock.core.tensor import Tensor
@@ -56,7 +57,7 @@ def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], con
         raise ExportError(
             f"The model can't be exported: its branches and loops are nested more than {MAX_NESTING} deep"
         )
-    graph, writer = simplify(graph, dropped=("copy",)), Writer()
+    graph, writer = simplify(graph, dropped=(ops.copy,)), Writer()
     arrays = {port.name: port.array for port in ports if port.array is not None}
     with routed(writer), grad_mode(False), np.errstate(all="ignore"):
         inputs = [_declared(writer, port, value.spec) for port, value in zip(ports, graph.inputs, strict=True)]

@@ -13,6 +13,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.export.arithmetic import on_wide_integers
 from oarlock.formats.export.pir import f64
 from oarlock.formats.export.writer import Writer, entry
+from oarlock.ops import prims
 
 Specs = tuple[Spec, ...]
 _SCRATCH = Spec((-1,), dtypes.uint8)
@@ -20,7 +21,7 @@ _SCRATCH = Spec((-1,), dtypes.uint8)
 
 def _unswapped(x: Tensor) -> tuple[Tensor, bool]:
     last, origin = x.ndim - 1, x.ssa
-    is_swapped = origin.primitive == "transpose" and origin.attrs["order"] == (*range(last - 1), last, last - 1)
+    is_swapped = origin.primitive is prims.transpose and origin.attrs["order"] == (*range(last - 1), last, last - 1)
     return (origin.inputs[0], True) if is_swapped else (x, False)
 
 

@@ -15,6 +15,8 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.export.arithmetic import on_wide_integers
 from oarlock.formats.export.pir import ANY_PLACE, i64
 from oarlock.formats.export.writer import Writer, entry, fill_of
+from oarlock.ir import intrinsics
+from oarlock.ops import prims
 from oarlock.ops.complexes import imag, make_complex, real
 
 _TO_THE_END = 2**31 - 1
@@ -36,11 +38,11 @@ def iota(writer: Writer, out: Spec, *, size: Dim, dtype: dtypes.DType) -> Tensor
 @entry("reshape")
 def reshape(writer: Writer, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
     origin = x.ssa
-    if origin.primitive == "sizes" and not dims:
+    if origin.primitive is intrinsics.sizes and not dims:
         return writer.size(origin.attrs["dims"][0])
     if origin.constant is not None and sym.all_known(*dims):
         return ops.constant(origin.constant.reshape(dims))
-    x = origin.inputs[0] if origin.primitive == "reshape" else x
+    x = origin.inputs[0] if origin.primitive is prims.reshape else x
     if x.dims == dims:
         return x
     if sum(not sym.all_known(size) for size in dims) == 1:
@@ -167,7 +169,7 @@ def wrap_index(writer: Writer, out: Spec, index: Tensor, **attrs: Any) -> Tensor
 @on_wide_integers
 def gather(writer: Writer, out: Spec, x: Tensor, index: Tensor, *, axis: int) -> Tensor:
     origin = index.ssa
-    if origin.primitive == "wrap_index" and origin.attrs["size"] == x.dims[axis]:  # these operators check it themselves
+    if origin.primitive is ops.wrap_index and origin.attrs["size"] == x.dims[axis]:  # these operators check it anyway
         if (x.ndim, axis) == (2, 0) and x.dtype.is_float and not origin.attrs["negative"]:
             ids = ops.cast(origin.inputs[0], dtypes.int64)
             return writer.operator("embedding", [ids, x], out, padding_idx=i64(-1), sparse=False)

@@ -25,8 +25,10 @@ from oarlock.core.state import Attrs
 from oarlock.core.tensor import NoDataError, Tensor, as_sequence, promise
 from oarlock.formats.export import pir
 from oarlock.formats.export.pir import ANY_PLACE, f64, i64, int_array
+from oarlock.ir import intrinsics
 from oarlock.ir.builder import Replay
 from oarlock.ir.graph import Graph, Node
+from oarlock.ops import prims
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -53,7 +55,7 @@ class Origin:
 
     result: pir.Result | None = None
     constant: np.ndarray | None = None
-    primitive: str = ""  # the call that gave it, so that an entry can take two steps as one
+    primitive: Primitive | None = None  # the call that gave it, so that an entry can take two steps as one
     inputs: Sequence[Tensor] = ()
     attrs: Attrs = field(default_factory=dict)
 
@@ -61,7 +63,7 @@ class Origin:
 def fill_of(x: Tensor) -> Any:
     """The number in each element of `x`, if that is known, and a float64 can hold it."""
     origin = x.ssa
-    if origin.primitive == "broadcast_to":
+    if origin.primitive is prims.broadcast_to:
         return fill_of(origin.inputs[0])
     array = origin.constant
     if array is None or not array.size or not _fits_float64(array):
@@ -95,7 +97,7 @@ class Writer:
             for result in filter(None, [x.ssa.result for x in as_sequence(results)]):
                 result.has_gradient = False
         if isinstance(results, Tensor) and all(results.ssa is not x.ssa for x in inputs):
-            origin = Origin(results.ssa.result, results.ssa.constant, primitive.name, inputs, attrs)
+            origin = Origin(results.ssa.result, results.ssa.constant, primitive, inputs, attrs)
             return promise(self, origin, results.spec)
         return results
 
@@ -207,7 +209,7 @@ class Writer:
 
     def name_size(self, x: Tensor) -> Dim:
         """The one integer in `x`, as a size."""
-        if x.ssa.primitive == "sizes":
+        if x.ssa.primitive is intrinsics.sizes:
             return x.ssa.attrs["dims"][0]
         if x.ssa.constant is not None:
             return int(x.ssa.constant.item())
@@ -259,7 +261,7 @@ class _Playing(Replay):
 
     def call(self, node: Node) -> Any:
         primitive, inputs = node.primitive, [self.tensor(value) for value in node.inputs]
-        if primitive.name == "read_size":
+        if primitive is intrinsics.read_size:
             self.bindings[node.binds[0]] = self.writer.name_size(inputs[0])
             return ()
         if primitive.auxiliary and primitive.decompose and any(self.users[value] for value in node.outputs[1:]):

@@ -12,10 +12,12 @@ from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.dims import Dim, Dims
 from oarlock.core.dtypes import DType
+from oarlock.core.primitive import Primitive
 from oarlock.core.tensor import Tensor, promise
 from oarlock.formats.tensor_records import DTYPE_OF_CODE
 from oarlock.ir.builder import current
 from oarlock.ir.graph import Value
+from oarlock.ops import prims
 
 MAX_LIST = 4096  # of sizes or axes
 
@@ -39,16 +41,17 @@ def items(x: Any) -> list[Any]:
     if (array := known_array(x)) is not None:
         return array.reshape(-1).tolist()
     node = x.ssa.producer
-    if node is not None and x.ndim <= 1 and _only_gathers(node.primitive.name, x, node.inputs):
+    if node is not None and x.ndim <= 1 and _only_gathers(node.primitive, x, node.inputs):
         assert x.recorder is not None
         return items([promise(x.recorder, value, value.spec) for value in node.inputs])
     flat = ops.reshape(x, (x.spec.size,))
     return [ops.reshape(ops.narrow(flat, 0, at, 1), ()) for at in range(x.spec.size)] if x.ndim else [x]
 
 
-def _only_gathers(name: str, x: Tensor, inputs: Any) -> bool:
+def _only_gathers(primitive: Primitive, x: Tensor, inputs: Any) -> bool:
     """A list of sizes often mixes known ones with computed ones, and the known ones are worth keeping."""
-    return name in ("concat", "reshape") or (name == "cast" and x.dtype.kind == inputs[0].spec.dtype.kind == "i")
+    is_integer_cast = primitive is prims.cast and x.dtype.kind == inputs[0].spec.dtype.kind == "i"
+    return is_integer_cast or primitive in (prims.concat, prims.reshape)
 
 
 def as_size(item: Any) -> Dim:

@@ -27,10 +27,11 @@ from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ir.builder import Builder, building
 from oarlock.ir.graph import Graph, Value, memory_root, needed_nodes
 from oarlock.ir.sizing import sizer
+from oarlock.ops import prims
 from oarlock.passes.simplify import simplify
 from oarlock.runtime.executable import Executable, SizedExecutable
 
-_WHOLE_VIEWS = ("reshape", "transpose", "broadcast_to")
+_WHOLE_VIEWS = (prims.reshape, prims.transpose, prims.broadcast_to)
 
 
 def fitted(grad: Tensor, spec: Spec) -> Tensor:
@@ -62,10 +63,10 @@ class _Views:
 def _peeled(value: Value, grads: Sequence[Value]) -> tuple[Value, _Views | None]:
     """A result as the value to compute and the views to take of it afterwards."""
     root, nodes = value, []
-    while root.producer is not None and root.producer.primitive.name in _WHOLE_VIEWS:
+    while root.producer is not None and root.producer.primitive in _WHOLE_VIEWS:
         nodes.append(root.producer)
         root = root.producer.inputs[0]
-    if nodes and (root in grads or any(node.primitive.name == "broadcast_to" for node in nodes)):
+    if nodes and (root in grads or any(node.primitive.repeats for node in nodes)):
         return root, _Views([(node.primitive, node.attrs) for node in nodes[::-1]], value.spec)
     return value, None
 
@@ -150,7 +151,7 @@ def _record(
     if any(each.binds or each.primitive.stateful or each.primitive.interpreted for each in graph.nodes):
         return None
     graph = simplify(graph)
-    slices = [each.outputs[0] for each in graph.nodes if each.primitive.name == "slice"]
+    slices = [each.outputs[0] for each in graph.nodes if each.primitive is ops.slice]
     if any(memory_root(value) in graph.inputs for value in graph.outputs if value in slices):
         return None  # the rules give parts of a gradient as views
     reached = [grad is not None for grad in results]
