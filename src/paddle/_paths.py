@@ -90,6 +90,7 @@ PATHS = {
     "functional": "tensor",
     "nn.initializer.lazy_init": "base.parameters",
     "nn.loss": "nn.layer.loss",
+    "pir": "static",
     "pir.core": "static",
     "static.nn.common": "static.nn static",
     "static.nn.metric": "static",

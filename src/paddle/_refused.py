@@ -27,6 +27,7 @@ REFUSED = {
     f"{_FLEET}.layers.mpu": (_PARALLEL, ""),
     f"{_FLEET}.layers": (_PARALLEL, ""),
     "nn.quant": ("quantisation", "llm_int8_linear weight_dequantize weight_only_linear weight_quantize"),
+    "sparse": ("sparse tensors", "coalesce matmul sparse_coo_tensor sparse_csr_tensor transpose"),
     "nn.quant.format": ("quantisation", "ConvertibleQuantedLayer"),
     "distributed.communication.reduce": (_PARALLEL, "_get_reduce_op"),
     f"{_FLEET}.model": (_PARALLEL, "PipelineParallel"),

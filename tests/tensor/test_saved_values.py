@@ -111,6 +111,14 @@ def test_a_second_order_gradient_uses_the_old_values():
     assert paddle.grad(slope, x)[0].item() == 12
 
 
+@pytest.mark.parametrize("size", [1, 50_000])
+def test_set_value_changes_a_coefficient_for_a_pending_backward_pass(size):
+    weights, x = paddle.ones([2]), paddle.ones([size], requires_grad=True)
+    loss = (weights[0] * x).sum()
+    weights[0].set_value(paddle.to_tensor(5.0))
+    assert (loss.item(), paddle.grad(loss, x)[0].mean().item()) == (size, 5)
+
+
 def test_a_broadcast_of_a_tensor_is_kept_too():
     x, factor = paddle.to_tensor([1.0, 1.0], stop_gradient=False), paddle.to_tensor([3.0])
     out = x * ops.broadcast_to(factor, (2,))

@@ -151,14 +151,14 @@ def lay_out(tensor: Tensor) -> None:
     group.base, group.is_row_major = base, True
 
 
-def begin_write(tensor: Tensor) -> Any:
-    """The tensor's memory, ready to be overwritten: its aliases will see that, and the tape will not."""
+def begin_write(tensor: Tensor, changes_saved: bool = False) -> Any:
+    """The tensor's memory, ready to be overwritten. Its aliases will see that, and the tape only if `changes_saved`."""
     if not tensor.resident().flags.writeable:
         raise ValueError("the tensor's memory is read-only")
     if has_copies(tensor):
         lay_out(tensor)
     storage = tensor.storage
-    if storage.saved:
+    if storage.saved and not changes_saved:
         tape.keep_old_values(storage)
     storage.version += 1
     return tensor.buffer

@@ -38,15 +38,18 @@ def _goes_on_tape(target: Tensor, value: Tensor) -> bool:
     return on_tape
 
 
-def write(target: Tensor, value: Tensor) -> None:
-    """Puts the elements of `value`, of the same shape and type, into `target`."""
+def write(target: Tensor, value: Tensor, changes_saved: bool = False) -> None:
+    """Puts the elements of `value`, of the same shape and type, into `target`.
+
+    With `changes_saved`, an eager write also changes what the tape has saved of this memory.
+    """
     if value.dtype is not target.dtype or not same_dims(value.dims, target.dims):
         raise ValueError(f"a {value.spec} value cannot be written into a {target.spec} tensor")
     on_tape, recorder = _goes_on_tape(target, value), state.recorder
     if recorder is None:
         array = value.resident()
         history = _root_history(target, lambda: _hollow(value)) if on_tape else None
-        aliases.begin_write(target)[...] = array
+        aliases.begin_write(target, changes_saved)[...] = array
         if history is not None:
             _take_history(target, history)
         return

@@ -13,7 +13,7 @@ __getattr__ = lazy_names(
         "static.inference_models": "deserialize_persistables deserialize_program load_inference_model "
         "normalize_program save_inference_model serialize_persistables serialize_program",
         "static.metrics": "accuracy auc",
-        "static.mode": "Variable WeightNormParamAttr create_global_var data default_main_program "
+        "static.mode": "Value=Variable Variable WeightNormParamAttr create_global_var data default_main_program "
         "default_startup_program device_guard name_scope program_guard",
         "static.nn.control_flow": "Print py_func",
         "static.program": "Operator=Operation Program is_belong_to_optimizer is_parameter is_persistable",

@@ -344,7 +344,10 @@ def pin_memory(self: Tensor, blocking: bool = True) -> Tensor:
 
 @method
 def set_value(self: Tensor, value: Any, place: Any = None) -> None:
-    """Overwrites the elements with those of a tensor or an array of the same shape and type, unseen by gradients."""
+    """Overwrites the elements with those of a tensor or an array of the same shape and type, unseen by gradients.
+
+    If this tensor needs no gradient, a pending backward pass takes its new value: loss balancing relies on that.
+    """
     as_place(place)
     if not isinstance(value, Tensor | np.ndarray | np.generic):
         raise ArgumentError(f"set_value takes a tensor or an array, not a {type(value).__name__}")
@@ -352,7 +355,7 @@ def set_value(self: Tensor, value: Any, place: Any = None) -> None:
     if value.dtype is not self.dtype or not same_dims(value.dims, self.dims):
         raise ArgumentError(f"set_value: a {value.spec} value does not fit the {self.spec} tensor {self.name}")
     with grad_mode(False):
-        ops.write(self, value)
+        ops.write(self, value, changes_saved=not self.tracked)
 
 
 @method
@@ -361,7 +364,8 @@ def copy_(self: Tensor, other: Tensor, blocking: bool = True, *, non_blocking: b
     if self.dims == (0,):
         _set_data(self, to_tensor(other))
         return self
-    set_value(self, ops.broadcast_to(ops.cast(checked_tensor("copy_", other, "other"), self.dtype), self.dims))
+    with grad_mode(False):
+        ops.write(self, ops.broadcast_to(ops.cast(checked_tensor("copy_", other, "other"), self.dtype), self.dims))
     return self
 
 

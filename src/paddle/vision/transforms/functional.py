@@ -40,13 +40,25 @@ _ARRAY_MIDTONE = 74  # the grey around which Paddle stretches the contrast of ar
 _TENSOR_PADDING = {"constant": "constant", "edge": "replicate", "reflect": "reflect"}
 
 
+def _is_pil_image(img: Any) -> bool:
+    return isinstance(img, Image.Image)
+
+
+def _is_numpy_image(img: Any) -> bool:
+    return isinstance(img, np.ndarray) and img.ndim in (2, 3)
+
+
+def _is_tensor_image(img: Any) -> bool:
+    return isinstance(img, Tensor)
+
+
 def image_size(img: Any) -> tuple[int, int]:
     """The height and the width. Refuses what is no image."""
-    if isinstance(img, Image.Image):
+    if _is_pil_image(img):
         return img.height, img.width
-    if isinstance(img, np.ndarray) and img.ndim in (2, 3):
+    if _is_numpy_image(img):
         return img.shape[0], img.shape[1]
-    if isinstance(img, Tensor) and img.ndim in (3, 4):
+    if _is_tensor_image(img) and img.ndim in (3, 4):
         return img.dims[-2], img.dims[-1]
     given = type(img).__name__ + (f" of shape {list(img.shape)}" if hasattr(img, "shape") else "")
     raise TypeError(f"an image is a Pillow image, an array with 2 or 3 axes or a Tensor with 3 or 4, not a {given}")
