@@ -21,7 +21,7 @@ TESTS = ["tests/devices/device_programs.py", "tests/devices/benchmark_networks.p
 def run_tests(*options: str, **variables: str) -> None:
     command = [sys.executable, "-m", "pytest", "-q", "--numprocesses", "auto", "--maxprocesses", "8", *options]
     table = ["-p", "devices.on_device", "tests/optable/test_table.py", "-k", "eager or to_static"]
-    environment = os.environ | {"TEST_DEVICE": "gpu:0"} | variables
+    environment = os.environ | {"TEST_DEVICE": "gpu:0", "OARLOCK_VERIFY_IR": "1"} | variables
     statuses = [subprocess.run([*command, *tests], cwd=ROOT, env=environment).returncode for tests in (TESTS, table)]
     if any(statuses):
         sys.exit("Tests of the CUDA backend failed.")

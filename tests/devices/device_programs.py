@@ -1,6 +1,7 @@
 """Tests that any device must pass. They run in a process of their own, on the device that TEST_DEVICE names."""
 
 import copy
+import gc
 import os
 import pickle
 import runpy
@@ -217,6 +218,7 @@ def test_streams_events_and_memory_figures():
     paddle.set_device(DEVICE)
     device = paddle.device
     stream, start = device.Stream(), device.Event(enable_timing=True)
+    gc.collect()  # so that what earlier tests left is not freed in the middle
     device.reset_peak_memory_stats()
     before = device.max_memory_allocated()
     with device.stream_guard(stream):

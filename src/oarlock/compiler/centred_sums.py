@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from oarlock import ops
 from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ir.verifier import graph_pass
 from oarlock.ops import prims
 
 _CENTRED = (prims.batch_norm_grad, prims.activated_batch_norm_grad)
@@ -13,6 +14,7 @@ def _sums_each_channel(node: Node, scale: Value) -> bool:
     return node.outputs[0].spec == scale.spec and node.attrs["axes"] == (0, *range(2, node.inputs[0].spec.ndim))
 
 
+@graph_pass
 def drop_centred_sums(graph: Graph) -> Graph:
     """Batch norm ignores a shift of a channel, so the gradient of the bias of the layer before it is zero.
 

@@ -13,6 +13,7 @@ from oarlock.core.dims import Dims
 from oarlock.core.primitive import Primitive
 from oarlock.core.symbolic.integers import same
 from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ir.verifier import graph_pass
 
 # Nodes of these exist only between this pass and a backend's planner. Their outputs keep the producers that they had.
 # `fused_map` has the attributes `program`, `dims`, `label`, `is_epilogue` (its first input is the first output of the
@@ -151,6 +152,7 @@ def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value,
     return False
 
 
+@graph_pass
 def fuse(graph: Graph, target: Target) -> Graph:
     fusion = _Fusion(graph, target)
     order: list[_Unit] = []

@@ -15,6 +15,7 @@ from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor, as_sequence
 from oarlock.ir.builder import trace
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
+from oarlock.ir.verifier import graph_pass
 from oarlock.ops import prims
 
 # The row-major index of each element, which takes no memory. It counts as stateful so that nothing folds it.
@@ -22,6 +23,7 @@ positions = Primitive("positions", infer=lambda *, dims: Spec(dims, dtypes.uint3
 uniform_at = Primitive("uniform_at", infer=lambda key, place: Spec(place.dims, dtypes.float32), elementwise=True)
 
 
+@graph_pass
 def inline(graph: Graph, expansion: Callable[[Node], Graph | None]) -> Graph:
     """The graph with each node replaced by its expansion, until none has one."""
     nodes: list[Node] = []

@@ -17,6 +17,7 @@ from oarlock.core.symbolic.integers import varies
 from oarlock.core.tensor import Tensor, as_sequence, new_tensor, promise
 from oarlock.ir.graph import Graph, Node, Value, aliases_input, memory_root, needed_nodes
 from oarlock.ir.intrinsics import read_size, sizes
+from oarlock.ir.verifier import graph_pass
 
 _MAX_KNOWN = 64
 
@@ -211,6 +212,7 @@ def decomposition(node: Node) -> Graph:
     return with_fresh_outputs(graph)
 
 
+@graph_pass
 def with_fresh_outputs(graph: Graph) -> Graph:
     """Copies each output that might share memory with an input, a constant or another output, or repeat elements."""
     nodes, outputs, taken = list(graph.nodes), [], set(graph.inputs)

@@ -7,6 +7,7 @@ from typing import Any
 
 from oarlock.core.symbolic.integers import Integer, SymInt, mapped
 from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ir.verifier import graph_pass
 
 
 def sizer(sizes: Sequence[Integer]) -> Callable[[Any], Any]:
@@ -21,6 +22,7 @@ def sizer(sizes: Sequence[Integer]) -> Callable[[Any], Any]:
     return lambda thing: mapped(thing, result)
 
 
+@graph_pass
 def with_sizes(graph: Graph, sizes: Sequence[Integer]) -> Graph:
     """The graph for these values of its trace's inputs: numbers, or the symbols of another trace."""
     if not sizes:

@@ -11,6 +11,7 @@ from oarlock.core.symbolic.integers import same
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import trace
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
+from oarlock.ir.verifier import graph_pass
 from oarlock.ops.norms import activated_batch_norm
 
 
@@ -101,6 +102,7 @@ def _attention(chains: _Chains, node: Node) -> tuple[Node, list[Node]] | None:
     ]
 
 
+@graph_pass
 def join(graph: Graph) -> Graph:
     """The result is only fit to be copied by another pass, since values keep the producers that they had."""
     chains = _Chains(graph)

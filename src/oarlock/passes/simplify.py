@@ -18,6 +18,7 @@ from oarlock.core.tensor import Tensor, as_sequence, new_tensor, promise
 from oarlock.ir.builder import Builder, bind_symbols, building
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 from oarlock.ir.intrinsics import read_size
+from oarlock.ir.verifier import graph_pass
 from oarlock.ops import evaluator, prims
 
 # What matters only to the tape or to a later write, and may go once the gradient has been taken.
@@ -172,6 +173,7 @@ class Rewrite:
             return self.builder.add(node.primitive, inputs, self.attrs(node))
         return self.builder.emit(node.primitive, inputs, node.attrs, [value.spec for value in node.outputs])
 
+    @graph_pass
     def run(self) -> Graph:
         builder = self.builder
         for node in self.graph.nodes:

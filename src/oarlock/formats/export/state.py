@@ -8,8 +8,10 @@ from oarlock import ops
 from oarlock.core.spec import same_dims
 from oarlock.formats.export import ExportError
 from oarlock.ir.graph import Graph, Value, needed_nodes
+from oarlock.ir.verifier import graph_pass
 
 
+@graph_pass
 def with_state(graph: Graph, outputs: Sequence[Value], updates: Mapping[int, Value], names: Mapping[int, str]) -> Graph:
     """`updates` has the new value of each input that changes, and `names` its name, by the input's position."""
     changed = {at: value for at, value in updates.items() if original(value) is not graph.inputs[at]}
