@@ -17,7 +17,7 @@ from oarlock.core import primitive
 
 
 class Event(NamedTuple):
-    """`kind` is "kernel", "numpy" (the reference), "detour" (a device's step on the host) or "range" (a user's)."""
+    """One timed step. `kind` is "kernel", "numpy" (a reference), "detour" (a host fallback) or "range" (a user's)."""
 
     name: str
     kind: str
@@ -91,7 +91,7 @@ class Recording:
         return sum(event.end - event.start for event in self.events if event.kind == "kernel") / (self.seconds or 1)
 
     def table(self, rows: Sequence[Row] | None = None, unit: str = "ms") -> str:
-        from oarlock.backends.cpu import isa, peak, threads
+        from oarlock.backends.cpu import isa, peak, threads  # these load LLVM
 
         scale, best = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[unit], peak.measure()
         lines = [

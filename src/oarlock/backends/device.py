@@ -26,7 +26,9 @@ _MAX_NUMBERS = 1024
 
 
 class DeviceBackend(GraphBackend):
-    """A subclass gives memory and copies, and kernels for whichever primitives it likes.
+    """The base class of a plug-in.
+
+    A subclass gives memory and copies, and kernels for whichever primitives it likes.
 
     Views need no kernel. A primitive without one runs its decomposition, and failing that its reference on the host.
     """

@@ -23,7 +23,10 @@ OPERATIONS = frozenset(
 
 
 class Operation(NamedTuple):
-    """`operands` number the program's inputs and then its operations. A "constant" has its number in `text`."""
+    """One scalar step of a program.
+
+    `operands` number the program's inputs and then its operations. A "constant" has its number in `text`.
+    """
 
     name: str
     operands: tuple[int, ...]

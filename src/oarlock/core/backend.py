@@ -76,8 +76,11 @@ class Properties(NamedTuple):
 
 
 class Backend(ABC):
-    """Outputs are new, writable memory, but for those of views and `broadcast_to`, and for `graph.writes`, which are
-    the very input arrays. Outputs may have any strides. Launchers are called from several threads at once."""
+    """A device, which turns graphs and eager calls into launchers.
+
+    Outputs are new, writable memory, but for those of views and `broadcast_to`, and for `graph.writes`, which are the
+    very input arrays. Outputs may have any strides. Launchers are called from several threads at once.
+    """
 
     kind, index = "cpu", 0
 

@@ -107,7 +107,7 @@ def _check_results(proceed: Route, primitive: Any, inputs: tuple[Tensor, ...], a
 
 
 def _install_check(enabled: bool) -> None:
-    """For this thread, for backward passes, and for the threads that have not chosen a route of their own."""
+    """Turns the NaN check on or off: in this thread, backward passes, and threads with no route of their own."""
     wanted = (_check_results,) if enabled else ()
     if _backward_checks not in backward_filters:
         backward_filters.append(_backward_checks)

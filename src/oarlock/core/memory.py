@@ -35,7 +35,7 @@ guard_side: str | None = None  # see `guard_pages`
 
 
 class _Lease(weakref.ref):  # type: ignore[type-arg]
-    """Watches an array. NumPy's views keep it alive, since its base is not itself an array."""
+    """A weak reference that frees an array's block. Views keep the array alive, since its base is no array."""
 
     __slots__ = ("block", "size_class")
     block: Any

@@ -67,7 +67,9 @@ class Node:
 
 @dataclass(eq=False)
 class Graph:
-    """Nodes are in an order that can run. Passes make new graphs, and leave the old one's nodes as they are.
+    """A function from input values to output values.
+
+    Nodes are in an order that can run. Passes make new graphs, and leave the old one's nodes as they are.
 
     `writes` maps the number of an output to that of the input whose memory must hold it at the end.
     """

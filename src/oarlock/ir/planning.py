@@ -22,7 +22,7 @@ class Planner:
         self.backend, self.graph = backend, graph
 
     def plan(self, sizes: Sizes, arrays: Sequence[Any]) -> Launcher:
-        """For these values of the symbols, and inputs laid out as `arrays` are."""
+        """The launcher for these values of the symbols, and for inputs laid out as `arrays` are."""
         return self.backend.plan(self.backend.optimize(with_sizes(self.graph, sizes)), arrays)
 
 

@@ -104,7 +104,10 @@ def _attention(chains: _Chains, node: Node) -> tuple[Node, list[Node]] | None:
 
 @graph_pass
 def join(graph: Graph) -> Graph:
-    """The result is only fit to be copied by another pass, since values keep the producers that they had."""
+    """Replaces each chain that has a coarser primitive.
+
+    The result is only fit to be copied by another pass, since values keep the producers that they had.
+    """
     chains = _Chains(graph)
     replacements: dict[Node, list[Node]] = {}
     for node in graph.nodes:

@@ -21,7 +21,7 @@ _SOURCE, _SINK = "source", "sink"
 
 
 def is_enabled() -> bool:
-    """The variable is read each time, as Paddle reads it."""
+    """Whether automatic recompute is on. The variable is read each time, as Paddle reads it."""
     text = os.environ.get("FLAGS_enable_auto_recompute")
     return bool(flags.get("enable_auto_recompute")) if text is None else text.lower() in ("1", "true", "on", "yes")
 

@@ -103,7 +103,7 @@ class rerun_gradient:
 
 @primitive
 class _cond:
-    """The first operand chooses the region that runs on the others."""
+    """A branch. The first operand chooses the region that runs on the others."""
 
     interpreted = True
     vjp = rule_by_rerunning("cond")
@@ -122,7 +122,7 @@ class _cond:
 
 @primitive
 class _while_loop:
-    """Both regions take all the operands. The body's outputs replace the first ones, until the test fails."""
+    """A loop. Both regions take all the operands. The body's outputs replace the first ones, until the test fails."""
 
     interpreted = True
     vjp = rule_by_rerunning("while_loop")

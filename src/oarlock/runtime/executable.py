@@ -22,7 +22,10 @@ _strides = attrgetter("strides")
 
 
 class Executable:
-    """Its sizes may be symbolic integers. Each output is memory of its own."""
+    """A graph with its planner for each backend.
+
+    Its sizes may be symbolic integers. Each output is memory of its own.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.graph = with_fresh_outputs(graph)

@@ -16,7 +16,10 @@ from oarlock.runtime import autograd
 
 
 class Backward(NamedTuple):
-    """`graph` takes the saved values numbered in `saved`, and then a gradient for each output that has one."""
+    """A backward graph, and how it connects to the forward one.
+
+    `graph` takes the saved values numbered in `saved`, and then a gradient for each output that has one.
+    """
 
     graph: Graph
     saved: list[int]  # counting the forward graph's inputs, and then its outputs
@@ -24,7 +27,10 @@ class Backward(NamedTuple):
 
 
 class Differentiated:
-    """`forward` gives a graph's outputs, and after them the residuals: the inner values that the gradient needs."""
+    """A graph split into a forward graph and its backward graphs.
+
+    `forward` gives a graph's outputs, and after them the residuals: the inner values that the gradient needs.
+    """
 
     def __init__(self, graph: Graph, needs: Sequence[bool], silent: Collection[int] = ()) -> None:
         """`needs` tells the inputs that want a gradient. No gradient comes in through the `silent` outputs."""

@@ -24,7 +24,7 @@ _MOVES = (ops.copy, ops.detach)
 
 
 class _Run(Replay):
-    """One call. A value may be a `LazyStack` until a step needs its elements."""
+    """One run of a graph. A value may be a `LazyStack` until a step needs its elements."""
 
     def realise(self, values: Sequence[Value]) -> None:
         for value in values:

@@ -40,7 +40,9 @@ class Port(NamedTuple):
 
 
 class Call(NamedTuple):
-    """`build(graph, *inputs, *numbers)` adds the operation to a cuDNN graph.
+    """A node as a cuDNN operation.
+
+    `build(graph, *inputs, *numbers)` adds the operation to a cuDNN graph.
 
     Ports beyond the node's own inputs and outputs are ones that cuDNN insists on, and get scratch memory.
     """
@@ -52,7 +54,7 @@ class Call(NamedTuple):
 
 
 def _channels_last(spec: Spec, shape: Ints | None = None) -> Port:
-    """`shape` is another shape for the same memory."""
+    """The port of a channels-last tensor. `shape` is another shape for the same memory."""
     shape = shape or spec.dims
     own, seen = (channels_last(len(dims)) for dims in (spec.dims, shape))
     return Port(spec, own, shape, dense_strides(shape, seen))

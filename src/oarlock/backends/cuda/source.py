@@ -145,7 +145,10 @@ def _statements(program: ElementwiseProgram) -> tuple[list[str], list[DType]]:
 
 @functools.lru_cache(maxsize=4096)
 def map_body(program: ElementwiseProgram) -> Body:
-    """The operands are the inputs and then the outputs. All are read before any is written."""
+    """The CUDA C body of an elementwise program.
+
+    The operands are the inputs and then the outputs. All are read before any is written.
+    """
     (lines, types), count = _statements(program), len(program.inputs)
     lines += [f"{{{count + at}}} = v{number};" for at, number in enumerate(program.outputs)]
     return Body(tuple([C_TYPES[types[at].label] for at in (*range(count), *program.outputs)]), "\n".join(lines))
@@ -205,7 +208,10 @@ def _elements(offsets: Sequence[str], virtual: Sequence[bool]) -> list[str]:
 
 
 def map_kernel(body: Body, walk: Walk, virtual: Sequence[bool], wide: bool) -> str:
-    """After the addresses come the words of `walk`, and `extra`."""
+    """The source of a kernel that runs a body for each element.
+
+    After the addresses come the words of `walk`, and `extra`.
+    """
     count = len(body.types)
     lines = [
         f"const i64 extra = args.words[{count + walk.word_count}];",

@@ -211,7 +211,7 @@ def maximum(first: Integer, *others: Integer) -> Integer:
 
 
 def gcd(a: Integer, b: Integer) -> Integer:
-    """Of two positive integers."""
+    """The greatest common divisor of two positive integers."""
     a, b = plain_if_fixed(a), plain_if_fixed(b)
     if a.__class__ is b.__class__ is int:
         return math.gcd(a, b)
@@ -219,7 +219,7 @@ def gcd(a: Integer, b: Integer) -> Integer:
 
 
 def ceil_div(a: Integer, b: Integer) -> Integer:
-    """For a positive `b`."""
+    """`a / b` rounded up, for a positive `b`."""
     return a // b if isinstance(a, SymInt) and _quotient(a, plain_if_fixed(b)) is not None else (a + b - 1) // b
 
 
@@ -251,7 +251,10 @@ def _logical(extreme: Callable[..., Integer]) -> Callable[[Any, Any], Any]:
 
 
 class SymInt:
-    """No subclass of `int`, or NumPy and `range` would take its value and leave no guard."""
+    """A symbolic integer: an expression in the sizes, with its value in this call.
+
+    It is no subclass of `int`, or NumPy and `range` would take its value and leave no guard.
+    """
 
     __slots__ = ("trace", "number", "operation", "a", "b", "value", "low", "high", "term")  # noqa: RUF023
     __array_ufunc__ = None  # so that a NumPy number on the left defers to us

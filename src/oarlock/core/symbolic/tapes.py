@@ -18,7 +18,10 @@ class Register(int):
 
 
 class Tape:
-    """The registers begin with the trace's inputs. An instruction is an operation, its target, and two operands."""
+    """A list of integer instructions that checks guards and computes sizes.
+
+    The registers begin with the trace's inputs. An instruction is an operation, its target, and two operands.
+    """
 
     def __init__(self, input_count: int) -> None:
         self.input_count = input_count

@@ -12,7 +12,10 @@ from oarlock.core.tensor import Tensor
 
 
 class CustomNode(tape.Node):
-    """`rule(node, grads)` gives a gradient or None for each input. With `materialize` it gets zeros for None."""
+    """A tape node whose gradient is a Python function.
+
+    `rule(node, grads)` gives a gradient or None for each input. With `materialize` it gets zeros for None.
+    """
 
     def __init__(
         self, name: str, inputs: Sequence[Tensor], rule: Callable[[CustomNode, Grads], Grads], materialize: bool = True

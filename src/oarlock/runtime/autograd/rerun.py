@@ -97,7 +97,7 @@ class _RerunNode(tape.Node):
 
     @contextlib.contextmanager
     def _operands_as_they_were(self) -> Iterator[None]:
-        """Those that the function writes to get scratch copies, so that its writes count once."""
+        """Restores the operands for a second run. Written ones get scratch copies, so that each write counts once."""
         old = []
         for x, was, is_written in self.operands:
             before = tape.restore(was.saved, was.edge, self.name)

@@ -72,7 +72,10 @@ def _peeled(value: Value, grads: Sequence[Value]) -> tuple[Value, _Views | None]
 
 
 class _Rules:
-    """`graph` takes the saved values and then the gradients that are present, and serves the `reached` inputs."""
+    """A primitive's gradient rules, recorded as one graph.
+
+    `graph` takes the saved values and then the gradients that are present, and serves the `reached` inputs.
+    """
 
     def __init__(self, graph: Graph, saved_count: int, reached: Sequence[bool]) -> None:
         grads = list(graph.inputs[saved_count:])
@@ -96,7 +99,7 @@ class _Shortcut:
         self.numpy_function: Launcher | None = None
 
     def run(self, saved: Sequence[tape.Saved], grads: Sequence[Any]) -> Grads | None:
-        """None leaves the step to the rules themselves, which deal with what is unusual."""
+        """Runs the recorded rules. None leaves the step to the rules themselves, which deal with what is unusual."""
         arrays = []
         for each in saved:
             if each.buffer is None:

@@ -22,7 +22,7 @@ _READS, _WRITES = {ops.slice, ops.gather}, {ops.update_slice, ops.scatter}  # of
 
 
 class _Walk:
-    """One pass. With `targets` it visits only what leads to them, and otherwise it adds to the leaves' gradients."""
+    """One backward pass. It visits only what leads to `targets`, or without them adds to the leaves' gradients."""
 
     def __init__(self, targets: Sequence[Edge] | None, blocked: Sequence[Edge], retain: bool, create: bool) -> None:
         self.targets, self.blocked = targets, blocked

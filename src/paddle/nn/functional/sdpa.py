@@ -58,7 +58,10 @@ def attend_by_length(
     rate: float,
     with_weights: bool = False,
 ) -> tuple[Tensor, Any]:
-    """`attend` over (batch, length, heads, width). Keys may have fewer heads. A blind query gives zeros."""
+    """`attend` over (batch, length, heads, width). Keys may have fewer heads.
+
+    A query whose keys are all masked gives zeros, not NaN.
+    """
     if any(checked_tensor("attention", x, "each input").ndim != 4 for x in (query, key, value)):
         raise ValueError(f"attention needs (batch, length, heads, width), not {query.spec}, {key.spec}, {value.spec}")
     query = swap_heads(query)

@@ -28,7 +28,7 @@ _LONGEST_TRANSPOSED_CHUNK = 64  # each step of the depth takes a cache line of t
 
 
 def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Callable[[Value], Value], Value]:
-    """While tiles use a chunk of a panel, each fetches a share of the next: its start, and its bytes for each step."""
+    """Splits the prefetch of the next weight chunk between tiles. Gives a tile's start, and its bytes per step."""
     width = tile.width * tile.element.itemsize
     step, panel_stride = (k.integer(name) * tile.element.itemsize for name in ("right_step", "panel_stride"))
     following = k.select(chunk.is_last, panel_stride, (chunk.start + chunk.length) * step)
