@@ -1,6 +1,6 @@
-"""Kill saves and loaders at random moments, and check that nothing is lost, hangs or is left behind.
+"""Interrupt training steps and kill saves and loaders at random moments. Nothing may be lost, hang or stay broken.
 
-    python scripts/faults.py [--saves 1000] [--loaders 200] [--seed 0]
+    python scripts/faults.py [--signals 500] [--saves 1000] [--loaders 200] [--seed 0]
 
 It needs Linux, and signals only processes that it started.
 """
@@ -10,6 +10,8 @@ from __future__ import annotations
 import argparse
 import collections
 import contextlib
+import faulthandler
+import gc
 import itertools
 import multiprocessing
 import os
@@ -18,14 +20,16 @@ import signal
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import paddle
-import paddle.io
 
 FORK = multiprocessing.get_context("fork")
 PATIENCE = 10.0  # seconds, after which a wait counts as a hang
@@ -34,6 +38,130 @@ WORKERS = 2
 
 class Fault(Exception):
     pass
+
+
+class Training:
+    """The first steps of a tiny network, with all the imports and compilations that those set off."""
+
+    def __init__(self, mode: str) -> None:
+        self.mode = mode
+        self.parts: Any = None
+
+    def build(self) -> tuple[Any, ...]:
+        nn = paddle.nn
+        layers = nn.Conv2D(3, 8, 3), nn.BatchNorm2D(8), nn.ReLU(), nn.MaxPool2D(2), nn.Flatten(), nn.Linear(392, 4)
+        net = nn.Sequential(*layers)
+        forward = net if self.mode == "eager" else paddle.jit.to_static(net, full_graph=self.mode == "whole graph")
+        return net, forward, paddle.optimizer.Momentum(0.1, 0.0, parameters=net.parameters())
+
+    def step(self) -> list[np.ndarray]:
+        """The loss, the gradients and the new weights, always from the same start."""
+        net, forward, optimizer = self.parts = self.parts or self.build()
+        weights = [weight for weight in net.parameters() if weight.trainable]
+        with paddle.no_grad():
+            for weight in weights:
+                weight.set_value(waves(*weight.shape) / 4)
+        optimizer.clear_grad()
+        scores = forward(paddle.to_tensor(waves(4, 3, 16, 16)))
+        loss = paddle.nn.functional.cross_entropy(scores, paddle.arange(4))
+        loss.backward()
+        gradients = [weight.grad.numpy() for weight in weights]
+        optimizer.step()
+        return [loss.numpy(), *gradients, *[weight.numpy() for weight in weights]]
+
+    def first_steps(self) -> list[np.ndarray]:
+        self.step()
+        return self.step()  # the default mode of to_static compiles what it sees twice
+
+
+def waves(*shape: int) -> np.ndarray:
+    return np.sin(np.arange(np.prod(shape)) ** 1.5).astype("float32").reshape(shape)
+
+
+def time_first_steps(mode: str) -> tuple[float, list[np.ndarray]]:
+    start, results = time.process_time(), Training(mode).first_steps()
+    return time.process_time() - start, results
+
+
+def interrupt_first_steps(mode: str, number: int, delay: float, expected: list[np.ndarray], thread_first: bool) -> str:
+    """Sends this process a signal after `delay` seconds of its processor time, and then goes on with its training."""
+    training, kept, sent = Training(mode), [], []
+
+    def time_out(*_: object) -> None:
+        raise TimeoutError
+
+    def send(*_: object) -> None:
+        sent.append(number)
+        signal.raise_signal(number)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGALRM, time_out)
+    signal.signal(signal.SIGPROF, send)
+    sys.unraisablehook = lambda _: None
+    try:
+        signal.setitimer(signal.ITIMER_PROF, delay)
+        training.first_steps()
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    except BaseException as error:
+        if not sent:
+            raise
+        kept.append(error)  # as a notebook does, so that no clean-up can count on the frames being freed
+    try:
+        with ThreadPoolExecutor(1) as other:
+            runs = [training.step, lambda: other.submit(training.step).result()]
+            for run in runs[::-1] if thread_first else runs:
+                for found, right in zip(run(), expected, strict=True):
+                    np.testing.assert_allclose(found, right, rtol=1e-3, atol=1e-4)
+        if not gc.isenabled():
+            raise Fault("the garbage collector is off")
+    except Exception as error:
+        raise error from next(iter(kept), None)
+    return "interrupted" if kept else "caught by a library" if sent else "too late"
+
+
+def in_child(cache: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls a function in a fork of this process, which has imported `paddle` and done nothing with it."""
+
+    def run() -> None:
+        os.environ["OARLOCK_CACHE_DIR"] = cache
+        faulthandler.dump_traceback_later(12 * PATIENCE, exit=True)
+        try:
+            report.send(function(*arguments))
+        except Exception:
+            report.send(Fault(traceback.format_exc()))
+
+    reports, report = FORK.Pipe(duplex=False)
+    child = FORK.Process(target=run)
+    child.start()
+    report.close()
+    try:
+        result = reports.recv()
+    except EOFError:
+        result = Fault("the process hung or crashed")
+    child.join()
+    reports.close()
+    if isinstance(result, Fault):
+        raise result
+    return result
+
+
+def send_signals(count: int, chance: random.Random) -> dict[str, int]:
+    """After Ctrl-C or a time-out the same step gives the right numbers, on that thread and on another."""
+    outcomes: collections.Counter[str] = collections.Counter()
+    modes, seconds = ("eager", "default mode", "whole graph"), {}
+    with tempfile.TemporaryDirectory() as warm:
+        for mode in modes if count else ():
+            seconds[mode, True] = in_child(tempfile.mkdtemp(dir=warm), time_first_steps, mode)[0]
+            in_child(warm, time_first_steps, mode)
+            seconds[mode, False] = in_child(warm, time_first_steps, mode)[0]
+        expected = in_child(warm, time_first_steps, "eager")[1]
+        while outcomes.total() - outcomes["too late"] < count:
+            mode, is_cold = chance.choice(modes), chance.random() < 0.1
+            number, delay = chance.choice([signal.SIGINT, signal.SIGALRM]), chance.uniform(1e-4, seconds[mode, is_cold])
+            with tempfile.TemporaryDirectory() as cold:
+                arguments = mode, number, delay, expected, chance.random() < 0.5
+                outcomes[in_child(cold if is_cold else warm, interrupt_first_steps, *arguments)] += 1
+    return dict(outcomes)
 
 
 def state_of(step: int) -> dict[str, paddle.Tensor]:
@@ -76,7 +204,7 @@ def kill_saves(count: int, chance: random.Random) -> dict[str, int]:
     return dict(outcomes)
 
 
-class Stamped(paddle.io.Dataset):
+class Stamped:
     def __len__(self) -> int:
         return 20_000
 
@@ -162,12 +290,14 @@ def kill_loaders(count: int, chance: random.Random) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--signals", type=int, default=500, help="how many first training steps to interrupt")
     parser.add_argument("--saves", type=int, default=1000, help="how many saves to kill")
     parser.add_argument("--loaders", type=int, default=200, help="how many workers or parents to kill")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     chance = random.Random(arguments.seed)
     try:
+        print(f"{arguments.signals} signals, all survived:", send_signals(arguments.signals, chance), flush=True)
         print(f"{arguments.saves} kills of a save, none lost:", kill_saves(arguments.saves, chance), flush=True)
         print(
             f"{arguments.loaders} kills of a loader, no hang or process left:", kill_loaders(arguments.loaders, chance)

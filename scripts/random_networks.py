@@ -11,6 +11,7 @@ import argparse
 import collections
 import dataclasses
 import faulthandler
+import gc
 import sys
 import time
 import traceback
@@ -77,4 +78,5 @@ def main():
 if __name__ == "__main__":
     faulthandler.enable()
     warnings.simplefilter("ignore")
+    gc.set_threshold(100_000)  # plans and kernels pile up, and each full collection visits them all
     sys.exit(main())

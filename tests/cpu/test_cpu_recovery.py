@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import threading
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from test_cpu_runtime import python
 
 import paddle
+from oarlock.backends.cpu.plan import Plan
 from oarlock.core import memory
 from oarlock.runtime.pausing import collector_paused
 
@@ -54,6 +56,35 @@ def test_a_child_has_its_collector_while_another_thread_plans():
     forked.set()
     thread.join()
     assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer")
+def test_signals_are_seen_between_the_steps_of_one_graph():
+    @paddle.jit.to_static(full_graph=True)
+    def long(x, weight):
+        for _ in range(100):
+            x = x @ weight
+        return x
+
+    x, weight, seen = paddle.rand([512, 512]), paddle.eye(512), []
+
+    def interrupt_the_fourth(number, frame):
+        """Signals that come during one native call reach Python as one."""
+        if frame.f_code is Plan.__call__.__code__:
+            seen.append(number)
+            if len(seen) == 4:
+                raise TimeoutError
+
+    long(x, weight)
+    before = signal.signal(signal.SIGPROF, interrupt_the_fourth)
+    try:
+        signal.setitimer(signal.ITIMER_PROF, 0.001, 0.001)
+        with pytest.raises(TimeoutError):
+            long(x, weight)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
+    np.testing.assert_array_equal(long(x, weight).numpy(), x.numpy())
 
 
 def test_a_large_arena_goes_once_only_small_plans_use_it():
