@@ -177,3 +177,16 @@ def test_what_follows_a_pylayer_can_be_trained(tmp_path):
     bias, weight = (parameter.grad.numpy() for parameter in loaded.parameters() if parameter.trainable)
     np.testing.assert_allclose(weight, layer.after.weight.grad.numpy(), atol=1e-5)
     np.testing.assert_allclose(bias, layer.after.bias.grad.numpy())
+
+
+def test_a_pylayer_in_unconverted_code_counts_too(tmp_path):
+    layer, x = AroundPyLayer(), paddle.ones([3, 2])
+    unconverted = paddle.jit.not_to_static(lambda x: layer.after(Reversed.apply(layer.before(x))))
+    outer = nn.Sequential(layer)
+    layer.forward = lambda x: unconverted(x)
+    paddle.jit.save(outer, tmp_path / "model", [InputSpec([None, 2])])
+    with pytest.raises(NotImplementedError, match="PyLayer Reversed"):
+        paddle.jit.load(tmp_path / "model")(x).sum().backward()
+    expected = paddle.grad(outer(x).sum(), layer.before.weight)[0]
+    found = paddle.grad(paddle.jit.to_static(outer, full_graph=True)(x).sum(), layer.before.weight)[0]
+    np.testing.assert_allclose(found.numpy(), expected.numpy(), atol=1e-5)

@@ -334,6 +334,34 @@ def drawing(net, x):
     return x * random.random() + np.random.rand()
 
 
+@paddle.jit.not_to_static
+def drawing_unconverted(net, x):
+    return x * random.random()
+
+
+@paddle.jit.not_to_static
+def drawing_with_numpy(net, x):
+    return x * np.random.rand()
+
+
+@paddle.jit.not_to_static
+def drawing_with_its_own(net, x):
+    return x * net.generator.random()
+
+
+@paddle.jit.not_to_static
+def seeding_unconverted(net, x):
+    paddle.seed(3)
+    return x * paddle.rand([1])
+
+
+@pytest.mark.parametrize("draw", [lambda: np.random.default_rng().random(), lambda: random.SystemRandom().random()])
+def test_unconverted_code_draws_from_a_new_generator_on_each_call(draw):
+    draw = paddle.jit.not_to_static(draw)
+    net = whole(Net(lambda net, x: x * draw()))
+    assert len({float(net(paddle.to_tensor(X)).sum()) for _ in range(3)}) == 3
+
+
 def accumulating(net, x):
     net.table = net.table + net.start
     return x * net.table
@@ -341,13 +369,14 @@ def accumulating(net, x):
 
 @pytest.mark.parametrize(
     "read",
-    [counting, toggling, remembering, remembering_elsewhere, advancing, seeding, warming_up, drawing, accumulating],
+    [counting, toggling, remembering, remembering_elsewhere, advancing, seeding, warming_up, drawing, accumulating]
+    + [drawing_unconverted, drawing_with_numpy, drawing_with_its_own, seeding_unconverted],
 )
 def test_a_function_that_changes_what_it_reads(read):
     def results(convert):
         paddle.seed(0), random.seed(0), np.random.seed(0)
         net = convert(Net(read))
-        net.start = net.table
+        net.start, net.generator = net.table, np.random.default_rng(0)
         return [net(paddle.to_tensor(X)).numpy() for _ in range(4)]
 
     np.testing.assert_allclose(results(whole), results(lambda net: net), rtol=1e-4, atol=1e-4)

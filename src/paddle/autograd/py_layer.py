@@ -66,27 +66,34 @@ class PyLayer:
     @classmethod
     def apply(cls, *args: Any, **kwargs: Any) -> Any:
         """Run `forward` off the tape, and put this operator on it."""
-        with outside_lazy_trace("a PyLayer was applied"):
-            context = PyLayerContext()
-            inputs = _tensors_in((*args, *kwargs.values()))
-            with grad_mode(False):
-                result = cls.forward(context, *args, **kwargs)
-            if not state.grad_enabled or not any(x.tracked for x in inputs):
-                return result
-            returned = result if isinstance(result, list | tuple) else (result,)
-            originals = _tensors_in(returned)
-            if not originals:
-                raise ValueError(f"{cls.__name__}.forward must return at least one Tensor")
-            # Aliases go on the tape, so that a saved output does not keep its own node alive.
-            outputs = [original.alias() for original in originals]
-            CustomNode(cls.__name__, inputs, _rule(cls, context, returned, inputs), context.materialize_grads).attach(
-                outputs
-            )
-            for original, output in zip(originals, outputs):
-                if any(original is marked for marked in context.non_differentiable):
-                    output.tracked, output.edge = False, None
-            replaced = _with_tensors(returned, iter(outputs))
-            return replaced if returned is result else replaced[0]
+        if state.conversion is not None:
+            return state.conversion.adapt(applied)(cls, *args, **kwargs)
+        return applied(cls, *args, **kwargs)
+
+
+def applied(layer: type[PyLayer], /, *args: Any, **kwargs: Any) -> Any:
+    """The work of `PyLayer.apply`, which a whole graph or an export wraps."""
+    with outside_lazy_trace("a PyLayer was applied"):
+        context = PyLayerContext()
+        inputs = _tensors_in((*args, *kwargs.values()))
+        with grad_mode(False):
+            result = layer.forward(context, *args, **kwargs)
+        if not state.grad_enabled or not any(x.tracked for x in inputs):
+            return result
+        returned = result if isinstance(result, list | tuple) else (result,)
+        originals = _tensors_in(returned)
+        if not originals:
+            raise ValueError(f"{layer.__name__}.forward must return at least one Tensor")
+        # Aliases go on the tape, so that a saved output does not keep its own node alive.
+        outputs = [original.alias() for original in originals]
+        CustomNode(layer.__name__, inputs, _rule(layer, context, returned, inputs), context.materialize_grads).attach(
+            outputs
+        )
+        for original, output in zip(originals, outputs):
+            if any(original is marked for marked in context.non_differentiable):
+                output.tracked, output.edge = False, None
+        replaced = _with_tensors(returned, iter(outputs))
+        return replaced if returned is result else replaced[0]
 
 
 def _with_tensors(values: Any, tensors: Any, depth: int = 2) -> Any:

@@ -19,7 +19,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.py_layers import LostBackward
 from oarlock.ir.builder import Builder
 from oarlock.runtime.callbacks import call_python
-from paddle.autograd import PyLayer
+from paddle.autograd.py_layer import PyLayer, applied
 from paddle.base import prim
 from paddle.jit import watching
 from paddle.nn.layer.layers import Layer
@@ -28,12 +28,13 @@ from paddle.static.input_spec import InputSpec
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 
-def as_python_step(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """Calls a function that puts a gradient of its own on the tape, so the graph has to call it when it runs."""
+def as_python_step(layer: type[PyLayer], /, *args: Any, **kwargs: Any) -> Any:
+    """Applies a PyLayer. That puts a gradient of its own on the tape, so the graph has to call it when it runs."""
+    function = functools.partial(applied, layer)
     tensors = [leaf for leaf in trees.leaves((args, kwargs)) if isinstance(leaf, Tensor)]
     if not state.grad_enabled or not any(tensor.tracked for tensor in tensors):
-        if state.conversion.reads is not None:
-            state.conversion.reads.unconverted(function.__self__.forward, [args, kwargs])  # type: ignore[attr-defined]
+        if state.conversion is not None and state.conversion.reads is not None:
+            state.conversion.reads.unconverted(layer.forward, [args, kwargs])
         return function(*args, **kwargs)
     with Builder().active():  # only to learn what it gives
         example = function(*args, **kwargs)
@@ -47,22 +48,22 @@ def as_python_step(function: Callable[..., Any], *args: Any, **kwargs: Any) -> A
     return trees.mapped(lambda leaf: next(results) if isinstance(leaf, Tensor) else leaf, example)
 
 
-def _marked(apply: Any, *args: Any, **kwargs: Any) -> Any:
+def _marked(layer: type[PyLayer], /, *args: Any, **kwargs: Any) -> Any:
     """Applies a PyLayer, and notes for the file that its results need its `backward`."""
 
     def marked(x: Any) -> Any:
         if not (state.grad_enabled and isinstance(x, Tensor) and x.dtype.is_inexact):
             return x
-        return call_python(LostBackward(apply.__self__.__name__), [x], [x.spec])[0]
+        return call_python(LostBackward(layer.__name__), [x], [x.spec])[0]
 
-    return trees.mapped(marked, apply(*args, **kwargs))
+    return trees.mapped(marked, applied(layer, *args, **kwargs))
 
 
 def _adapt(function: Any, exporting: bool) -> Any:
     """What converted code calls in the place of a part of Paddle's API. An export has no gradients of its own."""
     owner = getattr(function, "__self__", None) if isinstance(function, types.MethodType) else None
-    if isinstance(owner, type) and issubclass(owner, PyLayer) and function.__name__ == "apply":
-        return functools.partial(_marked if exporting else as_python_step, function)
+    if function is applied:
+        return _marked if exporting else as_python_step
     if isinstance(owner, Tensor) and function.__name__ == "retain_grads" and len(state.conversion.journals) > 1:
         raise ConversionError("retain_grads() cannot be in a branch or a loop that depends on a tensor; call it after")
     reads = state.conversion.reads

@@ -7,14 +7,12 @@ import dataclasses
 import functools
 import inspect
 import os
-import random
 import types
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 import paddle
+from oarlock.capture.guards import draws
 from oarlock.capture.guards.reads import Reads, is_converted, is_users
 from oarlock.capture.guards.snapshots import Snapshot
 from oarlock.capture.guards.uses import WHOLE
@@ -28,7 +26,6 @@ from paddle.optimizer.lr import LRScheduler
 _REGISTRIES = ("_parameters", "_sub_layers", "_buffers")
 _READ_ALL_ATTRIBUTES = (vars, copy.copy, copy.deepcopy, dataclasses.asdict, dataclasses.astuple, dataclasses.replace)
 _OPEN_TYPES = (LRScheduler, Optimizer)
-_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
 def new_reads() -> Reads:
@@ -92,10 +89,8 @@ def watched(reads: Reads, function: Any) -> Callable[..., Any] | None:
             return _noting(function, lambda *given: reads.unconverted(start, given))
     elif isinstance(owner, Layer) and isinstance(function, types.MethodType):
         _watch_layer_method(reads, owner, function.__func__)  # type: ignore[arg-type]
-    elif isinstance(owner, _GENERATORS) and function.__name__ != "seed":
-        reads.give_up("it draws random numbers with Python or NumPy")
-    elif function is paddle.seed:
-        reads.give_up("it sets the seed")
+    elif isinstance(owner, draws.GENERATORS) and function.__name__ != "seed":
+        reads.give_up(draws.REASON)
     elif function is next:
         return _noting(next, functools.partial(_note_iterator, reads))
     elif function is hasattr or function is getattr:

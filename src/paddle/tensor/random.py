@@ -60,6 +60,8 @@ default_generator.stream = rng.default_generator
 @api("manual_seed", method=False)
 def seed(seed: int) -> Generator:
     """Seeds the default generator, and returns it."""
+    if state.conversion is not None and state.conversion.reads is not None:
+        state.conversion.reads.give_up("it sets the seed")
     return default_generator.manual_seed(seed)
 
 

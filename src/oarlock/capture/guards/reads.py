@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from oarlock.capture.guards import draws
 from oarlock.capture.guards.snapshots import Snapshot, contents, is_symbolic
 from oarlock.capture.guards.table import Getter, Guards, Read
 from oarlock.capture.guards.uses import WHOLE, Use, uses_of
@@ -113,6 +114,7 @@ class Reads:
         self._instances: dict[int, Any] = {}  # those whose class could be swapped
         self._needs: dict[tuple[int, bool], Tensor] = {}
         self._done: set[Any] = set()
+        self._draws = draws.Draws()
 
     def _is_first(self, *key: Any) -> bool:
         is_first = key not in self._done
@@ -139,6 +141,7 @@ class Reads:
         self._met[id(thing)] = thing
         if is_outer:
             self._outer.add(id(thing))
+        self._draws.watch(thing.__self__ if isinstance(thing, types.BuiltinMethodType) else thing)
         if isinstance(thing, types.MethodType):
             self.meet(thing.__self__, is_outer)
         elif isinstance(thing, functools.partial):
@@ -310,6 +313,8 @@ class Reads:
         """Notes what one function may read, and gives those that it may call, with what they may get."""
         self._met[id(function)] = function
         uses, calls = uses_of(function.__code__), []
+        if is_users(function) and not draws.FRESH_SOURCES.isdisjoint([*uses.attributes, *uses.variables]):
+            self.give_up(draws.REASON)
         by_text = {name: {WHOLE} for name in uses.strings} if {"getattr", "hasattr"} & uses.variables.keys() else {}
         found = Snapshot([given, self._variables(function) if is_users(function) else []]).leaves
         found += reached.values()
@@ -364,6 +369,8 @@ class Reads:
                 "the function changes the stop_gradient of a tensor from outside after it has used it; "
                 "change it before the call, or use a detach() of it"
             )
+        if self._draws.were_made():
+            self.give_up(draws.REASON)
         replaced = {id(tensor) for tensors in states.values() for tensor in tensors}
         others = [read for read in self._reads.values() if self._slots[read] not in states]
         # A tensor that is also read under another name can't be swapped for its successor in one place alone.

@@ -169,7 +169,8 @@ def static_pylayer(forward_fn: Any, inputs: Sequence[Tensor], backward_fn: Any =
         "backward": lambda context, *grads: backward_fn(*grads),
     }
     layer: Any = type("static_pylayer", (PyLayer,), {key: staticmethod(rule) for key, rule in rules.items()})
-    return as_python_step(layer.apply, *inputs) if isinstance(state.recorder, Builder) else layer.apply(*inputs)
+    is_program = isinstance(state.recorder, Builder) and state.conversion is None
+    return as_python_step(layer, *inputs) if is_program else layer.apply(*inputs)
 
 
 def Print(
