@@ -186,3 +186,18 @@ def test_a_function_that_reads_another_tensor_the_second_time_is_refused():
     other = x * 3
     with pytest.raises(RuntimeError, match="as arguments"):
         out.sum().backward()
+
+
+@pytest.mark.parametrize("change", [nn.Layer.eval, lambda net: setattr(net[2], "p", 0.1)], ids=["mode", "rate"])
+def test_a_layer_runs_again_with_the_settings_that_it_had(change):
+    def results(run):
+        paddle.seed(0)
+        net = nn.Sequential(nn.Linear(4, 4), nn.BatchNorm1D(4), nn.Dropout(0.5))
+        first = run(net, paddle.to_tensor(X))
+        change(net)
+        (first * run(net, paddle.to_tensor(X))).sum().backward()
+        return net[0].weight.grad.numpy(), (net[2].training, net[2].p)
+
+    (found, settings), (expected, expected_settings) = results(recompute), results(directly)
+    np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-5)
+    assert settings == expected_settings

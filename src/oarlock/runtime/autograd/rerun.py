@@ -53,6 +53,17 @@ def note_operands(tensors: Sequence[Tensor]) -> None:
                 operands[id(tensor)] = _Operand(tensor)
 
 
+_pending: weakref.WeakValueDictionary[int, _RerunNode] = weakref.WeakValueDictionary()
+
+
+def note_setting(settings: dict[str, Any], name: str) -> None:
+    """Call this before a layer's attribute changes. Functions that have yet to run again will see the old value."""
+    if name in settings and isinstance(settings[name], int | float | str | None):
+        for reference in _pending.valuerefs():
+            if (node := reference()) is not None:
+                node.settings.setdefault((id(settings), name), (settings, settings[name]))
+
+
 def _notice(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
     """One filter for all functions, since filters are a part of a whole graph's key."""
     note_operands(inputs)
@@ -91,9 +102,23 @@ class _RerunNode(tape.Node):
         self.rerun: Callable[[], Sequence[Tensor]] | None = rerun
         self.edges, self.sources = list(sources), sources  # an enclosing second run redirects the edges
         self.operands = [(x, was, was.was_written(x)) for x, was in operands]
+        self.settings: dict[tuple[int, str], tuple[dict[str, Any], Any]] = {}  # those that have changed since
+        _pending[id(self)] = self
 
     def release(self) -> None:
-        self.rerun, self.operands = None, []
+        self.rerun, self.operands, self.settings = None, [], {}
+        _pending.pop(id(self), None)
+
+    @contextlib.contextmanager
+    def _settings_as_they_were(self) -> Iterator[None]:
+        changed = [(held, name, old, held[name]) for (_, name), (held, old) in self.settings.items() if name in held]
+        try:
+            for held, name, old, _ in changed:
+                held[name] = old
+            yield
+        finally:
+            for held, name, _, current in changed:
+                held[name] = current
 
     @contextlib.contextmanager
     def _operands_as_they_were(self) -> Iterator[None]:
@@ -118,7 +143,7 @@ class _RerunNode(tape.Node):
         if self.rerun is None:
             raise tape.released_error(self.name)
         create, start = state.grad_enabled, tape.next_sequence()
-        with self._operands_as_they_were(), grad_mode(True):
+        with self._operands_as_they_were(), self._settings_as_they_were(), grad_mode(True):
             outputs = self.rerun()
         steps, exits = _steps_since(start, outputs)
         ends = {edge: new_tensor(None, edge[0].specs[edge[1]]) for edge in self.sources}

@@ -10,6 +10,7 @@ from oarlock import ops
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Value
+from oarlock.runtime.autograd.rerun import note_setting
 from paddle.base.parameters import EagerParamBase
 
 _REGISTRIES = ("_parameters", "_sub_layers", "_buffers")
@@ -56,6 +57,7 @@ class LayerTree:
         elif name in own.get("_buffers", ()):
             own["_buffers"][name] = self._only_none(name, value, "a tensor")
         else:
+            note_setting(own, name)
             object.__setattr__(self, name, value)
 
     def _only_none(self, name: str, value: Any, kind: str) -> Any:
