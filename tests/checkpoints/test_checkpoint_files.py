@@ -7,6 +7,8 @@ import io
 import os
 import pickle
 import pickletools
+import subprocess
+import sys
 import threading
 import tracemalloc
 from pathlib import Path
@@ -254,6 +256,12 @@ def test_async_save_takes_a_snapshot_keeps_order_and_reports_failure():
         paddle.async_save(weight, "net/inside")
         paddle.clear_async_save_task_queue()
     paddle.clear_async_save_task_queue()
+
+
+def test_a_failed_save_that_nobody_asked_about_fails_the_process():
+    program = "import paddle; log = open('log', 'w'); log.write('whole'); paddle.async_save({}, 'log/inside')"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, Path("log").read_text()) == (120, "whole") and "was not saved" in done.stderr
 
 
 def test_shapes_dtypes_and_random_state_need_no_permission():

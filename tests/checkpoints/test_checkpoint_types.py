@@ -151,6 +151,21 @@ def test_a_key_that_is_nested_too_deeply_is_an_error(nest, holder):
         loaded(b"\x80\x04" + holder % nest(MAX_NESTING + 1) + b".")
 
 
+@pytest.mark.parametrize(
+    "holder",
+    [b"}%bNs", b"}(%bNu", b"(%bNd", b"\x8f(%b\x90", b"(%b\x91", b"cbuiltins\nset\n]%ba\x85R"]
+    + [b"ccollections\nOrderedDict\n]%bN\x86a\x85R"],
+)
+def test_a_key_that_doubles_at_each_level_is_an_error(holder):
+    def doubling(depth):
+        return b")" + b"2\x86" * depth
+
+    assert len(loaded(b"\x80\x04" + holder % doubling(8) + b".")) == 1
+    with pytest.raises(ValueError, match="members in all"):
+        loaded(b"\x80\x04" + holder % doubling(80) + b".")
+    assert len(loaded(b"\x80\x04}K\x00" + doubling(80) + b"s.")) == 1  # a value is never hashed
+
+
 @pytest.mark.parametrize(("kind", "depth"), [(tuple, 800), (list, 400)])
 def test_whatever_depth_can_be_saved_is_loaded(kind, depth):
     content = paddle.ones([1])

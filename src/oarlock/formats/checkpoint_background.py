@@ -2,19 +2,44 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import threading
 from collections import deque
+from typing import Any
 
 from oarlock import system
 from oarlock.formats.atomic import replacing
+
+
+class _Unflushable:
+    """Stands for `sys.stderr`. Python ends with status 120 if its last flush of that fails.
+
+    An exit handler has no other say over the status, but for `os._exit`, which would lose what open files still buffer.
+    """
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def flush(self) -> None:
+        self._stream.flush()
+        if sys.is_finalizing():
+            raise OSError
 
 
 class _Background:
     def __init__(self) -> None:
         self._forget()
         system.around_fork(in_child=self._forget)
+        atexit.register(self._fail_the_process)
+
+    def _fail_the_process(self) -> None:
+        if self.failures:
+            sys.stderr = _Unflushable(sys.stderr)
 
     def _forget(self) -> None:
         self.lock = threading.Lock()

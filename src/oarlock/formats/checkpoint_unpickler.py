@@ -20,6 +20,8 @@ from oarlock.formats.checkpoint_types import RECIPES, Forbidden, Pending, Recipe
 
 ALLOW_VARIABLE = "OARLOCK_LOAD_ALLOW"
 MAX_NESTING = 10_000  # of the types below, which Python hashes or frees by recursion in C that has no guard
+MAX_HASHED = 20_000_000  # members of the nested tuples that are keys, where a shared one counts each time it is met
+_SETS, _DICTS = ("builtins.set", "builtins.frozenset"), ("builtins.dict", "collections.OrderedDict")
 _RECURSIVE = (tuple, slice, collections.deque)
 _LARGE_BYTES = 1 << 21
 
@@ -107,6 +109,16 @@ def _measuring(load: Callable[[Any], None]) -> Callable[[Any], None]:
     return load_and_measure
 
 
+def _hashing(load: Callable[[Any], None], keys: slice) -> Callable[[Any], None]:
+    """An opcode that hashes this part of the stack, with a check of what that will cost."""
+
+    def check_and_load(self: _Unpickler) -> None:
+        self._check_keys(self.stack[keys])
+        load(self)
+
+    return check_and_load
+
+
 class _Unpickler(_Base):
     def __init__(self, file: IO[bytes], allowed: dict[str, Any], recipes: dict[str, Recipe]) -> None:
         super().__init__(_WholeReads(file), encoding="latin1")
@@ -114,7 +126,8 @@ class _Unpickler(_Base):
         self.allowed, self.recipes = allowed, recipes | {"builtins.getattr": stand_in(self._member)}
         # These are keyed by `id`, and each holds its object so that the id is not reused.
         self.found: dict[int, tuple[str, Any]] = {}
-        self.depths: dict[int, tuple[int, Any]] = {}
+        self.nests: dict[int, tuple[int, int, Any]] = {}  # the depth, and the number of members at all depths
+        self.hashed = 0
 
     def load(self) -> Any:
         try:
@@ -154,6 +167,10 @@ class _Unpickler(_Base):
             recipe = self.recipes[name]
             if type(arguments) is not tuple or not all(isinstance(argument, recipe.takes) for argument in arguments):
                 raise ValueError(f"{name} is given arguments that no save writes")
+            if name in _SETS and arguments:
+                self._check_keys(arguments[0])
+            elif name in _DICTS and arguments and not isinstance(arguments[0], dict):
+                self._check_keys(key for key, _ in arguments[0])
             build = recipe.build or (None if isinstance(function, type) else function)
         elif not self.allowed:
             raise ValueError("it calls something that is not a class or a function")
@@ -163,14 +180,22 @@ class _Unpickler(_Base):
         self.append(made)
 
     def _measure(self, container: Any, members: Iterable[Any]) -> None:
-        depth = 1
+        depth = size = 1
         for member in members:
+            size += 1
             if isinstance(member, _RECURSIVE):
-                depth = max(depth, self.depths.get(id(member), (1,))[0] + 1)
+                below = self.nests.get(id(member)) or (1, 3 if isinstance(member, slice) else len(member))
+                depth, size = max(depth, below[0] + 1), min(size + below[1], MAX_HASHED + 1)
         if depth > MAX_NESTING:
             raise Refused(f"it is nested more than {MAX_NESTING} levels deep")
-        if depth > 1 and depth > self.depths.get(id(container), (1,))[0]:
-            self.depths[id(container)] = depth, container
+        if depth > 1 and depth > self.nests.get(id(container), (1,))[0]:
+            self.nests[id(container)] = depth, size, container
+
+    def _check_keys(self, keys: Iterable[Any]) -> None:
+        """A tuple keeps no hash, so hashing one that doubles at each level would never finish."""
+        self.hashed += sum(self.nests[id(key)][1] for key in keys if id(key) in self.nests)
+        if self.hashed > MAX_HASHED:
+            raise Refused(f"its keys are nested tuples with more than {MAX_HASHED:,} members in all")
 
     def _instantiate(self, kind: Any, arguments: list[Any]) -> None:
         self._call(kind, tuple(arguments), lambda: kind(*arguments))
@@ -197,7 +222,7 @@ class _Unpickler(_Base):
             return
         recipe = self.recipes.get(self._name_of(type(target)) or "", Recipe())
         if recipe.has_attributes:
-            vars(target).update(self.stack.pop())
+            vars(target).update({**self.stack.pop()})
         elif recipe.has_setstate or (self.allowed and self._name_of(target) is None):
             super().load_build()
         else:
@@ -224,6 +249,9 @@ class _Unpickler(_Base):
         pickle.APPEND[0]: load_append,
         pickle.APPENDS[0]: load_appends,
         pickle.BYTEARRAY8[0]: load_bytearray8,
+        **{code: _hashing(_Base.dispatch[code], slice(-2, -1)) for code in pickle.SETITEM},
+        **{code: _hashing(_Base.dispatch[code], slice(0, None, 2)) for code in pickle.SETITEMS + pickle.DICT},
+        **{code: _hashing(_Base.dispatch[code], slice(None)) for code in pickle.ADDITEMS + pickle.FROZENSET},
         **{
             code: _measuring(_Base.dispatch[code])
             for code in pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3
