@@ -299,11 +299,13 @@ def test_a_type_that_the_strides_do_not_fit_refuses_writes():
 
 
 ROWS = paddle.to_tensor([3, 700, 3])
+MASK = paddle.to_tensor(np.arange(2000 * 64).reshape(2000, 8, 8) % 999 == 5)
 BY_INDEX = {
     "setitem": lambda x, v: x.__setitem__(ROWS, v) or x,
     "apart": lambda x, v: x.__setitem__((ROWS, slice(None), ROWS % 8), v[:, :, 0]) or x,
     "mask": lambda x, v: x.__setitem__(paddle.arange(2000) == 5, v[0, 0, 0]) or x,
     "slice": lambda x, v: x.__setitem__(slice(4, 7), v) or x,
+    "masked_scatter_": lambda x, v: x.masked_scatter_(MASK, v),
     "scatter_": lambda x, v: x.scatter_(ROWS, v),
     "scatter_sum": lambda x, v: x.scatter_(ROWS, v, overwrite=False),
     "index_add_": lambda x, v: x.index_add_(ROWS, 0, v),
@@ -362,7 +364,40 @@ def test_the_gradient_of_a_recurrence_over_rows_makes_few_whole_tensors(index):
     out = paddle.zeros([40, 1000], "float64")
     for at in range(1, 40):
         out[index(at)] = out[index(at - 1)] * 0.5 + x[index(at)]
-    loss, whole = out.sum(), []
+    assert 0 < whole_tensors_in_backward(out.sum(), x) < 10
+    np.testing.assert_allclose(x.grad.numpy()[:, 0], [0, *(2 - 0.5 ** np.arange(38, -1, -1))])
+
+
+@pytest.mark.parametrize(
+    ("read", "is_view"),
+    [
+        (lambda x, at: x.T[at], True),
+        (lambda x, at: x.T[[at, at]], True),
+        (lambda x, at: x.reshape([100, 800])[at], True),
+        (lambda x, at: x[::-1].T[1:][at], True),
+        (lambda x, at: x.T.reshape([100, 800])[at], False),
+    ],
+)
+def test_the_gradient_of_rows_of_a_new_view_makes_few_whole_tensors(read, is_view):
+    x = paddle.to_tensor(numbers(2000, 40), stop_gradient=False)
+    places, expected = np.arange(x.size).reshape(x.shape), np.ones(x.size)
+    loss = sum(read(x, at).sum() * at for at in range(30)) + x.sum()
+    for at in range(30):
+        np.add.at(expected, read(places, at), at)
+    x.register_hook(lambda grad: None)
+    assert whole_tensors_in_backward(loss, x) < 15 or not is_view
+    np.testing.assert_array_equal(x.grad.numpy().ravel(), expected)
+
+
+def test_a_view_whose_gradient_is_asked_for_gets_it():
+    x = paddle.to_tensor(numbers(2000, 40), stop_gradient=False)
+    turned = [x.T for _ in range(10)]
+    of_view, of_base = paddle.grad(sum(view[at].sum() for at, view in enumerate(turned)), [turned[8], x])
+    assert (float(of_view.sum()), float(of_base.sum())) == (2000, 20_000)
+
+
+def whole_tensors_in_backward(loss, x):
+    whole = []
 
     def counting(called, launch):
         def counted(*arrays):
@@ -374,5 +409,4 @@ def test_the_gradient_of_a_recurrence_over_rows_makes_few_whole_tensors(index):
 
     with primitive.wrapping_launchers(counting):
         loss.backward()
-    assert 0 < len(whole) < 10
-    np.testing.assert_allclose(x.grad.numpy()[:, 0], [0, *(2 - 0.5 ** np.arange(38, -1, -1))])
+    return len(whole)

@@ -251,7 +251,7 @@ def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
     if sym.less(value.spec.size, places.dims[0]) or value.dtype is not x.dtype:
         raise ArgumentError(f"masked_scatter: {value.spec} cannot fill {places.dims[0]} elements of {x.spec}")
     leading = ops.narrow(arranging.flat(value), 0, 0, places.dims[0])
-    return ops.reshape(ops.scatter(arranging.flat(x), places, leading, axis=0, add=False), x.dims)
+    return indexing.place_flat(x, places, leading)
 
 
 @api(out=True)

@@ -18,12 +18,12 @@ _SAME_SHAPE = """
     bitwise_or bitwise_right_shift bitwise_xor cast ceil clamp clip copysign cos cosh digamma div divide equal erf
     erfinv exp expm1 floor floor_divide floor_mod frac gammainc gammaincc gammaln gcd greater_equal
     greater_than hypot i0 lcm ldexp lerp less less_equal less_than lgamma log log10 log1p
-    log2 logical_and logical_not logical_or logical_xor logit masked_fill masked_scatter mod mul multigammaln multiply
+    log2 logical_and logical_not logical_or logical_xor logit masked_fill mod mul multigammaln multiply
     nan_to_num neg not_equal polygamma pow reciprocal remainder renorm round rsqrt scale
     sigmoid sin sinc sinh sqrt square sub subtract tan tanh tril triu trunc cumsum cumprod
     fill_diagonal_tensor
 """
-_BY_INDEX = "index_add index_fill index_put put_along_axis scatter scatter_add"
+_BY_INDEX = "index_add index_fill index_put masked_scatter put_along_axis scatter scatter_add"
 _VIEWS = "flatten reshape squeeze t transpose unsqueeze"
 
 

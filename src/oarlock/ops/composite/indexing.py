@@ -101,7 +101,7 @@ _overwritten = _Overwritten()
 
 @contextlib.contextmanager
 def overwriting(x: Tensor) -> Iterator[None]:
-    """Inside the block, `place` and `scatter` may change `x` itself and return it. Nothing else may read its memory."""
+    """Inside the block, the writers below may change `x` itself and return it. Nothing else may read its memory."""
     outer, _overwritten.tensor = _overwritten.tensor, x
     try:
         yield
@@ -131,6 +131,15 @@ def scatter(x: Tensor, index: Tensor, updates: Tensor, axis: int, add: bool) -> 
     if is_overwritten and _put(x, {axis: index}, updates, add):
         return x
     return ops.scatter(x, index, updates, axis=axis, add=add)
+
+
+def place_flat(x: Tensor, places: Tensor, values: Tensor) -> Tensor:
+    """`x` with a vector of values at these positions in its row-major order, which are in range."""
+    if x is _overwritten.tensor and x.ndim and ops.can_write_at(x, places.spec.size):
+        picks = dict(enumerate(ops.constant(each.copy()) for each in np.unravel_index(places.array(), x.dims)))
+        if _put(x, picks, values, add=False):
+            return x
+    return ops.reshape(ops.scatter(ops.reshape(x, (x.spec.size,)), places, values, axis=0, add=False), x.dims)
 
 
 def place(x: Tensor, picks: Picks, value: Tensor, add: bool = False) -> Tensor:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from heapq import heapify, heappop, heappush
 from typing import Any
 
+import numpy as np
+
 from oarlock import ops
 from oarlock.core import devices, tape
 from oarlock.core.spec import Spec, same_dims
@@ -18,7 +20,9 @@ from oarlock.ops.transfer import device_of, transfer
 from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
 
 _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
+_MANY = 4  # uses of a tensor that are still to come
 _READS, _WRITES = {ops.slice, ops.gather}, {ops.update_slice, ops.scatter}  # of a part of their first input
+_VIEWS = {"slice", "transpose", "reshape"}
 
 
 class _Walk:
@@ -32,6 +36,7 @@ class _Walk:
         self.found: dict[Edge, Tensor] = {}
         self.claimed: set[Any] = set()  # memory that a user can reach, which a leaf's gradient must not share
         self.unshared: set[Edge] = set()  # where the sum so far is in memory that nothing else has seen
+        self.observed: set[Node] = set()  # the nodes of the targets and of the blocked tensors
 
     def _discover(self, roots: Sequence[Node]) -> list[Node]:
         """The nodes below `roots`, each after all those that it leads to."""
@@ -92,6 +97,7 @@ class _Walk:
         else:
             wanted = self._count_edges_to(self.targets, roots)
         blocked = {node.locate(output) for node, output in self.blocked}
+        self.observed = {node for node, _ in (*(wanted or ()), *blocked)}
         for start, seed in starts:
             self.claimed.add(seed.storage)
             self._add(start, seed)
@@ -176,10 +182,12 @@ class _Walk:
     def _add_part(self, node: PrimitiveNode, grads: Any, needs: tuple[bool, ...]) -> Grads:
         """Adds the gradient of a slice or a gather where it belongs. Padding each with zeros would cost the whole."""
         edge: Any = node.edges[0]
-        if edge not in self.unshared:
-            self.unshared.add(edge)  # the padded part is new memory, and so is every sum that `_add` makes of it
-            return node.backward(grads, needs)
-        total: Any = self.grads[edge[0]][edge[1]]
+        if (total := self._total_through_views(edge, grads[0])) is None:
+            if edge not in self.unshared:
+                self.unshared.add(edge)  # the padded part is new memory, and so is every sum that `_add` makes of it
+                return node.backward(grads, needs)
+            total = self.grads[edge[0]][edge[1]]
+        assert total is not None
         if node.call.primitive is ops.slice:
             region = ops.slice(total.alias(), **node.call.attrs)
             ops.write(region, ops.add(region, grads[0]))
@@ -188,6 +196,29 @@ class _Walk:
         else:
             return node.backward(grads, needs)
         return ()
+
+    def _is_private_view(self, node: Any) -> bool:
+        """Whether a node makes a view that has one use, and whose own gradient nobody asks for."""
+        is_view = node.__class__ is PrimitiveNode and node.name in _VIEWS
+        is_seen = node.hooks or node.keepers or node in self.observed
+        return is_view and not is_seen and self.waiting[node] == 1 and node not in self.grads
+
+    def _total_through_views(self, edge: Any, part: Tensor) -> Tensor | None:
+        """For `x.T[i]` in a loop, where each turn makes a view of its own: that view of the sum so far for `x`."""
+        calls = []
+        while self._is_private_view(edge[0]):
+            calls.append(edge[0].call)
+            edge = edge[0].edges[0]
+        node, output = edge
+        if not calls or devices.opened or self.waiting[node] < _MANY or node.specs[output] != calls[-1].input_specs[0]:
+            return None
+        if edge not in self.unshared:
+            self.unshared.add(edge)
+            self._add(edge, Tensor.wrap(np.zeros(node.specs[output].dims, part.dtype.numpy)))
+        array = whole = self.grads[node][output].buffer  # type: ignore[union-attr]
+        for call in reversed(calls):
+            array = call.primitive.reference(array, **call.attrs)
+        return Tensor.wrap(array) if np.may_share_memory(array, whole) else None
 
     def _take_part(self, node: PrimitiveNode, grads: Any, needs: tuple[bool, ...]) -> Grads:
         """Takes the gradient of a written part out of the whole, which goes on in the same memory."""
