@@ -44,7 +44,7 @@ with pytest.raises(NotImplementedError, match="does not provide IpuStrategy"):
 sys.modules["abacus"].Backend.set_ipu_shard = lambda self, function, index, stage: (function, index, stage)
 assert paddle.static.set_ipu_shard(abs, 1) == (abs, 1, -1)
 """
-    python("-c", program, PYTHONPATH=os.pathsep.join([str(tmp_path), str(EXAMPLE)]))
+    python("-c", program, PYTHONPATH=os.pathsep.join([str(tmp_path), str(EXAMPLE), *sys.path]))
 
 
 @pytest.mark.parametrize("source", ["raise ImportError('no libshaky')", "def (", "Backend = 3", "raise SystemExit"])
