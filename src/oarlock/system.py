@@ -190,6 +190,13 @@ def prefer_huge_pages(memory: memoryview) -> None:
         ctypes.CDLL(None).madvise(ctypes.c_void_p(address + skip), length, mmap.MADV_HUGEPAGE)
 
 
+def release_pages(mapping: mmap.mmap, start: int, stop: int) -> None:
+    """Gives back the memory of the whole pages in a range of a mapping that nothing will read again."""
+    start, stop = start + -start % mmap.PAGESIZE, stop - stop % mmap.PAGESIZE
+    if hasattr(mmap, "MADV_DONTNEED") and start < stop:
+        mapping.madvise(mmap.MADV_DONTNEED, start, stop - start)
+
+
 def allowed_cores() -> set[int]:
     """The numbers of the cores that this process may run on."""
     return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set(range(os.cpu_count() or 1))

@@ -35,6 +35,7 @@ _HOMES = {
     "base.param_attr": "ParamAttr",
     "base.parameters": "LazyGuard create_parameter",
     "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace",
+    "framework.storage": "MmapStorage",
     "framework.io": "save load async_save clear_async_save_task_queue",
     "nn.functional": "adaptive_avg_pool1d conv1d conv2d conv3d group_norm layer_norm",
     "tensor.linalg": "cholesky eigvalsh inverse",

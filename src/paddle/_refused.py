@@ -1,41 +1,89 @@
-"""Names of Paddle's that can be imported, and raise when they are used."""
+"""Names of Paddle's that can be imported, and raise when they are used.
+
+Libraries import and subclass these whether or not they use them.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
-# Libraries import and subclass these whether or not they use them. So they can be imported, and refuse to be used.
-_FLEET, _PARALLEL = "distributed.fleet", "tensor parallelism and sharding"
+_FLEET, _DCP = "distributed.fleet", "distributed.flex_checkpoint.dcp"
+_PARALLEL, _SERVERS = "tensor parallelism and sharding", "parameter servers"
+_FUSED = "fused GPU kernels for serving and for mixtures of experts"
 _SHARDERS = "DygraphShardingOptimizer DygraphShardingOptimizerV2 HybridParallelOptimizer"
-_LAYERS = """ColumnParallelLinear LayerDesc ParallelCrossEntropy PipelineLayer PipelineParallel RowParallelLinear
-SharedLayerDesc TensorParallel VocabParallelEmbedding"""
+_LAYERS = """ColumnParallelLinear LayerDesc LayerSpec LocalSharedLayerDesc NoPipelineParallel ParallelCrossEntropy
+PipelineLayer PipelineParallel RowParallelLinear ScheduleChunk ScheduleNode SharedLayerDesc TensorParallel
+VocabParallelEmbedding build_spec_layer"""
 _EXTENSIONS = """BuildExtension CppExtension CUDAExtension load load_op_meta_info_and_register_op setup _jit_compile
 _import_module_from_library"""
+
+# A path under `paddle`, the feature that it lacks, and the names of that feature.
 REFUSED = {
+    "distributed": (
+        f"{_PARALLEL}, or {_SERVERS}",
+        """ColWiseParallel ContextParallel ConvParallel CountFilterEntry DistAttr DistModel LocalLayer Partial Placement
+        PrepareContextParallel PrepareLayerInput PrepareLayerOutput ProbabilityEntry ProcessMesh ReduceType Replicate
+        RowWiseParallel SequenceParallelBegin SequenceParallelDisable SequenceParallelEnable SequenceParallelEnd Shard
+        ShardingStage1 ShardingStage2 ShardingStage3 ShowClickEntry SplitPoint Strategy dtensor_from_fn get_mesh
+        gloo_barrier gloo_init_parallel_env gloo_release io local_map parallelize ps reshard set_mesh shard_dataloader
+        shard_layer shard_optimizer shard_scaler shard_tensor shard_weight split to_distributed to_static
+        unshard_dtensor""",
+    ),
+    "distributed.auto_parallel._utils": (_PARALLEL, "_patch_grads_for_step"),
+    "distributed.auto_parallel.intermediate.parallelize": (_PARALLEL, "parallelize_model parallelize_optimizer"),
+    "distributed.auto_parallel.local_layer": (_PARALLEL, "LocalLayer"),
+    "distributed.auto_parallel.ring_attention": (_PARALLEL, "shard_seq_load_balance"),
+    "distributed.communication.batch_isend_irecv": (_PARALLEL, "_coalescing_manager"),
+    "distributed.communication.reduce": (_PARALLEL, "_get_reduce_op"),
+    "distributed.fsdp.fully_shard": (_PARALLEL, "fully_shard"),
+    "distributed.parallel": (_PARALLEL, "sync_params_buffers"),
+    "distributed.sharding": (_PARALLEL, "group_sharded_parallel save_group_sharded_model"),
+    _FLEET: (
+        f"{_PARALLEL}, or {_SERVERS}",
+        """CommunicateTopology MultiSlotDataGenerator MultiSlotStringDataGenerator Role UserDefinedRoleMaker auto
+        init_server run_server server_endpoints server_index server_num""",
+    ),
+    f"{_FLEET}.layers.mpu.mp_layers": (_PARALLEL, _LAYERS),
+    f"{_FLEET}.layers.mpu.mp_ops": (_PARALLEL, "_c_concat _c_identity _c_split _mp_allreduce"),
+    f"{_FLEET}.meta_optimizers.dygraph_optimizer": (_PARALLEL, _SHARDERS),
     f"{_FLEET}.meta_optimizers.dygraph_optimizer.dygraph_sharding_optimizer": (_PARALLEL, _SHARDERS),
     f"{_FLEET}.meta_optimizers.dygraph_optimizer.hybrid_parallel_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_optimizers.dygraph_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_optimizers": (_PARALLEL, ""),
-    f"{_FLEET}.meta_parallel.sharding.group_sharded_optimizer_stage2": (_PARALLEL, "GroupShardedOptimizerStage2"),
-    f"{_FLEET}.meta_parallel.sharding": (_PARALLEL, ""),
-    f"{_FLEET}.meta_parallel.parallel_layers": (_PARALLEL, _LAYERS),
     f"{_FLEET}.meta_parallel": (_PARALLEL, _LAYERS),
-    f"{_FLEET}.layers.mpu.mp_ops": (_PARALLEL, "_c_concat _c_identity _c_split _mp_allreduce"),
-    f"{_FLEET}.layers.mpu.mp_layers": (_PARALLEL, _LAYERS),
-    "incubate.tensor.manipulation": ("offloading", "create_async_load"),
-    "incubate.tensor": ("offloading", ""),
-    f"{_FLEET}.layers.mpu": (_PARALLEL, ""),
-    f"{_FLEET}.layers": (_PARALLEL, ""),
-    "nn.quant": ("quantisation", "llm_int8_linear weight_dequantize weight_only_linear weight_quantize"),
-    "sparse": ("sparse tensors", "coalesce matmul sparse_coo_tensor sparse_csr_tensor transpose"),
-    "nn.quant.format": ("quantisation", "ConvertibleQuantedLayer"),
-    "distributed.communication.reduce": (_PARALLEL, "_get_reduce_op"),
+    f"{_FLEET}.meta_parallel.parallel_layers": (_PARALLEL, _LAYERS),
+    f"{_FLEET}.meta_parallel.sharding.group_sharded_optimizer_stage2": (_PARALLEL, "GroupShardedOptimizerStage2"),
+    f"{_FLEET}.meta_parallel.zero_bubble_utils": (_PARALLEL, "WeightGradStore"),
     f"{_FLEET}.model": (_PARALLEL, "PipelineParallel"),
+    f"{_FLEET}.recompute.recompute": (_PARALLEL, "check_recompute_necessary switch_rng_state_tracker"),
+    f"{_FLEET}.utils.hybrid_parallel_util": (_PARALLEL, "fused_allreduce_gradients_with_group"),
+    f"{_FLEET}.utils.mix_precision_utils": (
+        "float32 gradients of narrow parameters (amp_master_grad)",
+        "MixPrecisionLayer MixPrecisionOptimizer MixPrecisionScaler",
+    ),
     f"{_FLEET}.utils.sequence_parallel_utils": (
         _PARALLEL,
-        "AllGatherOp ColumnSequenceParallelLinear GatherOp ReduceScatterOp RowSequenceParallelLinear ScatterOp "
-        "mark_as_sequence_parallel_parameter register_sequence_parallel_allreduce_hooks all_gather scatter",
+        """AllGatherOp ColumnSequenceParallelLinear GatherOp ReduceScatterOp RowSequenceParallelLinear ScatterOp
+        all_gather mark_as_sequence_parallel_parameter register_sequence_parallel_allreduce_hooks scatter""",
     ),
+    f"{_FLEET}.utils.timer_helper": (_PARALLEL, "_GPUEventTimer set_timers"),
+    f"{_DCP}.load_state_dict": (_PARALLEL, "_load_state_dict get_rank_to_read_files"),
+    f"{_DCP}.save_state_dict": (_PARALLEL, "dedup_key_in_dict"),
+    f"{_DCP}.sharded_weight": (_PARALLEL, "shard_weight"),
+    f"{_DCP}.utils": (_PARALLEL, "merge_state_dict_metadata"),
+    "incubate.fp8": (_FUSED, "deep_gemm"),
+    "incubate.multiprocessing": ("sharing tensors through queues", "Process Queue get_context"),
+    "incubate.nn.functional": (
+        _FUSED,
+        """block_multihead_attention build_src_rank_and_local_expert_id cal_aux_loss expand_modality_expert_id
+        int_bincount masked_multihead_attention moe_combine moe_gate_dispatch moe_gate_dispatch_partial_nosoftmaxtopk
+        moe_gate_dispatch_permute variable_length_memory_efficient_attention""",
+    ),
+    "incubate.nn.memory_efficient_attention": (_FUSED, "BlockDiagonalCausalMask memory_efficient_attention"),
+    "incubate.tensor.manipulation": ("offloading", "async_offload async_offload_with_offset create_async_load"),
+    "nn.quant": ("quantisation", "llm_int8_linear weight_dequantize weight_only_linear weight_quantize"),
+    "nn.quant.format": ("quantisation", "ConvertibleQuantedLayer"),
+    "nn.quant.quantized_linear": ("quantisation on GPUs", "_get_arch_info"),
+    "optimizer.fusion_utils": ("offloading", "FusionStorageHelper _share_tensor_ipc_meta"),
+    "sparse": ("sparse tensors", "coalesce matmul sparse_coo_tensor sparse_csr_tensor transpose"),
     **{
         f"utils.cpp_extension{part}": ("C++ extensions", _EXTENSIONS)
         for part in ("", ".cpp_extension", ".extension_utils")
@@ -43,10 +91,21 @@ REFUSED = {
 }
 
 
-class Refused:
+class _RefusedAttributeError(NotImplementedError, AttributeError):
+    """`hasattr` takes it for an absent attribute."""
+
+
+class _RefusedType(type):
+    refusal: str
+
+    def __getattr__(cls, name: str) -> Any:
+        raise _RefusedAttributeError(cls.refusal)
+
+
+class Refused(metaclass=_RefusedType):
     """A class or function that Oarlock does not have."""
 
-    refusal: str
+    refusal = ""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError(cls.refusal)

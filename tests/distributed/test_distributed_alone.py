@@ -49,8 +49,8 @@ def test_one_process_needs_no_mpi(tmp_path):
         (lambda x: dist.send(x, 0), ValueError),
         (lambda x: dist.new_group([0, 0]), ValueError),
         (lambda x: dist.spawn(print, nprocs=0), ValueError),
-        (lambda x: dist.shard_tensor, NotImplementedError),
-        (lambda x: fleet.init_server, NotImplementedError),
+        (lambda x: dist.shard_tensor(x), NotImplementedError),
+        (lambda x: fleet.init_server(), NotImplementedError),
         (lambda x: setattr(fleet.DistributedStrategy(), "pipelin", True), AttributeError),
     ],
 )

@@ -3,36 +3,25 @@
 from oarlock.collectives import faults as _faults
 from oarlock.collectives.position import from_launcher as _from_launcher
 from paddle._lazy import lazy_names
-from paddle.distributed.unsupported import refusing
 
-__getattr__ = refusing(
+__getattr__ = lazy_names(
     __name__,
     {
-        "tensor parallelism": "ColWiseParallel ContextParallel ConvParallel DistAttr DistModel LocalLayer Partial "
-        "Placement PrepareContextParallel PrepareLayerInput PrepareLayerOutput ProcessMesh ReduceType Replicate "
-        "RowWiseParallel SequenceParallelBegin SequenceParallelDisable SequenceParallelEnable SequenceParallelEnd "
-        "Shard SplitPoint Strategy auto_parallel dtensor_from_fn get_mesh local_map parallelize reshard set_mesh "
-        "shard_dataloader shard_layer shard_tensor split to_distributed to_static unshard_dtensor",
-        "sharding": "ShardedStateDict ShardedWeight ShardingStage1 ShardingStage2 ShardingStage3 "
-        "build_sharded_state_dict load_merged_state_dict load_state_dict save_state_dict shard_optimizer "
-        "shard_scaler shard_weight sharding",
-        "parameter servers": "CountFilterEntry ProbabilityEntry ShowClickEntry gloo_barrier gloo_init_parallel_env "
-        "gloo_release io ps",
+        "distributed.collective": "Group destroy_process_group get_backend get_group is_available is_initialized "
+        "new_group wait",
+        "distributed.communication": "P2POp ReduceOp all_gather all_gather_object all_reduce alltoall "
+        "alltoall_single barrier batch_isend_irecv broadcast broadcast_object_list gather irecv isend recv "
+        "recv_object_list reduce reduce_scatter scatter scatter_object_list send send_object_list stream",
+        "distributed.fleet.roles": "ParallelMode",
+        "distributed.flex_checkpoint.dcp.load_state_dict": "load_merged_state_dict load_state_dict",
+        "distributed.flex_checkpoint.dcp.save_state_dict": "save_state_dict",
+        "distributed.flex_checkpoint.dcp.sharded_weight": "ShardedStateDict ShardedWeight build_sharded_state_dict",
+        "distributed.launch": "launch",
+        "distributed.parallel": "DataParallel ParallelEnv get_rank get_world_size in_auto_parallel_align_mode "
+        "init_parallel_env",
+        "distributed.spawning": "spawn",
+        "static.datasets": "InMemoryDataset QueueDataset",
     },
-    lazy_names(
-        __name__,
-        {
-            "distributed.collective": "Group destroy_process_group get_backend get_group is_available "
-            "is_initialized new_group wait",
-            "distributed.communication": "P2POp ReduceOp all_gather all_gather_object all_reduce alltoall "
-            "alltoall_single barrier batch_isend_irecv broadcast broadcast_object_list gather irecv isend recv "
-            "recv_object_list reduce reduce_scatter scatter scatter_object_list send send_object_list stream",
-            "distributed.launch": "launch",
-            "distributed.parallel": "DataParallel ParallelEnv get_rank get_world_size init_parallel_env",
-            "distributed.spawning": "spawn",
-            "static.datasets": "InMemoryDataset QueueDataset",
-        },
-    ),
 )
 
 # A rank that failed before it joined would leave the others waiting for it.

@@ -52,6 +52,11 @@ def init_parallel_env(nccl_config: Any = None) -> Group:
     return _get_global_group()
 
 
+def in_auto_parallel_align_mode() -> bool:
+    """Whether sums are ordered as automatic parallelism would order them, which is never so."""
+    return False
+
+
 def shared_state(layer: Layer) -> dict[str, Any]:
     """The parameters and buffers that are alike on all ranks: all but those marked `no_sync`."""
     named = {**dict(layer.named_parameters()), **layer.state_dict()}

@@ -11,6 +11,7 @@ __getattr__ = lazy_names(
         "base.framework": "EagerParamBase Parameter convert_np_dtype_to_dtype_ dygraph_only in_dynamic_mode "
         "in_dynamic_or_pir_mode in_pir_mode use_pir_api _current_expected_place _global_flags "
         "_get_paddle_place _current_expected_place_=_current_expected_place",
+        "base.dygraph": "base",
         "base.layer_helper": "LayerHelper",
         "static": "Program Variable",
         "static.mode": "disable_static enable_static",

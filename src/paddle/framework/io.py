@@ -38,6 +38,10 @@ _PLACES = {
     f"{places.__name__}.{kind.__name__}": Recipe(build=functools.partial(object.__new__, kind), has_attributes=True)
     for kind in _PLACE_CLASSES
 }
+_METADATA = {
+    f"paddle.distributed.flex_checkpoint.dcp.metadata.{name}": Recipe(has_attributes=True)
+    for name in ("Metadata", "LocalTensorIndex", "LocalTensorMetadata")
+}
 
 
 def save(obj: Any, path: Target, protocol: int = 4, **configs: Any) -> None:
@@ -56,8 +60,8 @@ def save_together(contents: Mapping[str, Any]) -> None:
     for path in contents:
         background.wait(path)
     with replacing_together(list(contents)) as files:
-        for obj, file in zip(contents.values(), files):
-            write_checkpoint(file, obj, 4, _reduce)
+        for (path, obj), file in zip(contents.items(), files):
+            _write(obj, file, 4, {"safetensors": path.endswith(".safetensors")})
 
 
 def async_save(obj: Any, path: Target, protocol: int = 4, sync_other_task: bool = False, **configs: Any) -> None:
@@ -105,7 +109,7 @@ def load(path: Target, **configs: Any) -> Any:
             as_arrays=as_arrays,
             keep_names=bool(configs.get("keep_name_table")),
             allow=allow,
-            recipes=_PLACES,
+            recipes=_PLACES | _METADATA,
         )
 
     if not isinstance(source, str):

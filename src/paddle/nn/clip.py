@@ -13,6 +13,11 @@ from oarlock.ops.updates import global_norm, scale_all
 Pairs = Sequence[tuple[Any, Any]]
 
 
+def _squared_l2_norm(x: Tensor) -> Tensor:
+    """The sum of the squares, with the shape [1]."""
+    return ops.reshape((x * x).sum(), (1,))
+
+
 class ClipGradBase:
     """Called with (parameter, gradient) pairs, gives them clipped, but for parameters whose `need_clip` is False."""
 

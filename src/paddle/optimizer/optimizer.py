@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+import paddle
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.dims import Dims
@@ -328,6 +329,21 @@ class Optimizer:
         if isinstance(self._learning_rate, LRScheduler):
             found["LR_Scheduler"] = self._learning_rate.state_dict()
         return found
+
+    def sharded_state_dict(self, model_sharded_state_dict: Mapping[str, Any]) -> dict[str, Any]:
+        """The tensors of state for `distributed.save_state_dict`, named after their parameters' keys in the model."""
+        keys = {shard.local_tensor.name: key for key, shard in sorted(model_sharded_state_dict.items(), reverse=True)}
+        found = {}
+        for parameter in self._parameters():
+            target = self._members.get(parameter, (parameter,))[0]
+            owner = self._owner_names.get(target)
+            pieces = {f"{kind}_0": each[owner] for kind, each in self._accumulators.items() if owner in each}
+            if target is not parameter:
+                pieces["w_0"] = target
+            if pieces and parameter.name not in keys:
+                raise KeyError(f"the optimizer has state for {parameter.name}, which the model's state lacks")
+            found |= {f"{keys[parameter.name]}.{suffix}": piece for suffix, piece in pieces.items()}
+        return paddle.distributed.build_sharded_state_dict(found)
 
     def set_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Continue from a `state_dict`, which may be that of another instance of the same model."""

@@ -13,17 +13,8 @@ from paddle.distributed.fleet.roles import HybridCommunicateGroup, PaddleCloudRo
 from paddle.distributed.fleet.strategy import DistributedStrategy
 from paddle.distributed.fleet.utils import recompute
 from paddle.distributed.parallel import DataParallel, ParallelEnv, get_rank, get_world_size, init_parallel_env
-from paddle.distributed.unsupported import refusal, refusing
 
-__getattr__ = refusing(
-    __name__,
-    {
-        "tensor parallelism and sharding": "CommunicateTopology auto",
-        "parameter servers": "MultiSlotDataGenerator MultiSlotStringDataGenerator Role UserDefinedRoleMaker "
-        "init_server run_server server_endpoints server_index server_num",
-    },
-    lazy_names(__name__, {}),
-)
+__getattr__ = lazy_names(__name__, {"distributed.fleet.roles": "ParallelMode"})
 
 fleet, util = sys.modules[__name__], UtilBase()
 worker_index = rank = get_rank
@@ -50,7 +41,7 @@ def _adopt(strategy: DistributedStrategy | None) -> DistributedStrategy:
 def init(role_maker: Any = None, is_collective: bool = False, strategy: Any = None, log_level: Any = "INFO") -> Any:
     """Joins the other ranks. Training is always collective."""
     if os.environ.get("PADDLE_PSERVERS_IP_PORT_LIST") and not is_collective:
-        raise NotImplementedError(refusal("PADDLE_PSERVERS_IP_PORT_LIST", "parameter servers"))
+        raise NotImplementedError("PADDLE_PSERVERS_IP_PORT_LIST asks for parameter servers, which are not supported")
     _adopt(strategy or DistributedStrategy())
     init_parallel_env()
     return fleet

@@ -22,6 +22,12 @@ class PaddleCloudRoleMaker:
             raise NotImplementedError(f"roles come from the launcher, so {min(kwargs)} is not supported")
 
 
+class ParallelMode:
+    """The kinds of parallelism, by number."""
+
+    DATA_PARALLEL, TENSOR_PARALLEL, PIPELINE_PARALLEL, SHARDING_PARALLEL, SEGMENT_PARALLEL = range(5)
+
+
 class HybridCommunicateGroup:
     """The job's layout: its only axis longer than one is that of data."""
 

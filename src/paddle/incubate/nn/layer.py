@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock.core.tensor import Tensor
-from paddle.incubate.nn.functional import fused_linear
+from paddle.incubate.nn.functional import fused_dropout_add, fused_linear
 from paddle.nn import Layer
-from paddle.nn.functional import dropout
 
 
 class FusedLinear(Layer):
@@ -40,4 +39,4 @@ class FusedDropoutAdd(Layer):
         self.p, self.mode, self.name = p, mode, name
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
-        return dropout(x, self.p, training=self.training, mode=self.mode) + y
+        return fused_dropout_add(x, y, self.p, self.training, self.mode)

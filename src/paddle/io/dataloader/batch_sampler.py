@@ -16,6 +16,8 @@ from paddle.io.dataloader.sampler import RandomSampler, Sampler, SequenceSampler
 class BatchSampler(Sampler[list[int]]):
     """Groups the indices of `sampler`, or those of `dataset` in order or shuffled, into batches."""
 
+    _acc_steps = 1  # trainers read it: the steps of gradient accumulation that one batch spans
+
     def __init__(
         self,
         dataset: Any = None,

@@ -7,7 +7,7 @@ import itertools
 import re
 import warnings
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -276,6 +276,24 @@ class Layer(LayerTree):
         """Like `state_dict`, with all the buffers."""
         return self._state_dict_impl(destination, include_sublayers, structured_name_prefix, True, use_hook, keep_vars)
 
+    def sharded_state_dict(self, structured_name_prefix: str = "") -> dict[str, Any]:
+        """The state as `distributed.save_state_dict` and `load_state_dict` take it. Each shard is a whole tensor."""
+        own = self.state_dict(include_sublayers=False)
+        shards = paddle.distributed.build_sharded_state_dict(own, None, structured_name_prefix)
+        for name, layer in self._sub_layers.items():
+            if layer is not None:
+                shards.update(layer.sharded_state_dict(structured_name_prefix=f"{structured_name_prefix}{name}."))
+        return shards
+
+    def full(
+        self, aoa_config: Mapping[str, Any] | None = None, *, memory_growth_threshold: int | None = None
+    ) -> Iterator[tuple[str, Tensor]]:
+        """The state's names and tensors, one at a time, after the rules of `aoa_config`.
+
+        `memory_growth_threshold` has no effect.
+        """
+        return paddle.distributed.flex_checkpoint.dcp.full_param.full_param(self.sharded_state_dict(), aoa_config)
+
     def set_state_dict(self, state_dict: Mapping[str, Any], use_structured_name: bool = True) -> tuple[Any, Any]:
         """Copy tensors or arrays in, and return the missing and the unexpected keys.
 
@@ -286,14 +304,14 @@ class Layer(LayerTree):
         for key, target in self._state_dict_impl(use_hook=False).items():
             key = key if use_structured_name else target.name
             if key not in state_dict:
-                problem = "the state has no such entry"
+                problem = f"{key} is not found in the provided dict."
             elif (value := _stored_tensor(key, state_dict[key], target.dtype)).dims != target.dims:
-                problem = f"its shape is {list(target.dims)}, and the state's is {list(value.dims)}"
+                problem = f"{key} receives a shape {list(value.dims)}, but the expected shape is {list(target.dims)}."
             else:
                 matched[key] = target, value
                 continue
             missing.append(key)
-            warnings.warn(f"{key} was not loaded: {problem}", stacklevel=2)
+            warnings.warn(f"Skip loading for {key}. {problem}", stacklevel=2)  # libraries filter by these phrases
         with grad_mode(False):
             for target, value in matched.values():
                 ops.write(target, value)

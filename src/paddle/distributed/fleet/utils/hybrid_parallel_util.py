@@ -18,3 +18,15 @@ def fused_allreduce_gradients(parameter_list: Iterable[Tensor], hcg: Any) -> Non
         found = [(x, gradient) for x in parameter_list if (gradient := gradient_of(x)) is not None]
         for (parameter, _), average in zip(found, averaged(team, [gradient for _, gradient in found])):
             parameter.accumulated = average
+
+
+def obtain_optimizer_parameters_list(optimizer: Any) -> list[Tensor]:
+    """The optimizer's parameters, from all its groups."""
+    return optimizer._parameters()
+
+
+def unwrap_optimizer(optimizer: Any, optimizer_instances: Any = ()) -> Any:
+    """The optimizer inside any wrappers of the given classes."""
+    while isinstance(optimizer, optimizer_instances):
+        optimizer = optimizer._inner_opt
+    return optimizer

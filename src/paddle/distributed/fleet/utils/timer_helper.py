@@ -1,0 +1,10 @@
+"""What trainers ask about the timers of hybrid parallelism."""
+
+
+def get_timers() -> None:
+    """None, as no timers have been set."""
+
+
+def is_timer_initialized() -> bool:
+    """False, as no timers have been set."""
+    return False

@@ -1,0 +1,5 @@
+"""Checkpoint folders, as PaddlePaddle's parallel jobs write them. Here every rank holds whole tensors."""
+
+from paddle._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__, {})
