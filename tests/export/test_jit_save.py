@@ -302,3 +302,21 @@ def test_names_stay_text():
     name, folder = '图 "像"\\\n', pathlib.Path("模 型[1]")
     paddle.jit.save(nn.Linear(2, 1), folder / "model", [InputSpec([None, 2], name=name)])
     assert paddle.jit.load(folder / "model")._input_spec()[0].name == name
+
+
+def test_a_loop_may_declare_the_sizes_that_it_changes(tmp_path):
+    def grow(x):
+        paddle.jit.api.set_dynamic_shape(x, [-1, -1])
+        while x[0, -1] < 2:
+            x = paddle.concat([x, x[:, -1:] + 1], 1)
+        return x
+
+    paddle.jit.save(paddle.jit.to_static(grow, [InputSpec([1, 1])], full_graph=True), str(tmp_path / "grow"))
+    assert paddle.jit.load(str(tmp_path / "grow"))(paddle.zeros([1, 1])).tolist() == [[0, 1, 2]]
+
+
+def test_only_a_static_functions_own_program_is_pruned_to_its_outputs():
+    specs = [InputSpec([2], name="used"), InputSpec([2], name="unused")]
+    function = paddle.jit.to_static(lambda x, y: x + 1, specs, full_graph=True)
+    assert function.main_program.clone()._prune(function.outputs).global_block().ops == []
+    assert list(function.main_program._prune(function.outputs).feeds) == ["used"]

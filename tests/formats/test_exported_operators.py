@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import recorded_exports as recorded
 
+import paddle
 from oarlock.core.tensor import Tensor
 from oarlock.formats.model import Model
 from oarlock.formats.model_files import Source, read_program
@@ -18,10 +19,9 @@ def test_matches_paddle(name):
         recorded.assert_same(recorded.predict(predictor, inputs), outputs)
 
 
-@pytest.mark.parametrize("version", ["v2", "v3"])
-@pytest.mark.parametrize("case", ["if_nested", "loop_with_break", "loop_nested", "loop_sets_a_new_name"])
-def test_control_flow_is_part_of_the_graph(case, version):
-    (compiled,) = recorded.open_from_memory(*recorded.contents(f"{case}/{version}"))._model._variants.values()
+@pytest.mark.parametrize("name", [name for name in recorded.names() if name.startswith(("if_", "loop_", "cell_in"))])
+def test_control_flow_is_part_of_the_graph(name):
+    (compiled,) = recorded.open_from_memory(*recorded.contents(name))._model._variants.values()
     assert not compiled.rest
     assert {"cond", "while_loop"} & {node.primitive.name for node in compiled.runner.graph.nodes}
 
@@ -32,3 +32,14 @@ def test_an_old_number_keeps_its_declared_shape():
     program.variables[key] = dataclasses.replace(program.variables[key], shape=(1,))
     (mean,) = Model("old", program, {}, frozen=True)([Tensor.wrap(np.ones((1, 3, 2), "float32"))])
     assert mean.array().tolist() == [1]
+
+
+@pytest.mark.parametrize("name", [name for name in recorded.names() if name.startswith("loop_")])
+def test_a_loaded_loop_can_be_exported_again(name, tmp_path):
+    recorded.write(name, tmp_path)
+    loaded, samples = paddle.jit.load(str(tmp_path / "model")), recorded.samples(name)
+    specs = [paddle.static.InputSpec([None, *x.shape[1:]], x.dtype) for x in samples[0][0].values()]
+    paddle.jit.save(paddle.jit.to_static(lambda x: loaded(x), specs, full_graph=True), str(tmp_path / "again"))
+    inputs, outputs = samples[0]
+    found = paddle.jit.load(str(tmp_path / "again"))(*map(paddle.to_tensor, inputs.values()))
+    recorded.assert_same([x.numpy() for x in (found if isinstance(found, list) else [found])], outputs)

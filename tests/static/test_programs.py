@@ -200,3 +200,26 @@ def test_a_state_that_does_not_fit_changes_nothing(tmp_path):
 def test_the_example_learns(capsys):
     runpy.run_path(str(pathlib.Path(__file__).parents[2] / "examples" / "static_regression.py"))
     assert float(capsys.readouterr().out.split()[-1]) < 0.02
+
+
+def test_pruning_keeps_what_the_targets_need():
+    x, other = static.data("x", [2]), static.data("other", [2])
+    y = static.setitem(
+        x * paddle.create_parameter([2], "float32", default_initializer=paddle.nn.initializer.Constant(3.0)), 0, 7.0
+    )
+    static.nn.fc(other.unsqueeze(0), 4)
+    whole, executor = static.default_main_program(), static.Executor()
+    executor.run(static.default_startup_program())
+    pruned = whole.clone()._prune([y])
+    assert [op.attr("name") for op in pruned.global_block().ops if op.type == "data"] == ["x"]
+    assert (pruned.parameters_num(), whole.parameters_num()) == (1, 3)
+    assert executor.run(pruned, {"x": np.ones(2, "float32")}, [y])[0].tolist() == [7, 3]
+
+
+def test_squeeze_drops_a_named_axis_of_unknown_size():
+    x = static.data("x", [None, None, 3])
+    assert (x.squeeze().shape, x.squeeze([0, 2]).shape) == ([-1, -1, 3], [-1, 3])
+    y, executor = x.squeeze(1), static.Executor()
+    assert executor.run(feed={"x": np.ones((2, 1, 3), "float32")}, fetch_list=[y])[0].shape == (2, 3)
+    with pytest.raises(ValueError, match="number of elements"):
+        executor.run(feed={"x": np.ones((2, 2, 3), "float32")}, fetch_list=[y])

@@ -10,14 +10,14 @@ from oarlock.core import dtypes
 from oarlock.core.dims import UnknownSizeError
 from oarlock.core.state import state
 from oarlock.core.tensor import NoDataError, Tensor
+from oarlock.formats import regions
 from oarlock.formats.operators import LEGACY, PIR
 from oarlock.formats.operators.arguments import known_array
 from oarlock.formats.operators.table import read
 from oarlock.formats.program import Operator, StoredBlock, StoredProgram
 from oarlock.ir.builder import Builder
-from oarlock.runtime import control
 
-Values = dict[str, Any]  # by key: a tensor, a list of them, or None
+Values = dict[str, Any]  # by key: a tensor, a list or an array of them, or None
 
 NEEDS_DATA = (NoDataError, UnknownSizeError)  # what an operator raises if it can run, but not go into a graph
 # What operators raise when a file gives them arguments that make no sense.
@@ -92,11 +92,11 @@ class Interpreter:
             return results
         changed = _overwritten(operator, values)
 
-        def branch(block: StoredBlock) -> list[Tensor]:
+        def branch(block: StoredBlock) -> list[Any]:
             inner = dict(values)
-            return _tensors([*self.run(block, (), inner), *(inner[key] for key in changed)])
+            return [*self.run(block, (), inner), *(inner[key] for key in changed)]
 
-        results = _as_region(control.cond, condition, lambda: branch(then), lambda: branch(otherwise))
+        results = _as_region(regions.branch, condition, lambda: branch(then), lambda: branch(otherwise))
         return _split_off(results, changed, values)
 
     def _while(self, operator: Operator, values: Values) -> list[Any]:
@@ -111,28 +111,14 @@ class Interpreter:
             raise NoDataError("the model's loops are nested too deeply to compile")
         changed = _overwritten(operator, values)
 
-        def turn(_: Tensor, *current: Tensor) -> list[Tensor]:
+        def turn(_: Tensor, *current: Any) -> list[Any]:
             inner = values | dict(zip(changed, current[len(carried) :]))
             again, *results = self.run(body, current[: len(carried)], inner)
-            return _tensors([_as_condition(again), *results, *(inner[key] for key in changed)])
+            return [_as_condition(again), *results, *(inner[key] for key in changed)]
 
         start = [condition, *carried, *(values[key] for key in changed)]
         placeholders = {at for at, key in enumerate(body.arguments, 1) if not _is_read_first(key, body)}
-        return _split_off(_as_region(_loop, turn, start, placeholders)[1:], changed, values)
-
-
-def _loop(turn: Any, start: list[Any], placeholders: set[int]) -> list[Tensor]:
-    """A variable that a loop makes starts as a placeholder, whose rank and dtype the body corrects."""
-    start = [start[0] if x is None and at in placeholders else x for at, x in enumerate(start)]
-    while True:
-        try:
-            return control.while_loop(lambda again, *_: again, turn, _tensors(start))
-        except control.RegionMismatchError as error:
-            if error.position not in placeholders:
-                raise
-            placeholders = placeholders - {error.position}
-            dims = [size if isinstance(size, int) else 0 for size in error.second.dims]
-            start[error.position] = ops.filled(dims, 0, error.second.dtype)
+        return _split_off(_as_region(regions.loop, turn, start, placeholders)[1:], changed, values)
 
 
 def _is_read_first(key: str, block: StoredBlock) -> bool:
@@ -167,13 +153,7 @@ def _split_off(results: Sequence[Any], changed: list[str], values: Values) -> li
     return list(results[:own])
 
 
-def _tensors(results: list[Any]) -> list[Tensor]:
-    if not all(isinstance(result, Tensor) for result in results):
-        raise NoDataError("the length of a tensor array depends on the data")
-    return results
-
-
-def _as_region(construct: Any, *arguments: Any) -> list[Tensor]:
+def _as_region(construct: Any, *arguments: Any) -> list[Any]:
     """Files let a value change its rank and dtype, and a branch be nonsense where it is not taken. A graph does not."""
     try:
         return list(construct(*arguments))

@@ -29,6 +29,7 @@ from oarlock.formats.operators.table import read
 from oarlock.formats.program import ModelFileError, Operator, StoredBlock, StoredProgram, Variable
 from oarlock.formats.py_layers import guarded, lost_gradients
 from oarlock.ir.builder import Builder, building
+from oarlock.ops.composite.arrays import Rows
 from oarlock.runtime.runner import Runner
 
 MAX_VARIANTS = 4  # graphs kept for inputs that differ from the declared shapes
@@ -235,14 +236,23 @@ def _leaves(values: Iterable[Any]) -> Iterable[Tensor]:
     for value in values:
         if isinstance(value, list):
             yield from _leaves(value)
+        elif isinstance(value, Rows):
+            yield from _leaves([value.stacked, value.shapes])
         elif value is not None:
             yield value
 
 
 def _refilled(template: Any, tensors: Any) -> Any:
     if isinstance(template, list):
-        return type(template)(_refilled(part, tensors) for part in template)
+        return type(template)(each for part in template for each in _elements(part, tensors))
     return None if template is None else next(tensors)
+
+
+def _elements(part: Any, tensors: Any) -> list[Any]:
+    if not isinstance(part, Rows):
+        return [_refilled(part, tensors)]
+    rows = Rows(next(tensors), _refilled(part.shapes, tensors), part.ragged)
+    return [rows.element(at) for at in range(rows.stacked.dims[0])]
 
 
 def _as_outputs(results: list[Any]) -> list[Tensor]:

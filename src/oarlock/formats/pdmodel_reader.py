@@ -54,18 +54,16 @@ class _Reader:
         self.blocks, self.release = blocks, release
         self.unread = set(range(1, len(blocks)))  # a block has one owner, so that none contains itself
         self.variables: dict[str, Variable] = {}
-        self.arrays: list[str] = []
+        self.arrays: list[list[str]] = [[] for _ in blocks]  # those that each block declares
         self.weights: set[str] = set()
 
     def program(self) -> StoredProgram:
-        for block in self.blocks:
+        for index, block in enumerate(self.blocks):
             for variable in block.variables:
-                self.declare(variable)
+                self.declare(variable, index)
         operators = self.operators(0, depth=0)
         inputs, outputs = self.ends(operators, "feed", "inputs"), self.ends(operators, "fetch", "outputs")
-        # An array exists, empty, from the start: nothing in the file creates it.
-        steps = [Operator("create_array", {}, {"Out": [key]}) for key in self.arrays]
-        steps += [operator for operator in operators if operator.kind not in ("feed", "fetch")]
+        steps = [operator for operator in operators if operator.kind not in ("feed", "fetch")]
         body = StoredBlock(structured(steps, {*inputs, *self.weights}), inputs, outputs)
         return StoredProgram(body, self.variables, outputs, sorted(self.weights), legacy=True)
 
@@ -80,7 +78,7 @@ class _Reader:
                 columns.append((column, keys[0]))
         return in_column_order(columns, what)
 
-    def declare(self, message: Any) -> None:
+    def declare(self, message: Any, block: int) -> None:
         name, kind = _text(message.name), message.type.kind
         if kind not in (_TENSOR, _TENSOR_ARRAY) or name in self.variables:
             return
@@ -94,14 +92,16 @@ class _Reader:
         trainable = message.persistable and not message.stop_gradient
         self.variables[name] = Variable(name, DTYPE_OF_CODE[element.dtype], tuple(element.shape), trainable)
         if kind == _TENSOR_ARRAY:
-            self.arrays.append(name)
+            self.arrays[block].append(name)
         elif message.persistable:
             self.weights.add(name)
 
     def operators(self, index: int, depth: int) -> list[Operator]:
         if depth > MAX_NESTING:
             raise ValueError(f"its blocks are nested more than {MAX_NESTING} deep")
-        return [self.operator(message, depth) for message in self.blocks[index].operators]
+        # An array exists, empty, from the start of its block: nothing in the file creates it.
+        created = [Operator("create_array", {}, {"Out": [key]}) for key in self.arrays[index]]
+        return created + [self.operator(message, depth) for message in self.blocks[index].operators]
 
     def operator(self, message: Any, depth: int) -> Operator:
         inputs, outputs = (

@@ -35,8 +35,9 @@ DTYPE_OF_ELEMENT: dict[str, np.dtype] = {
 _NON_FINITE = {"INF": np.inf, "-INF": -np.inf, "NaN": np.nan}
 _TENSOR_TYPES = ("0.t_dtensor", "1.t_dense_tensor_array")
 _KIND_IN_FILE = {"0.split": "unpack", "0.combine": "pack", "0.slice": "slice_list"}  # apart from those on tensors
-# A kind that ends in `_` writes its first result into its first operand, but for these.
+# A kind that ends in `_` writes its first result into its first operand. These differ from that rule.
 _OVERWRITTEN_OPERAND = {
+    "array_pop": "0",
     "assign_out_": "1",
     "batch_norm_": None,
     "sync_batch_norm_": None,
@@ -153,7 +154,7 @@ class _Reader:
         if kind in ("if", "while", "unpack"):
             results = [[self.declare(result, "%") for result in entry["O"] if result["%"]]]
         operator = Operator(kind.removesuffix("_"), _by_position(operands), _by_position(results), attrs, blocks)
-        if kind.endswith("_") and (slot := _OVERWRITTEN_OPERAND.get(kind, "0")):
+        if slot := _OVERWRITTEN_OPERAND.get(kind, "0" if kind.endswith("_") else None):
             target = _field(_field(operator.inputs, slot, list), 0, str)
             self.aliases[_field(operator.writes(), 0, str)] = target
             operator.outputs["0"] = [target]

@@ -146,21 +146,23 @@ def _written_rule(grad: Tensor, index: Tensor, row_spec: Spec) -> Tensor:
 
 @primitive
 class write_row:
-    """The stack with the one row of `row` at a 0-d int64 index, which may be the stack's length."""
+    """The stack with the one row of `row` at a 0-d int64 index, which may be up to `gap` past the stack's length."""
 
     interpreted = True
     vjp = (_overwritten_rule, None, _written_rule)
 
-    def infer(stack: Spec, index: Spec, row: Spec) -> Spec:
+    def infer(stack: Spec, index: Spec, row: Spec, *, gap: int) -> Spec:
         return Spec((dims.unknown(), *_appended(stack, row).dims[1:]), stack.dtype)
 
-    def on_stacks(stack: Any, index: Tensor, row: Tensor) -> tuple[Any]:
-        if _position(index, stack.dims[0] + 1, negative=False) == stack.dims[0]:
-            return append_rows.on_stacks(stack, row)  # type: ignore[misc]
+    def on_stacks(stack: Any, index: Tensor, row: Tensor, *, gap: int) -> tuple[Any]:
+        skipped = _position(index, stack.dims[0] + 1 + gap, negative=False) - stack.dims[0]
+        if skipped >= 0:
+            zeros = [ops.filled((skipped, *row.dims[1:]), 0, row.dtype)] if skipped else []
+            return append_rows.on_stacks(stack, *zeros, row)  # type: ignore[misc]
         shape = _appended(stack.spec, row.spec).dims
         return (
             ops.scatter(padded(realised(stack), shape), index, ops.squeeze(padded(row, shape), 0), axis=0, add=False),
         )
 
-    def decompose(stack: Tensor, index: Tensor, row: Tensor) -> Tensor:
-        return realised(write_row.on_stacks(stack, index, row)[0])  # type: ignore[misc]
+    def decompose(stack: Tensor, index: Tensor, row: Tensor, *, gap: int) -> Tensor:
+        return realised(write_row.on_stacks(stack, index, row, gap=gap)[0])  # type: ignore[misc]

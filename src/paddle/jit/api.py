@@ -10,6 +10,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from oarlock.capture.runtime import calls
+from oarlock.core.state import state
+from oarlock.core.tensor import Tensor
+from oarlock.ir.builder import Builder
 from paddle.jit.settings import settings
 from paddle.jit.static_function import LazyStaticFunction, StaticFunction
 from paddle.jit.whole_function import WholeStaticFunction
@@ -54,6 +57,12 @@ def not_to_static(func: Callable[..., Any] | None = None) -> Any:
 def ignore_module(modules: Sequence[types.ModuleType]) -> None:
     """Does what `not_to_static` does for all the functions of these modules."""
     calls.ignored_modules.update(module.__name__ for module in modules)
+
+
+def set_dynamic_shape(variable: Tensor, shape_list: Sequence[int]) -> None:
+    """Declares with -1 the sizes of a tensor that change in a loop. It has no effect, since tracing finds them."""
+    if isinstance(state.recorder, Builder) and len(shape_list) != variable.ndim:
+        raise ValueError(f"set_dynamic_shape: {list(shape_list)} is no shape for a tensor of {variable.ndim} axes")
 
 
 def enable_to_static(enable_to_static_bool: bool) -> None:

@@ -14,7 +14,7 @@ __getattr__ = lazy_names(
         "normalize_program save_inference_model serialize_persistables serialize_program",
         "static.metrics": "accuracy auc",
         "static.mode": "Value=Variable Variable WeightNormParamAttr create_global_var data default_main_program "
-        "default_startup_program device_guard name_scope program_guard",
+        "default_startup_program device_guard name_scope program_guard setitem",
         "static.nn.control_flow": "Print py_func",
         "static.program": "Operator=Operation Program is_belong_to_optimizer is_parameter is_persistable",
         "static.scope": "Scope global_scope scope_guard",

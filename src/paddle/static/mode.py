@@ -187,3 +187,9 @@ class _VariableType(type):
 
 class Variable(metaclass=_VariableType):
     """What `isinstance` calls a tensor of a program."""
+
+
+def setitem(x: Tensor, index: Any, value: Any) -> Tensor:
+    """Carries out `x[index] = value`, and returns `x`."""
+    x[index] = value
+    return x

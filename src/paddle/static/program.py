@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import copy
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from oarlock.core.caches import BoundedCache
 from oarlock.core.state import routed
-from oarlock.core.tensor import Tensor
+from oarlock.core.tensor import Tensor, as_sequence
 from oarlock.ir.builder import replay
-from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 from oarlock.ops.writing import record_write
 from paddle.base.parameters import EagerParamBase
 from paddle.static.recording import Context, ProgramBuilder
@@ -105,6 +105,7 @@ class Program:
         self.is_test = False
         self.plans: BoundedCache[Any, Any] = BoundedCache(_MAX_PLANS)
         self._random_seed = 0
+        self._traced_outputs: dict[Any, Tensor] = {}  # the variables for a static function's outputs, by their values
 
     def adopt(self, tensor: Tensor) -> None:
         """Takes a persistable tensor for a variable, whose first value the startup program sets."""
@@ -127,6 +128,7 @@ class Program:
             outputs = replay(traced.graph, inputs)
             for at, target in traced.graph.writes.items():
                 record_write(inputs[target], outputs[at])
+        program._traced_outputs = {x.ssa: own for x, own in zip(traced.outputs, outputs)}
         return program
 
     def add_feed(self, name: str, spec: Any, tracked: bool = False) -> Tensor:
@@ -215,6 +217,25 @@ class Program:
         if for_test:
             copied.set_is_test_attr()
         return copied
+
+    def _prune(self, targets: Tensor | Sequence[Tensor]) -> Program:
+        """Drops the steps, inputs and state that `targets` don't need. Another program's variable needs none.
+
+        A static function's outputs belong to its `main_program`, and not to a clone of that.
+        """
+        builder = self.builder
+        wanted = [self._traced_outputs.get(x.ssa, x).ssa for x in as_sequence(targets)]
+        builder.nodes = needed_nodes(builder.nodes, wanted, effects=False)
+        builder.values &= {*wanted, *(value for node in builder.nodes for value in (*node.inputs, *node.outputs))}
+        builder.inputs = [value for value in builder.inputs if value in builder.values]
+        builder.variables = list(filter(builder.owns, builder.variables))
+        builder.captures = {key: pair for key, pair in builder.captures.items() if pair[1] in builder.values}
+        kept = [key for key, (_, value) in builder.written.items() if key in builder.captures and builder.owns(value)]
+        builder.written = {key: builder.written[key] for key in kept}
+        self.feeds = {name: x for name, x in self.feeds.items() if x.fed_as in builder.values}
+        self.state = {name: x for name, x in self.state.items() if id(x) in builder.captures}
+        self.plans = BoundedCache(_MAX_PLANS)
+        return self
 
     def __deepcopy__(self, memo: Any) -> Program:
         return self.clone()

@@ -69,9 +69,13 @@ def unflatten(x: Tensor, axis: int, shape: Any) -> Tensor:
 
 @api()
 def squeeze(x: Tensor, axis: Any = None) -> Tensor:
-    """Drops the axes of size one among `axis`, or among all."""
-    axes = range(x.ndim) if axis is None else listed_axes("squeeze", axis, x.ndim) or range(x.ndim)
-    return ops.reshape(x, [size for at, size in enumerate(x.dims) if size != 1 or at not in axes])
+    """Drops the axes of size one among `axis`, or among all.
+
+    In a graph, an axis that `axis` names and whose size is not known yet is dropped, and must then be of size one.
+    """
+    named = () if axis is None else listed_axes("squeeze", axis, x.ndim)
+    ones = {at for at, size in enumerate(x.dims) if size == 1 or (named and not sym.all_known(size))}
+    return ops.reshape(x, [size for at, size in enumerate(x.dims) if at not in ones.intersection(named or ones)])
 
 
 @api()

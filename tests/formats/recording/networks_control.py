@@ -104,6 +104,40 @@ def loop_filters_rows(x):
     return P.concat(kept)
 
 
+def loop_collects_ragged_pieces(x):
+    pieces = []
+    for i in range(P.shape(x)[0]):
+        pieces.append(x[: i + 1] * 2)
+    return P.concat(pieces), pieces[1]
+
+
+def loop_collects_in_a_branch(x):
+    kept = [x[0] * 3]
+    for i in range(P.shape(x)[0]):
+        if x[i].sum() > 0:
+            kept.append(x[i] + kept[-1])
+    return P.stack(kept, 1)
+
+
+def loop_pops(x):
+    rows = []
+    for i in range(P.shape(x)[0]):
+        rows.append(x[i] * 2)
+        rows.append(x[i] * 3)
+    last, first = rows.pop(), rows.pop(0)
+    return P.concat(rows), first, last
+
+
+def loop_writes_an_array_backwards(x):
+    def step(at, array):
+        P.tensor.array_write(P.gather(x, at), count - 1 - at, array)
+        return at + 1, array
+
+    count, start = P.shape(x)[:1].astype("int64"), [P.zeros([1], "int64"), P.tensor.create_array("float32")]
+    _, array = P.static.nn.while_loop(lambda at, _: at < count, step, start)
+    return P.concat(array), P.tensor.array_read(array, count - 2), P.tensor.array_length(array).reshape([1])
+
+
 def asserts(x):
     assert x.abs().max() < 5
     return x + 1
@@ -123,6 +157,10 @@ for function, spec in [
     (loop_fills_a_tensor, floats(N, T, 2)),
     (loop_sets_a_new_name, floats(T, 2)),
     (loop_filters_rows, floats(T, 2)),
+    (loop_collects_ragged_pieces, floats(T, 2)),
+    (loop_collects_in_a_branch, floats(T, 2)),
+    (loop_pops, floats(T, 2)),
     (asserts, SIGNED),
 ]:
     case(function.__name__, function, spec, converted=True)
+case("loop_writes_an_array_backwards", loop_writes_an_array_backwards, floats(T, 2))

@@ -42,8 +42,10 @@ def read_row(writer: Writer, out: Spec, stack: Tensor, index: Tensor) -> Tensor:
 
 
 @entry("write_row")
-def write_row(writer: Writer, out: Spec, stack: Tensor, index: Tensor, row: Tensor) -> Tensor:
+def write_row(writer: Writer, out: Spec, stack: Tensor, index: Tensor, row: Tensor, *, gap: int) -> Tensor:
     count, at, rows = stack.dims[0], writer.name_size(index), padded(stack, out.dims)
+    if gap:
+        rows = ops.concat([rows, ops.filled((dims.maximum(at - count, 0), *out.dims[1:]), 0, out.dtype)], 0)
     after = dims.minimum(at + 1, count)
     return ops.concat([ops.narrow(rows, 0, 0, at), padded(row, out.dims), ops.narrow(rows, 0, after, count - after)], 0)
 

@@ -18,6 +18,7 @@ from oarlock.formats.operators import (
     sequences,
     shapes,
     slicing,
+    tensor_arrays,
     windows,
 )
 from oarlock.formats.operators.table import LEGACY, PIR

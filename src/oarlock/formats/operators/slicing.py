@@ -12,8 +12,9 @@ from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import as_size, checked_axes, integers, items, sizes
 from oarlock.formats.operators.creation import TYPED_VALUES, literal
-from oarlock.formats.operators.plumbing import TensorArray, array_read, array_slice
 from oarlock.formats.operators.table import operator
+from oarlock.formats.operators.tensor_arrays import array_read, array_slice
+from oarlock.formats.regions import TensorArray
 
 _BOUNDS = "StartsTensor|StartsTensorList*|starts, EndsTensor|EndsTensorList*|ends"
 _TO_THE_START = -(2**31) + 1

@@ -66,12 +66,12 @@ class Rows:
             return numbers.number(x)
         return x if self.shapes is None else ops.copy(_cut(x, read_row(self.shapes, index), self.ragged, 0))
 
-    def with_element(self, index: Any, x: Any) -> Rows:
-        """`index` may be the length, which appends."""
+    def with_element(self, index: Any, x: Any, gap: int = 0) -> Rows:
+        """`index` may be the length, which appends, or up to `gap` more, which first appends zeros."""
         index, (own, row) = _as_index(index), _of_one_type([self, _as_rows(x)])
         ragged = _ragged_axes([own, row])
-        shapes = write_row(own.all_shapes(), index, row.all_shapes()) if ragged else None
-        return Rows(write_row(own.stacked, index, row.stacked), shapes, ragged, own.of_numbers)
+        shapes = write_row(own.all_shapes(), index, row.all_shapes(), gap=gap) if ragged else None
+        return Rows(write_row(own.stacked, index, row.stacked, gap=gap), shapes, ragged, own.of_numbers)
 
     def trimmed(self, axes: Sequence[int]) -> Tensor:
         """The stack without its padding on `axes`, on which the running graph checks that the elements agree."""
