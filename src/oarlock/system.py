@@ -35,6 +35,16 @@ def data_cache_sizes() -> dict[int, int]:
     return sizes
 
 
+def has_arm_bfloat16() -> bool:
+    """Whether an Arm processor has the bfloat16 instructions, which LLVM does not report."""
+    if sys.platform != "darwin":
+        return "bf16" in _system_text(Path("/proc/cpuinfo")).split()
+    answer, size = ctypes.c_int(0), ctypes.c_size_t(ctypes.sizeof(ctypes.c_int))
+    name, nothing = b"hw.optional.arm.FEAT_BF16", ctypes.c_size_t(0)
+    ctypes.CDLL(None).sysctlbyname(name, ctypes.byref(answer), ctypes.byref(size), None, nothing)
+    return bool(answer.value)
+
+
 def _system_text(path: Path) -> str:
     try:
         return path.read_text(errors="replace").strip()

@@ -79,7 +79,6 @@ REFUSED = {
     ),
     "incubate.nn.memory_efficient_attention": (_FUSED, "BlockDiagonalCausalMask memory_efficient_attention"),
     "incubate.tensor.manipulation": ("offloading", "async_offload async_offload_with_offset create_async_load"),
-    "nn.quant": ("quantisation", "llm_int8_linear weight_dequantize weight_only_linear weight_quantize"),
     "nn.quant.format": ("quantisation", "ConvertibleQuantedLayer"),
     "nn.quant.quantized_linear": ("quantisation on GPUs", "_get_arch_info"),
     "optimizer.fusion_utils": ("offloading", "FusionStorageHelper _share_tensor_ipc_meta"),

@@ -26,6 +26,8 @@ def producers(rows, n):
         "deep product T": ("matmul", [(rows, 2048), (2048, n, "T")], {}),
         "batched product T": ("matmul", [(1, rows, 9), (1, 9, n, "T")], {}),
         "linear": ("linear", [(rows, 9), (9, n, "T"), vector], {}),
+        "narrow": ("narrow_product", [(rows, 17), (17, n, "T")], {}),
+        "quantised": ("quantized_linear", [(3 * rows, 9), (n, 9), vector, vector], {"bits": 8, "group": None}),
         "direct": ("conv", [(1, 3, *size), (n, 3, 3, 3), vector], {**PLAIN, "groups": 1}),
         "pointwise": ("conv", [(1, 5, *size), (n, 5, 1, 1)], {**PLAIN, "pads": NONE, "groups": 1}),
         "depthwise": ("conv", [image, (n, 1, 3, 3), vector], {**PLAIN, "groups": n}),
@@ -73,6 +75,8 @@ def test_epilogue_operands(label, rows, channels):
         for dims in shapes
     ]
     inputs = [abs(x) for x in inputs] if "norm" in name else inputs  # some are variances
+    if stored := {"narrow": np.float16, "quantised": np.int8}.get(label):
+        inputs[1] = (9 * inputs[1]).astype(stored)
 
     def with_epilogue(operand, *inputs):
         results = PRIMITIVES[name](*inputs, **attrs)

@@ -21,6 +21,7 @@ class Isa(NamedTuple):
     fma: bool  # a fused multiply-add is one instruction
     masks: bool  # masked loads and stores are single instructions; otherwise they go lane by lane
     features: tuple[str, ...]
+    dots: tuple[str, ...] = ()  # the narrow types that it multiplies into wider sums: see `codegen.dots`
 
     @property
     def lanes(self) -> int:
@@ -29,12 +30,15 @@ class Isa(NamedTuple):
 
 
 _AVX2 = ("sse2", "ssse3", "sse4.1", "sse4.2", "popcnt", "avx", "avx2", "fma", "f16c", "bmi", "bmi2")
+_AVX512 = (*_AVX2, "avx512f", "avx512dq", "avx512bw", "avx512vl")
 LEVELS = {
     level.name: level
     for level in (
-        Isa("avx512", 64, 32, True, True, (*_AVX2, "avx512f", "avx512dq", "avx512bw", "avx512vl")),
+        Isa("avx512bf16", 64, 32, True, True, (*_AVX512, "avx512bf16"), ("bfloat16",)),
+        Isa("avx512", 64, 32, True, True, _AVX512),
         Isa("avx2", 32, 16, True, True, _AVX2),
         Isa("sse2", 16, 16, False, False, ("sse2",)),
+        Isa("neonbf16", 16, 32, True, False, ("neon", "bf16"), ("bfloat16",)),
         Isa("neon", 16, 32, True, False, ("neon",)),
         Isa("generic", 16, 16, False, False, ()),
     )
@@ -62,7 +66,7 @@ def supported() -> tuple[Isa, ...]:
     import llvmlite.binding as llvm
 
     if llvm.get_process_triple().startswith(("aarch64", "arm64")):
-        return (LEVELS["neon"],)
+        return (LEVELS["neonbf16"], LEVELS["neon"]) if system.has_arm_bfloat16() else (LEVELS["neon"],)
     present = llvm.get_host_cpu_features()
     levels = [level for level in LEVELS.values() if level.features and all(map(present.get, level.features))]
     return tuple(levels) or (LEVELS["generic"],)

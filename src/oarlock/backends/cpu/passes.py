@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from oarlock import ops
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
+from oarlock.backends.cpu.narrow_products import narrow_product, with_float32_sums
 from oarlock.compiler import inlining
 from oarlock.compiler.centred_sums import drop_centred_sums
 from oarlock.compiler.formulas import is_expressible
@@ -14,6 +15,7 @@ from oarlock.core.primitive import Primitive
 from oarlock.ir.builder import decomposition, with_fresh_outputs
 from oarlock.ir.graph import Graph, Node, Value, aliases_input
 from oarlock.ops import prims
+from oarlock.ops.quantized import quantized_linear
 from oarlock.passes.simplify import INERT, simplify
 
 # Any optimizer's step, so that one lowering serves them all.
@@ -22,7 +24,7 @@ update = Primitive(
     infer=lambda *specs, step, **attrs: step.infer(*specs, **attrs),
     decompose=lambda *inputs, step, **attrs: step.decompose(*inputs, **attrs),
 )
-_TAKE_HALVES = (prims.concat, ops.update_slice, ops.gather, update)
+_TAKE_HALVES = (prims.concat, ops.update_slice, ops.gather, update, narrow_product, quantized_linear)
 
 
 def prefers_decomposition(node: Node) -> bool:
@@ -47,6 +49,8 @@ def _expansion(node: Node) -> Graph | None:
         inputs = [Value(value.spec) for value in node.inputs]
         general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
         return Graph(inputs, [general], general.outputs)
+    if (product := with_float32_sums(node)) is not None:
+        return product
     if _computes_on_halves(node):
         return inlining.widened(node)
     if node.primitive.name in LOWERINGS or node.primitive.reduces or is_expressible(node):

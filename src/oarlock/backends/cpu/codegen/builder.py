@@ -9,7 +9,7 @@ from typing import Any
 from oarlock.backends.cpu.codegen.values import Operand, Pointer, Type, Value, Variable, boolean, f32, f64, i32, i64
 from oarlock.backends.cpu.isa import Isa
 
-_X86_EXTREMES = {"avx512": "llvm.x86.avx512.{}.ps.512", "avx2": "llvm.x86.avx.{}.ps.256", "sse2": "llvm.x86.sse.{}.ps"}
+_X86_EXTREMES = {16: "llvm.x86.avx512.{}.ps.512", 8: "llvm.x86.avx.{}.ps.256", 4: "llvm.x86.sse.{}.ps"}  # by lanes
 
 
 class Builder:
@@ -169,9 +169,9 @@ class Builder:
 
     def _extreme(self, name: str, a: Value, b: Value) -> Value:
         # Given a select, LLVM folds a constant side into the arithmetic that follows, at the cost of a mask.
-        if a.type == f32.vector(self.lanes) and self.isa.name in _X86_EXTREMES:
-            rounding = ["i32 4"] * (self.isa.name == "avx512")
-            return self.call(_X86_EXTREMES[self.isa.name].format(name), a.type, b.typed, a.typed, *rounding)
+        if a.type == f32.vector(self.lanes) and "sse2" in self.isa.features:
+            rounding = ["i32 4"] * (self.lanes == 16)
+            return self.call(_X86_EXTREMES[self.lanes].format(name), a.type, b.typed, a.typed, *rounding)
         return self.select(b > a if name == "max" else b < a, b, a)
 
     def maximum(self, a: Operand, b: Operand) -> Value:

@@ -11,12 +11,21 @@ _EXPONENT_SHIFT = 127 - 15
 
 
 def widen(x: Value) -> Value:
+    if x.type.scalar == f16 and ("f16c" in x.k.isa.features or "neon" in x.k.isa.features):
+        halves, wide = str(x.type).replace("i16", "half"), f32.vector(x.type.lanes)
+        stored = x.k.emit(x.type, f"bitcast {x.typed} to {halves}")
+        return x.k.emit(wide, f"fpext {halves} {stored.ref} to {wide}")
     bits = x.to(u32)
     if x.type.scalar == bf16:
         return (bits << 16).view(f32)
     magnitude = (bits & 0x7FFF) << 13
     finite = (magnitude.view(f32) * 2.0**_EXPONENT_SHIFT).view(u32)
     return (x.k.select(magnitude >= 0x7C00 << 13, magnitude | 0x7F800000, finite) | (bits & 0x8000) << 16).view(f32)
+
+
+def as_float32(x: Value) -> Value:
+    """Of any type."""
+    return widen(x) if x.type.scalar in (f16, bf16) else x.to(f32)
 
 
 def narrow(x: Value, element: Type) -> Value:

@@ -7,6 +7,8 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
+
 from oarlock.backends.cpu.codegen import vmath
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.narrow import NARROW_TYPES, narrow, widen
@@ -22,6 +24,11 @@ _ELEMENTS = {dtypes.named(name): element for name, element in {**TYPES, **NARROW
 def elements(types: Sequence[DType]) -> list[Type]:
     """The types of generated code for those of a program."""
     return [_ELEMENTS[dtype] for dtype in types]
+
+
+def element_of(dtype: np.dtype) -> Type:
+    """The type in which generated code loads a buffer, which may hold halves."""
+    return _ELEMENTS[dtypes.from_numpy(dtype)]
 
 
 def cycles_of(program: ElementwiseProgram) -> int:

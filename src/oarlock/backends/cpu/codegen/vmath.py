@@ -78,7 +78,7 @@ def exp_in_range(x: Value) -> Value:
     power = shifted - _ROUNDER
     rest = k.fma(power, -_LN2_LOW, k.fma(power, -_LN2_HIGH, x))
     mantissa = polynomial(rest, (1.0, 1.0, *_EXP))
-    if k.isa.name == "avx512" and x.type.lanes == 16:
+    if "avx512f" in k.isa.features and x.type.lanes == 16:
         arguments = (mantissa.typed, power.typed, mantissa.typed, "i16 -1", "i32 4")
         return k.call("llvm.x86.avx512.mask.scalef.ps.512", x.type, *arguments)
     # Two factors, since one cannot reach the subnormal numbers or infinity.

@@ -14,4 +14,4 @@ from oarlock.backends.cpu.kernels import (
     resize,
     softmax,
 )
-from oarlock.backends.cpu.kernels.products import convolution, matmul
+from oarlock.backends.cpu.kernels.products import convolution, matmul, unpacked

@@ -49,3 +49,13 @@ def fold_row(
         for total, term in zip(totals, terms(index, mask)):
             total.set(combine(total, term if mask is None else k.select(mask, term, neutral)))
     return [k.reduce(total.get(), combine) for total in totals]
+
+
+def lane_sums(k: Builder, vectors: Sequence[Value]) -> Value:
+    """A vector with the sum of each one's lanes. Their count is a power of two, and at most that of the lanes."""
+    count, lanes = len(vectors), vectors[0].type.lanes
+    even, odd = (range(first, 2 * lanes, 2) for first in (0, 1))
+    for _ in range(lanes.bit_length() - 1):
+        pairs = zip(vectors[::2], vectors[1::2] or vectors)
+        vectors = [k.shuffle(a, b, even) + k.shuffle(a, b, odd) for a, b in pairs]
+    return k.shuffle(vectors[0], None, range(count))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.dots import dot
 from oarlock.backends.cpu.codegen.epilogue import FULL, EpilogueCode
 from oarlock.backends.cpu.codegen.operations import cycles_of, elements
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
@@ -36,6 +37,7 @@ class Tile(NamedTuple):
     vectors: int
     lanes: int
     fold: int = 1
+    operand: Type | None = None  # if narrower than `element`, the sums' type. The depth then counts words: see `dots`
 
     @property
     def width(self) -> int:
@@ -119,7 +121,7 @@ class Sums:
         for source, row in zip(left, self.rows):
             factor = self.k.shuffle(source.load(lanes=fold), None, repeats) if fold > 1 else source.broadcast()
             for total, vector in zip(row, vectors):
-                total.set(self.k.fma(factor, vector, total))
+                total.set(dot(self.tile.operand, factor, vector, total))
             _finish_first(self.k, row)
 
     def read(self, source: Pointer) -> None:
