@@ -90,21 +90,15 @@ REFUSED = {
 }
 
 
-class _RefusedAttributeError(NotImplementedError, AttributeError):
-    """`hasattr` takes it for an absent attribute."""
+class Refused:
+    """A class or function that Oarlock does not have. It has no metaclass, since libraries mix it with theirs."""
 
-
-class _RefusedType(type):
     refusal: str
 
-    def __getattr__(cls, name: str) -> Any:
-        raise _RefusedAttributeError(cls.refusal)
-
-
-class Refused(metaclass=_RefusedType):
-    """A class or function that Oarlock does not have."""
-
-    refusal = ""
-
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(cls.refusal)
+
+    @classmethod
+    def apply(cls, *args: Any, **kwargs: Any) -> Any:
+        """How a `PyLayer` is called."""
         raise NotImplementedError(cls.refusal)
