@@ -50,6 +50,8 @@ def as_dtype(dtype: Any) -> DType:
     if isinstance(dtype, DType):
         return dtype
     if isinstance(dtype, str):
+        if dtype in _SPELLINGS:
+            return _SPELLINGS[dtype]
         label = dtype.removeprefix("paddle.")
         return _SPELLINGS.get(label) or as_dtype(np.dtype(label))
     if dtype is None:

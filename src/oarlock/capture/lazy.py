@@ -1,86 +1,71 @@
 """The default mode of `to_static`. The function runs on every call, and its operators are put off in a trace.
 
-A trace is a path in a trie of structures, so a call that repeats finds its compiled graph by lookups. Sizes are no part
-of the path: those that have varied between calls become the graph's symbols.
+A trace is a flat list of the forms of its calls and of their operands' numbers, so a call that repeats finds its
+compiled graph by one lookup. Sizes are no part of that: those that vary between calls become the graph's symbols.
 Every tensor with data that it meets, numbers and random keys too, is an input: new values cost no compilation.
 """
 
 from __future__ import annotations
 
-import functools
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NoReturn
 
+import numpy as np
+
 from oarlock import ops
+from oarlock.capture.calls import Call, Form, call_for, calls
 from oarlock.capture.statistics import Statistics, users_line
-from oarlock.core import aliases, dims, tape, views
+from oarlock.core import aliases, tape, views
 from oarlock.core.primitive import Primitive
 from oarlock.core.spec import Spec
-from oarlock.core.state import Attrs, grad_mode, recording, routed, state
-from oarlock.core.symbolic.calls import SIZE_ATTRS, resized_attrs, split_attrs
+from oarlock.core.state import Attrs, KeptAttrs, grad_mode, recording, routed, state
+from oarlock.core.symbolic.calls import resized_attrs
 from oarlock.core.symbolic.families import Sizes
 from oarlock.core.symbolic.integers import Integer
-from oarlock.core.tensor import Tensor, as_sequence, copied_array, new_tensor, promise
+from oarlock.core.tensor import Storage, Tensor, as_sequence, copied_array, new_tensor, promise
 from oarlock.ir.builder import Builder, building, replay, with_fresh_outputs
 from oarlock.ir.graph import Graph
+from oarlock.ops.growing import fill_end
 from oarlock.ops.writing import refresh_view
 from oarlock.passes import prepare
 from oarlock.runtime.compiled import Compiled, finish_write
 
 MAX_TRACE_STEPS = 8192
-MAX_KEPT_STEPS = 100_000  # in one function's trie, which starts afresh beyond that
+MAX_KEPT_STEPS = 100_000  # in all the traces of one function, which starts afresh beyond that
 MAX_KEPT_GRAPHS = 256
 
 _PENDING_EDGE = (tape.Node(), 0)  # marks a tensor as no leaf until the write that makes it so has run
+_NO_MEMORY = Storage()  # of every promise
+_allocate, _reference = object.__new__, weakref.ref
 
-
-class _Step:
-    """A node of the trie. Operands are numbers: results count up from 0, and inputs down from -1."""
-
-    __slots__ = ("call", "children", "endings", "latest", "single", "tracked")
-
-    def __init__(self, call: Any = None, tracked: Sequence[bool] = (), single: bool = True) -> None:
-        self.call: tuple[Primitive, tuple[int, ...], Attrs, bool] = call  # the last is the grad mode
-        self.tracked, self.single = tracked, single  # of its results
-        self.latest: tuple[Any, Any, Sequence[Spec]] = None, None, ()  # the inputs' specs, attributes, results' specs
-        self.children: dict[Any, _Step] = {}
-        self.endings: dict[Any, _Ending | Sizes] = {}  # by what was wanted of the trace; its numbers if seen once
+# Each form is followed by its operands, which are numbers: results count up from 0, and inputs down from -1.
+Steps = Sequence[Form | int]
 
 
 class _Ending(Compiled):
-    """A path with its `wanted` results, of which the last are written into the inputs numbered in `targets`."""
+    """A trace with its `wanted` results, of which the last are written into the inputs numbered in `targets`."""
 
-    def __init__(
-        self, path: list[_Step], wanted: Sequence[int], targets: Sequence[int], statistics: Statistics
-    ) -> None:
+    def __init__(self, steps: Steps, wanted: Sequence[int], targets: Sequence[int], statistics: Statistics) -> None:
         super().__init__(dict(enumerate(targets, len(wanted) - len(targets))))
-        self.calls, self.wanted, self.statistics = [step.call for step in path[1:]], wanted, statistics
+        self.steps, self.wanted, self.statistics = steps, wanted, statistics
 
     def recorded(self, specs: Sequence[Spec], numbers: Iterator[Integer]) -> Graph:
         with building(Builder()) as builder:
             given = [builder.input(spec) for spec in specs]
             results: list[Tensor] = []
-            for primitive, operands, attrs, state.grad_enabled in self.calls:
-                inputs = [results[n] if n >= 0 else given[~n] for n in operands]
-                results += as_sequence(primitive(*inputs, **resized_attrs(attrs, numbers)))
+            rest: Iterator[Any] = iter(self.steps)
+            for form in rest:
+                inputs = [results[n] if n >= 0 else given[~n] for n in islice(rest, form.input_count)]
+                state.grad_enabled = form.grad_enabled
+                results += as_sequence(form.primitive(*inputs, **resized_attrs(form.attrs, numbers)))
             graph = builder.finish([results[number] for number in self.wanted])
         return Graph(graph.inputs, graph.nodes, graph.outputs, self.writes)
 
     def graph_for(self, specs: Sequence[Spec], numbers: Iterator[Integer]) -> Graph:
         self.statistics.graphs_compiled += 1
         return prepare(self.recorded(specs, numbers))
-
-
-@functools.lru_cache(maxsize=4096)
-def _result_specs(primitive: Primitive, specs: tuple[Spec, ...], *attrs: tuple[str, Any]) -> Any:
-    """None if the data decides a size. A network's layers repeat, so most calls with new sizes find theirs here."""
-    results = primitive.output_specs(specs, dict(attrs))
-    return results if all(dims.all_known(*spec.dims) for spec in _listed(results)) else None
-
-
-def _listed(specs: Any) -> Sequence[Spec]:
-    return (specs,) if isinstance(specs, Spec) else specs  # type: ignore[no-any-return]
 
 
 class LazyFunction:
@@ -91,7 +76,7 @@ class LazyFunction:
         self.forget()
 
     def forget(self) -> None:
-        self.root = _Step()
+        self.endings: dict[Any, _Ending | Sizes] = {}  # by a trace and what was wanted; its numbers if seen once
         self.kept_steps = self.kept_graphs = 0
 
     def call(self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
@@ -116,6 +101,10 @@ class _Failed:
         raise RuntimeError(f"this tensor was never computed, since an operator before it raised {self.cause}")
 
 
+class _NotReadyError(Exception):
+    """A tensor can't be an operand as it is."""
+
+
 class Trace:
     """The recorder of one call."""
 
@@ -127,13 +116,15 @@ class Trace:
         function = self.function
         if function.kept_steps > MAX_KEPT_STEPS or function.kept_graphs > MAX_KEPT_GRAPHS:
             function.forget()
-        self.path = [function.root]
+        self.steps: list[Form | int] = []
         self.numbers: list[int] = []  # the sizes among the steps' attributes
         self.inputs: list[Tensor] = []  # as they were when first met
         self.input_numbers: dict[tuple[int, int], int] = {}
         self.promises: list[weakref.ref[Tensor]] = []
         self.writes: dict[Any, tuple[Tensor, int, int]] = {}  # by storage: the tensor, its input's and value's numbers
+        self.read: list[Tensor] = []  # the tensors with data that have been operands, and are not yet in `readers`
         self.readers: dict[Any, dict[int, Tensor]] = {}  # by storage and id: the tensors through which it was read
+        self.filled: dict[int, Tensor] = {}  # by the number of a result: the input in whose memory it may be made
 
     def constant(self, tensor: Tensor) -> Tensor:
         return tensor
@@ -149,69 +140,107 @@ class Trace:
 
     def _input_number(self, tensor: Tensor) -> int:
         edge = (tensor.edge or tape.edge_of(tensor)) if tensor.tracked else None
-        identity = (id(tensor.buffer), id(edge))
-        number = self.input_numbers.get(identity)
-        if number is None:
-            number = self.input_numbers[identity] = ~len(self.inputs)
-            self.inputs.append(_stand_in(tensor, tensor.buffer))
+        inputs, buffer = self.inputs, tensor.buffer
+        number = self.input_numbers.setdefault((id(buffer), id(edge)), new := ~len(inputs))
+        if number == new:
+            inputs.append(_stand_in(tensor, edge))
         return number
 
+    def _operand(self, tensor: Tensor) -> int:
+        """The number of a tensor that is none of this trace's promises."""
+        storage = tensor.storage
+        if tensor.buffer is None or storage.exposed:
+            raise _NotReadyError
+        if storage.writer is None:
+            self.read.append(tensor)
+            return self._input_number(tensor)
+        target, _, value = self.writes.get(storage, (None, 0, 0))
+        if target is not tensor:
+            raise _NotReadyError
+        return value
+
     def apply(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
-        if primitive.stateful or primitive.interpreted or primitive.checks_values:
+        """Runs thousands of times for one token of a language model, so the usual cases are written out."""
+        if not primitive.is_pure:
             ready = all(tensor.buffer is not None and tensor.storage.writer is None for tensor in inputs)
             if primitive is ops.next_key or (primitive.checks_values and ready):
                 return primitive.run(inputs, attrs)
             if primitive.stateful or primitive.interpreted:
                 return self._run_now(primitive, inputs, attrs, f"{primitive.name} runs in Python")
-        for tensor in inputs:
-            if (tensor.recorder is not self) if tensor.buffer is None else (tensor.storage.writer is not None):
-                self._settle_foreign(inputs)
-                break
+        if len(self.promises) >= MAX_TRACE_STEPS:
+            self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
+        tag = attrs if attrs.__class__ is KeptAttrs else tuple(attrs.items()) if attrs else None
+        key: tuple[Any, ...]
+        try:
+            if len(inputs) == 1:
+                (x,) = inputs
+                key = primitive, tag, state.grad_enabled, x.spec, x.tracked
+                call = calls.get(key) or call_for(key, inputs, attrs)
+                step: Any = call.form, x.ssa if x.recorder is self else self._operand(x)
+            elif len(inputs) == 2:
+                x, y = inputs
+                key = primitive, tag, state.grad_enabled, x.spec, x.tracked, y.spec, y.tracked
+                call = calls.get(key) or call_for(key, inputs, attrs)
+                first = x.ssa if x.recorder is self else self._operand(x)
+                step = call.form, first, y.ssa if y.recorder is self else self._operand(y)
+            else:
+                key = primitive, tag, state.grad_enabled, *[part for x in inputs for part in (x.spec, x.tracked)]
+                call = calls.get(key) or call_for(key, inputs, attrs)
+                step = call.form, *[x.ssa if x.recorder is self else self._operand(x) for x in inputs]
+        except _NotReadyError:
+            step = None
+        if step is None:
+            return self._apply_when_ready(primitive, inputs, attrs)
+        if call.spec is None:
+            return self._apply_unusual(call, step, inputs, attrs)
+        self.steps += step
+        if call.sizes:
+            self.numbers += call.sizes
+        out = _allocate(Tensor)
+        out.buffer = out.origin = None
+        out.spec = call.spec
+        out.storage = _NO_MEMORY
+        out.tracked = call.tracked[0]
+        out.recorder = self
+        out.ssa = len(promises := self.promises)
+        promises.append(_reference(out))
+        if primitive.restride is not None:
+            known = inputs[0].origin or inputs[0].placement
+            strides = call.view_strides.get(known and known.strides)
+            if strides is not None:
+                views.attach(out, inputs[0], primitive, attrs, strides)
+            else:
+                aliases.link(out, inputs[0], primitive, attrs)
+                call.view_strides[known and known.strides] = out.origin and out.origin.strides
+        return out
+
+    def _apply_when_ready(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+        self._settle_foreign(inputs)
         if primitive.restride is not None and inputs[0].storage.exposed:
             return primitive.run(inputs, attrs)
-        if len(self.path) > MAX_TRACE_STEPS:
-            self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
-        sizes: list[int] = []
-        key = [
-            primitive,
-            state.grad_enabled,
-            *(attrs.items() if SIZE_ATTRS.isdisjoint(attrs) else split_attrs(attrs, sizes)),
-        ]
-        numbers, specs = [], []
-        for tensor in inputs:
-            specs.append(spec := tensor.spec)
-            if tensor.buffer is None:
-                numbers.append(tensor.ssa)
-            elif tensor.storage.writer is self:
-                numbers.append(self.writes[tensor.storage][2])
-            else:
-                if tensor.storage.exposed:  # other code may change it before the trace runs
-                    tensor = _stand_in(tensor, copied_array(tensor.buffer))
-                numbers.append(self._input_number(tensor))
-                key += (len(spec[0]), spec[1], tensor.tracked)
-                self.readers.setdefault(tensor.storage, {})[id(tensor)] = tensor
-        children = self.path[-1].children
-        step = children.get(whole := (*key, *numbers))
-        latest = (step or self.path[0]).latest
-        if step is None or latest[0] != specs or latest[1] != attrs:
-            results = _result_specs(primitive, tuple(specs), *attrs.items())
-            if results is None:
-                return self._run_now(primitive, inputs, attrs, f"the size of {primitive.name}'s result depends on data")
-            if step is None:
-                step = children[whole] = _new_step(primitive, inputs, tuple(numbers), attrs, results)
-                self.function.kept_steps += 1
-            latest = step.latest = specs, attrs, _listed(results)
-        self.path.append(step)
-        self.numbers += sizes
+        # Other code may change exposed memory before the trace runs.
+        return self.apply(primitive, tuple([_snapshot(x) if x.storage.exposed else x for x in inputs]), attrs)
+
+    def _apply_unusual(self, call: Call, step: Steps, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+        """A call with several results, or with one whose size depends on data."""
+        primitive = call.form.primitive
+        if call.specs is None:
+            return self._run_now(primitive, inputs, attrs, f"the size of {primitive.name}'s result depends on data")
+        self.steps += step
+        self.numbers += call.sizes
         outputs = []
-        for spec, tracked in zip(latest[2], step.tracked):
+        for spec, tracked in zip(call.specs, call.tracked):
             out = promise(self, len(self.promises), spec)
             out.tracked = tracked
-            self.promises.append(weakref.ref(out))
+            self.promises.append(_reference(out))
             outputs.append(out)
-        if primitive.restride is not None:
-            aliases.link(outputs[0], inputs[0], primitive, attrs)
-        return outputs[0] if step.single else tuple(outputs)
+        return tuple(outputs)
+
+    def fill_end(self, longer: Tensor, part: Tensor, attrs: Attrs) -> Tensor:
+        """Records the primitive of that name, for `oarlock.ops.growing`."""
+        out: Tensor = self.apply(fill_end, (longer, part), attrs)
+        self.filled[out.ssa] = longer
+        return out
 
     def _run_now(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs, reason: str) -> Any:
         self.flush(reason)
@@ -241,20 +270,24 @@ class Trace:
 
     def _has_promised_alias(self, target: Tensor) -> bool:
         """Whether a promise is a view of the target's memory through another root, which a write would not refresh."""
+        for reader in self.read:
+            self.readers.setdefault(reader.storage, {})[id(reader)] = reader
+        self.read.clear()
         for reader in self.readers.get(target.storage, {}).values():
             if reader is not target and (root := views.root_of(reader)) is not target and _has_promised_views(root):
                 return True
         return False
 
     def flush(self, reason: str) -> bool:
-        if len(self.path) > 1:
+        if self.steps:
             self.function.statistics.breaks[f"{reason} at {users_line()}"] += 1
         self.run()
         return True
 
     def run(self) -> None:
         """Computes each promise that is still held, makes the writes, and starts an empty trace."""
-        path, inputs, numbers, writes = self.path, self.inputs, tuple(self.numbers), list(self.writes.values())
+        steps, inputs, numbers, writes = tuple(self.steps), self.inputs, tuple(self.numbers), list(self.writes.values())
+        filled = self.filled
         live = [
             tensor for reference in self.promises if (tensor := reference()) is not None and tensor.recorder is self
         ]
@@ -265,9 +298,17 @@ class Trace:
         try:
             with routed(None), grad_mode(True):
                 if owners or writes:
-                    wanted = (*[tensor.ssa for tensor in owners], *[value for _, _, value in writes])
+                    # Of the outputs over one piece of memory a graph copies all but the first. So the growing tensors
+                    # come first, even those that have been let go.
+                    owners.sort(key=lambda tensor: tensor.ssa not in filled)
+                    held = [tensor.ssa for tensor in owners]
+                    let_go = sorted(filled.keys() - held)
+                    wanted = (*let_go, *held, *[value for _, _, value in writes])
                     targets = tuple([~number for _, number, _ in writes])
-                    for tensor, result in zip(owners, self._compute(path, inputs, numbers, wanted, targets)):
+                    results = self._compute(steps, inputs, numbers, wanted, targets)
+                    for tensor, result in zip(owners, results[len(let_go) :]):
+                        if (longer := filled.get(tensor.ssa)) is not None:
+                            _take_room(result, longer)
                         _fulfil(tensor, result)
                 for target, number, _ in writes:
                     _take_written(target, inputs[~number])
@@ -283,17 +324,17 @@ class Trace:
             raise
 
     def _compute(
-        self, path: list[_Step], inputs: list[Tensor], numbers: Sizes, wanted: tuple[int, ...], targets: tuple[int, ...]
+        self, steps: Steps, inputs: list[Tensor], numbers: Sizes, wanted: tuple[int, ...], targets: tuple[int, ...]
     ) -> Sequence[Tensor]:
         """The `wanted` results, of which the last are written into the inputs numbered in `targets`."""
-        statistics, endings = self.function.statistics, path[-1].endings
-        key = (wanted, targets, *[(len(tensor.spec[0]), tensor.spec[1], tensor.tracked) for tensor in inputs])
+        statistics, endings = self.function.statistics, self.function.endings
+        key = (steps, wanted, targets, *[(len(tensor.spec[0]), tensor.spec[1], tensor.tracked) for tensor in inputs])
         ending = endings.get(key)
         if isinstance(ending, _Ending):
             compiled_before, outputs = statistics.graphs_compiled, ending(inputs, numbers)
             statistics.cache_hits += statistics.graphs_compiled == compiled_before
             return outputs
-        seen, ending = ending, _Ending(path, wanted, targets, statistics)
+        seen, ending = ending, _Ending(steps, wanted, targets, statistics)
         all_numbers = (*[size for tensor in inputs for size in tensor.dims], *numbers)
         if seen is not None:
             ending.names = [None if old == new else old for old, new in zip(seen, all_numbers)]
@@ -301,10 +342,11 @@ class Trace:
             self.function.kept_graphs += 1
             return ending(inputs, numbers)
         endings[key] = all_numbers
+        self.function.kept_steps += sum(step.__class__ is Form for step in steps) + 1
         graph = ending.recorded([tensor.spec for tensor in inputs], iter(numbers))
         statistics.stepwise_runs += 1
         # Views of the inputs themselves would count as their aliases, and a write would move them to other memory.
-        outputs = replay(with_fresh_outputs(graph), [_stand_in(tensor, tensor.buffer) for tensor in inputs])
+        outputs = replay(with_fresh_outputs(graph), [_stand_in(tensor, tensor.edge) for tensor in inputs])
         for at, target in graph.writes.items():
             finish_write(inputs[target], outputs[at])
         return outputs
@@ -314,22 +356,29 @@ def _has_promised_views(root: Tensor) -> bool:
     return any(view.buffer is None for view in views.live_views(root))
 
 
-def _stand_in(tensor: Tensor, buffer: Any) -> Tensor:
-    """A tensor in the same place on the tape, over the same buffer or a copy."""
-    other = tensor.alias() if buffer is tensor.buffer else new_tensor(buffer, tensor.spec)
+def _stand_in(tensor: Tensor, edge: tape.Edge | None) -> Tensor:
+    """A tensor over the same data, at the place on the tape that it has now."""
+    other = _allocate(Tensor)
+    other.buffer = tensor.buffer
+    other.spec = tensor.spec
+    other.storage = tensor.storage
+    other.tracked = edge is not None
+    other.edge = edge
+    return other
+
+
+def _snapshot(tensor: Tensor) -> Tensor:
+    """A copy of the data, in the same place on the tape."""
+    other = new_tensor(copied_array(tensor.buffer), tensor.spec)
     other.tracked, other.edge = tensor.tracked, tape.edge_of(tensor) if tensor.tracked else None
     return other
 
 
-def _new_step(
-    primitive: Primitive, inputs: Sequence[Tensor], operands: tuple[int, ...], attrs: Attrs, results: Any
-) -> _Step:
-    on_tape = state.grad_enabled and primitive.differentiable and any(tensor.tracked for tensor in inputs)
-    tracked = [
-        on_tape and spec.dtype.is_inexact and not (at and primitive.auxiliary)
-        for at, spec in enumerate(_listed(results))
-    ]
-    return _Step((primitive, operands, attrs, state.grad_enabled), tracked, isinstance(results, Spec))
+def _take_room(result: Tensor, longer: Tensor) -> None:
+    if result.buffer is longer.buffer:
+        result.storage = longer.storage
+    elif np.may_share_memory(result.buffer, longer.buffer):
+        result.buffer = copied_array(result.buffer)
 
 
 def _fulfil(tensor: Tensor, result: Tensor) -> None:
@@ -352,9 +401,10 @@ def _take_written(target: Tensor, stand_in: Tensor) -> None:
 
 def _take_view_again(view: Tensor) -> None:
     """A view gets its memory from its parent, and not from the graph, so that the two still alias."""
-    assert view.origin is not None
-    parent, primitive, attrs, root, _, grad_enabled = view.origin
-    with grad_mode(grad_enabled):
+    origin = view.origin
+    assert origin is not None
+    parent, primitive, attrs, root = origin.parent, origin.primitive, origin.attrs, origin.root
+    with grad_mode(origin.grad_enabled):
         result = primitive(parent, **attrs)
         _fulfil(view, result)
         view.origin = result.origin

@@ -2,6 +2,7 @@
 
 A reshape of a channels-last result is a view in Paddle, and has to be a copy here. That is harmless while nobody
 writes. Before a write, and before another library sees the memory, all the aliases move into one row-major array.
+That is also the copy on write for the tensors that `oarlock.ops.growing` has put in one piece of memory.
 """
 
 from __future__ import annotations
@@ -27,10 +28,10 @@ if TYPE_CHECKING:
 class Group:
     """The roots whose elements are those of `base`, such as a result and what `detach` gave of its views."""
 
-    def __init__(self, base: Any) -> None:
+    def __init__(self, base: Any, is_own: bool = True) -> None:
         self.base = base
-        self.is_row_major = _is_row_major(base)
-        if not self.is_row_major:  # or else nothing will ever have to move
+        self.is_laid_out = is_own and _is_row_major(base)
+        if not self.is_laid_out:  # or else nothing will ever have to move
             self.roots: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
             self.copies: weakref.WeakSet[Storage] = weakref.WeakSet()  # of the views that are copies so far
 
@@ -45,20 +46,21 @@ def _is_row_major(array: Any) -> bool:
 
 def _place(root: Tensor, placement: Placement | None) -> None:
     root.placement = placement
-    if placement is not None and not placement.group.is_row_major:
+    if placement is not None and not placement.group.is_laid_out:
         placement.group.roots[id(root)] = root
 
 
 def _group_of(tensor: Tensor) -> Group:
     root = views.root_of(tensor)
     if root.placement is None:
-        _place(root, Placement(Group(root.buffer), 0, dense_strides(root.dims)))
+        _place(root, Placement(Group(root.buffer, not root.storage.has_room), 0, dense_strides(root.dims)))
     return root.placement.group  # type: ignore[union-attr]
 
 
 def _placement_of(tensor: Tensor) -> Placement | None:
     """What a root over the same elements must know. A whole row-major array, or a promise, needs nothing."""
-    if tensor.buffer is None or (tensor.origin is None and tensor.placement is None and _is_row_major(tensor.buffer)):
+    is_whole = tensor.origin is None and tensor.placement is None and not tensor.storage.has_room
+    if tensor.buffer is None or (is_whole and _is_row_major(tensor.buffer)):
         return None
     return Placement(_group_of(tensor), views.logical_offset(tensor), views.logical_strides(tensor))
 
@@ -104,9 +106,11 @@ def _cut(tensors: list[Tensor]) -> None:
 
 
 def has_copies(tensor: Tensor) -> bool:
-    """Whether a write to the tensor's memory would miss one of its aliases."""
+    """Whether a write to the tensor's memory would miss one of its aliases, or reach a tensor that is none."""
+    if tensor.storage.has_room:
+        return True
     group = _group_if_any(tensor)
-    return group is not None and not group.is_row_major and bool(group.copies)
+    return group is not None and not group.is_laid_out and bool(group.copies)
 
 
 def _strided(base: Any, offset: Any, dims: Any, strides: Any, dtype: DType) -> Any:
@@ -134,12 +138,12 @@ def whole_memory(tensor: Tensor) -> Tensor:
 def lay_out(tensor: Tensor) -> None:
     """Gives a tensor with data, and all its aliases, the strides that Paddle would have, in one piece of memory."""
     group = _group_of(tensor)
-    if group.is_row_major:
+    if group.is_laid_out:
         return
     roots = [root for root in group.roots.values() if root.placement is not None and root.placement.group is group]
     for root in roots:
         root.settle("memory was put in row-major order")
-    if group.is_row_major:  # a write that was owed has seen to it
+    if group.is_laid_out:  # a write that was owed has seen to it
         return
     old, storage = group.base, Storage()
     base = old.copy(order="C") if isinstance(old, np.ndarray) else old.backend.copy(old, range(old.ndim))
@@ -148,7 +152,7 @@ def lay_out(tensor: Tensor) -> None:
     storage.version = tensor.storage.version
     for member, array in zip(members, arrays):
         member.buffer, member.storage = array, storage
-    group.base, group.is_row_major = base, True
+    group.base, group.is_laid_out = base, True
 
 
 def begin_write(tensor: Tensor, changes_saved: bool = False) -> Any:

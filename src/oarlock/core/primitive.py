@@ -10,18 +10,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.core import aliases, devices, tape
+from oarlock.core import aliases, devices, tape, views
 from oarlock.core.caches import BoundedCache
 from oarlock.core.dims import Dims, all_known
 from oarlock.core.dtypes import DType
 from oarlock.core.quiet import quiet
 from oarlock.core.spec import MAX_RANK, Spec
-from oarlock.core.state import Attrs, state
+from oarlock.core.state import Attrs, KeptAttrs, state
 from oarlock.core.tensor import Tensor, new_tensor
 
 PRIMITIVES: dict[str, Primitive] = {}
 
-_launchers: BoundedCache[tuple[Any, ...], tuple[Callable[..., Any], Any, tape.Call | None]] = BoundedCache(4096)
+
+class _Prepared:
+    """What eager calls have in common when their primitive, attributes, specs, strides and needs agree."""
+
+    __slots__ = ("call", "launch", "specs", "view_strides")
+
+    def __init__(self, launch: Callable[..., Any], specs: Any, call: tape.Call | None) -> None:
+        self.launch, self.specs, self.call = launch, specs, call
+        self.view_strides: dict[Dims | None, Dims] = {}  # of a view that shares memory, by those of its parent
+
+
+_launchers: BoundedCache[tuple[Any, ...], _Prepared] = BoundedCache(4096)
+_ufuncs: BoundedCache[tuple[Any, ...], tuple[Callable[..., Any], Spec, tape.Call | None]] = BoundedCache(2048)
+_allocate = object.__new__
 
 
 class Primitive:
@@ -77,7 +90,9 @@ class Primitive:
                 raise TypeError(f"the primitive {name} has the unknown rule {rule!r}")
             setattr(self, rule, definition)
         self.is_ufunc = isinstance(self.reference, np.ufunc) and self.reference.nin <= 2
-        self.repeats = self.repeats  # Python reads an attribute of the object sooner than one of the class
+        self.is_pure = not (self.stateful or self.interpreted or self.checks_values)
+        # Python reads an attribute of the object sooner than one of the class.
+        self.repeats, self.restride = self.repeats, self.restride
         self.recipes: dict[tuple[bool, ...], tape.Recipe] = {}
         PRIMITIVES[name] = self
 
@@ -117,37 +132,50 @@ class Primitive:
         if self.is_ufunc:  # tiny arithmetic, where everything below would cost more than the work
             x, y = inputs[0], inputs[-1]
             a, b = x.buffer, y.buffer
-            entry = _launchers.get((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__))
+            entry = _ufuncs.get((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__))
             if entry is not None and x.storage.writer is None and y.storage.writer is None:
                 ufunc, spec, call = entry
                 out = new_tensor(quiet().run(ufunc, a, b) if len(inputs) == 2 else quiet().run(ufunc, a), spec)
                 if call is not None and state.grad_enabled:
                     call.record(inputs, out)
                 return out
-        key: tuple[Any, ...] = (self, *attrs.items()) if attrs else (self,)
+        tag = attrs if attrs.__class__ is KeptAttrs else tuple(attrs.items()) if attrs else None
+        key: tuple[Any, ...] = self, tag
         arrays = []
-        for tensor in inputs:
-            array = tensor.buffer
-            if array is None or tensor.storage.writer is not None:
-                array = tensor.resident()
+        for x in inputs:
+            array = x.buffer
+            if array is None or x.storage.writer is not None:
+                array = x.resident()
             arrays.append(array)
-            key += (tensor.spec, array.strides, array.__class__, tensor.tracked)
-        entry = _launchers.get(key)
-        if entry is None:
+            key += (x.spec, array.strides, array.__class__, x.tracked)
+        prepared = _launchers.get(key)
+        if prepared is None:
             if self.interpreted:
                 return self.decompose(*inputs, **attrs)  # type: ignore[misc]
-            entry = self._prepare(key, inputs, arrays, attrs)
-        launch, specs, call = entry
+            prepared = self._prepare(key, inputs, arrays, attrs)
+        results, specs, call = prepared.launch(*arrays), prepared.specs, prepared.call
         if specs.__class__ is Spec:
-            out = new_tensor(launch(*arrays)[0], specs)
-            if self.restride is not None:
-                aliases.link(out, inputs[0], self, attrs)
-            elif self.repeats:
-                out.storage = inputs[0].storage
+            if self.restride is None:
+                out = new_tensor(results[0], specs)
+                if self.repeats:
+                    out.storage = x.storage
+            else:
+                known = x.origin or x.placement
+                strides = prepared.view_strides.get(known and known.strides)  # type: ignore[arg-type]
+                if strides is None:
+                    aliases.link(out := new_tensor(results[0], specs), x, self, attrs)
+                    if out.storage is x.storage and out.origin is not None:
+                        prepared.view_strides[known and known.strides] = out.origin.strides  # type: ignore[index]
+                else:
+                    out = _allocate(Tensor)
+                    out.buffer = results[0]
+                    out.spec = specs
+                    out.storage = x.storage
+                    out.tracked = False
+                    views.attach(out, x, self, attrs, strides)
             if call is not None and state.grad_enabled:
                 call.record(inputs, out)
             return out
-        results = launch(*arrays)
         if specs.__class__ is tuple:
             outs = tuple(map(new_tensor, results, specs))
         else:
@@ -156,7 +184,7 @@ class Primitive:
             call.record(inputs, outs[0], outs[1:])
         return outs[0] if specs.__class__ is _Unsized and specs.is_single else outs
 
-    def _prepare(self, key: tuple[Any, ...], inputs: Sequence[Tensor], arrays: list[Any], attrs: Attrs) -> Any:
+    def _prepare(self, key: tuple[Any, ...], inputs: Sequence[Tensor], arrays: list[Any], attrs: Attrs) -> _Prepared:
         specs = self.output_specs([tensor.spec for tensor in inputs], attrs)
         listed = (specs,) if isinstance(specs, Spec) else (specs := tuple(specs))
         is_sized = all(all_known(*spec.dims) for spec in listed)
@@ -167,11 +195,10 @@ class Primitive:
         launch = devices.backend_for(arrays).launcher(self, arrays, attrs)
         for wrap in _wrappers:
             launch = wrap(self, launch)
-        entry = _launchers.put(key, (launch, specs, call))
-        if ufunc := getattr(entry[0], "ufunc", None):
+        if ufunc := getattr(launch, "ufunc", None):
             x, y, a, b = inputs[0], inputs[-1], arrays[0], arrays[-1]
-            _launchers.put((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__), (ufunc, specs, call))
-        return entry
+            _ufuncs.put((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__), (ufunc, specs, call))
+        return _launchers.put(key, _Prepared(launch, specs, call))
 
 
 class _Unsized(NamedTuple):
@@ -184,6 +211,7 @@ class _Unsized(NamedTuple):
 def forget_launchers() -> None:
     """Makes eager calls choose their kernels again, after a setting has changed."""
     _launchers.clear()
+    _ufuncs.clear()
 
 
 devices.on_change.append(forget_launchers)
@@ -193,17 +221,17 @@ _wrappers: list[Callable[[Primitive, Any], Any]] = []
 @contextlib.contextmanager
 def wrapping_launchers(wrap: Callable[[Primitive, Any], Any]) -> Iterator[None]:
     """Inside the block, eager calls go through what `wrap` makes of their launchers."""
-    before = dict(_launchers)
-    _launchers.clear()
-    plain = {key: entry for key, entry in before.items() if not isinstance(entry[0], np.ufunc)}
-    _launchers.update({key: (wrap(key[0], entry[0]), *entry[1:]) for key, entry in plain.items()})
+    before, ufuncs = dict(_launchers), dict(_ufuncs)
+    forget_launchers()
+    _launchers.update({key: _Prepared(wrap(key[0], x.launch), x.specs, x.call) for key, x in before.items()})
     _wrappers.append(wrap)
     try:
         yield
     finally:
         _wrappers.remove(wrap)
-        _launchers.clear()
+        forget_launchers()
         _launchers.update(before)
+        _ufuncs.update(ufuncs)
 
 
 def _named(name: str) -> Primitive:

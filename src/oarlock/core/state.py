@@ -20,6 +20,13 @@ Filter = Callable[[Route, "Primitive", tuple["Tensor", ...], Attrs], Any]
 backward_filters: list[Callable[[], Sequence[Filter]]] = []
 
 
+class KeptAttrs(Attrs):
+    """Attributes that serve many calls and never change, so a cache can know them by their identity."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 class Recorder(Protocol):
     """Takes operators in the place of running them: a graph builder, or a lazy trace."""
 

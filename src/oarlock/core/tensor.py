@@ -34,14 +34,16 @@ class Storage:
     writer: Recorder | None  # a lazy trace that holds a write that it has not made yet
     saved: set[weakref.ref[Saved]] | None  # what live tapes need of this memory
     exposed: bool  # other code can change the memory unseen, so whatever reads it later must take a copy now
+    has_room = False  # tensors that are no aliases share the memory: see `oarlock.ops.growing`
 
     def __init__(self) -> None:
         self.version, self.writer, self.saved, self.exposed = 0, None, None, False
 
 
-class Origin(NamedTuple):
+class Origin:
     """How a view was made. A write to the view, or to its root, shows in the other."""
 
+    __slots__ = ("attrs", "grad_enabled", "parent", "primitive", "root", "strides")
     parent: Tensor
     primitive: Any  # a `Primitive`, or one of the views of `oarlock.ops.composite.strided`
     attrs: Attrs
@@ -181,6 +183,7 @@ def new_tensor(buffer: Any, spec: Spec) -> Tensor:
     storage.writer = storage.saved = None
     storage.exposed = False
     tensor.tracked = False  # Python reads an attribute of the object far sooner than one of the class
+    tensor.origin = None
     return tensor
 
 

@@ -111,8 +111,13 @@ class Views(list[weakref.ref[Tensor]]):
 
 def attach(view: Tensor, parent: Tensor, primitive: Any, attrs: Attrs, strides: Dims) -> None:
     """Makes `view` one of the views of the parent's root."""
-    root = parent if parent.origin is None else parent.origin.root
-    view.origin = Origin(parent, primitive, attrs, root, strides, state.grad_enabled)
+    view.origin = origin = Origin()
+    origin.root = root = parent if parent.origin is None else parent.origin.root
+    origin.parent = parent
+    origin.primitive = primitive
+    origin.attrs = attrs
+    origin.strides = strides
+    origin.grad_enabled = state.grad_enabled
     views = root.views
     if views is None:
         views = root.views = Views()

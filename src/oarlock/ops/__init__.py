@@ -66,6 +66,7 @@ from oarlock.ops.functions import (
     trunc,
 )
 from oarlock.ops.gathering import gather, nonzero, scatter, wrap_index
+from oarlock.ops.growing import extended
 from oarlock.ops.norms import batch_norm, batch_norm_inference, layer_norm
 from oarlock.ops.operators import promote, true_divide
 from oarlock.ops.pooling import max_pool, sum_pool

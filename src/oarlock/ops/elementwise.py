@@ -15,7 +15,7 @@ from oarlock.core import dtypes
 from oarlock.core.dtypes import DType
 from oarlock.core.primitive import Primitive, primitive
 from oarlock.core.spec import Spec, broadcast_dims, require_kind, same_dtype
-from oarlock.core.state import state
+from oarlock.core.state import KeptAttrs, state
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import trace
 from oarlock.ops.constants import scalar
@@ -101,13 +101,17 @@ def _convert(x: np.ndarray, *, dtype: DType) -> np.ndarray:
 _cast = Elementwise(
     "cast", infer=lambda x, *, dtype: Spec(x.dims, dtype), reference=_convert, vjp=(_same,), keeps_values=True
 )
+_CAST_ATTRS = {dtype: KeptAttrs(dtype=dtype) for dtype in dtypes.BY_LABEL.values()}
 copy = unary("copy", lambda x: x.copy(order="K"), ANY, vjp=(_same,), exact_types=True, keeps_values=True)
 _conj = unary("conj", np.conjugate, "c", vjp=(lambda grad: conj(grad),))
 
 
 def cast(x: Tensor, dtype: DType) -> Tensor:
     """`x` itself if it has the type already."""
-    return x if x.spec[1] is dtype else _cast(x, dtype=dtype)
+    if x.spec[1] is dtype:
+        return x
+    attrs, route = _CAST_ATTRS[dtype], state.route
+    return _cast.run((x,), attrs) if route is None else route(_cast, (x,), attrs)  # type: ignore[no-any-return]
 
 
 def conj(x: Tensor) -> Tensor:

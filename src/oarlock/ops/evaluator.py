@@ -19,6 +19,9 @@ from oarlock.ir.builder import decomposition
 from oarlock.ir.graph import Graph, Node, Value, aliases_input, memory_root
 from oarlock.ir.planning import GraphBackend, single_call
 
+_ROUNDED_ONCE = (np.add, np.subtract, np.multiply, np.divide, np.negative)  # on narrow floats too, by way of float32
+_FLOAT32 = np.dtype(np.float32)
+
 
 def _quietly(function: Callable[..., Any]) -> Launcher:
     def launch(*arrays: Any) -> Any:
@@ -38,7 +41,8 @@ def _bare_function(node: Node) -> Callable[..., Any] | None:
     if not isinstance(function, np.ufunc) or out is None or not out.dims or node.attrs:
         return None
     types = [value.spec.dtype for value in node.inputs]
-    if any(dtype.is_narrow for dtype in types) or function.nin != len(types) or function.nout != 1:
+    is_narrow = any(dtype.is_narrow for dtype in types)
+    if (is_narrow and function not in _ROUNDED_ONCE) or function.nin != len(types) or function.nout != 1:
         return None
     try:
         result = function.resolve_dtypes((*[dtype.numpy for dtype in types], None))[-1]
@@ -64,17 +68,22 @@ def _reference_step(node: Node) -> Launcher:
     types = [value.spec.dtype.numpy for value in node.outputs]
     aliasing = aliases_input(node)
     widen = [value.spec.dtype.is_narrow and not (primitive.exact_types or aliasing) for value in node.inputs]
-    if (aliasing or isinstance(reference, np.ufunc)) and not any(widen):
-        dtype = types[0]
-        return lambda *arrays: (np.asarray(reference(*arrays, **attrs), dtype),)
+    dtype, asarray = types[0] if types else None, np.asarray
+    if aliasing and len(widen) == 1:
+        return lambda x: (asarray(reference(x, **attrs), dtype),)
+    if isinstance(reference, np.ufunc) and not any(widen):
+        return lambda *arrays: (asarray(reference(*arrays, **attrs), dtype),)
+    if len(types) == 1 and widen == [True] and primitive.elementwise:
+        return lambda x: (asarray(reference(x.astype(_FLOAT32), **attrs), dtype),)
 
     if len(types) == 1 and not any(widen):
 
         def single(*arrays: Any) -> tuple[Any]:
             result = reference(*arrays, **attrs)
-            out = np.asarray(result[0] if isinstance(result, tuple | list) else result, types[0])
-            is_new = out.base is None and id(out) not in map(id, arrays)
-            borrowed = not out.flags.writeable or not (is_new or not any(np.may_share_memory(out, x) for x in arrays))
+            out = asarray(result[0] if isinstance(result, (tuple, list)) else result, dtype)
+            if out.base is None and id(out) not in map(id, arrays) and out.flags.writeable:
+                return (out,)
+            borrowed = not out.flags.writeable or any(np.may_share_memory(out, x) for x in arrays)
             return (out.copy(order="K") if borrowed else out,)
 
         return single

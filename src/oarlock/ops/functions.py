@@ -39,11 +39,12 @@ def _erf(x: np.ndarray) -> np.ndarray:
     return np.asarray(np.frompyfunc(math.erf, 1, 1)(x), x.dtype)
 
 
+def _reciprocal(x: np.ndarray) -> np.ndarray:
+    return np.reciprocal(x) if x.dtype.kind == "f" else 1 / x
+
+
 def _sigmoid(x: np.ndarray) -> np.ndarray:
-    if x.dtype.kind == "c":
-        return 1 / (1 + np.exp(-x))
-    small = np.exp(-np.abs(x))  # never overflows
-    return np.where(x < 0, small, 1) / (1 + small)
+    return _reciprocal(np.exp(-x) + 1)
 
 
 def _power(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -60,7 +61,11 @@ log1p = smooth("log1p", np.log1p, lambda grad, x: grad / conj(x + 1))
 log2 = smooth("log2", np.log2, lambda grad, x: grad / conj(x * math.log(2)))
 log10 = smooth("log10", np.log10, lambda grad, x: grad / conj(x * math.log(10)))
 sqrt = smooth("sqrt", np.sqrt, lambda grad, out: grad * 0.5 / conj(out))
-rsqrt = smooth("rsqrt", lambda x: 1 / np.sqrt(x), lambda grad, out: grad * -0.5 * conj(out * out * out))
+rsqrt = smooth(
+    "rsqrt",
+    lambda x: _reciprocal(np.sqrt(x)),
+    lambda grad, out: grad * -0.5 * conj(out * out * out),
+)
 sin: Any = smooth("sin", np.sin, lambda grad, x: grad * conj(cos(x)))
 cos: Any = smooth("cos", np.cos, lambda grad, x: -grad * conj(sin(x)))
 tan = smooth("tan", np.tan, lambda grad, out: grad * conj(1 + out * out))

@@ -118,16 +118,22 @@ def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) 
 
     def method(x: Tensor, y: Any) -> Any:
         dtype = x.spec[1]
-        if dtype is not dtypes.float32:
-            return mixed(x, y)
-        if y.__class__ is float or y.__class__ is int:
+        if isinstance(y, Tensor):
+            if y.spec[1] is not dtype or not dtype.is_float:
+                return mixed(x, y)
+        elif dtype is dtypes.float32 and (y.__class__ is float or y.__class__ is int):
             y = scalar(y, dtype)
-        elif not isinstance(y, Tensor) or y.spec[1] is not dtype:
+        else:
             return mixed(x, y)
         inputs, route = (y, x) if reflected else (x, y), state.route
         return direct.run(inputs, {}) if route is None else route(direct, inputs, {})
 
     return method
+
+
+def _negative(x: Tensor) -> Tensor:
+    route = state.route
+    return ew.negative.run((x,), {}) if route is None else route(ew.negative, (x,), {})  # type: ignore[no-any-return]
 
 
 _any_power = _operator(power)
@@ -153,5 +159,5 @@ _COMPARISONS |= {"gt": ew.greater, "ge": ew.greater_equal}
 define_operators(
     {name: _operator(function, False, name in _ARITHMETIC) for name, function in (_REFLECTED | _COMPARISONS).items()}
     | {f"r{name}": _operator(function, True, name in _ARITHMETIC) for name, function in _REFLECTED.items()}
-    | {"pow": _power, "neg": lambda x: ew.negative(x), "invert": lambda x: ew.bitwise_not(x)}
+    | {"pow": _power, "neg": _negative, "invert": lambda x: ew.bitwise_not(x)}
 )

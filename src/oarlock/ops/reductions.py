@@ -55,11 +55,12 @@ def _with_axes_kept(reduced: Tensor, dims: Dims, axes: Axes) -> Tensor:
 
 def _sum(x: np.ndarray, axis: Axes, keepdims: bool) -> np.ndarray:
     # NumPy sums pairwise along the innermost axis alone, so long float32 columns would drift.
-    return x.sum(axis, np.float64 if x.dtype == np.float32 else None, keepdims=keepdims)  # type: ignore[call-overload]
+    return np.add.reduce(x, axis, np.float64 if x.dtype.char == "f" else None, None, keepdims)
 
 
 def _mean(x: np.ndarray, axis: Axes, keepdims: bool) -> np.ndarray:
-    return _sum(x, axis, keepdims) / math.prod(x.shape[each] for each in axis)
+    total = _sum(x, axis, keepdims)
+    return total / float(x.size // (total.size or 1))
 
 
 def _sum_rule(grad: Tensor, x_spec: Spec, axes: Axes) -> Tensor:

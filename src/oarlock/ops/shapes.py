@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -139,6 +140,7 @@ def _require_region(x: Spec, starts: Dims, sizes: Dims, steps: Dims) -> None:
             require(not any(sym.less(at, 0) or sym.less(length - 1, at) for at in ends), "the region lies outside")
 
 
+@functools.lru_cache(maxsize=1024)
 def _region(starts: Dims, sizes: Dims, steps: Dims) -> tuple[Any, ...]:
     index = []
     for start, size, step in zip(starts, sizes, steps):
@@ -232,7 +234,9 @@ class _broadcast_to:
         return Spec(require_sizes(dims), x.dtype)
 
     def reference(x: np.ndarray, *, dims: Dims) -> np.ndarray:
-        return np.broadcast_to(x, dims)
+        if x.__class__ is not np.ndarray or not x.ndim or 0 in dims:
+            return np.broadcast_to(x, dims)
+        return np.nditer((x,), ("multi_index", "refs_ok"), itershape=dims, order="C").itviews[0]  # far sooner
 
 
 def broadcast_to(x: Tensor, dims: Sequence[Dim]) -> Tensor:
@@ -252,7 +256,7 @@ def full(dims: Sequence[Dim], value: Any, dtype: DType) -> Tensor:
 
 @primitive
 class _concat:
-    on_sizes = cheap = True
+    on_sizes = cheap = exact_types = True
 
     def infer(*xs: Spec, axis: int) -> Spec:
         require(bool(xs) and 0 <= axis < xs[0].ndim, "there is no such axis to join along")

@@ -44,8 +44,8 @@ class softmax:
     vjp = (lambda grad, out, axis: softmax_grad(grad, out, axis=axis),)
 
     def reference(x: np.ndarray, *, axis: int) -> np.ndarray:
-        weights = np.exp(x - x.max(axis, keepdims=True, initial=-np.inf))
-        return weights / weights.sum(axis, keepdims=True)
+        weights = np.exp(x - np.maximum.reduce(x, axis, keepdims=True, initial=-np.inf))
+        return weights / np.add.reduce(weights, axis, keepdims=True)
 
     def decompose(x: Tensor, *, axis: int) -> Tensor:
         weights = exp(_wide(x) - _peak(_wide(x), axis))

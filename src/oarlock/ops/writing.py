@@ -213,6 +213,7 @@ _in_place_launchers: BoundedCache[tuple[Any, ...], Callable[..., Any]] = Bounded
 _origin, _views, _placement, _saved, _spec, _strides, _is_writable = map(
     attrgetter, ("origin", "views", "placement", "storage.saved", "spec", "strides", "buffer.flags.writeable")
 )
+_has_room = attrgetter("storage.has_room")
 
 
 def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequence[int], **attrs: Any) -> None:
@@ -231,7 +232,7 @@ def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequ
                 else:
                     write(target, value)
         return
-    if any(map(_placement, written)):
+    if any(map(_placement, written)) or any(map(_has_room, written)):
         for target in filter(aliases.has_copies, written):
             aliases.lay_out(target)
     arrays = arrays_of(inputs)

@@ -176,7 +176,7 @@ class Compiled:
         writes = self.writes
         targets = [inputs[at] for at in writes.values()]
         for tensor in targets:
-            if (tensor.placement or tensor.origin) and aliases.has_copies(tensor):
+            if (tensor.placement or tensor.origin or tensor.storage.has_room) and aliases.has_copies(tensor):
                 aliases.lay_out(tensor)
         arrays = arrays_of(inputs)
         needs = tuple([tensor.tracked for tensor in inputs]) if state.grad_enabled else ()

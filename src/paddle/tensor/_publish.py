@@ -12,6 +12,7 @@ import numpy as np
 from oarlock import ops
 from oarlock.core import tape
 from oarlock.core.dims import Expr
+from oarlock.core.memo import memoized
 from oarlock.core.spec import same_dims
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
@@ -148,9 +149,14 @@ def publish(function: Function, *names: str, method: bool = True) -> Function:
     return function
 
 
-def api(*synonyms: str, method: bool = True, **options: Any) -> Callable[[Function], Function]:
-    """Publishes what `wrapped` makes of a function, under its own name and its synonyms."""
-    return lambda function: publish(wrapped(function, **options), function.__name__, *synonyms, method=method)
+def api(*synonyms: str, method: bool = True, memo: bool = False, **options: Any) -> Callable[[Function], Function]:
+    """Publishes what `wrapped` makes of a function, under its own name and its synonyms. `memo` has it `memoized`."""
+
+    def decorate(function: Function) -> Function:
+        call = wrapped(function, **options)
+        return publish(memoized(call) if memo else call, function.__name__, *synonyms, method=method)
+
+    return decorate
 
 
 def named(name: str, doc: str, function: Function) -> Function:

@@ -13,6 +13,7 @@ import numpy as np
 from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core.dims import Dim, Dims
+from oarlock.core.memo import memoized
 from oarlock.core.spec import broadcast_dims, replaced
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
@@ -27,7 +28,7 @@ def listed_axes(function: str, axes: Any, ndim: int) -> list[int]:
     return [checked_axis(function, axis, ndim) for axis in as_shape(axes)]
 
 
-@api(spread="shape")
+@api(spread="shape", memo=True)
 def reshape(x: Tensor, shape: Any) -> Tensor:
     """The elements in another shape, as a view where possible. -1 takes what is left, and 0 keeps that axis's size."""
     dims = as_shape(
@@ -43,7 +44,7 @@ def reshape(x: Tensor, shape: Any) -> Tensor:
     return ops.reshape(x, dims)
 
 
-@api()
+@api(memo=True)
 def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1) -> Tensor:
     """Merges the axes from `start_axis` to `stop_axis`, both included."""
     start, stop = checked_axis("flatten", start_axis, x.ndim), checked_axis("flatten", stop_axis, x.ndim) + 1
@@ -67,7 +68,7 @@ def unflatten(x: Tensor, axis: int, shape: Any) -> Tensor:
     return ops.reshape(x, replaced(x.dims, axis, *sizes))
 
 
-@api()
+@api(memo=True)
 def squeeze(x: Tensor, axis: Any = None) -> Tensor:
     """Drops the axes of size one among `axis`, or among all.
 
@@ -78,7 +79,7 @@ def squeeze(x: Tensor, axis: Any = None) -> Tensor:
     return ops.reshape(x, [size for at, size in enumerate(x.dims) if at not in ones.intersection(named or ones)])
 
 
-@api()
+@api(memo=True)
 def unsqueeze(x: Tensor, axis: Any) -> Tensor:
     """Inserts axes of size one, each in turn."""
     dims = list(x.dims)
@@ -116,16 +117,16 @@ def transpose(*args: Any, **kwargs: Any) -> Tensor:
 
 
 transpose.__wrapped__ = _reordered  # type: ignore[attr-defined]
-publish(transpose, "transpose", "swapaxes", "swapdims")
+publish(memoized(transpose), "transpose", "swapaxes", "swapdims")
 
 
-@api(spread="dims")
+@api(spread="dims", memo=True)
 def permute(input: Tensor, dims: Any) -> Tensor:
     """A view with the axes in the order `dims`."""
     return _transpose(input, dims)
 
 
-@api()
+@api(memo=True)
 def t(input: Tensor) -> Tensor:
     """The transpose of a matrix. A vector or a scalar stays as it is."""
     if input.ndim > 2:
@@ -151,7 +152,7 @@ def moveaxis(x: Tensor, source: Any, destination: Any) -> Tensor:
     return ops.transpose(x, order)
 
 
-@api("broadcast_to", spread="shape")
+@api("broadcast_to", spread="shape", memo=True)
 def expand(x: Tensor, shape: Any) -> Tensor:
     """A copy with axes of size one repeated to fill `shape`, in which -1 keeps a size."""
     dims = as_shape(shape)
@@ -179,7 +180,7 @@ def broadcast_tensors(input: Any) -> list[Tensor]:
     return [arranging.expand(x, dims) for x in input]
 
 
-@api(spread="repeat_times")
+@api(spread="repeat_times", memo=True)
 def tile(x: Tensor, repeat_times: Any) -> Tensor:
     """Whole copies of `x` side by side, so many along each axis."""
     return arranging.tile(x, as_shape(repeat_times))
@@ -193,7 +194,7 @@ def repeat(x: Tensor, repeats: Any) -> Tensor:
 method(wrapped(repeat, spread="repeats"))
 
 
-@api()
+@api(memo=True)
 def repeat_interleave(x: Tensor, repeats: Any, axis: int | None = None, *, output_size: int | None = None) -> Tensor:
     """Each slice along `axis`, or each element, several times in a row."""
     x = arranging.flat(x) if axis is None or x.ndim == 0 else x
@@ -244,6 +245,10 @@ def _joinable(function: str, xs: Any) -> Sequence[Tensor]:
 @api("cat", "concatenate", out=True)
 def concat(x: Any, axis: Any = 0) -> Tensor:
     """Joins tensors along an axis that they have."""
+    if isinstance(x, (list, tuple)) and len(x) == 2 and axis.__class__ is int:
+        first, second = x
+        if isinstance(first, Tensor) and isinstance(second, Tensor) and first.spec[1] is second.spec[1]:
+            return ops.extended(first, second, checked_axis("concat", axis, len(first.spec[0])))
     if state.recorder is not None and arrays.has_rows(x):
         return arrays.joined(x, checked_axis("concat", axis, arrays.rank(x)))
     xs = _joinable("concat", x)

@@ -69,7 +69,7 @@ def true_divide(input: Tensor, other: Any) -> Tensor:
     return input / other
 
 
-@api(out=True)
+@api(out=True, memo=True)
 def pow(x: Tensor, y: Any) -> Tensor:
     """`x` to the power of `y`."""
     return x ** (int(y) if x.dtype.is_integer and isinstance(y, float) and y.is_integer() else y)

@@ -382,6 +382,8 @@ def _share_buffer_to(self: Tensor, other: Tensor) -> None:
 
 @method
 def _is_shared_buffer_with(self: Tensor, other: Tensor) -> bool:
+    for tensor in (self, other):
+        tensor.settle("its memory was asked about")
     return aliases.are_shared([self], [self, other])
 
 

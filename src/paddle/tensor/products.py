@@ -24,10 +24,11 @@ def _require(holds: bool, function: str, wanted: str, *xs: Tensor) -> None:
 @api(out=True)
 def matmul(x: Tensor, y: Tensor, transpose_x: bool = False, transpose_y: bool = False) -> Tensor:
     """The product of vectors, matrices, or batches of matrices that broadcast."""
-    if x.spec[1] is not y.spec[1] and (x.dtype.is_complex or y.dtype.is_complex):
-        x, y = ops.promote(x, y)
-    elif x.dtype.is_inexact and y.dtype.is_integer:
-        y = ops.cast(y, x.dtype)
+    if x.spec[1] is not y.spec[1]:
+        if x.dtype.is_complex or y.dtype.is_complex:
+            x, y = ops.promote(x, y)
+        elif x.dtype.is_inexact and y.dtype.is_integer:
+            y = ops.cast(y, x.dtype)
     return products.matmul(x, y, transpose_x, transpose_y)
 
 

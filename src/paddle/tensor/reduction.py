@@ -25,7 +25,7 @@ def summable(x: Tensor, dtype: Any) -> Tensor:
     return ops.cast(x, dtypes.int64) if x.dtype in (dtypes.bool_, dtypes.int32) else x
 
 
-@api(out=True)
+@api(out=True, memo=True)
 def sum(x: Tensor, axis: Any = None, dtype: Any = None, keepdim: bool = False) -> Tensor:
     """The sum over the axes; over all of them by default."""
     if isinstance(dtype, bool):  # the order (x, axis, keepdim, dtype) is taken too
@@ -35,7 +35,7 @@ def sum(x: Tensor, axis: Any = None, dtype: Any = None, keepdim: bool = False) -
     return reduce(x, checked_axes("sum", axis, x.ndim), keepdim)
 
 
-@api(out=True)
+@api(out=True, memo=True)
 def mean(x: Tensor, axis: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
     """The mean over the axes. That of integers is rounded towards zero."""
     x = x if dtype is None else ops.cast(x, as_dtype(dtype))
@@ -54,7 +54,7 @@ def _over_axes(name: str, doc: str, reduce: Callable[..., Tensor], **options: An
     def call(x: Tensor, axis: Any = None, keepdim: bool = False) -> Tensor:
         return reduce(x, checked_axes(name, axis, x.ndim), keepdim)
 
-    return api(out=True, **options)(named(name, doc, call))
+    return api(out=True, memo=True, **options)(named(name, doc, call))
 
 
 def _count_nonzero(x: Tensor, axes: tuple[int, ...], keepdims: bool) -> Tensor:

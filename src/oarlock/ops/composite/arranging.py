@@ -30,9 +30,14 @@ def tile(x: Tensor, repeats: Sequence[Dim]) -> Tensor:
     """Whole copies of `x` side by side. The shorter of its shape and `repeats` is filled with ones in front."""
     rank = max(x.ndim, len(repeats))
     pairs = list(zip((1,) * (rank - len(repeats)) + tuple(repeats), (1,) * (rank - x.ndim) + x.dims))
-    spread = ops.reshape(x, [part for count, size in pairs for part in ((size,) if count == 1 else (1, size))])
-    copies = expand(spread, [part for count, size in pairs for part in ((size,) if count == 1 else (count, size))])
-    return ops.reshape(copies, [count * size for count, size in pairs])
+    spread: list[Dim] = []
+    copies: list[Dim] = []
+    for count, size in pairs:
+        needs_axis = count != 1 and size != 1
+        spread += (1, size) if needs_axis else (size,)
+        copies += (count, size) if needs_axis else (count * size,)
+    out = expand(x if tuple(spread) == x.dims else ops.reshape(x, spread), copies)
+    return out if len(copies) == rank else ops.reshape(out, [count * size for count, size in pairs])
 
 
 def repeat_interleave(x: Tensor, repeats: Dim | Tensor, axis: int) -> Tensor:

@@ -8,6 +8,7 @@ import math
 import operator
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.dims import Dim, Dims, Expr
+from oarlock.core.memo import memoized
 from oarlock.core.spec import Spec, broadcast_dims, replaced, same_dims
 from oarlock.core.tensor import Tensor
 from oarlock.ops.gathering import IndexOutOfRangeError, scatter_combine
@@ -287,12 +289,31 @@ def _indices(x: Tensor, advanced: Picks) -> Picks:
     return picks
 
 
-def get_item(x: Tensor, subscript: Any) -> Tensor:
-    """`x[subscript]`, by NumPy's rules, except that plain integers are applied before index arrays."""
+def _get_item(x: Tensor, subscript: Any) -> Tensor:
     view, advanced = _basic(x, subscript)
     if advanced:
         return pick(*_resolved(view, advanced))
     return ops.reshape(x, x.dims) if view is x else view
+
+
+@memoized
+def _get_plain_item(x: Tensor, *atoms: Any) -> Tensor:
+    """Each slice is spelled as the type `slice` and its three parts, which can be hashed."""
+    rest = iter(atoms)
+    return _get_item(x, tuple([slice(*islice(rest, 3)) if atom is slice else atom for atom in rest]))
+
+
+def get_item(x: Tensor, subscript: Any) -> Tensor:
+    """`x[subscript]`, by NumPy's rules, except that plain integers are applied before index arrays."""
+    atoms: list[Any] = []
+    for part in subscript if subscript.__class__ is tuple else (subscript,):
+        if part.__class__ is slice:
+            atoms += slice, part.start, part.stop, part.step
+        elif part.__class__ in _PLAIN:
+            atoms.append(part)
+        else:
+            return _get_item(x, subscript)
+    return _get_plain_item(x, *atoms)
 
 
 def _assigned(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> Tensor:

@@ -9,6 +9,7 @@ from typing import Any
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.dims import differ
+from oarlock.core.memo import memoized
 from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
 from oarlock.ops import activations, windows
@@ -199,6 +200,7 @@ def _along_axis(primitive: Any, x: Tensor, axis: int | None, dtype: Any) -> Tens
     return primitive(x, axis=axis) if rank else ops.reshape(primitive(ops.reshape(x, (1,)), axis=0), ())
 
 
+@memoized
 @aliases(input="x", dim="axis")
 def softmax(
     x: Tensor, axis: int = -1, dtype: Any = None, name: str | None = None, *, out: Tensor | None = None

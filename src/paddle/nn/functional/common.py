@@ -15,6 +15,10 @@ __all__ = ["bilinear", "linear"]
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, name: str | None = None) -> Tensor:
     """`x @ weight + bias`, for a weight of shape (inputs, outputs)."""
     if bias is None:
+        if isinstance(x, Tensor) and isinstance(weight, Tensor):
+            (dims, dtype), (weight_dims, weight_dtype) = x.spec, weight.spec
+            if len(dims) >= 2 and len(weight_dims) == 2 and dtype is weight_dtype:
+                return ops.matmul(x, weight)
         return paddle.matmul(x, weight)
     is_plain = checked_tensor("linear", x).ndim >= 2 and checked_tensor("linear", weight, "weight").ndim == 2
     if is_plain and isinstance(bias, Tensor) and bias.dims == weight.dims[1:] and bias.dtype is weight.dtype:

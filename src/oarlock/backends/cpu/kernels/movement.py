@@ -114,6 +114,12 @@ def lower_update_slice(plan: Context, x: Buffer, update: Buffer, *, starts: Dims
     return out
 
 
+@lowering("fill_end")
+def lower_fill_end(plan: Context, x: Buffer, part: Buffer, *, axis: int) -> Buffer:
+    plan.copy(part, x.sliced(axis, x.dims[axis] - part.dims[axis], part.dims[axis]), "concat")
+    return x
+
+
 @kernel
 def gather(k: Builder, element: Type, single: bool) -> None:
     """`out[outer, n, :] = x[outer, index[n], :]`, with each index clamped. `single` rows hold one element."""
