@@ -160,7 +160,13 @@ def send_signals(count: int, chance: random.Random) -> dict[str, int]:
             number, delay = chance.choice([signal.SIGINT, signal.SIGALRM]), chance.uniform(1e-4, seconds[mode, is_cold])
             with tempfile.TemporaryDirectory() as cold:
                 arguments = mode, number, delay, expected, chance.random() < 0.5
-                outcomes[in_child(cold if is_cold else warm, interrupt_first_steps, *arguments)] += 1
+                try:
+                    outcomes[in_child(cold if is_cold else warm, interrupt_first_steps, *arguments)] += 1
+                except Fault as fault:
+                    print(f"signal {outcomes.total()}, {number.name} in {mode}: {fault}", flush=True)
+                    outcomes["broken"] += 1
+    if outcomes["broken"]:
+        raise Fault(f"some processes could not go on: {dict(outcomes)}")
     return dict(outcomes)
 
 

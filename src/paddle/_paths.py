@@ -161,14 +161,28 @@ class _FileLoader(importlib.machinery.SourceFileLoader):
         _complete(module)
 
 
+def _file_spec(name: str, path: Any) -> importlib.machinery.ModuleSpec | None:
+    """Looks twice: Python takes a signal's `TimeoutError` for a missing file, and would keep an empty module."""
+    for _ in range(2):
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        if spec is not None and spec.origin is not None:
+            return spec
+        for folder in path:
+            if sys.path_importer_cache.get(folder) is None:
+                sys.path_importer_cache.pop(folder, None)
+    return None
+
+
 class _Finder:
     """Finds the paths of the tables, and loads those that have no file."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        if not name.startswith("paddle.") or name.removeprefix("paddle.") not in _ALL:
+        if not name.startswith(("paddle.", "oarlock.")):
             return None
-        spec = importlib.machinery.PathFinder.find_spec(name, path)
-        if spec is None or spec.origin is None:
+        spec = _file_spec(name, path)
+        if name.removeprefix("paddle.") not in _ALL:
+            return spec
+        if spec is None:
             return importlib.machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
         if type(spec.loader) is importlib.machinery.SourceFileLoader:
             spec.loader = _FileLoader(name, spec.origin)

@@ -38,6 +38,23 @@ def test_an_interrupt_while_the_first_kernel_is_made(name, file):
     assert finished.returncode == 0, finished.stderr
 
 
+def test_a_time_out_while_python_looks_for_each_of_our_files():
+    finished = python("""
+import importlib._bootstrap_external as files, os, paddle
+stat, seen, ours = files._path_stat, set(), os.path.dirname(paddle.__path__[0])
+
+def timing_out(path):
+    if path.startswith((ours + "/paddle", ours + "/oarlock")) and path.endswith("__init__.py") and path not in seen:
+        seen.add(path)
+        raise TimeoutError
+    return stat(path)
+
+files._path_stat = timing_out
+assert paddle.nn.BatchNorm1D(2)(paddle.ones([5000, 2])).shape == [5000, 2] and (seen or os.sep != "/")
+""")
+    assert finished.returncode == 0, finished.stderr
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_has_its_collector_while_another_thread_plans():
