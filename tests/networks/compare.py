@@ -4,6 +4,7 @@ The reference runs on NumPy, so it shares no kernel with the routes, and its gra
 """
 
 import contextlib
+import dataclasses
 import functools
 import math
 import tempfile
@@ -131,6 +132,25 @@ class Sample:
                     runs.append(self.run(net, {name: x + sign * shifts[name] for name, x in self.arrays.items()}))
         return {name: np.ptp([run[name] for run in runs], axis=0) for name in self.expected}
 
+    @functools.cached_property
+    def rounding(self):
+        """The last digit of the largest gradient inside the network, whose terms NumPy may cancel exactly."""
+        sizes = [0.0]
+
+        def watched(function):
+            def call(*inputs, **options):
+                out = function(*inputs, **options)
+                if isinstance(out, paddle.Tensor) and not out.stop_gradient:
+                    out.register_hook(lambda grad: sizes.append(np.abs(grad.numpy()).max()))
+                return out
+
+            return call
+
+        steps = [dataclasses.replace(step, function=watched(step.function)) for step in self.recipe.steps]
+        with numpy_only():
+            self.run(Network(dataclasses.replace(self.recipe, steps=steps), "float64"), self.arrays, "float64")
+        return max(sizes) * 2.0**-23
+
     def compare(self, found, where):
         for name, wanted in self.expected.items():
             actual, place = found[name], f"{where}, input {list(self.arrays['x'].shape)}: {name}"
@@ -139,6 +159,7 @@ class Sample:
             error, allowed = np.abs(actual - wanted), self.allowed[name]
             if not (error <= allowed).all():
                 spread = self.spreads[name]
+                allowed += self.rounding if name.startswith("gradient") else 0
                 wrong = ~(error <= allowed + SPREADS * (spread + np.median(spread)))
                 if wrong.any():
                     examples = f"{actual[wrong][:3]} for {wanted[wrong][:3]}"
