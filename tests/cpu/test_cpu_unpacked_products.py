@@ -56,9 +56,7 @@ def test_few_rows_stream_float32_weights(level, by_column):
 def test_large_float32_weights_are_never_packed_whole(by_column):
     rng = np.random.default_rng(5)
     x, y = floats(rng, 25, 331), laid(floats(rng, 331, 403), by_column)
-    assert kernels(check("matmul", x, y)) == {
-        "multiply_widened"
-    }
+    assert kernels(check("matmul", x, y)) == {"multiply_widened"}
 
 
 @pytest.mark.parametrize("by_column", [False, True])
