@@ -39,6 +39,7 @@ def producers(rows, n):
         "sum_pool_grad": ("sum_pool_grad", [image], {**POOL, "scale": 0.5, "size": size}),
         "resize": ("resize", [(1, n, 3, 3)], {**LINEAR, "size": size}),
         "resize_grad": ("resize_grad", [(1, n, 3, 3)], {**LINEAR, "size": (3, 3), "source": size}),
+        "rms_norm": ("rms_norm", [(rows, n), vector], NORM),
         "layer_norm": ("layer_norm", [(rows, n), vector, vector], NORM),
         "layer_norm_grad": ("layer_norm_grad", [(rows, n), (rows, n), vector, (rows,), (rows,)], NORM),
         "batch_norm": ("batch_norm", [image, vector, vector], NORM),

@@ -4,6 +4,7 @@ from oarlock.ops import numbers
 from oarlock.ops.activations import gelu, hardsigmoid, hardswish, hardtanh, leaky_relu, relu, silu
 from oarlock.ops.constants import as_dim, constant, scalar, sizes
 from oarlock.ops.convolution import conv, conv_transpose, conv_weight_grad
+from oarlock.ops.decoding import grouped_attention
 from oarlock.ops.elementwise import (
     add,
     bitwise_and,

@@ -17,7 +17,7 @@ from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.base.places import as_place
 
-_NARROW = frozenset({"attention", "conv", "conv_transpose", "linear", "matmul"})
+_NARROW = frozenset({"attention", "grouped_attention", "conv", "conv_transpose", "linear", "matmul"})
 _WIDE_NAMES = """acos asin atanh cosh cross_entropy cumprod cumsum erfinv exp expm1 group_norm layer_norm log log10 log2
 log_softmax power reduce_mean reduce_prod reduce_sum rsqrt sinh softmax softplus tan tanhshrink"""
 _WIDE = frozenset(_WIDE_NAMES.split())
@@ -27,7 +27,7 @@ _PRIMITIVE_OF = {  # Paddle's names for operators, where they differ
     **dict.fromkeys(("matmul", "matmul_v2", "mul", "linear_v2"), ("matmul", "linear")),
     **dict.fromkeys(("softmax_with_cross_entropy", "cross_entropy_with_softmax"), ("cross_entropy",)),
     "conv2d_transpose": ("conv_transpose",),
-    "flash_attn": ("attention",),
+    "flash_attn": ("attention", "grouped_attention"),
     "elementwise_add": ("add",),
     "elementwise_sub": ("subtract",),
     "elementwise_mul": ("multiply",),

@@ -15,7 +15,8 @@ from oarlock.passes import recompute
 
 # Paddle's names for primitives that it calls otherwise.
 _PADDLE_NAMES = {"conv": "conv2d", "reduce_mean": "mean", "max_pool": "pool2d", "sum_pool": "pool2d"}
-_PADDLE_NAMES |= {"batch_norm_inference": "batch_norm", "attention": "flash_attn", "hardtanh": "clip"}
+_PADDLE_NAMES |= {"batch_norm_inference": "batch_norm", "hardtanh": "clip"}
+_PADDLE_NAMES |= dict.fromkeys(("attention", "grouped_attention"), "flash_attn")
 # These are as basic as operators get in Paddle, and their decompositions are only references.
 _BASIC = {"conv", "conv_transpose", "conv_weight_grad", "max_pool", "max_pool_grad", "sum_pool", "sum_pool_grad"}
 

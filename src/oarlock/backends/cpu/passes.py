@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from oarlock import ops
+from oarlock.backends.cpu.few_queries import as_products
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.backends.cpu.narrow_products import narrow_product, with_float32_sums
 from oarlock.compiler import inlining
@@ -49,8 +50,8 @@ def _expansion(node: Node) -> Graph | None:
         inputs = [Value(value.spec) for value in node.inputs]
         general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
         return Graph(inputs, [general], general.outputs)
-    if (product := with_float32_sums(node)) is not None:
-        return product
+    if (products := with_float32_sums(node) or as_products(node)) is not None:
+        return products
     if _computes_on_halves(node):
         return inlining.widened(node)
     if node.primitive.name in LOWERINGS or node.primitive.reduces or is_expressible(node):

@@ -10,10 +10,10 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim, differ
 from oarlock.core.tensor import Tensor
 from oarlock.ops.composite import norms
+from oarlock.ops.decoding import causal_mask
 from oarlock.ops.group_norms import widen
 from paddle._arguments import checked_axis, checked_choice, checked_tensor, refuse_given
 from paddle.nn.functional import dropout, embedding, gelu, linear, relu, rms_norm, softmax, swiglu
-from paddle.nn.functional.sdpa import causal_mask
 
 __all__ = [
     "fused_dropout_add",

@@ -15,11 +15,10 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.spec import require
 from oarlock.core.tensor import Tensor
+from oarlock.ops.decoding import causal_mask, repeated_heads
 from paddle.nn.functional.classification import checked_labels
 from paddle.nn.functional.sdpa import (
     attend_by_length,
-    causal_mask,
-    repeated_heads,
     swap_heads,
 )
 
@@ -62,8 +61,8 @@ def flash_attention(
 ) -> tuple[Tensor, Any]:
     """The output of attention, and its weights or None."""
     _refuse("flash_attention", fixed_seed_offset=fixed_seed_offset)
-    visible = causal_mask(query.dims[1], key.dims[1], key.dims[1] - query.dims[1]) if causal else None
-    return attend_by_length(query, key, value, visible, None, softmax_scale, dropout * training, return_softmax)
+    reach = key.dims[1] - query.dims[1] if causal else None
+    return attend_by_length(query, key, value, None, None, softmax_scale, dropout * training, return_softmax, reach)
 
 
 def _unpacked(qkv: Tensor) -> list[Tensor]:

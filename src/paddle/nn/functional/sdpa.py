@@ -7,8 +7,9 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.core import dtypes
-from oarlock.core.dims import Dim, differ
+from oarlock.core.dims import Dim, all_known, differ
 from oarlock.core.tensor import Tensor
+from oarlock.ops.decoding import causal_mask, repeated_heads
 from paddle._arguments import checked_tensor
 from paddle.nn.functional.dropouts import dropout
 
@@ -28,24 +29,13 @@ def attend(
         raise TypeError(f"attention: the mask must be real, not {mask.spec}")
     masks = () if mask is None else (ops.cast(mask, query.dtype),)
     if not rate and not with_weights:
+        if differ(query.dims[1], key.dims[1]):
+            return ops.grouped_attention(query, key, value, *masks, scale=scale, causal=False)[0], None
         return ops.attention(query, key, value, *masks, scale=scale)[0], None
+    key, value = [repeated_heads(x, query.dims[1]) for x in (key, value)]
     scores = sum(masks, ops.matmul(query * scale, ops.swap_last(key)))
     weights = dropout(ops.softmax(scores, axis=3), rate)
     return ops.matmul(weights, value), weights
-
-
-def causal_mask(queries: Dim, keys: Dim, shift: Dim = 0) -> Tensor:
-    """True where a key lies at most `shift` places after the query."""
-    return ops.iota(keys, dtypes.int64) <= ops.unsqueeze(ops.iota(queries, dtypes.int64) + shift, 1)
-
-
-def repeated_heads(x: Tensor, heads: Dim) -> Tensor:
-    batch, own, *rest = x.dims
-    if not differ(own, heads):
-        return x
-    if own == 0 or heads % own:
-        raise ValueError(f"attention: {own} heads of keys or values do not divide the query's {heads}")
-    return ops.reshape(ops.broadcast_to(ops.unsqueeze(x, 2), (batch, own, heads // own, *rest)), (batch, heads, *rest))
 
 
 def attend_by_length(
@@ -57,22 +47,35 @@ def attend_by_length(
     scale: float | None,
     rate: float,
     with_weights: bool = False,
+    reach: Dim | None = None,
 ) -> tuple[Tensor, Any]:
     """`attend` over (batch, length, heads, width). Keys may have fewer heads.
 
+    With a `reach`, a query sees the keys up to so many places after its own.
     A query whose keys are all masked gives zeros, not NaN.
     """
     if any(checked_tensor("attention", x, "each input").ndim != 4 for x in (query, key, value)):
         raise ValueError(f"attention needs (batch, length, heads, width), not {query.spec}, {key.spec}, {value.spec}")
-    query = swap_heads(query)
-    key, value = [repeated_heads(swap_heads(x), query.dims[1]) for x in (key, value)]
+    query, key, value = map(swap_heads, (query, key, value))
+    (_, heads, queries, width), keys = query.dims, key.dims[2]
+    for own in (key.dims[1], value.dims[1]):
+        if differ(own, heads) and (own == 0 or heads % own):
+            raise ValueError(f"attention: {own} heads of keys or values do not divide the query's {heads}")
+    if differ(key.dims[1], value.dims[1]):
+        key, value = [repeated_heads(x, heads) for x in (key, value)]
+    scale = float(width or 1) ** -0.5 if scale is None else float(scale)
+    if reach is not None:
+        is_plain = visible is None and bias is None and not rate and not with_weights
+        if is_plain and all_known(reach) and reach >= 0 and reach == keys - queries:
+            return swap_heads(ops.grouped_attention(query, key, value, scale=scale, causal=True)[0]), None
+        earlier = causal_mask(queries, keys, reach)
+        visible = earlier if visible is None else visible & earlier
     if visible is not None:
         bias = ops.where(visible, ops.scalar(0, query.dtype) if bias is None else bias, -math.inf)
     blind = None
     if bias is not None and bias.ndim:
         blind = ops.reduce_all(bias == -math.inf, bias.ndim - 1, True)
         bias = ops.where(blind, 0, bias)
-    scale = float(query.dims[3] or 1) ** -0.5 if scale is None else float(scale)
     out, weights = attend(query, key, value, bias, scale, rate, with_weights)
     if blind is not None:
         out, weights = ops.where(blind, 0, out), ops.where(blind, 0, weights) if with_weights else None
@@ -101,7 +104,5 @@ def scaled_dot_product_attention(
         raise ValueError(f"without enable_gqa, the query {query.spec} and the key {key.spec} need as many heads")
     is_boolean = attn_mask is not None and attn_mask.dtype is dtypes.bool_
     visible, bias = (attn_mask, None) if is_boolean else (None, attn_mask)
-    if is_causal:
-        earlier = causal_mask(query.dims[1], key.dims[1])
-        visible = earlier if visible is None else visible & earlier
-    return attend_by_length(query, key, value, visible, bias, scale, dropout_p if training else 0.0)[0]
+    rate = dropout_p if training else 0.0
+    return attend_by_length(query, key, value, visible, bias, scale, rate, reach=0 if is_causal else None)[0]

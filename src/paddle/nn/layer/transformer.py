@@ -11,10 +11,11 @@ import paddle
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.tensor import Tensor
+from oarlock.ops.decoding import causal_mask
 from paddle._arguments import as_dtype
 from paddle.base.param_attr import ParamAttr
 from paddle.nn import functional as F
-from paddle.nn.functional.sdpa import attend, causal_mask, swap_heads
+from paddle.nn.functional.sdpa import attend, swap_heads
 from paddle.nn.layer.common import Dropout, Linear
 from paddle.nn.layer.container import LayerList
 from paddle.nn.layer.layers import Layer

@@ -16,14 +16,14 @@ from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen import vmath
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.values import Pointer, Value
+from oarlock.backends.cpu.codegen.values import Pointer, Value, i32
 from oarlock.backends.cpu.isa import Isa
 from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.symbolic.integers import ceil_div, maximum, minimum, round_up
 
 _VECTORS = 2  # in a block
-_FEWEST_QUERIES = 4  # with fewer, most lanes would idle, and the scores are small anyway
+FEWEST_QUERIES = 4  # with fewer, most lanes would idle, so `few_queries` rewrites those
 _NEGLIGIBLE = -64.0  # a weight below its exponential is zero, since subnormal numbers are slow to compute with
 _LONG = 1024  # from this length, the rows of a head are worth gathering, as they then fill the cache evenly
 _LINE = 16  # elements in a line of the cache
@@ -123,6 +123,7 @@ def _head(k: Builder, name: str, head: Value, first: Value | int = 0) -> _Matrix
     """One head of an argument, from its row `first`. Heads are counted through the whole batch."""
     strides = k.table(f"{name}_strides")
     batch, own = divmod(head, k.integer("heads"))
+    own = own // k.integer("group") if name in ("key", "value") else own
     return _Matrix(k.pointer(name) + (batch * strides[0] + own * strides[1] + first * strides[2]), strides[2])
 
 
@@ -143,10 +144,9 @@ class _Weighed(NamedTuple):
     keys: Value  # those after them have no weight in this block
 
 
-def _keys_with_weight(k: Builder, scores: _Matrix, peaks: Sequence[Value]) -> Value:
+def _keys_with_weight(k: Builder, scores: _Matrix, peaks: Sequence[Value], keys: Value) -> Value:
     """How many keys there are before those that a causal or padding mask hides, rounded up to whole tiles."""
-    keys, tile = k.integer("keys"), _tile_rows(k.isa)
-    count = k.variable(keys)
+    tile, count = _tile_rows(k.isa), k.variable(keys)
 
     def is_last_hidden() -> Value:
         hidden = [score - peak < _NEGLIGIBLE for score, peak in zip(_load(k, scores.row(count - 1)), peaks)]
@@ -157,9 +157,12 @@ def _keys_with_weight(k: Builder, scores: _Matrix, peaks: Sequence[Value]) -> Va
     return k.min(k.ceil_div(count, tile) * tile, keys)
 
 
-def _weigh(k: Builder, head: Value, first: Value, count: Value, masking: str) -> _Weighed:
+def _weigh(k: Builder, head: Value, first: Value, count: Value, masking: str, causal: bool = False) -> _Weighed:
     """Leave a block's exponentials, relative to each query's peak, in `weights`."""
     keys, width = k.integers("keys width")
+    if causal:
+        place = first + keys - k.integer("queries")  # the first query's own key
+        keys = place + count
     panel, weights = _scratch(k, "panel"), _scratch(k, "weights")
     _to_panel(k, _head(k, "query", head, first), count, width, panel, k.real("scale"))
     mask = None if masking == NO_MASK else _head(k, "mask", head)
@@ -169,11 +172,14 @@ def _weigh(k: Builder, head: Value, first: Value, count: Value, masking: str) ->
         if mask is not None:
             shifts = _load(k, mask.row(key) + first) if masking == BY_PAIR else [mask.row(key)[0]] * _VECTORS
             scores = [score + shift for score, shift in zip(scores, shifts)]
+        if causal:
+            blind = (key - place).to(i32)  # so many of the block's queries come before this key
+            scores = [k.select(k.iota() + at * k.lanes < blind, -math.inf, score) for at, score in enumerate(scores)]
         _store(k, weights.row(row), scores)
         for peak, score in zip(peaks, scores):
             peak.set(k.max(peak, score))
     totals = [k.variable(k.zeros()) for _ in peaks]
-    keys = keys if mask is None else _keys_with_weight(k, weights, peaks)
+    keys = keys if mask is None else _keys_with_weight(k, weights, peaks, keys)
     with k.loop(keys) as key:
         shifted = [score - peak for score, peak in zip(_load(k, weights.row(key)), peaks)]
         values = [k.select(x < _NEGLIGIBLE, 0.0, vmath.exp_in_range(k.max(x, _NEGLIGIBLE))) for x in shifted]
@@ -188,7 +194,7 @@ def _times(factors: Sequence[Value], vectors: Sequence[Value]) -> list[Value]:
 
 
 @kernel
-def attention(k: Builder, masking: str) -> None:
+def attention(k: Builder, masking: str, causal: bool) -> None:
     all_heads, queries, value_width = k.integers("all_heads queries value_width")
     block = _VECTORS * k.lanes
     blocks = k.ceil_div(queries, block)
@@ -196,7 +202,7 @@ def attention(k: Builder, masking: str) -> None:
     with k.loop(*k.share(all_heads * blocks)) as piece:
         head, first = piece // blocks, piece % blocks * block
         count = k.min(queries - first, block)
-        peaks, totals, keys = _weigh(k, head, first, count, masking)
+        peaks, totals, keys = _weigh(k, head, first, count, masking, causal)
         for number, (peak, total) in enumerate(zip(peaks, totals)):
             at, mask = head * queries + first + number * k.lanes, k.mask(count - number * k.lanes)
             k.pointer("log_total").store(at, peak + vmath.log(total), mask)
@@ -322,7 +328,8 @@ def _prepare(plan: Context, inputs: Sequence[Buffer], scale: float) -> tuple[str
     panel_rows = maximum(width, value_width, block) + max(plan.isa.lanes, _tile_rows(plan.isa))
     arguments = {
         "all_heads": batch * heads, "heads": heads, "queries": queries, "keys": keys, "width": width,
-        "value_width": value_width, "scale": scale, **_matrices(plan, query=query, key=key, value=value),
+        "value_width": value_width, "scale": scale, "group": heads // key.dims[1],
+        **_matrices(plan, query=query, key=key, value=value),
         **_scratches(plan, panel=panel_rows * block, weights=round_up(keys, _tile_rows(plan.isa)) * block),
     }  # fmt: skip
     if masks:
@@ -332,11 +339,11 @@ def _prepare(plan: Context, inputs: Sequence[Buffer], scale: float) -> tuple[str
 
 
 def _is_suited(inputs: Sequence[Buffer]) -> bool:
-    return all(map(is_work, inputs)) and inputs[0].dims[2] >= _FEWEST_QUERIES
+    return all(map(is_work, inputs)) and inputs[0].dims[2] >= FEWEST_QUERIES
 
 
-@lowering("attention")
-def lower(plan: Context, *inputs: Buffer, scale: float) -> tuple[Buffer, Buffer] | None:
+@lowering("attention", "grouped_attention")
+def lower(plan: Context, *inputs: Buffer, scale: float, causal: bool = False) -> tuple[Buffer, Buffer] | None:
     if not _is_suited(inputs):
         return None
     masking, arguments = _prepare(plan, inputs, scale)
@@ -345,7 +352,7 @@ def lower(plan: Context, *inputs: Buffer, scale: float) -> tuple[Buffer, Buffer]
     flops = 2 * (query.size + out.size) * value.dims[2]
     pieces = arguments["all_heads"] * ceil_div(query.dims[2], _VECTORS * plan.isa.lanes)
     arguments.update(_matrices(plan, out=out), log_total=log_total, flops=flops)
-    plan.launch(attention(masking), plan.tasks(flops // (2 * plan.isa.lanes), pieces), arguments)
+    plan.launch(attention(masking, causal), plan.tasks(flops // (2 * plan.isa.lanes), pieces), arguments)
     return out, log_total
 
 

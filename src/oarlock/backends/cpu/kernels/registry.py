@@ -12,6 +12,7 @@ from oarlock.backends.cpu.kernels import (
     optimizers,
     pooling,
     resize,
+    rms_norm,
     softmax,
 )
 from oarlock.backends.cpu.kernels.products import convolution, matmul, unpacked
