@@ -188,8 +188,9 @@ def unknown() -> Expr:
 
 def as_symbol(dim: Dim) -> Symbol | None:
     """The symbol that `dim` is, if it is nothing more."""
-    symbol = next(symbols_in(dim), None)
-    return symbol if symbol is not None and dim == _atom(symbol) else None
+    if not isinstance(dim, Expr) or dim.depth or len(dim.symbols) != 1:
+        return None
+    return dim.symbols[0] if dim.terms == {frozenset({(dim.symbols[0], 1)}): 1} else None
 
 
 def of_symbol(symbol: Symbol) -> Expr:

@@ -2,9 +2,10 @@
 
 from oarlock.ir.graph import Graph
 from oarlock.passes.fold import fold
+from oarlock.passes.select import select
 from oarlock.passes.simplify import simplify
 
 
 def prepare(graph: Graph) -> Graph:
     """What is done once for a graph, whatever its sizes turn out to be. Gradients stay as they were."""
-    return fold(simplify(graph, dropped=()))
+    return fold(select(simplify(graph, dropped=())))

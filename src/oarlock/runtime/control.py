@@ -23,8 +23,9 @@ from oarlock.ops import prims
 from oarlock.ops.sampling import generator_state
 from oarlock.ops.stacks import LazyStack, append_rows, realised
 from oarlock.ops.writing import record_write
+from oarlock.passes.hoist import hoist
 from oarlock.runtime import autograd
-from oarlock.runtime.runner import runner_of
+from oarlock.runtime.runner import Runner, runner_of
 
 Tensors = Sequence[Tensor]
 _MAX_RETRACES = 16
@@ -135,14 +136,34 @@ class _while_loop:
     def on_stacks(*operands: Any, test: Graph, body: Graph) -> list[Any]:
         count = len(body.outputs)
         carried: list[Any] = [x if isinstance(x, LazyStack) else ops.copy(x) for x in operands[:count]]
-        fixed = operands[count:]
-        is_carried = test.outputs[0] is test.inputs[0] and count > 0
+        fixed, step = operands[count:], None
+        is_carried = count > 0 and _is_first_input(test)
         while _truth(carried[0] if is_carried else runner_of(test).on_stacks([*carried, *fixed])[0]):
-            carried = runner_of(body).on_stacks([*carried, *fixed])
+            if step is None:  # no sooner, since what is hoisted may fail on the data of a loop that never starts
+                once, step = _hoisted(body)
+                given = fixed if once is None else (*fixed, *once.on_stacks([*carried, *fixed]))
+            carried = step.on_stacks([*carried, *given])
         return carried
 
     def decompose(*operands: Tensor, **regions: Graph) -> tuple[Tensor, ...]:
         return tuple(map(realised, _while_loop.on_stacks(*operands, **regions)))  # type: ignore[misc]
+
+
+def _is_first_input(test: Graph) -> bool:
+    """Whether a loop's test is no more than the first value that it carries."""
+    value = test.outputs[0]
+    for node in reversed(test.nodes):
+        if node.primitive is not ops.copy or node.outputs[0] is not value:
+            return False
+        value = node.inputs[0]
+    return value is test.inputs[0]
+
+
+def _hoisted(body: Graph) -> tuple[Runner | None, Runner]:
+    """The runners of a loop's body: for what is the same in each round, if anything is, and for the rest."""
+    if body.runner is None:
+        body.runner = tuple([None if part is None else Runner(part, is_region=True) for part in hoist(body)])
+    return body.runner
 
 
 def _draws(graph: Graph) -> bool:

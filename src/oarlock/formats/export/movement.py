@@ -87,6 +87,15 @@ def _bounds(writer: Writer, whole: Dims, starts: Dims, sizes: Dims, steps: Dims)
     return axes, [writer.integers(part) for part in zip(*bounds)]
 
 
+def _picked(axes: list[int], starts: Dims, sizes: Dims) -> list[int]:
+    """The axes on which a computed index picks one element. They are dropped, or a reader could not know their size."""
+    return [axis for axis in axes if sizes[axis] == 1 and not sym.all_known(starts[axis])]
+
+
+def _without(sizes: Dims, axes: list[int]) -> Dims:
+    return tuple([size for axis, size in enumerate(sizes) if axis not in axes])
+
+
 def _flipped(writer: Writer, x: Tensor, axes: list[int]) -> Tensor:
     return writer.operator("flip", [x], x.spec, axis=axes) if axes else x
 
@@ -114,9 +123,8 @@ def sliced(writer: Writer, out: Spec, x: Tensor, *, starts: Dims, sizes: Dims, s
     if max(steps) > 1:
         return writer.operator("strided_slice", [x, *bounds], out, axes=axes)
     flags = i64([1 if sym.all_known(x.dims[axis], starts[axis], sizes[axis]) else -1 for axis in axes])
-    # An axis on which a computed index picks one element is dropped, or else a reader could not know its size.
-    picked = [axis for axis in axes if sizes[axis] == 1 and not sym.all_known(starts[axis])]
-    kept = Spec(tuple([size for axis, size in enumerate(sizes) if axis not in picked]), out.dtype)
+    picked = _picked(axes, starts, sizes)
+    kept = Spec(_without(sizes, picked), out.dtype)
     part = writer.operator(
         "slice", [x, *bounds[:2]], kept, axes=i64(axes), infer_flags=flags, decrease_axis=i64(picked)
     )
@@ -144,8 +152,10 @@ def update_slice(writer: Writer, out: Spec, x: Tensor, update: Tensor, *, starts
     if fill is not None and max(steps) == 1 and sym.all_known(*pads) and float(np.float32(fill)) == fill:
         return writer.operator("pad", [update, writer.number(fill, dtypes.float32)], out, paddings=pads)
     axes, bounds = _bounds(writer, x.dims, starts, sizes, steps)
-    operands = [x, update, *bounds]
-    return writer.operator("set_value_with_tensor", operands, out, axes=i64(axes), decrease_axes=[], none_axes=[])
+    picked = _picked(axes, starts, sizes)
+    operands = [x, ops.reshape(update, _without(sizes, picked)) if picked else update, *bounds]
+    attrs = {"axes": i64(axes), "decrease_axes": i64(picked), "none_axes": []}
+    return writer.operator("set_value_with_tensor", operands, out, **attrs)
 
 
 def _flat(index: Tensor) -> Tensor:
