@@ -1,6 +1,7 @@
 """Plug-ins. Each test that opens a device has a process of its own, so that the others keep to the CPU's paths."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,11 @@ def python(*arguments, **variables):
 def test_the_example_conforms_and_trains():
     arguments = ["-m", "pytest", "-q", "-p", "no:cacheprovider", str(HERE / "device_programs.py")]
     python(*arguments, CUSTOM_DEVICE_ROOT=EXAMPLE, TEST_DEVICE="abacus:0")
+
+
+def test_the_conformance_command_runs_without_paddle():
+    printed = python("-m", "oarlock.backends.conformance", "abacus", CUSTOM_DEVICE_ROOT=EXAMPLE)
+    assert re.fullmatch(r"abacus:0: (\d+) of \1 checks passed\n", printed)
 
 
 def test_an_entry_point_is_found_and_loaded_on_first_use(tmp_path):

@@ -140,7 +140,7 @@ def _a_plan_repeats_and_writes_in_place(backend: DeviceBackend) -> None:
 
 @_check
 def _threads_share_a_plan(backend: DeviceBackend) -> None:
-    graph = trace(lambda x: ops.exp(x @ x * 0.1), [Spec((8, 8), dtypes.float32)])
+    graph = trace(lambda x: ops.exp(ops.matmul(x, x) * 0.1), [Spec((8, 8), dtypes.float32)])
     hosts = [_sample((8, 8), seed=seed) for seed in range(16)]
     launch = _launcher(backend, graph, [backend.upload(hosts[0])])
     with ThreadPoolExecutor(4) as pool:
@@ -197,10 +197,14 @@ _PROGRAMS: dict[str, tuple[Callable[..., Any], Any, tuple[str, ...]]] = {
     "functions": (lambda x: (ops.exp(x), ops.tanh(x), ops.log(x), ops.sigmoid(x), ops.erf(x)), [(300,)], _FLOATS),
     "reductions": (_reductions, [(5, 3, 70)], _NUMBERS),
     "long_sums": (lambda x: (ops.reduce_mean(x, 0), ops.reduce_mean(x)), [(20001, 3)], ("float32",)),
-    "no_elements": (lambda x, y: (x + 1, ops.reduce_sum(x, 1), x @ y), [(3, 0), (0, 2)], ("float32",)),
+    "no_elements": (lambda x, y: (x + 1, ops.reduce_sum(x, 1), ops.matmul(x, y)), [(3, 0), (0, 2)], ("float32",)),
     "movement": (lambda x, y: ops.pad(ops.concat([x, y], 1), ((1, 0), (2, 1)), 1), [(3, 4), (3, 2)], _NUMBERS),
     "indexing": (_indexing, [(3, 5, 2)], _NUMBERS),
-    "products": (lambda x, y, z: (x @ y, x @ z), [(2, 3, 5, 7), (3, 7, 4), (7, 1)], (*_FLOATS, "float64")),
+    "products": (
+        lambda x, y, z: (ops.matmul(x, y), ops.matmul(x, z)),
+        [(2, 3, 5, 7), (3, 7, 4), (7, 1)],
+        (*_FLOATS, "float64"),
+    ),
     "softmax": (lambda x: (ops.softmax(x, axis=1), ops.log_softmax(x, axis=0)), [(9, 130)], _FLOATS),
     "convolution": (_convolution, [(2, 16, 7, 6), (16, 8, 3, 3)], _FLOATS),
     "pooling": (lambda x: ops.max_pool(x, **_WINDOW), [(2, 3, 7, 8)], _FLOATS),

@@ -20,11 +20,11 @@ from oarlock.ir.graph import Value
 from paddle.base.places import Place
 from paddle.distributed.collective import world_team
 from paddle.static.datasets import DatasetBase
-from paddle.static.executor import Executor, current_value
+from paddle.static.executor import current_value
 from paddle.static.parallel_optimizers import MicroBatches, micro_batches_of, start_alike
 from paddle.static.scope import Scope
 from paddle.static.stages import Stages, devices_of
-from paddle.static.trainers import TrainerDesc
+from paddle.static.trainers import Executor, TrainerDesc
 from paddle.tensor.placing import move_in_place
 
 _FIRST_CHANNEL = 2  # each segment has one, after that of `send_object_list`

@@ -19,6 +19,8 @@ from paddle.static.scope import Scope
 class Executor(Protocol):
     """What a trainer needs of the `paddle.static.Executor` that started it."""
 
+    place: Any
+
     def run(self, program: Any, feed: Any, fetch_list: Any, *, scope: Scope) -> Any: ...
 
 

@@ -27,7 +27,8 @@ class Generator:
     """A source of random numbers with a seed of its own."""
 
     def __init__(self, device: Any = None) -> None:
-        as_place(device)
+        if device is not None:
+            as_place(device)
         self.stream = rng.Generator()
 
     def manual_seed(self, seed: int) -> Generator:
