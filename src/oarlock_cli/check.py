@@ -4,117 +4,28 @@ from __future__ import annotations
 
 import argparse
 import ast
-import collections
-import functools
-import importlib
-import inspect
+import heapq
 import os
-import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from oarlock.formats.side_files import is_side_file
 from oarlock.profiling import printable
 from oarlock_cli import notebooks
+from oarlock_cli.following import Project
+from oarlock_cli.names import lacking_names
 from oarlock_cli.report import Report
+from oarlock_cli.stages import Stage, staged
 
-_ABSENT = object()
 _UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
 _CELL_LINES = 1_000_000  # a notebook is checked as one module, in which cell N starts at N times this line
-
-
-@functools.cache
-def _lookup(name: str) -> Any:
-    """The object of a dotted name. Below a plain value, such as a string, anything goes."""
-    parent, _, last = name.rpartition(".")
-    owner = _lookup(parent) if parent else None
-    if owner is _ABSENT or (parent and owner is None):
-        return owner
-    if parent and not hasattr(owner, last) and inspect.isfunction(owner):  # it may hide a module of its name
-        owner = sys.modules.get(parent, owner)
-    if parent and hasattr(owner, last):
-        found = getattr(owner, last)
-        return _ABSENT if isinstance(found, type) and hasattr(found, "refusal") else found
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        return _ABSENT
-
-
-def _lacking(name: str) -> str | None:
-    """The shortest part of a name that does not exist."""
-    parts = name.split(".")
-    prefixes = (".".join(parts[:count]) for count in range(1, len(parts) + 1))
-    return next((prefix for prefix in prefixes if _lookup(prefix) is _ABSENT), None)
-
-
-def _unknown_keywords(name: str, call: ast.Call) -> list[str]:
-    try:
-        parameters = inspect.signature(_lookup(name)).parameters
-    except (TypeError, ValueError):
-        return []
-    if hasattr(_lookup(name), "__wrapped__") or any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
-        return []  # it may take aliases that its signature does not show
-    return [keyword.arg for keyword in call.keywords if keyword.arg is not None and keyword.arg not in parameters]
-
-
-def _is_paddle(module: str | None) -> bool:
-    return module is not None and module.partition(".")[0] == "paddle"
-
-
-def _dotted(node: ast.AST, imported: dict[str, str]) -> str | None:
-    attributes = []
-    while isinstance(node, ast.Attribute):
-        attributes.append(node.attr)
-        node = node.value
-    root = imported.get(node.id) if isinstance(node, ast.Name) else None
-    return root and ".".join([root, *reversed(attributes)])
-
-
-def _uses(tree: ast.Module) -> Iterator[tuple[int, str, ast.Call | None]]:
-    """Each Paddle name with its line, and its call if it is called."""
-    bindings: set[tuple[str, str]] = set()
-    nodes = list(ast.walk(tree))
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            for alias in (alias for alias in node.names if _is_paddle(alias.name)):
-                bindings.add((alias.asname, alias.name) if alias.asname else ("paddle", "paddle"))
-                yield node.lineno, alias.name, None
-        elif isinstance(node, ast.ImportFrom) and not node.level and _is_paddle(node.module):
-            for alias in node.names:
-                name = f"{node.module}.{alias.name}".removesuffix(".*")
-                bindings.add((alias.asname or alias.name, name))
-                yield alias.lineno, name, None
-    counts = collections.Counter(local for local, _ in bindings)
-    imported = {local: name for local, name in bindings if counts[local] == 1}  # else it depends on which import ran
-    for node in nodes:  # a name that is also a variable somewhere may mean either
-        if isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)):
-            imported.pop(node.arg if isinstance(node, ast.arg) else node.id, None)
-    for node in nodes:
-        if isinstance(node, ast.Call) and (found := _dotted(node.func, imported)):
-            yield node.lineno, found, node
-        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and (found := _dotted(node, imported)):
-            yield node.lineno, found, None
-
-
-def _modules(tree: ast.Module) -> Iterator[tuple[int, str]]:
-    """The paths that import statements need as modules: an attribute of that name is not enough for them."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ((node.lineno, alias.name) for alias in node.names if _is_paddle(alias.name))
-        elif isinstance(node, ast.ImportFrom) and not node.level and _is_paddle(node.module):
-            yield node.lineno, str(node.module)
-
-
-@functools.cache
-def _importable(module: str) -> bool:
-    try:
-        importlib.import_module(module)
-    except ImportError:
-        return False
-    return True
+_HEADINGS = {
+    Stage.IMPORT: "Fails at import:",
+    Stage.BRANCH: "May fail at import, in a branch or a try:",
+    Stage.LATER: "Fails only if it is used, as inside a function:",
+}
 
 
 def _parse(path: Path) -> tuple[ast.Module, list[tuple[int, str]]]:
@@ -136,16 +47,6 @@ def _parse(path: Path) -> tuple[ast.Module, list[tuple[int, str]]]:
     except _UNREADABLE as error:
         note(0, error)
     return tree, problems
-
-
-def _findings(tree: ast.Module) -> list[tuple[int, str]]:
-    found = {(line, module) for line, module in _modules(tree) if not _lacking(module) and not _importable(module)}
-    for line, name, call in _uses(tree):
-        if lacking := _lacking(name):
-            found.add((line, lacking))
-        elif call is not None:
-            found.update((line, f"{name}({keyword}=)") for keyword in _unknown_keywords(name, call))
-    return sorted(found)
 
 
 def _sources(path: Path) -> Iterator[Path]:
@@ -172,19 +73,53 @@ def _line(entry: dict[str, Any]) -> str:
     return printable(f"{entry['file']}:{cell}{entry['line']}: {entry.get('name') or entry['problem']}")
 
 
+def _shown(file: Path) -> Path:
+    return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+
+
+def _checked(paths: Sequence[Path]) -> Iterator[tuple[Path, dict[tuple[int, str], Stage], list[tuple[int, str]]]]:
+    """Each file with what it lacks and what can't be read. The imports of a file that is named are followed.
+
+    Files are taken in the order of their stages, so each is read once, at the earliest stage that imports it.
+    """
+    projects: list[Project | None] = [None if path.is_dir() else Project(path) for path in paths]
+    # A script goes before a folder that holds it, or its imports would not be followed.
+    waiting = [(Stage.IMPORT, path.is_dir(), at, file) for at, path in enumerate(paths) for file in _sources(path)]
+    heapq.heapify(waiting)
+    seen: set[str] = set()
+    while waiting:
+        reached, _, at, file = heapq.heappop(waiting)
+        if (real := os.path.realpath(file)) in seen:
+            continue
+        seen.add(real)
+        with warnings.catch_warnings(action="ignore"):  # the source's own, such as a stray backslash
+            tree, problems = _parse(file)
+        nodes = {node: max(stage, reached) for node, stage in staged(tree)}
+        yield file, lacking_names(nodes), problems
+        if project := projects[at]:
+            for node, stage in nodes.items():
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    for imported in project.imported_by(node, file):
+                        heapq.heappush(waiting, (stage, False, at, _shown(imported)))
+
+
 def run(options: argparse.Namespace) -> Report:
-    files = [file for path in options.paths for file in _sources(Path(path))]
+    files = sorted(_checked([Path(path) for path in options.paths]), key=lambda each: each[0])
     if not files:
         raise FileNotFoundError(f"there is no Python file or notebook in {', '.join(map(str, options.paths))}")
-    missing: list[dict[str, Any]] = []
+    groups: dict[Stage, list[dict[str, Any]]] = {stage: [] for stage in Stage}
     unreadable: list[dict[str, Any]] = []
-    for path in files:
-        with warnings.catch_warnings(action="ignore"):  # the source's own, such as a stray backslash
-            tree, problems = _parse(path)
-        missing += [_location(path, line) | {"name": name} for line, name in _findings(tree)]
+    for path, lacking, problems in files:
+        for (line, name), stage in sorted(lacking.items()):
+            groups[stage].append(_location(path, line) | {"name": name, "stage": stage.name.lower()})
         unreadable += [_location(path, line) | {"problem": problem} for line, problem in problems]
+    missing = [entry for group in groups.values() for entry in group]
+    lines = [line for stage, group in groups.items() if group for line in (_HEADINGS[stage], *map(_line, group))]
     summary = f"{len(files)} files: Oarlock lacks {len({each['name'] for each in missing})} of the names that they use"
+    if missing:
+        summary += f", {len({each['name'] for each in groups[Stage.IMPORT]}) or 'none'} of them needed at import"
     if unreadable:
+        lines += ["Not checked:", *map(_line, unreadable)]
         summary += f", but {len({each['file'] for each in unreadable})} of the files could not be read in full"
     facts = {"files": len(files), "missing": missing, "unreadable": unreadable}
-    return Report(facts, [*map(_line, missing + unreadable), summary], not missing and not unreadable)
+    return Report(facts, [*lines, summary], not missing and not unreadable)

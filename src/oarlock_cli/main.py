@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
 
     command("doctor", "doctor.run", "describe this machine and check that training and inference work")
     check = command("check", "check.run", "list the Paddle names that some source uses and Oarlock lacks")
-    check.add_argument("paths", nargs="+", metavar="PATH", help="Python files, or folders of them; none is run")
+    check.add_argument("paths", nargs="+", metavar="PATH", help="scripts, whose imports are followed, or folders")
     inspect = command("inspect", "inspection.run", "describe an exported model or a checkpoint")
     inspect.add_argument("file")
     inspect.add_argument("--draw", metavar="OUT.dot", help="write the model's graph for Graphviz")

@@ -44,6 +44,55 @@ def test_check_lists_names_with_their_lines_and_carries_on(capsys, tmp_path):
     assert [each["file"][-4:] for each in found["unreadable"]] == ["b.py"]
 
 
+def stages(found):
+    return [(each["name"].removeprefix("paddle."), each["stage"]) for each in found["missing"]]
+
+
+def test_check_puts_first_what_fails_at_import(capsys, tmp_path):
+    (tmp_path / "a.py").write_text(
+        "import paddle\n"
+        "from paddle.utils.cpp_extension import BuildExtension, setup\n"
+        "def f(x=paddle.default, y: paddle.hint = 0):\n    paddle.body\n"
+        "try:\n    import paddle.tried\nexcept ImportError:\n    pass\n"
+        "class Net(BuildExtension):\n    size = lambda: paddle.deferred\n    kind = paddle.member\n"
+        "flag = paddle.first and paddle.second\n"
+        "@setup\ndef g(): ...\n"
+    )
+    (tmp_path / "b.py").write_text("from __future__ import annotations\nimport paddle\nx: paddle.postponed")
+    assert stages(report(capsys, "check", tmp_path, status=1)) == [
+        *[(name, "import") for name in ["default", "hint", "member", "first", "utils.cpp_extension.setup"]],
+        *[(name, "branch") for name in ["tried", "second"]],
+        *[(f"utils.cpp_extension.{name}", "later") for name in ["BuildExtension", "setup"]],
+        *[(name, "later") for name in ["body", "deferred", "postponed"]],
+    ]
+    assert main(["check", str(tmp_path)]) == 1
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0] == "Fails at import:" and lines[-1].endswith("5 of them needed at import")
+
+
+def test_check_follows_a_scripts_imports(capsys, tmp_path, monkeypatch):
+    sources = {
+        "project/tools/train.py": "import beside, json, plain, paddlekit\nfrom 模型.nets import small\n",
+        "project/tools/beside.py": "def f():\n    import 模型.lazy, 模型.shared\n",
+        "project/模型/__init__.py": "import paddle.package",
+        "project/模型/nets/small.py": "from .. import shared\nfrom ................. import nothing",
+        "project/模型/shared.py": "import paddle.shared\nfrom .nets.small import *",
+        "project/模型/lazy.py": "import paddle.lazy",
+        "project/模型/unused.py": "import paddle.unused",
+        "site/paddlekit/__init__.py": "from . import inner",
+        "site/paddlekit/inner.py": "import paddle.installed",
+        "site/plain/__init__.py": "from . import inner",
+        "site/plain/inner.py": "import paddle.unrelated",
+    }
+    for name, source in sources.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(source, "utf-8")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    found = report(capsys, "check", tmp_path / "project/tools/train.py", status=1)
+    assert stages(found) == [("package", "import"), ("shared", "import"), ("installed", "import"), ("lazy", "later")]
+    assert found["files"] == 8
+
+
 def test_check_reads_notebooks(capsys, tmp_path):
     sources = [
         "!pip install it's \\\n    more\n%matplotlib inline\nimport paddle\nfiles = !ls\npaddle.ones?",

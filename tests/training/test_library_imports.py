@@ -2,13 +2,14 @@
 
 import hashlib
 import importlib
+import json
 import logging
 
 import numpy as np
 import pytest
 
 import paddle
-from oarlock_cli import check
+from oarlock_cli.main import main
 from paddle import _paths
 from paddle.nn import initializer
 
@@ -163,7 +164,7 @@ def test_what_training_loops_ask():
     assert paddle.paddle.__git_commit__ == paddle.version.commit
 
 
-def test_check_agrees_with_what_imports(tmp_path):
+def test_check_agrees_with_what_imports(tmp_path, capsys):
     (tmp_path / "model.py").write_text(
         "from paddle.amp.auto_cast import amp_state\n"
         "from paddle.utils.cpp_extension import setup\n"
@@ -171,9 +172,10 @@ def test_check_agrees_with_what_imports(tmp_path):
         "try:\n    import paddle._legacy_C_ops as C\nexcept ImportError:\n    import paddle._C_ops as C\n"
         "C.prior_box\n"
     )
-    assert check._findings(check._parse(tmp_path / "model.py")[0]) == [
-        (2, "paddle.utils.cpp_extension.setup"),
+    assert main(["check", str(tmp_path), "--json"]) == 1
+    assert [(each["line"], each["name"]) for each in json.loads(capsys.readouterr().out)["missing"]] == [
         (3, "paddle.base.core.eager"),
+        (2, "paddle.utils.cpp_extension.setup"),
     ]
 
 
