@@ -12,22 +12,24 @@ from oarlock_cli.report import Report
 
 
 def show(options: argparse.Namespace) -> Report:
-    sizes = []
-    for path in cache.folder().glob("*.kernel"):
+    sizes = {}
+    for path in cache.entries():
         with contextlib.suppress(FileNotFoundError):  # another process has just replaced or trimmed it
-            sizes.append(path.stat().st_size)
+            sizes[path] = path.stat().st_size
+    models, total = [path.suffix for path in sizes].count(cache.MODEL), sum(sizes.values())
     existing = next(folder for folder in (cache.folder(), *cache.folder().absolute().parents) if os.path.exists(folder))
-    facts = {"folder": str(cache.folder()), "kernels": len(sizes), "bytes": sum(sizes), "limit": cache.MAX_BYTES}
-    facts["writable"] = os.access(existing, os.W_OK)
-    line = f"{len(sizes)} kernels, {sum(sizes) / 2**20:.1f} of at most {cache.MAX_BYTES >> 20} MB, in {cache.folder()}"
+    facts = {"folder": str(cache.folder()), "kernels": len(sizes) - models, "models": models, "bytes": total}
+    facts |= {"limit": cache.MAX_BYTES, "writable": os.access(existing, os.W_OK)}
+    line = f"{facts['kernels']} kernels and {models} models, {total / 2**20:.1f} of at most {cache.MAX_BYTES >> 20} MB"
+    line += f", in {cache.folder()}"
     return Report(facts, [line + ", which is read-only" * (not facts["writable"])])
 
 
 def clear(options: argparse.Namespace) -> Report:
-    paths = list(cache.folder().glob("*.kernel"))
+    paths = cache.entries()
     for path in paths:
         path.unlink(missing_ok=True)
-    return Report({"removed": len(paths)}, [f"removed {len(paths)} kernels from {cache.folder()}"])
+    return Report({"removed": len(paths)}, [f"removed {len(paths)} files from {cache.folder()}"])
 
 
 def warm(options: argparse.Namespace) -> Report:
@@ -35,7 +37,7 @@ def warm(options: argparse.Namespace) -> Report:
 
     if not show(options).facts["writable"]:
         raise PermissionError(f"{cache.folder()} is read-only; set OARLOCK_CACHE_DIR to another folder")
-    bench.runner(options)()
+    bench.Workload(options).warm()
     now = show(options)
     return Report(
         {"compiled": jit.statistics.compiled, **now.facts}, [f"compiled {jit.statistics.compiled}; {now.lines[0]}"]

@@ -39,7 +39,8 @@ def _parser() -> argparse.ArgumentParser:
         added.add_argument(
             "model", help="an exported model: its program's file, its path without a suffix, or its folder"
         )
-        added.add_argument("--shape", action="append", default=[], metavar="[NAME=]1,3,224,224", help="of an input")
+        shape = "of an input; a size may be a range, FIRST:LAST or FIRST:LAST:STEP"
+        added.add_argument("--shape", action="append", default=[], metavar="[NAME=]1,3,48,100:700", help=shape)
         added.add_argument("--threads", type=_count)
         return added
 

@@ -21,7 +21,7 @@ def test_matches_paddle(name):
 
 @pytest.mark.parametrize("name", [name for name in recorded.names() if name.startswith(("if_", "loop_", "cell_in"))])
 def test_control_flow_is_part_of_the_graph(name):
-    (compiled,) = recorded.open_from_memory(*recorded.contents(name))._model._variants.values()
+    (compiled,) = recorded.open_from_memory(*recorded.contents(name))._model.model._variants.values()
     assert not compiled.rest
     assert {"cond", "while_loop"} & {node.primitive.name for node in compiled.runner.graph.nodes}
 

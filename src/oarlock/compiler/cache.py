@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. A missing, damaged or read-only cache costs a compilation and nothing more."""
+"""Compiled kernels and models on disk. A missing, damaged or read-only cache costs a compilation and nothing more."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from oarlock import system
 _DIGEST_BYTES = 32
 MAX_BYTES = 256 << 20
 _WRITES_PER_TRIM = 256
+KERNEL, MODEL = KINDS = ".kernel", ".model"  # the suffixes of the entries
 
 
 def folder() -> Path:
@@ -20,43 +21,49 @@ def folder() -> Path:
     return Path(os.environ.get("OARLOCK_CACHE_DIR") or system.user_cache_folder() / "oarlock") / "kernels"
 
 
-def read(key: str) -> bytes | None:
+def entries() -> list[Path]:
+    return [path for kind in KINDS for path in folder().glob(f"*{kind}")]
+
+
+def read(key: str, kind: str = KERNEL) -> bytes | None:
     """What was written under `key`, if it is intact."""
     try:
-        content = _path(key).read_bytes()
+        with _path(key, kind).open("rb", buffering=0) as file:
+            checksum, payload = file.read(_DIGEST_BYTES), file.readall()
     except (OSError, RuntimeError):  # the latter when the user has no home
         return None
-    payload = content[_DIGEST_BYTES:]
-    return payload if content[:_DIGEST_BYTES] == _checksum(key, payload) else None
+    return payload if checksum == _checksum(key, payload) else None
 
 
-def write(key: str, payload: bytes) -> None:
+def write(key: str, payload: bytes, kind: str = KERNEL) -> None:
     """Keep `payload` if the folder allows it. Readers see the whole file or none."""
     with contextlib.suppress(OSError, RuntimeError):
-        path = _path(key)
+        path = _path(key, kind)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        partial = path.with_name(f"{path.stem}-{os.getpid()}-{threading.get_ident()}.kernel")
+        partial = path.with_stem(f"{path.stem}-{os.getpid()}-{threading.get_ident()}")
         try:
             partial.write_bytes(_checksum(key, payload) + payload)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
-        if int(path.stem, 16) % _WRITES_PER_TRIM == 0:
-            _trim(path.parent)
+        if kind == MODEL or int(path.stem, 16) % _WRITES_PER_TRIM == 0:
+            _trim()
 
 
-def _trim(directory: Path) -> None:
-    """Delete the oldest kernels beyond the size limit."""
+def _trim() -> None:
+    """Delete what is beyond the size limit: the oldest models, and then the oldest kernels."""
     total = 0
-    for path in sorted(directory.glob("*.kernel"), key=os.path.getmtime, reverse=True):
+    for path in sorted(entries(), key=lambda path: (path.suffix == MODEL, -path.stat().st_mtime)):
         total += path.stat().st_size
         if total > MAX_BYTES:
             path.unlink()
 
 
-def _path(key: str) -> Path:
-    return folder() / (hashlib.sha256(key.encode()).hexdigest()[:40] + ".kernel")
+def _path(key: str, kind: str) -> Path:
+    return folder() / (hashlib.sha256(key.encode()).hexdigest()[:40] + kind)
 
 
 def _checksum(key: str, payload: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + payload).digest()
+    digest = hashlib.sha256(key.encode())
+    digest.update(payload)
+    return digest.digest()

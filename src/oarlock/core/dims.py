@@ -89,7 +89,7 @@ def _atom(atom: Symbol | Call) -> Expr:
 
 
 @functools.lru_cache(4096)
-def _call(function: str, *arguments: Dim) -> Expr:
+def call(function: str, *arguments: Dim) -> Expr:
     """Equal calls are one object, so that comparing two sizes need not descend into them."""
     return _atom(Call(function, arguments))
 
@@ -122,7 +122,7 @@ def _floor_divide(left: Dim, right: Dim) -> Dim:
     rest = left - quotient * right
     if isinstance(rest, int) and (rest == 0 or isinstance(right, int)):
         return quotient + (rest and rest // right)
-    return quotient + _call("floordiv", rest, right)
+    return quotient + call("floordiv", rest, right)
 
 
 class Expr:
@@ -220,7 +220,7 @@ def less(left: Dim, right: Dim) -> bool:
 def if_negative(test: Dim, negative: Dim, otherwise: Dim) -> Dim:
     if all_known(test) or negative == otherwise:
         return negative if less(test, 0) else otherwise
-    return _call("if_negative", test, negative, otherwise)
+    return call("if_negative", test, negative, otherwise)
 
 
 def maximum(left: Dim, right: Dim) -> Dim:
@@ -237,7 +237,7 @@ def broadcast(left: Dim, right: Dim) -> Dim:
         return left
     if left == 1 or all_known(right):
         return right
-    return left if all_known(left) else _call("broadcast", left, right)
+    return left if all_known(left) else call("broadcast", left, right)
 
 
 FUNCTIONS: dict[str, Callable[..., Dim]] = {

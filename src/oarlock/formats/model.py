@@ -28,13 +28,12 @@ from oarlock.formats.modes import in_mode
 from oarlock.formats.operators.table import read
 from oarlock.formats.program import ModelFileError, Operator, StoredBlock, StoredProgram, Variable
 from oarlock.formats.py_layers import guarded, lost_gradients
+from oarlock.formats.signature import Freed, Signature, freed_sizes
 from oarlock.ir.builder import Builder, building
 from oarlock.ops.composite.arrays import Rows
 from oarlock.runtime.runner import Runner
 
 MAX_VARIANTS = 4  # graphs kept for inputs that differ from the declared shapes
-
-Freed = frozenset[tuple[int, int]]  # the (input or state, axis) pairs at which a declared size does not hold
 
 
 class UnsupportedOperatorError(ModelFileError, NotImplementedError):
@@ -65,7 +64,7 @@ class Model:
         program = in_mode(program, training)
         self.name, self.program, self.weights = name, program, dict(weights)
         self._specs = {key: weight.spec for key, weight in weights.items()}
-        self.inputs = program.inputs
+        self.signature, self.inputs = Signature.of(name, program), program.inputs
         self.interpreter = Interpreter(program)
         self.state = state_keys(program)
         self._given = [*self.inputs, *(_as_variable(key, weights[key]) for key in self.state)]
@@ -80,21 +79,13 @@ class Model:
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         """Run on one tensor for each input. Inside a graph that is being built, the operators join that graph."""
-        if len(inputs) != len(self.inputs):
-            names = ", ".join(variable.name for variable in self.inputs)
-            raise ValueError(f"{self.name} takes {len(self.inputs)} inputs ({names}), and was given {len(inputs)}")
-        inputs = [checked_input(variable, x) for variable, x in zip(self.inputs, inputs)]
-        try:
+        inputs = self.signature.checked(inputs)
+        with self.signature.naming(inputs):
             if isinstance(state.recorder, Builder):
                 return self.interpret(inputs, self.weights)
             with self._locks.setdefault(os.getpid(), threading.RLock()) if self.state else contextlib.nullcontext():
                 taken = [*inputs, *(ops.copy(self.weights[key]) for key in self.state)]  # the tape may keep them
                 return self._finish(self._variant(taken).run(taken), inputs, self.weights)
-        except (ValueError, IndexError) as error:
-            given = ", ".join(f"{v.name!r} of shape {list(x.dims)}" for v, x in zip(self.inputs, inputs))
-            declared = ", ".join(str(list(variable.shape)) for variable in self.inputs)
-            error.args = (f"{self.name} can't run on {given} (it declares {declared}): {error}",)
-            raise
 
     @property
     def results(self) -> list[str]:
@@ -131,16 +122,17 @@ class Model:
     def forget_plans(self) -> None:
         """Let go of the memory that was laid out for the input shapes seen so far."""
         for variant in list(self._variants.values()):
-            variant.runner = Runner(variant.runner.graph)
+            variant.runner.forget()
+
+    def whole_graph(self, inputs: Sequence[Tensor]) -> tuple[Runner, list[int]] | None:
+        """The runner for such inputs, and which of its results are the outputs, if a call needs nothing else."""
+        if self.state or self.live_weights:
+            return None
+        variant = self._variant(inputs)
+        return None if variant.rest else (variant.runner, [*map(list(variant.handed_over).index, self.results)])
 
     def _variant(self, inputs: Sequence[Tensor]) -> _Compiled:
-        """Declared sizes are not binding: many exports declare one image size, and are run on all others."""
-        freed = frozenset(
-            (at, axis)
-            for at, (variable, x) in enumerate(zip(self._given, inputs))
-            for axis, (declared, size) in enumerate(zip(variable.shape, x.dims))
-            if declared != size and declared >= 0
-        )
+        freed = freed_sizes(self._given, inputs)
         variant = self._variants.get(freed)
         if variant is None:
             variant = self._compile(freed)
@@ -169,22 +161,6 @@ def _store(weight: Tensor, value: Tensor) -> None:
         ops.write(weight, ops.reshape(value, weight.dims))
     else:
         ops.rebind(weight, value)
-
-
-def checked_input(variable: Variable, x: Tensor) -> Tensor:
-    dtype = dtypes.from_numpy(variable.dtype)
-    if (x.dtype, dtype) == (dtypes.int32, dtypes.int64):  # token ids are often either
-        x = ops.cast(x, dtype)
-    if x.dtype is not dtype:
-        raise ValueError(f"the input {variable.name!r} must hold {dtype.label}, not {x.dtype.label}")
-    if x.ndim != len(variable.shape):
-        if x.ndim > 1 or x.spec.size != 1 or variable.shape not in ((), (1,)):
-            raise ValueError(
-                f"the input {variable.name!r} must have {len(variable.shape)} axes, as in {list(variable.shape)}, "
-                f"and its shape is {list(x.dims)}"
-            )
-        x = ops.reshape(x, variable.shape)
-    return x
 
 
 class _Compiled:

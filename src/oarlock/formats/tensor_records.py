@@ -11,7 +11,8 @@ import functools
 import io
 import math
 import struct
-from typing import IO, Any
+from collections.abc import Sequence
+from typing import IO, Any, NamedTuple
 
 import ml_dtypes
 import numpy as np
@@ -82,7 +83,31 @@ def _read_record(cursor: _Cursor) -> np.ndarray:
         cursor.take(cursor.unsigned(8))
     _expect_version(cursor)
     dtype, shape = _read_description(cursor.take(cursor.unsigned(4)).tobytes())
-    elements = cursor.take(math.prod(shape) * dtype.itemsize)
+    return _as_tensor(cursor.take(math.prod(shape) * dtype.itemsize), dtype, shape)
+
+
+class Place(NamedTuple):
+    """Where a tensor's elements are among the bytes of its file."""
+
+    start: int
+    dtype: np.dtype
+    shape: tuple[int, ...]
+
+    def read(self, data: bytes) -> np.ndarray:
+        elements = np.frombuffer(data, np.uint8, math.prod(self.shape) * self.dtype.itemsize, self.start)
+        return _as_tensor(elements.copy(), self.dtype, self.shape)
+
+
+def places_in(data: bytes) -> list[Place]:
+    """For bytes that `read_records` has accepted."""
+    cursor, places = _Cursor(io.BytesIO(data)), []
+    while cursor.left:
+        array = _read_record(cursor)
+        places.append(Place(cursor.position - array.nbytes, array.dtype, array.shape))
+    return places
+
+
+def _as_tensor(elements: np.ndarray, dtype: np.dtype, shape: Sequence[int]) -> np.ndarray:
     if dtype == np.bool_:  # kernels count on a bool being 0 or 1
         return (elements != 0).reshape(shape)
     return elements.view(dtype).reshape(shape)

@@ -88,11 +88,14 @@ def transposed_taps(taps: Taps, length: int) -> Taps:
     return np.where(weights == 0, index[0], index), weights
 
 
+def factors_in_use(source: Dims, size: Dims, factors: tuple[float | None, ...]) -> tuple[float | None, ...]:
+    """Paddle leaves an image alone if its size does not change, whatever the factors."""
+    return (None,) * len(size) if any(factors) and source == size else factors
+
+
 def all_taps(source: Dims, size: Dims, factors: tuple[float | None, ...], **options: Any) -> list[Taps]:
     """The taps of each axis."""
-    if source == size:  # Paddle then leaves the image alone, whatever the factors
-        factors = (None,) * len(size)
-    return [axis_taps(*axis, len(size), **options) for axis in zip(source, size, factors)]
+    return [axis_taps(*axis, len(size), **options) for axis in zip(source, size, factors_in_use(source, size, factors))]
 
 
 def _resampled(x: Tensor, axes: list[Taps]) -> Tensor:

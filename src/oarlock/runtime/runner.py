@@ -136,13 +136,13 @@ class Runner:
     def _prepared(
         self, picks_apart: bool = False
     ) -> tuple[Graph, Segment | None, list[tuple[Node | Segment, list[Value]]]]:
-        if picks_apart not in self._ready:
+        if (ready := self._ready.get(picks_apart)) is None:
             with collector_paused():
                 graph = prepare(self.graph)
             parts = _cut(graph, _picks(graph) if picks_apart else ())
             whole = not any(isinstance(part, Node) and part.primitive not in _MOVES for part in parts)
-            self._ready[picks_apart] = graph, Segment(graph) if whole else None, _steps(graph, parts)
-        return self._ready[picks_apart]
+            ready = self._ready[picks_apart] = graph, Segment(graph) if whole else None, _steps(graph, parts)
+        return ready
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         """The outputs, each in memory of its own, but for the graph's `writes`, which are made."""
@@ -174,6 +174,10 @@ class Runner:
             for at, target in graph.writes.items():
                 finish_write(inputs[target], outputs[at])
             return outputs
+
+    def forget(self) -> None:
+        """Lets go of all that was compiled."""
+        self._ready = {}
 
     def _check(self, inputs: Sequence[Tensor]) -> None:
         if len(inputs) != len(self.graph.inputs):

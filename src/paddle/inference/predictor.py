@@ -11,12 +11,12 @@ import numpy as np
 from oarlock import system
 from oarlock.backends.cpu.threads import set_num_threads
 from oarlock.core.backend import Backend
-from oarlock.core.devices import loose
 from oarlock.core.state import grad_mode, outside_lazy_trace, routed
 from oarlock.core.tensor import Tensor as EngineTensor
-from oarlock.formats.model import Model, checked_input, supported_program
-from oarlock.formats.model_files import ExportFiles, Source, read_weights
+from oarlock.formats.frozen import FrozenModel
+from oarlock.formats.model_files import ExportFiles
 from oarlock.formats.program import Variable
+from oarlock.formats.signature import checked_input
 from oarlock.ops.transfer import transfer
 from paddle.base.places import backend_at
 from paddle.inference.config import Config
@@ -98,20 +98,14 @@ class Tensor:
             raise NotImplementedError("inputs with sequence levels (LoD) are not supported; pad the batch")
 
 
-def _open_model(config: Config) -> Model:
+def _open_model(config: Config) -> FrozenModel:
     if config._buffers is not None:
-        name, program = "the model in memory", supported_program(Source("in memory", config._buffers[0]))
-        arrays = read_weights(Source("in memory", config._buffers[1]), program, "the program")
-    else:
-        if config.prog_file():
-            files = ExportFiles(config.prog_file(), config.params_file())
-        elif config.model_dir():
-            files = ExportFiles.find(config.model_dir())
-        else:
-            raise ValueError("the Config names no model; give it the paths of the program and the weights")
-        name, program = files.program, supported_program(Source.read(files.program))
-        arrays = files.read_weights(program)
-    return Model(name, program, {key: EngineTensor.wrap(loose(array)) for key, array in arrays.items()}, frozen=True)
+        return FrozenModel.from_memory(*config._buffers)
+    if config.prog_file():
+        return FrozenModel.from_files(ExportFiles(config.prog_file(), config.params_file()))
+    if config.model_dir():
+        return FrozenModel.from_files(ExportFiles.find(config.model_dir()))
+    raise ValueError("the Config names no model; give it the paths of the program and the weights")
 
 
 class Predictor:
@@ -124,16 +118,12 @@ class Predictor:
             set_num_threads(min(threads, system.usable_cores()))
         self._use(_open_model(config), backend_at(config._settings["place"]))
 
-    def _use(self, model: Model, device: Backend) -> None:
-        program = model.program
+    def _use(self, model: FrozenModel, device: Backend) -> None:
+        self._name, inputs, outputs = model.signature
         self._model, self._device, self._exchange = model, device, Exchange()
-        self._inputs = {
-            variable.name: Tensor(variable.name, variable, True, self._exchange) for variable in model.inputs
-        }
-        self._outputs = {
-            name: Tensor(name, program.variables.get(key), False, self._exchange)
-            for name, key in zip(program.output_names, program.body.results)
-        }
+        self._inputs = {variable.name: Tensor(variable.name, variable, True, self._exchange) for variable in inputs}
+        self._outputs = {name: Tensor(name, variable, False, self._exchange) for name, variable in outputs}
+        self._output_names = [name for name, _ in outputs]
 
     def clone(self) -> Predictor:
         """Return a predictor with inputs and outputs of its own, which shares the weights and the compiled model."""
@@ -145,7 +135,7 @@ class Predictor:
         return list(self._inputs)
 
     def get_output_names(self) -> list[str]:
-        return list(self._model.program.output_names)
+        return list(self._output_names)
 
     def get_input_handle(self, name: str, /) -> Tensor:
         return self._handle(self._inputs, name, "input")
@@ -155,7 +145,7 @@ class Predictor:
 
     def _handle(self, handles: dict[str, Tensor], name: str, what: str) -> Tensor:
         if name not in handles:
-            raise NameNotFoundError(f"{self._model.name} has no {what} {name!r}; its {what}s are {list(handles)}")
+            raise NameNotFoundError(f"{self._name} has no {what} {name!r}; its {what}s are {list(handles)}")
         return handles[name]
 
     def run(self, inputs: Sequence[EngineTensor] | None = None) -> Any:
@@ -167,11 +157,11 @@ class Predictor:
                 (handle.copy_from_cpu if isinstance(tensor, np.ndarray) else handle.share_external_data)(tensor)
         run, given = self._exchange.begin(self._inputs)
         if missing := [name for name, data in given.items() if data is None]:
-            raise ValueError(f"the inputs {missing} of {self._model.name} have no data; call copy_from_cpu first")
+            raise ValueError(f"the inputs {missing} of {self._name} have no data; call copy_from_cpu first")
         try:
             with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False):
                 outputs = self._model([transfer(data, self._device) for data in given.values()])  # type: ignore[arg-type]
-            run.outputs.update(zip(self._model.program.output_names, outputs))
+            run.outputs.update(zip(self._output_names, outputs))
         finally:
             self._exchange.end(run)  # so that a run that fails leaves no stale result
         return None if inputs is None else outputs

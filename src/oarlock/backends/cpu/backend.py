@@ -71,6 +71,8 @@ def _is_tiny(graph: Graph) -> bool:
 class CpuPlanner(Planner):
     """Lowers a graph once for all the sizes and layouts that pass a template's guards."""
 
+    graph_templates = 0  # how many this process has made, but for those of single calls
+
     def __init__(self, backend: CpuBackend, graph: Graph) -> None:
         super().__init__(backend, graph)
         self.templates: list[tuple[int, Any]] = []  # each with the threshold that it was made for
@@ -90,6 +92,7 @@ class CpuPlanner(Planner):
             if plan is None:
                 raise MemoryError("the sizes of a graph's tensors do not fit in 64 bits")
             self.templates = [(_smallest_compiled, template), *self.templates[: MAX_MEMBERS - 1]]
+            CpuPlanner.graph_templates += len(self.graph.nodes) > 1
         plan.renew = functools.partial(self.plan, sizes, is_renewal=True)
         return plan  # type: ignore[no-any-return]
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, MemoryBlock
+from oarlock.backends.cpu import recipes
+from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.kernels.copy import copy
 from oarlock.backends.cpu.schedule import Schedule
-from oarlock.backends.cpu.template import Template
 from oarlock.core import memory
 from oarlock.core.symbolic.integers import SizeTrace, fixed, varies
 
@@ -38,32 +37,6 @@ def lowering(*names: str, epilogue: bool = False, first: bool = False) -> Callab
         return lower
 
     return register
-
-
-class Recipe:
-    """Makes constants from others, such as packed weights, when a plan first reads one. They are never stored."""
-
-    def __init__(
-        self, template: Template, blocks: Sequence[MemoryBlock], results: Any, sources: Sequence[Buffer]
-    ) -> None:
-        """The blocks are the template's inputs, which it fills."""
-        self.template, self.blocks, self.results = template, blocks, results
-        self.sources = sources  # kept, so that their ids stay theirs
-        self._arrays: list[np.ndarray] = []
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_arrays": []}
-
-    def content(self, block: MemoryBlock) -> np.ndarray:
-        if not self._arrays:
-            arrays = [memory.aligned_bytes(each.nbytes) for each in self.blocks]
-            self.template.bind()(*arrays)  # type: ignore[misc]
-            self._arrays += arrays  # if another thread has been quicker, its arrays stay the ones in use
-        return self._arrays[self.blocks.index(block)]
-
-
-# By what they are made from, for as long as some template uses them.
-_recipes: weakref.WeakValueDictionary[Hashable, Recipe] = weakref.WeakValueDictionary()
 
 
 class Context(Schedule):
@@ -93,7 +66,7 @@ class Context(Schedule):
         return self.derived(order, [buffer], lambda plan, x: plan.copy(x, plan.empty(x.dims, x.dtype, order)))
 
     def derived(self, key: Hashable, sources: Sequence[Buffer], build: Callable[..., Derived]) -> Derived:
-        """What `build(plan, *sources)` makes, in new memory. `key` must tell all else that matters.
+        """What `build(plan, *sources)` makes, in new memory. The `repr` of `key` must tell all else that matters.
 
         From constants of fixed sizes it is made once, for all plans. Otherwise its steps join this plan, once.
         """
@@ -103,24 +76,17 @@ class Context(Schedule):
                 found = self._derived[key] = build(self, *sources)
             return found  # type: ignore[no-any-return]
         sources = fixed(sources)
-        key = (fixed(key), self.isa.name, memory.guard_side, *map(_identity, sources))
-        recipe = _recipes.get(key)
-        if recipe is None:
-            recipe = _recipes.setdefault(key, _recipe(type(self)(), build, sources))
+        name = repr((fixed(key), self.isa.name, memory.guard_side))
+        recipe = recipes.find(name, sources) or _recipe(type(self)(), name, build, sources)
         return recipe.results  # type: ignore[no-any-return]
 
 
-def _identity(constant: Buffer) -> Hashable:
-    block = constant.block
-    return block if block.array is None else id(block.array), *constant[1:]
-
-
-def _recipe(context: Context, build: Callable[..., Any], sources: Sequence[Buffer]) -> Recipe:
+def _recipe(context: Context, name: str, build: Callable[..., Any], sources: Sequence[Buffer]) -> recipes.Recipe:
     results = build(context, *sources)
     blocks = list(dict.fromkeys([x.block for x in ([results] if isinstance(results, Buffer) else results)]))
     for block in blocks:
         context.as_input(block)
-    recipe = Recipe(context.finish([]), blocks, results, sources)
+    recipe = recipes.Recipe(name, sources, context.finish([]), blocks, results)
     for block in blocks:
         block.recipe, block.slot, block.replaces = recipe, None, ()
-    return recipe
+    return recipe.registered()

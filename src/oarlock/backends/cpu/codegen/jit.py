@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import json
+import pickle
 import sys
 import threading
 import time
@@ -53,7 +54,7 @@ class Kernel:
         self._loaded: Loaded | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.generator.at_level, (self.level, self.parameters)
+        return StoredKernel, (self.name, self._key(), pickle.dumps((self.generator, self.level, self.parameters)))
 
     def load(self) -> Loaded:
         if self._loaded is None:
@@ -71,26 +72,56 @@ class Kernel:
         self.generator.generate(k, *self.parameters)
         return k
 
-    def _obtain(self) -> Loaded:
-        started = time.perf_counter()
+    def _key(self) -> str | None:
+        """Its name in the cache, if it has one that other processes would give to the same code alone."""
         generator = self.generator
         sources = (source_digest(generator.__module__), source_digest(__name__))
-        key = repr((generator.__module__, generator.__qualname__, self.parameters, self.level, sources, _target()))
-        lasting = all(sources) and "<locals>" not in key and " at 0x" not in key
-        payload = cache.read(key) if lasting else None
-        if payload is None:
+        key = repr((generator.__module__, generator.__qualname__, self.parameters, self.level, sources, target()))
+        return key if all(sources) and "<locals>" not in key and " at 0x" not in key else None
+
+    def _obtain(self) -> Loaded:
+        started, key = time.perf_counter(), self._key()
+        loaded = _from_cache(key)
+        if loaded is None:
             k = self._built()
             payload = json.dumps(k.signature).encode() + b"\n" + _machine(self.level).emit_object(_optimized(k))
             statistics.compiled += 1
             _show_progress()
-            if lasting:
+            if key:
                 cache.write(key, payload)
-        else:
-            statistics.loaded_from_disk += 1
-        signature, _, image = payload.partition(b"\n")
-        loaded = Loaded(_link(image), tuple(map(tuple, json.loads(signature))))
+            loaded = _linked(payload)
         statistics.seconds += time.perf_counter() - started
         return loaded
+
+
+class StoredKernel:
+    """A kernel of a stored template. Its generator is imported only if the cache has lost its code."""
+
+    def __init__(self, name: str, key: str | None, pickled: bytes) -> None:
+        self.name, self._key, self._pickled = name, key, pickled
+
+    def load(self) -> Loaded:
+        with _lock:
+            if self._key not in _stored and (loaded := _from_cache(self._key)):
+                _stored[self._key] = loaded
+            if self._key in _stored:
+                return _stored[self._key]
+        generator, level, parameters = pickle.loads(self._pickled)
+        return generator.at_level(level, parameters).load()  # type: ignore[no-any-return]
+
+
+_stored: dict[str | None, Loaded] = {}
+
+
+def _from_cache(key: str | None) -> Loaded | None:
+    payload = cache.read(key) if key else None
+    statistics.loaded_from_disk += payload is not None
+    return None if payload is None else _linked(payload)
+
+
+def _linked(payload: bytes) -> Loaded:
+    signature, _, image = payload.partition(b"\n")
+    return Loaded(_link(image), tuple(map(tuple, json.loads(signature))))
 
 
 class kernel(Generic[Parameters]):
@@ -137,16 +168,17 @@ def _llvm() -> Any:
 
 
 @functools.cache
-def _target() -> tuple[Any, ...]:
+def target() -> tuple[Any, ...]:
+    """The system, the processor and the compiler, on which all generated code depends."""
     llvm = _llvm()
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.llvm_version_info, isa.caches()
 
 
 @functools.cache
 def _machine(level: isa.Isa) -> Any:
-    target = _llvm().Target.from_triple(_target()[0])
+    system_target = _llvm().Target.from_triple(target()[0])
     features = ",".join("+" + feature for feature in level.features)
-    return target.create_target_machine(features=features, opt=2, reloc="pic", codemodel="small", jit=True)
+    return system_target.create_target_machine(features=features, opt=2, reloc="pic", codemodel="small", jit=True)
 
 
 def _optimized(k: Builder) -> Any:

@@ -21,7 +21,8 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.operations import cycles_of
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64, u64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
-from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, sources_and_taps, table_row, with_width
+from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, table_row
+from oarlock.backends.cpu.kernels.tables import reach_table
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.strides import channels_last
 from oarlock.core.symbolic.integers import ceil_div, fixed, round_up, select
@@ -247,10 +248,6 @@ def _is_depthwise(x: Buffer, other: Buffer, out_channels: int, window: Dims, gro
     return fits and 1 < groups == x.dims[1] == out_channels
 
 
-def _reach_table(axes: tuple[Axis, ...], transposed: bool) -> tuple[np.ndarray, None]:
-    return with_width(sources_and_taps(axes, transposed)), None
-
-
 def _layout(plan: Context, x: Buffer, out: Buffer, axes: tuple[Axis, ...], slide: Slide) -> tuple[int, dict[str, Any]]:
     """The count of tasks, and the arguments that say how the rows of `x` and `out` meet."""
     images, channels, columns, rows = *out.dims[:2], out.dims[-1], prod(out.dims[2:-1])
@@ -258,7 +255,7 @@ def _layout(plan: Context, x: Buffer, out: Buffer, axes: tuple[Axis, ...], slide
     tiles, taps = ceil_div(columns + early, slide.tile), prod([axis.window for axis in axes])
     flops = 2 * taps * (x.size if slide.transposed else out.size)
     band = select(images * rows * tiles >= 8 * _BAND * plan.threads, _BAND, 1)
-    reach, _ = plan.table(_reach_table, axes[:-1], slide.transposed)
+    reach, _ = plan.table(reach_table, axes[:-1], slide.transposed)
     tasks = plan.tasks((flops // 3 + 2 * (x.size + out.size)) // plan.isa.lanes, images * ceil_div(rows, band) * tiles)
     steps = images * rows * tiles * ceil_div(channels, channel_lanes(plan.isa.lanes, channels))
     x_pace, out_pace = (buffer.size * 2**_PACE_BITS // steps for buffer in (x, out))

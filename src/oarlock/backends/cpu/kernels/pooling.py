@@ -12,34 +12,19 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
-from oarlock.backends.cpu.kernels.reaches import (
-    Axis,
-    axes_of,
-    channel_lanes,
-    listed,
-    reach,
-    runs,
-    sources_and_taps,
-    table_row,
-    with_width,
-)
+from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, table_row
 from oarlock.backends.cpu.kernels.rows import is_work
+from oarlock.backends.cpu.kernels.tables import LISTED, RUN, max_table, sum_table
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.strides import channels_last
 from oarlock.core.symbolic.integers import Integer, ceil_div
 from oarlock.ops.windows import output_size
-
-_MOST_UNROLLED = 4
-# A table's form is a count of sources to unroll, or one of these. A run is consecutive sources with one weight.
-LISTED, RUN = 0, -1
 
 
 class Forms(NamedTuple):
@@ -139,12 +124,6 @@ class Table(NamedTuple):
     form: int | None  # None if no kernel can read it
 
 
-def weighted_table(sources: np.ndarray, valid: np.ndarray, weights: Any) -> tuple[np.ndarray, int]:
-    entries = listed(valid, sources, np.asarray(weights, np.float32).view(np.int32))
-    count = entries.shape[1] // 2
-    return with_width(entries), count if count <= _MOST_UNROLLED and entries[:, 0].min() == count else LISTED
-
-
 def _arguments(
     plan: Context, x: Buffer, places: Dims, tables: Sequence[Table], taps: Integer
 ) -> tuple[Integer, dict[str, Any]]:
@@ -172,40 +151,14 @@ def combine(
     return out
 
 
-def _is_run(axes: tuple[Axis, ...]) -> bool:
-    """Whether this is a long window along one axis, whose sources would make a vast list."""
-    return len(axes) == 1 and axes[0].window > _MOST_UNROLLED and axes[0].dilation == 1
-
-
-def _run_entries(axis: Axis, transposed: bool, weight: float) -> np.ndarray:
-    counts, firsts = runs(axis, transposed)
-    return np.stack([counts, firsts, np.full(len(counts), np.float32(weight).view(np.int32))], 1)
-
-
-def _sum_table(axes: tuple[Axis, ...], transposed: bool, scale: float) -> tuple[np.ndarray, int]:
-    if _is_run(axes):
-        return with_width(_run_entries(axes[0], transposed, scale)), RUN
-    return weighted_table(*reach(axes, transposed), scale)
-
-
-def _max_table(axes: tuple[Axis, ...]) -> tuple[np.ndarray, int | None]:
-    """Repeating a source changes no maximum, so a window at the border is unrolled like any other.
-
-    No form serves a window that sees only padding.
-    """
-    entries = _run_entries(axes[0], False, 1) if _is_run(axes) else sources_and_taps(axes)
-    form = RUN if _is_run(axes) else count if (count := entries.shape[1] // 2) <= _MOST_UNROLLED else LISTED
-    return with_width(entries), form if entries[:, 0].all() else None
-
-
 def _max_tables(plan: Context, x: Buffer, axes: tuple[Axis, ...]) -> list[Table] | None:
-    tables = [Table(*plan.table(_max_table, part)) for part in (axes[:-1], axes[-1:])] if is_work(x) else None
+    tables = [Table(*plan.table(max_table, part)) for part in (axes[:-1], axes[-1:])] if is_work(x) else None
     return tables if tables and all(table.form is not None for table in tables) else None
 
 
 def _sum_tables(plan: Context, axes: tuple[Axis, ...], transposed: bool, scale: float) -> list[Table]:
     return [
-        Table(*plan.table(_sum_table, part, transposed, share)) for part, share in ((axes[:-1], scale), (axes[-1:], 1))
+        Table(*plan.table(sum_table, part, transposed, share)) for part, share in ((axes[:-1], scale), (axes[-1:], 1))
     ]
 
 

@@ -44,32 +44,43 @@ def across(combine: np.ufunc, outer: np.ndarray, inner: np.ndarray) -> np.ndarra
 def reach(axes: Sequence[Axis], transposed: bool = False) -> Reach:
     """For several axes, with their outputs, taps and sources each counted in row-major order."""
     sources, valid = np.zeros((1, 1), np.int64), np.ones((1, 1), bool)
-    for axis in axes:
-        offsets = np.arange(axis.window) * axis.dilation - axis.before
+    for number, axis in enumerate(axes):
+        offsets = np.arange(-axis.before, axis.window * axis.dilation - axis.before, axis.dilation, dtype=np.int64)
+        count = axis.places if transposed else axis.length
         if transposed:
             own, rest = np.divmod(np.arange(axis.length)[:, None] - offsets, axis.stride)
+            inside = (rest == 0) & (own.view(np.uint64) < count)
         else:
-            own = np.arange(axis.places)[:, None] * axis.stride + offsets
-            rest = np.zeros_like(own)
-        count = axis.places if transposed else axis.length
-        inside = (rest == 0) & (own >= 0) & (own < count)
-        sources, valid = across(np.add, sources * count, own), across(np.logical_and, valid, inside)
+            own = np.arange(0, axis.places * axis.stride, axis.stride)[:, None] + offsets
+            inside = own.view(np.uint64) < count
+        sources = across(np.add, sources * count, own) if number else own
+        valid = across(np.logical_and, valid, inside) if number else inside
     return Reach(sources, valid)
 
 
-def listed(valid: np.ndarray, *fields: np.ndarray) -> np.ndarray:
-    """A row for each output: the count of valid taps, then the fields of each. The last is repeated to fill the row."""
-    counts = valid.sum(1, keepdims=True)
-    slots = np.minimum(np.arange(max(counts.max(), 1)), np.maximum(counts - 1, 0))
-    rows = np.arange(len(valid))[:, None]
-    taps = np.argsort(~valid, axis=1, kind="stable")[rows, slots]
-    entries = np.stack([np.broadcast_to(field, valid.shape)[rows, taps] for field in fields], 2)
-    return np.concatenate([counts, entries.reshape(len(valid), -1)], 1, dtype=np.int64)
+def listed(valid: np.ndarray | None, *fields: np.ndarray) -> np.ndarray:
+    """A row for each output: the count of valid taps, then the fields of each. The last is repeated to fill the row.
+
+    The other fields broadcast to the first. Without `valid`, all taps are.
+    """
+    rows, taps = fields[0].shape
+    entries = np.empty((rows, 1 + taps * len(fields)), np.int64)
+    entries[:, 0] = counts = taps if valid is None else valid.sum(1)
+    for number, field in enumerate(fields, 1):
+        entries[:, number :: len(fields)] = field
+    if valid is None:
+        return entries
+    (cut,) = (counts < taps).nonzero()  # the rows at the borders
+    slots = np.minimum(np.arange(taps), np.maximum(counts[cut, None] - 1, 0))
+    chosen = (~valid[cut]).argsort(axis=1, kind="stable")[np.arange(len(cut))[:, None], slots]
+    by_tap = entries[:, 1:].reshape(rows, taps, len(fields))
+    entries[cut, 1:] = by_tap[cut[:, None], chosen].reshape(len(cut), taps * len(fields))
+    return entries[:, : 1 + max(counts.max(), 1) * len(fields)]
 
 
 def with_width(entries: np.ndarray) -> np.ndarray:
     """A table as kernels read it: the length of its rows, and then the rows."""
-    return np.append(entries.shape[1], entries).astype(np.int64)
+    return np.concatenate([entries.shape[1:], entries.ravel()], dtype=np.int64)
 
 
 def table_row(table: Pointer, number: Value) -> Pointer:
