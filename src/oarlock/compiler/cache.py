@@ -8,6 +8,8 @@ import os
 import threading
 from pathlib import Path
 
+import numpy as np
+
 from oarlock import system
 
 _DIGEST_BYTES = 32
@@ -25,14 +27,14 @@ def entries() -> list[Path]:
     return [path for kind in KINDS for path in folder().glob(f"*{kind}")]
 
 
-def read(key: str, kind: str = KERNEL) -> bytes | None:
-    """What was written under `key`, if it is intact."""
+def read(key: str, kind: str = KERNEL) -> np.ndarray | None:
+    """The bytes that were written under `key`, if they are intact."""
     try:
-        with _path(key, kind).open("rb", buffering=0) as file:
-            checksum, payload = file.read(_DIGEST_BYTES), file.readall()
+        content = np.fromfile(_path(key, kind), np.uint8)
     except (OSError, RuntimeError):  # the latter when the user has no home
         return None
-    return payload if checksum == _checksum(key, payload) else None
+    payload = content[_DIGEST_BYTES:]
+    return payload if content[:_DIGEST_BYTES].tobytes() == _checksum(key, payload.data) else None
 
 
 def write(key: str, payload: bytes, kind: str = KERNEL) -> None:
@@ -63,7 +65,7 @@ def _path(key: str, kind: str) -> Path:
     return folder() / (hashlib.sha256(key.encode()).hexdigest()[:40] + kind)
 
 
-def _checksum(key: str, payload: bytes) -> bytes:
+def _checksum(key: str, payload: bytes | memoryview) -> bytes:
     digest = hashlib.sha256(key.encode())
     digest.update(payload)
     return digest.digest()

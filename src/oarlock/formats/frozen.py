@@ -57,15 +57,14 @@ class FrozenModel:
         if devices.opened or not start_cache.takes(files.weights):
             program = _parsed(source)
             return cls(source, list(files.read_weights(program).values()))._opened(program)
-        data = Source.read(files.weights)
-        entry = start_cache.Entry(source.data, data.data)
-        if (kept := entry.read(data.data)) is not None:
+        entry = start_cache.Entry(source.data, files.weights)
+        if (kept := entry.read()) is not None:
             model = cls(source, entry.weights, entry)
             model.signature = kept[0]._replace(name=source.name)
             model._graphs.update(kept[1])
             return model
         program = _parsed(source)
-        entry.use(data.data, list(read_weights(data, program, source.name).values()))
+        entry.parse_weights(lambda data: read_weights(Source(files.weights, data), program, source.name))
         return cls(source, entry.weights, entry)._opened(program)
 
     def _opened(self, program: StoredProgram) -> FrozenModel:

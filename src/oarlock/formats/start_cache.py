@@ -13,7 +13,8 @@ import io
 import os
 import pickle
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,17 @@ from oarlock.backends.cpu.codegen import jit
 from oarlock.compiler import cache
 from oarlock.core import dims
 from oarlock.core.primitive import PRIMITIVES, Primitive
+from oarlock.formats.atomic import current, open_current
 from oarlock.formats.tensor_records import Place, places_in
 from oarlock.ir.graph import Node, Value
 from oarlock.runtime.pausing import collector_paused
 
 MAX_WEIGHT_BYTES = 128 << 20  # hashing more takes longer than the work that an entry spares
+_ALIGNMENT = 16
 
 
 def takes(weights_path: str) -> bool:
-    return os.path.isfile(weights_path) and os.path.getsize(weights_path) <= MAX_WEIGHT_BYTES
+    return os.path.isfile(path := current(weights_path)) and os.path.getsize(path) <= MAX_WEIGHT_BYTES
 
 
 def _installation() -> list[Any] | None:
@@ -49,61 +52,56 @@ def _installation() -> list[Any] | None:
 
 
 class Entry:
-    """The cache's entry for a model's contents, on this processor and with this software."""
+    """The cache's entry for a model's contents, on this processor and with this software.
 
-    def __init__(self, program: bytes, weights: bytes) -> None:
-        contents, installation = [hashlib.sha256(data).hexdigest() for data in (program, weights)], _installation()
-        self._key = installation and repr(
-            (contents, installation, sys.version, np.__version__, isa.current(), jit.target())
-        )
-        self.weights: list[np.ndarray] = []
+    It is the length of its arrays' bytes, those bytes, and then the pickles. `weights` are views of their file's bytes.
+    """
+
+    def __init__(self, program: bytes, weights_path: str) -> None:
+        with open_current(weights_path) as file:
+            self._data, digest = np.fromfile(file, np.uint8), hashlib.sha256(hashlib.sha256(program).digest())
+        hashing = threading.Thread(target=digest.update, args=[self._data])  # while LLVM is imported
+        hashing.start()
+        installation, software = _installation(), (sys.version, np.__version__, isa.current(), jit.target())
+        hashing.join()
+        self._key = installation and repr((digest.hexdigest(), installation, software))
         self._places: list[Place] = []
+        self.weights: list[np.ndarray] = []
 
-    def use(self, data: bytes, weights: list[np.ndarray]) -> None:
-        """Gives it the weights that were read from `data`, for what it will be asked to write."""
-        self.weights, self._places = weights, places_in(data)
+    def parse_weights(self, check: Callable[[bytes], object]) -> None:
+        """For when nothing could be read. `check` raises unless the file's bytes are the model's weights."""
+        check(data := self._data.tobytes())
+        self._use(places_in(data))
 
-    def read(self, data: bytes) -> Any:
-        """What was written, or None. It fills `weights` from their file's `data`."""
+    def _use(self, places: list[Place]) -> None:
+        self._places, self.weights = places, [place.aligned(self._data) for place in places]
+
+    def read(self) -> Any:
+        """What was written, or None."""
         payload = cache.read(self._key, cache.MODEL) if self._key else None
         if payload is None:
             return None
-        unpickler = _Unpickler(io.BytesIO(payload))
+        end = _ALIGNMENT + int.from_bytes(payload[:_ALIGNMENT].tobytes(), "little")
+        unpickler = pickle.Unpickler(io.BytesIO(payload[end:].data), buffers=[self._data, payload[_ALIGNMENT:end]])
         with collector_paused():
-            self._places = unpickler.load()
-            self.weights = unpickler.weights = [place.read(data) for place in self._places]
-            content = unpickler.load()
+            _, places, content = unpickler.load()
             for value, producer in unpickler.load():
                 value.producer = producer
+        self._use(places)
         return content
 
     def write(self, content: Any) -> None:
         if not self._key:
             return
-        pickler = _Pickler(file := io.BytesIO(), self.weights)
+        pickler = _Pickler(pickles := io.BytesIO(), self._data)
         try:
             with collector_paused():
-                pickler.dump(self._places)
-                pickler.dump(content)
+                pickler.dump((pickler.buffers, self._places, content))
                 pickler.dump([(value, value.producer) for value in pickler.values if value.producer in pickler.nodes])
         except (pickle.PicklingError, RuntimeError, AttributeError, TypeError):  # it only costs the next start time
             return
-        cache.write(self._key, file.getvalue(), cache.MODEL)
-
-
-def _owner(array: np.ndarray) -> np.ndarray:
-    while isinstance(array.base, np.ndarray):
-        array = array.base
-    return array
-
-
-def _view(owner: np.ndarray, start: int, shape: Sequence[int], strides: Sequence[int], dtype: np.dtype) -> np.ndarray:
-    return np.ndarray(shape, dtype, owner.ravel("K").view(np.uint8), start, strides)
-
-
-def _weight(number: int) -> np.ndarray:
-    """Stands for `_Unpickler.weight`."""
-    raise pickle.UnpicklingError("an entry can be read only with its model's weights")
+        length = len(pickler.elements).to_bytes(_ALIGNMENT, "little")
+        cache.write(self._key, b"".join([length, pickler.elements, pickles.getbuffer()]), cache.MODEL)
 
 
 def _primitive(name: str, modules: Sequence[str]) -> Primitive:
@@ -121,10 +119,20 @@ def _call(function: str, arguments: Sequence[dims.Dim]) -> Any:
     return atom
 
 
+class _Bytes:
+    """Stands for an array of bytes that reading will supply. Unlike a `PickleBuffer`, it is pickled only once."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray, (pickle.PickleBuffer(bytearray()),)
+
+
 class _Pickler(pickle.Pickler):
-    def __init__(self, file: io.BytesIO, weights: Sequence[np.ndarray]) -> None:
-        super().__init__(file, protocol=5)
-        self.numbers = {id(_owner(weight)): number for number, weight in enumerate(weights)}
+    """Arrays become views of the weights' bytes or of `elements`, with their own strides, which templates hold too."""
+
+    def __init__(self, file: io.BytesIO, weights: np.ndarray) -> None:
+        super().__init__(file, protocol=5, buffer_callback=lambda _: False)
+        self.weights, self.elements, self.buffers = weights, bytearray(), (_Bytes(), _Bytes())
+        self.starts: dict[tuple[int, int], int] = {}  # in `elements`, of each range of addresses that was copied there
         self.values: list[Value] = []
         self.nodes: set[Node] = set()
 
@@ -136,8 +144,8 @@ class _Pickler(pickle.Pickler):
         if kind is Node:
             self.nodes.add(thing)
             return Node, (thing.primitive, thing.inputs, thing.attrs, thing.outputs, thing.binds)
-        if kind is np.ndarray and not thing.dtype.hasobject and thing.size:
-            return self._array(thing)
+        if kind is np.ndarray and not thing.dtype.hasobject:
+            return self._array(thing) if thing.size else (np.empty, (thing.shape, thing.dtype))
         if isinstance(thing, Primitive):
             modules = {getattr(rule, "__module__", None) or "" for rule in vars(thing).values()}
             return _primitive, (thing.name, sorted(name for name in modules if name.startswith("oarlock.")))
@@ -148,30 +156,12 @@ class _Pickler(pickle.Pickler):
         return (dims.Expr, (thing.terms,)) if kind is dims.Expr else NotImplemented
 
     def _array(self, array: np.ndarray) -> Any:
-        """Templates hold the strides of their constants, so a view is stored as one."""
-        owner = _owner(array)
-        if not (owner.flags.c_contiguous or owner.flags.f_contiguous):
-            return _strided(array)
-        if array is not owner:
-            return _view, (owner, array.ctypes.data - owner.ctypes.data, array.shape, array.strides, array.dtype)
-        if id(array) in self.numbers:
-            return _weight, (self.numbers[id(array)],)
-        return _strided(array)
-
-
-def _strided(array: np.ndarray) -> Any:
-    """The reduction of an array to a copy of the bytes from its lowest element to its highest."""
-    reaches = [(size - 1) * stride for size, stride in zip(array.shape, array.strides)]
-    start, length = -sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + array.itemsize
-    data = bytearray(ctypes.string_at(array.ctypes.data - start, length))
-    return np.ndarray, (array.shape, array.dtype, data, start, array.strides)
-
-
-class _Unpickler(pickle.Unpickler):
-    weights: Sequence[np.ndarray] = ()
-
-    def weight(self, number: int) -> np.ndarray:
-        return _owner(self.weights[number])
-
-    def find_class(self, module: str, name: str) -> Any:
-        return self.weight if (module, name) == (__name__, _weight.__name__) else super().find_class(module, name)
+        reaches = [(size - 1) * stride for size, stride in zip(array.shape, array.strides)]
+        below, length = -sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + array.itemsize
+        buffer, start = self.buffers[0], array.ctypes.data - self.weights.ctypes.data
+        if not 0 <= start < self.weights.size:
+            if (span := (array.ctypes.data - below, length)) not in self.starts:
+                self.starts[span] = len(self.elements)
+                self.elements += ctypes.string_at(*span) + bytes(-length % _ALIGNMENT)
+            buffer, start = self.buffers[1], self.starts[span] + below
+        return np.ndarray, (array.shape, array.dtype, buffer, start, array.strides)

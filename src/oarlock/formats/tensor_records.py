@@ -11,13 +11,13 @@ import functools
 import io
 import math
 import struct
-from collections.abc import Sequence
 from typing import IO, Any, NamedTuple
 
 import ml_dtypes
 import numpy as np
 
 MAX_RANK = 32  # what NumPy 1 can hold
+_ALIGNMENT = 16  # less than any header
 
 DTYPE_OF_CODE: dict[int, np.dtype] = {
     code: np.dtype(kind)
@@ -83,7 +83,10 @@ def _read_record(cursor: _Cursor) -> np.ndarray:
         cursor.take(cursor.unsigned(8))
     _expect_version(cursor)
     dtype, shape = _read_description(cursor.take(cursor.unsigned(4)).tobytes())
-    return _as_tensor(cursor.take(math.prod(shape) * dtype.itemsize), dtype, shape)
+    elements = cursor.take(math.prod(shape) * dtype.itemsize)
+    if dtype == np.bool_:  # kernels count on a bool being 0 or 1
+        return (elements != 0).reshape(shape)
+    return elements.view(dtype).reshape(shape)
 
 
 class Place(NamedTuple):
@@ -93,9 +96,13 @@ class Place(NamedTuple):
     dtype: np.dtype
     shape: tuple[int, ...]
 
-    def read(self, data: bytes) -> np.ndarray:
-        elements = np.frombuffer(data, np.uint8, math.prod(self.shape) * self.dtype.itemsize, self.start)
-        return _as_tensor(elements.copy(), self.dtype, self.shape)
+    def aligned(self, data: np.ndarray) -> np.ndarray:
+        """Moves the elements down over their header to an aligned address, and gives the tensor there. Call it once."""
+        count, start = math.prod(self.shape) * self.dtype.itemsize, self.start - self.start % _ALIGNMENT
+        data[start : start + count] = data[self.start : self.start + count]
+        if self.dtype == np.bool_:
+            np.minimum(data[start : start + count], 1, out=data[start : start + count])
+        return np.ndarray(self.shape, self.dtype, data, start)
 
 
 def places_in(data: bytes) -> list[Place]:
@@ -105,12 +112,6 @@ def places_in(data: bytes) -> list[Place]:
         array = _read_record(cursor)
         places.append(Place(cursor.position - array.nbytes, array.dtype, array.shape))
     return places
-
-
-def _as_tensor(elements: np.ndarray, dtype: np.dtype, shape: Sequence[int]) -> np.ndarray:
-    if dtype == np.bool_:  # kernels count on a bool being 0 or 1
-        return (elements != 0).reshape(shape)
-    return elements.view(dtype).reshape(shape)
 
 
 def _expect_version(cursor: _Cursor) -> None:

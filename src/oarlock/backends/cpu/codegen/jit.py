@@ -116,7 +116,7 @@ _stored: dict[str | None, Loaded] = {}
 def _from_cache(key: str | None) -> Loaded | None:
     payload = cache.read(key) if key else None
     statistics.loaded_from_disk += payload is not None
-    return None if payload is None else _linked(payload)
+    return None if payload is None else _linked(payload.tobytes())
 
 
 def _linked(payload: bytes) -> Loaded:
