@@ -12,13 +12,21 @@ from unittest import mock
 
 import numpy as np
 import psutil
-from run import median_seconds, network_step
+from run import network_steps, seconds_a_step, shapes_of
 from workloads import TRAINING, network
 
 import paddle
 from oarlock.backends.cpu import plan, pool
 from oarlock.core import memory
 from paddle import static
+
+
+def training_step(mode: str, name: str) -> Callable[[], Any]:
+    name, _, sizes = name.partition("@")
+    shape = shapes_of(sizes)[0] if sizes else TRAINING[name]
+    return network_steps(paddle, mode, name, True, len(shape))(
+        np.random.default_rng(0).standard_normal(shape, "float32")
+    )
 
 
 def median_of(step: Callable[[], Any], count: int = 40) -> float:
@@ -44,7 +52,7 @@ def _share_in_kernels() -> None:
         return result
 
     with mock.patch.object(pool, "driver", lambda: timed):
-        step = network_step(paddle, os.environ["MODE"], "resnet", True)
+        step = training_step(os.environ["MODE"], "resnet")
         median_of(step, 1)
     inside.clear()
     start, cpu = time.perf_counter(), time.process_time()
@@ -58,7 +66,7 @@ def profile() -> None:
 
 
 def _first_steps() -> None:
-    step, times = network_step(paddle, "lazy", "resnet", True), []
+    step, times = training_step("lazy", "resnet"), []
     for _ in range(2):
         start = time.perf_counter()
         step()
@@ -73,7 +81,7 @@ def start() -> None:
 
 
 def level() -> None:
-    step, sizes = network_step(paddle, "lazy", "resnet", True), []
+    step, sizes = training_step("lazy", "resnet"), []
     for count in range(1, 1001):
         step()
         sizes += [psutil.Process().memory_info().rss >> 20] * (count in (10, 100, 1000))
@@ -81,7 +89,7 @@ def level() -> None:
 
 
 def _peak_and_time() -> None:
-    step, peaks = network_step(paddle, "whole", os.environ["NETWORK"], True), []
+    step, peaks = training_step("whole", os.environ["NETWORK"]), []
     seconds = median_of(step, 20)
     with plan.observed(lambda *_: peaks.append(memory.usage()[0])):
         step()
@@ -109,7 +117,7 @@ def batch() -> None:
 
 
 def executor() -> None:
-    compiled, shape = median_seconds("train:resnet", "oarlock", "whole", 2), TRAINING["resnet"]
+    compiled, shape = seconds_a_step("train:resnet", "oarlock", "whole", 2), TRAINING["resnet"]
     paddle.enable_static()
     logits = network("resnet", paddle)(static.data("x", shape))
     loss = paddle.nn.functional.cross_entropy(logits, static.data("y", shape[:1], "int64"))

@@ -1,12 +1,16 @@
 """Times Oarlock beside the peers that the given Pythons have, each measurement in a process of its own.
 
 A workload is train:NAME or eval:NAME for a network of workloads.py, with @8,3,64,64 for another input shape;
-infer:PATH@1,3,224,224 for an exported model (ONNX Runtime and OpenVINO read PATH.onnx); small_ops; or import.
-All of it is float32, with no TF32 on a GPU.
+infer:PATH@1,3,224,224 for an exported model (ONNX Runtime and OpenVINO read PATH.onnx); start:PATH@1,3,224,224 for
+the time from starting Python to that model's first result; small_ops; or import.
+
+A size may be a range, FIRST:LAST or FIRST:LAST:STEP. Each step then has a shape that the process has not seen, and the
+figure is their mean. Otherwise it is the median of one repeated step. All of it is float32, with no TF32 on a GPU.
 """
 
 import argparse
 import collections
+import itertools
 import math
 import statistics
 import subprocess
@@ -17,25 +21,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from workloads import FOR_GPUS, TRAINING, network
+from workloads import CHANGING, FOR_GPUS, TRAINING, network
 
 MODES = {"oarlock": ("eager", "lazy", "whole"), "paddle": ("eager", "whole"), "torch": ("eager", "whole")}
 RUNTIMES = {"oarlock": ("plain",), "paddle": ("plain", "onednn"), "onnxruntime": ("plain",), "openvino": ("plain",)}
 Step = Callable[[], Any]
+Prepare = Callable[[np.ndarray], Step]  # makes a step's inputs from an array, outside the timing
+WARM_UP, MOST_SHAPES = 8, 100
+IMPORT = "from {} import matmul"
 
 
-def shape_of(text: str) -> list[int]:
-    return [int(size) for size in text.split(",")]
+def shapes_of(text: str) -> list[tuple[int, ...]]:
+    """All the shapes that the sizes and ranges make, in a random order."""
+    axes = [[int(part) for part in size.split(":")] for size in text.split(",")]
+    shapes = list(itertools.product(*[range(first, (rest or [first])[0] + 1, *rest[1:]) for first, *rest in axes]))
+    return [shapes[at] for at in np.random.default_rng(0).permutation(len(shapes))]
 
 
-def network_step(library: Any, mode: str, name: str, trains: bool) -> Step:
-    name, _, given = name.partition("@")
-    random, shape = np.random.default_rng(0), shape_of(given) if given else (TRAINING | FOR_GPUS)[name]
-    x, y = library.tensor(random.standard_normal(shape, "float32")), library.tensor(random.integers(0, 10, shape[0]))
+def network_steps(library: Any, mode: str, name: str, trains: bool, rank: int) -> Prepare:
     net = network(name, library)
     if library.__name__ == "torch":
-        if len(shape) == 4:
-            net, x = (each.to(memory_format=library.channels_last) for each in (net, x))
+        net = net.to(memory_format=library.channels_last) if rank == 4 else net
         optimizer = library.optim.Adam(net.parameters(), 1e-5, fused=True)
         clear, net = optimizer.zero_grad, net if mode == "eager" else library.compile(net)
     else:
@@ -45,33 +51,44 @@ def network_step(library: Any, mode: str, name: str, trains: bool) -> Step:
             net if mode == "eager" else library.jit.to_static(net, full_graph=mode == "whole"),
         )
 
-    def train() -> None:
-        library.nn.functional.cross_entropy(net(x), y).backward()
-        optimizer.step()
-        clear()
+    def prepare(array: np.ndarray) -> Step:
+        x, y = library.tensor(array), library.tensor(np.arange(len(array)) % 10)
+        if library.__name__ == "torch" and rank == 4:
+            x = x.to(memory_format=library.channels_last)
+
+        def train() -> None:
+            library.nn.functional.cross_entropy(net(x), y).backward()
+            optimizer.step()
+            clear()
+
+        return train if trains else library.no_grad()(lambda: net(x))
 
     net.train() if trains else net.eval()
-    return train if trains else library.no_grad()(lambda: net(x))
+    return prepare
 
 
-def inference_step(library: Any, mode: str, model: str, threads: int) -> Step:
-    stem, _, shape = model.rpartition("@")
-    x = np.random.default_rng(0).standard_normal(shape_of(shape), "float32")
+def inference_steps(library: Any, mode: str, stem: str, threads: int) -> Prepare:
     if library.__name__ == "onnxruntime":
         options = library.SessionOptions()
         options.intra_op_num_threads = threads
         session = library.InferenceSession(f"{stem}.onnx", options)
-        return lambda: session.run(None, {session.get_inputs()[0].name: x})
+        return lambda x: lambda: session.run(None, {session.get_inputs()[0].name: x})
     if library.__name__ == "openvino":
         settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": threads}
         compiled = library.Core().compile_model(f"{stem}.onnx", "CPU", settings)
-        return lambda: compiled(x)
+        return lambda x: lambda: compiled(x)
     program = f"{stem}.json" if Path(f"{stem}.json").exists() else f"{stem}.pdmodel"
     config = library.inference.Config(program, f"{stem}.pdiparams")
     config.set_cpu_math_library_num_threads(threads)
     config.enable_mkldnn() if mode == "onednn" else config.disable_mkldnn()
     predictor = library.inference.create_predictor(config)
-    return lambda: predictor.run([library.to_tensor(x)])[0].numpy()
+
+    def run(x: np.ndarray) -> np.ndarray:
+        predictor.get_input_handle(predictor.get_input_names()[0]).copy_from_cpu(x)
+        predictor.run()
+        return predictor.get_output_handle(predictor.get_output_names()[0]).copy_to_cpu()
+
+    return lambda x: lambda: run(x)
 
 
 def small_operators(library: Any) -> None:
@@ -91,29 +108,44 @@ def use_gpu(library: Any) -> Step:
     return library.device.synchronize
 
 
-def median_seconds(workload: str, engine: str, mode: str, threads: int, on_gpu: bool = False) -> float:
-    """Of at least two seconds' worth of steps, after three."""
+def seconds_a_step(workload: str, engine: str, mode: str, threads: int, on_gpu: bool = False) -> float:
+    kind, _, rest = workload.partition(":")
+    name, _, sizes = rest.partition("@")
     library = __import__("paddle" if engine == "oarlock" else engine)
     wait = use_gpu(library) if on_gpu else lambda: None
-    if library.__name__ == "paddle":
+    if library.__name__ == "paddle" and kind not in ("infer", "first"):
         library.base.core.set_num_threads(threads)
     elif engine == "torch":
         library.set_num_threads(threads)
-    kind, _, name = workload.partition(":")
-    step = {
-        "train": lambda: network_step(library, mode, name, True),
-        "eval": lambda: network_step(library, mode, name, False),
-        "infer": lambda: inference_step(library, mode, name, threads),
-        "small_ops": lambda: lambda: small_operators(library),
-        "import": lambda: lambda: subprocess.run([sys.executable, "-c", f"import {library.__name__}"], check=True),
+    shapes = shapes_of(sizes) if sizes else [(TRAINING | FOR_GPUS)[name] if name else ()]
+    again = [sys.executable, __file__, "--threads", str(threads), "--measure", engine, mode, f"first:{rest}"]
+    prepare = {
+        "train": lambda: network_steps(library, mode, name, True, len(shapes[0])),
+        "eval": lambda: network_steps(library, mode, name, False, len(shapes[0])),
+        "infer": lambda: inference_steps(library, mode, name, threads),
+        "first": lambda: inference_steps(library, mode, name, threads),
+        "start": lambda: lambda _: lambda: subprocess.check_output(again),
+        "small_ops": lambda: lambda _: lambda: small_operators(library),
+        "import": lambda: (
+            lambda _: lambda: subprocess.check_call([sys.executable, "-c", IMPORT.format(library.__name__)])
+        ),
     }[kind]()
-    times: list[float] = []
-    while len(times) < 6 or sum(times[3:]) < 2:
+
+    def timed(step: Step) -> float:
         start = time.perf_counter()
         step()
         wait()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[3:])
+        return time.perf_counter() - start
+
+    random = np.random.default_rng(0)
+    steps = (prepare(random.standard_normal(shape, "float32")) for shape in shapes[: WARM_UP + MOST_SHAPES])
+    if len(shapes) > 1:
+        times = list(map(timed, steps))
+        return statistics.mean(times[min(WARM_UP, len(times) // 2) :])
+    times = [timed(step := next(steps))]
+    while kind != "first" and (len(times) < 6 or sum(times[3:]) < 2):
+        times.append(timed(step))
+    return statistics.median(times[3:] or times)
 
 
 def engines_of(python: str) -> list[str]:
@@ -124,7 +156,7 @@ def engines_of(python: str) -> list[str]:
 
 def compare(workload: str, pythons: dict[str, str], settings: list[str], rounds: int) -> None:
     kind, found = workload.partition(":")[0], collections.defaultdict(list)
-    for engine, modes in [*(RUNTIMES if kind == "infer" else MODES).items()] * rounds:
+    for engine, modes in [*(RUNTIMES if kind in ("infer", "start") else MODES).items()] * rounds:
         for mode in modes[: 1 if kind in ("small_ops", "import") else None] if engine in pythons else ():
             command = [pythons[engine], __file__, *settings, "--measure", engine, mode, workload]
             done = subprocess.run(command, capture_output=True, text=True)
@@ -142,7 +174,7 @@ def compare(workload: str, pythons: dict[str, str], settings: list[str], rounds:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
-        "workloads", nargs="*", default=[*(f"train:{name}" for name in TRAINING), "small_ops", "import"]
+        "workloads", nargs="*", default=[*CHANGING, *(f"train:{name}" for name in TRAINING), "small_ops", "import"]
     )
     parser.add_argument("--peer", action="append", default=[], metavar="PYTHON", help="a Python that has peers")
     parser.add_argument("--threads", type=int, default=2)
@@ -151,7 +183,7 @@ if __name__ == "__main__":
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
-        print(median_seconds(options.workloads[0], *options.measure, options.threads, options.gpu))
+        print(seconds_a_step(options.workloads[0], *options.measure, options.threads, options.gpu))
     else:
         found = {engine: python for python in (*options.peer, sys.executable) for engine in engines_of(python)}
         for each in options.workloads:

@@ -11,6 +11,7 @@ TRAINING = {
     "vit": (6, 3, 160, 160),
     "lstm": (24, 50, 128),
 }
+CHANGING = ["eval:text@1,8:110,256", "train:text@8,10:85,256", "eval:mobile@1,3,96:320:16,96:320:16"]
 FOR_GPUS = {"resnet50": (64, 3, 224, 224), "bert": (32, 256, 768)}
 
 
@@ -62,6 +63,8 @@ def network(name: str, library: Any) -> Any:
         return nn.Sequential(*stages, *head(2048))
     if name == "bert":
         return nn.Sequential(Around(lambda x, y: y.mean(1), *encoders(768, 12, 12)), nn.Linear(768, 10))
+    if name == "text":
+        return nn.Sequential(Around(lambda x, y: y.mean(1), *encoders(256, 8)), nn.Linear(256, 10))
     if name == "cnn":
         body = [unit(1, 32, 3), layer("MaxPool2D", 2), unit(32, 64, 3), layer("MaxPool2D", 2), nn.Flatten()]
         return nn.Sequential(*body, nn.Linear(3136, 128), nn.ReLU(), nn.Linear(128, 10))

@@ -3,15 +3,19 @@
 import importlib as _importlib
 import importlib.util as _importlib_util
 import os as _os
+import sys as _sys
+import types as _types
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 import oarlock.core.flags as _flags  # reads the FLAGS_* variables
 import oarlock.installation as _installation
 from paddle import _paths
 
-_paths.install()
+if _TYPE_CHECKING:
+    from paddle.tensor import *
 
-from paddle.tensor import *  # noqa: E402
+_paths.install()
 
 __version__ = "3.3.1"
 
@@ -43,7 +47,37 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 
+def _needs_tensors(name: str) -> bool:
+    """A program that only runs a predictor starts sooner without the tensor functions. Any other use loads them."""
+    return name.endswith("C_ops") or not (name in ("inference", "base") or name.startswith("_"))
+
+
+class _BeforeTensors(_types.ModuleType):
+    """This package until `paddle.tensor` is loaded. Python sets an attribute for each module that it has imported."""
+
+    def __setattr__(self, name: str, value: _Any) -> None:
+        if name == "tensor":
+            vars(self).update({each: getattr(value, each) for each in value.__all__})
+            super().__setattr__("__class__", _types.ModuleType)
+        elif _needs_tensors(name):
+            _importlib.import_module("paddle.tensor")
+        vars(self)[name] = value
+
+
+_sys.modules[__name__].__class__ = _BeforeTensors
+
+
+def __dir__() -> list[str]:
+    return sorted({*_importlib.import_module("paddle.tensor").__all__, *globals(), *_HOME_OF})
+
+
 def __getattr__(name: str) -> _Any:
+    if name == "__all__":
+        return [*_importlib.import_module("paddle.tensor").__all__, "tensor"]
+    if _needs_tensors(name):
+        tensor = vars(_importlib.import_module("paddle.tensor"))
+        if name in tensor.get("__all__", ()):
+            return tensor[name]
     if name in _HOME_OF:
         globals()[name] = getattr(_importlib.import_module(f"paddle.{_HOME_OF[name]}"), name)
         return globals()[name]

@@ -149,12 +149,20 @@ def test_bench_reports_latency_and_steps(capsys, model):
     assert "conv" in found["slowest_steps"][0]["step"]
 
 
+def test_bench_takes_ranges_of_sizes(capsys, model):
+    found = report(capsys, "bench", model, "--shape", "1,3,32:64:16,40:90", "--runs", 3)
+    assert found["latency_ms"]["p50"] > 0 and found["repeated_ms"]["p50"] > 0
+    for shape in ("1,3,48,90:40", "1,3,48,40:90:0", "1,3,48,40:"):
+        assert main(["bench", str(model), "--shape", shape]) == 2
+        assert "is not like" in capsys.readouterr().err
+
+
 def test_a_warm_cache_leaves_nothing_to_compile(capsys, model, tmp_path, monkeypatch):
     monkeypatch.setenv("OARLOCK_CACHE_DIR", str(tmp_path))
     command = [sys.executable, "-m", "oarlock_cli", "--json", "cache", "warm", model, "--shape", "1,3,48,48"]
     first, second = (json.loads(subprocess.check_output(command)) for _ in range(2))
     assert first["compiled"] == first["kernels"] > second["compiled"] == 0
-    assert report(capsys, "cache", "clear")["removed"] == first["kernels"]
+    assert report(capsys, "cache", "clear")["removed"] == first["kernels"] + first["models"]
     assert report(capsys, "cache")["kernels"] == 0
 
 

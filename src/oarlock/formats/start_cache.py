@@ -24,7 +24,7 @@ from oarlock.backends import cpu
 from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.codegen import jit
 from oarlock.compiler import cache
-from oarlock.core import dims
+from oarlock.core import dims, dtypes
 from oarlock.core.primitive import PRIMITIVES, Primitive
 from oarlock.formats.atomic import current, open_current
 from oarlock.formats.tensor_records import Place, places_in
@@ -54,19 +54,29 @@ def _installation() -> list[Any] | None:
 class Entry:
     """The cache's entry for a model's contents, on this processor and with this software.
 
-    It is the length of its arrays' bytes, those bytes, and then the pickles. `weights` are views of their file's bytes.
+    It is a digest of the processor, the length of its arrays' bytes, those bytes, and then the pickles. `weights` are
+    views of their file's bytes.
     """
 
     def __init__(self, program: bytes, weights_path: str) -> None:
-        with open_current(weights_path) as file:
-            self._data, digest = np.fromfile(file, np.uint8), hashlib.sha256(hashlib.sha256(program).digest())
-        hashing = threading.Thread(target=digest.update, args=[self._data])  # while LLVM is imported
-        hashing.start()
-        installation, software = _installation(), (sys.version, np.__version__, isa.current(), jit.target())
-        hashing.join()
-        self._key = installation and repr((digest.hexdigest(), installation, software))
+        installation = _installation()
+        self._payload: np.ndarray | None = None
         self._places: list[Place] = []
         self.weights: list[np.ndarray] = []
+        with open_current(weights_path) as file:
+            self._data = np.fromfile(file, np.uint8)
+
+        def look_up() -> None:
+            digest = hashlib.sha256(hashlib.sha256(program).digest())
+            digest.update(self._data.data)
+            self._key = repr((digest.hexdigest(), installation, sys.version, np.__version__, isa.caches()))
+            self._payload = cache.read(self._key, cache.MODEL)
+
+        # Hashing needs no interpreter lock, so it goes on while LLVM is imported to name the processor.
+        self._key, thread = "", threading.Thread(target=look_up if installation else None)
+        thread.start()
+        self._target = hashlib.sha256(repr((isa.current(), jit.target())).encode()).digest()
+        thread.join()
 
     def parse_weights(self, check: Callable[[bytes], object]) -> None:
         """For when nothing could be read. `check` raises unless the file's bytes are the model's weights."""
@@ -78,9 +88,10 @@ class Entry:
 
     def read(self) -> Any:
         """What was written, or None."""
-        payload = cache.read(self._key, cache.MODEL) if self._key else None
-        if payload is None:
+        payload, self._payload = self._payload, None
+        if payload is None or payload[: len(self._target)].tobytes() != self._target:
             return None
+        payload = payload[len(self._target) :]
         end = _ALIGNMENT + int.from_bytes(payload[:_ALIGNMENT].tobytes(), "little")
         unpickler = pickle.Unpickler(io.BytesIO(payload[end:].data), buffers=[self._data, payload[_ALIGNMENT:end]])
         with collector_paused():
@@ -101,7 +112,7 @@ class Entry:
         except (pickle.PicklingError, RuntimeError, AttributeError, TypeError):  # it only costs the next start time
             return
         length = len(pickler.elements).to_bytes(_ALIGNMENT, "little")
-        cache.write(self._key, b"".join([length, pickler.elements, pickles.getbuffer()]), cache.MODEL)
+        cache.write(self._key, b"".join([self._target, length, pickler.elements, pickles.getbuffer()]), cache.MODEL)
 
 
 def _primitive(name: str, modules: Sequence[str]) -> Primitive:
@@ -149,6 +160,8 @@ class _Pickler(pickle.Pickler):
         if isinstance(thing, Primitive):
             modules = {getattr(rule, "__module__", None) or "" for rule in vars(thing).values()}
             return _primitive, (thing.name, sorted(name for name in modules if name.startswith("oarlock.")))
+        if kind is dtypes.DType:  # by itself it is pickled as a name in `paddle`
+            return dtypes.named, (thing.label,)
         if kind is dims.Symbol:  # its serial number means something else in another process
             return _symbol, ()
         if kind is dims.Call:

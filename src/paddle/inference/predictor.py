@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -151,6 +152,7 @@ class Predictor:
     def run(self, inputs: Sequence[EngineTensor] | None = None) -> Any:
         """Run on what the input handles hold. Given a tensor for each input, run on those and return the outputs."""
         if inputs is not None:
+            importlib.import_module("paddle.tensor")  # for the methods of the results
             if len(inputs) != len(self._inputs) or isinstance(inputs, EngineTensor | np.ndarray):
                 raise ValueError(f"run needs a list with one tensor for each of the inputs {list(self._inputs)}")
             for handle, tensor in zip(self._inputs.values(), inputs):
