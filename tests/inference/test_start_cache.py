@@ -1,6 +1,7 @@
 """A model that was opened before starts from the cache, and nothing that is wrong with the cache changes a result."""
 
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -94,9 +95,11 @@ def test_later_starts_add_what_the_entry_lacks(folder):
 
 
 def test_other_weights_have_their_own_entry(folder):
+    nets = exported(folder / "0", 0), exported(folder / "1", 1)
     for seed in (0, 1, 0):
-        net = exported(folder, seed)
-        check(predictor := opened(folder), net, 1, 3, 32, 40)
+        shutil.copy(folder / "0" / "net.json", folder)
+        shutil.copy(folder / str(seed) / "net.pdiparams", folder)
+        check(predictor := opened(folder), nets[seed], 1, 3, 32, 40)
     assert len(list(folder.glob("*.model"))) == 2 and not is_parsed(predictor)
 
 
