@@ -1,13 +1,13 @@
-"""Every call that depends on the operating system."""
+"""Every call that depends on the operating system. `import paddle` loads it, so it does without the slow pathlib."""
 
 import contextlib
 import ctypes
+import glob
 import io
 import mmap
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 def usable_cores() -> int:
     """How many cores this process may keep busy: its affinity, limited by any cgroup quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    root = Path("/sys/fs/cgroup")
-    own = Path(_system_text(Path("/proc/self/cgroup")).rpartition("::/")[2])
-    limits = [_system_text(root / group / "cpu.max").split() for group in (own, *own.parents)]
-    limits.append([_system_text(root / "cpu" / f"cpu.cfs_{name}_us") for name in ("quota", "period")])
+    own = _system_text("/proc/self/cgroup").rpartition("::/")[2].split("/")
+    groups = ["/".join(own[:depth]) for depth in range(len(own) + 1)]
+    limits = [_system_text(f"/sys/fs/cgroup/{group}/cpu.max").split() for group in groups]
+    limits.append([_system_text(f"/sys/fs/cgroup/cpu/cpu.cfs_{name}_us") for name in ("quota", "period")])
     quotas = [-(-int(limit[0]) // int(limit[1])) for limit in limits if limit and limit[0].isdecimal()]
     return max(1, min([cores, *quotas]))
 
@@ -28,37 +28,38 @@ def usable_cores() -> int:
 def data_cache_sizes() -> dict[int, int]:
     """Bytes of the first core's data caches by level, where the system publishes them."""
     sizes = {}
-    for cache in Path("/sys/devices/system/cpu/cpu0/cache").glob("index*"):
-        kilobytes = _system_text(cache / "size").removesuffix("K")
-        if _system_text(cache / "type") != "Instruction" and kilobytes.isdecimal() and int(kilobytes):
-            sizes[int(_system_text(cache / "level"))] = int(kilobytes) << 10
+    for cache in glob.glob("/sys/devices/system/cpu/cpu0/cache/index*"):
+        kilobytes = _system_text(f"{cache}/size").removesuffix("K")
+        if _system_text(f"{cache}/type") != "Instruction" and kilobytes.isdecimal() and int(kilobytes):
+            sizes[int(_system_text(f"{cache}/level"))] = int(kilobytes) << 10
     return sizes
 
 
 def has_arm_bfloat16() -> bool:
     """Whether an Arm processor has the bfloat16 instructions, which LLVM does not report."""
     if sys.platform != "darwin":
-        return "bf16" in _system_text(Path("/proc/cpuinfo")).split()
+        return "bf16" in _system_text("/proc/cpuinfo").split()
     answer, size = ctypes.c_int(0), ctypes.c_size_t(ctypes.sizeof(ctypes.c_int))
     name, nothing = b"hw.optional.arm.FEAT_BF16", ctypes.c_size_t(0)
     ctypes.CDLL(None).sysctlbyname(name, ctypes.byref(answer), ctypes.byref(size), None, nothing)
     return bool(answer.value)
 
 
-def _system_text(path: Path) -> str:
+def _system_text(path: str) -> str:
     try:
-        return path.read_text(errors="replace").strip()
+        with open(path, errors="replace") as file:
+            return file.read().strip()
     except OSError:
         return ""
 
 
-def user_cache_folder() -> Path:
-    """Where programs keep this user's caches."""
+def user_cache_folder() -> str:
+    """Where programs keep this user's caches. The path may start with `~`."""
     if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local")
+        return os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
     if sys.platform == "darwin":
-        return Path.home() / "Library" / "Caches"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return "~/Library/Caches"
+    return os.environ.get("XDG_CACHE_HOME") or "~/.cache"
 
 
 def around_fork(

@@ -37,3 +37,9 @@ def test_plain_work_needs_no_posix_call(tmp_path, monkeypatch):
     monkeypatch.setenv("OARLOCK_CACHE_DIR", str(tmp_path))
     finished = subprocess.run([sys.executable, "-c", SCRIPT], cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert finished.returncode == 0, finished.stderr
+
+
+def test_importing_paddle_loads_no_slow_library():
+    slow = {"llvmlite", "google.protobuf", "PIL", "oarlock.backends.cpu"}
+    program = f"import paddle, sys; print(sorted(sys.modules.keys() & {slow}))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

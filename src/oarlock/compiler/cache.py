@@ -20,7 +20,8 @@ KERNEL, MODEL = KINDS = ".kernel", ".model"  # the suffixes of the entries
 
 def folder() -> Path:
     """`OARLOCK_CACHE_DIR`, or a folder in the user's cache."""
-    return Path(os.environ.get("OARLOCK_CACHE_DIR") or system.user_cache_folder() / "oarlock") / "kernels"
+    chosen = os.environ.get("OARLOCK_CACHE_DIR")
+    return Path(chosen or Path(system.user_cache_folder(), "oarlock").expanduser(), "kernels")
 
 
 def entries() -> list[Path]:

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from oarlock import system
 from oarlock.core import settings
 
 ALIGNMENT = 64
@@ -185,8 +186,6 @@ def release_unused() -> None:
 def aligned_bytes(nbytes: int) -> np.ndarray:
     """Uninitialised bytes outside the pool, starting on a cache line."""
     if guard_side:
-        from oarlock import system  # loads pathlib, which would slow `import paddle`
-
         raw = np.frombuffer(system.guarded_bytes(nbytes, at_end=guard_side == "end"), np.uint8)
         raw[:] = 0xFF  # NaN, so that reading what was never written shows
         return raw
