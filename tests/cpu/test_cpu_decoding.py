@@ -112,6 +112,22 @@ def test_repeated_heads_are_recognised(repeat, is_grouped):
         assert ("grouped_attention" in names, "broadcast_to" in names) == (is_grouped, not is_grouped)
 
 
+@pytest.mark.parametrize(
+    ("scaled", "is_joined"),
+    [
+        (lambda x, s: s[0] * x, True),
+        (lambda x, s: x / s[0], True),
+        (lambda x, s: s[0] / x, False),
+        (ops.multiply, False),
+    ],
+)
+def test_a_scale_need_be_no_constant(scaled, is_joined):
+    rng = np.random.default_rng(6)
+    arrays = abs(floats(rng, 2, 5, 5)), floats(rng, 5)
+    names, _ = check_join(lambda x, s: F.softmax(scaled(x @ x, s) + s) @ x, *arrays)
+    assert ("attention" in names) == is_joined
+
+
 def normed(x):
     return x * paddle.rsqrt(x.pow(2).mean(-1, keepdim=True) + 0.1)
 

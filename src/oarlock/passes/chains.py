@@ -45,6 +45,11 @@ def either_way(node: Node | None) -> list[Sequence[Value]]:
     return [node.inputs, node.inputs[::-1]] if node else []
 
 
+def factors(node: Node | None) -> list[Sequence[Value]]:
+    """`either_way` for a multiplication, and the one order of a division."""
+    return [node.inputs] if node and node.primitive is ops.divide else either_way(node)
+
+
 def replaced_by(node: Node, function: Callable[..., Tensor | Sequence[Tensor]], inputs: Sequence[Value]) -> Joined:
     """`function` of `inputs` makes the outputs of `node`."""
     body = trace(function, [x.spec for x in inputs])

@@ -5,20 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 from oarlock import ops
 from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive
 from oarlock.core.spec import replaced
 from oarlock.core.symbolic.integers import same, varies
 from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Node, Value
 from oarlock.ops import prims
 from oarlock.ops.group_norms import rms_norm
-from oarlock.passes.chains import Chains, Joined, either_way, number_in, replaced_by
+from oarlock.passes.chains import Chains, Joined, either_way, factors, number_in, replaced_by
 
 _View = tuple[Value, Callable[[Tensor], Tensor]]  # a value, and the view of it that is wanted
+
+
+class _Scores(NamedTuple):
+    product: Node
+    scale: float
+    scaling: Primitive | None  # multiplies or divides by a number that is no constant, as none is in a lazy trace
+    operands: list[Value]  # that number, if there is one, and then the mask, if there is one
 
 
 def _unscaled(chains: Chains, value: Value) -> tuple[Value, float]:
@@ -26,7 +35,7 @@ def _unscaled(chains: Chains, value: Value) -> tuple[Value, float]:
     node = chains.maker(value, ops.multiply, ops.divide)
     if node is not None:
         is_product = node.primitive is ops.multiply
-        for x, other in either_way(node)[: 1 + is_product]:
+        for x, other in factors(node):
             number = number_in(other) or 0
             if same(x.spec, value.spec) and 1e-9 < abs(number) < 1e9:
                 return x, number if is_product else 1 / number
@@ -39,13 +48,14 @@ def _uncast(chains: Chains, value: Value) -> Value:
     return node.inputs[0] if node and dtypes.widened(node.inputs[0].spec.dtype) is dtypes.float32 else value
 
 
-def _product_and_masks(chains: Chains, scores: Value) -> tuple[Node, float, list[Value]] | None:
-    """The product that `scores` are, its factor, and the mask that is added, if there is one."""
+def _product_and_masks(chains: Chains, scores: Value) -> _Scores | None:
     for unmasked, *masks in either_way(chains.maker(scores, ops.add)) or [[scores]]:
         unscaled, scale = _unscaled(chains, unmasked)
-        product = chains.maker(unscaled, ops.matmul)
-        if product is not None and unscaled.spec == scores.spec:
-            return product, scale, masks
+        scaling = chains.maker(unscaled, ops.multiply, ops.divide)
+        for plain, *numbers in factors(scaling) or [[unscaled]]:
+            product = chains.maker(plain, ops.matmul)
+            if product and plain.spec == scores.spec and all(same(x.spec.size, 1) for x in numbers):
+                return _Scores(product, scale, scaling and scaling.primitive, [*numbers, *masks])
     return None
 
 
@@ -84,7 +94,7 @@ def attention(chains: Chains, node: Node) -> Joined | None:
     found = _product_and_masks(chains, scores)
     if found is None or scores.spec.dtype is not node.inputs[0].spec.dtype:
         return None
-    product, scale, masks = found
+    product, scale, scaling, operands = found
     query, factor = _unscaled(chains, product.inputs[0])
     key, value, lead = product.inputs[1], node.inputs[1], scores.spec.dims[:-2]
     if len(lead) > 2 or any(x.spec.dims[:-2] != lead for x in (query, key, value)):
@@ -93,6 +103,8 @@ def attention(chains: Chains, node: Node) -> Joined | None:
         (key, of_key), (value, of_value) = grouped
 
     def attend(query: Tensor, key: Tensor, value: Tensor, *masks: Tensor) -> Tensor:
+        if scaling:
+            query, masks = scaling(query, masks[0]), masks[1:]
         if grouped:
             inputs = query, ops.swap_last(of_key(key)), of_value(value), *masks
             return ops.grouped_attention(*inputs, scale=scale * factor, causal=False)[0]  # type: ignore[no-any-return]
@@ -100,7 +112,7 @@ def attention(chains: Chains, node: Node) -> Joined | None:
         out = ops.attention(query, ops.swap_last(key), value, *rest, scale=scale * factor)[0]
         return ops.reshape(out, node.outputs[0].spec.dims)
 
-    return replaced_by(node, attend, [query, key, value, *masks])
+    return replaced_by(node, attend, [query, key, value, *operands])
 
 
 def repeated_heads(chains: Chains, node: Node) -> Joined | None:
@@ -143,7 +155,7 @@ def _normed(x: Tensor, epsilon: float) -> Tensor:
 def root_mean_square(chains: Chains, node: Node) -> Joined | None:
     """`x * rsqrt(mean(x ** 2) + epsilon)`, or a division by the root. The gain that follows becomes an epilogue."""
     is_product, spec = node.primitive is ops.multiply, node.outputs[0].spec
-    for x, spread in either_way(node)[: 1 + is_product] if spec.dtype is dtypes.float32 else ():
+    for x, spread in factors(node) if spec.dtype is dtypes.float32 else ():
         epsilon = _epsilon(chains, chains.maker(spread, ops.rsqrt if is_product else ops.sqrt), x)
         if epsilon is not None and same(x.spec, spec) and not varies(spec.dims[-1]):
             return replaced_by(node, partial(_normed, epsilon=epsilon), [x])

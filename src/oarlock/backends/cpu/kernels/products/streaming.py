@@ -54,14 +54,23 @@ def _dot_block(right: WeightReader, left: Sequence[Pointer], columns: Sequence[V
     def padded(x: Value) -> Value:
         return x if x.type.lanes > 1 else k.zeros().with_lane(0, x)
 
+    def add(totals: list[list[Variable]], at: Value, lanes: int) -> None:
+        factors = [padded(row.load(at, lanes=lanes)) for row in left]
+        vectors = (padded(vector) for line in lines for vector in right.down(line, at, lanes))
+        for number, vector in enumerate(vectors):
+            for factor, own in zip(factors, totals):
+                own[number].set(dot(storage.operand, factor, vector, own[number]))
+
     def sums(start: Value, stop: Value) -> list[list[Variable]]:
         totals = zeros()
+        if len(left) == 1:  # a line of the cache at a time
+            run = LINE // storage.element.itemsize // storage.steps_per_word
+            first, start = start, stop - ((stop - start) & (run - 1))
+            with k.loop(first, start, run) as at:
+                for offset in range(0, run, k.lanes):
+                    add(totals, at + offset, k.lanes)
         for at, lanes in _runs(k, start, stop, k.lanes):
-            factors = [padded(row.load(at, lanes=lanes)) for row in left]
-            vectors = (padded(vector) for line in lines for vector in right.down(line, at, lanes))
-            for number, vector in enumerate(vectors):
-                for factor, own in zip(factors, totals):
-                    own[number].set(dot(storage.operand, factor, vector, own[number]))
+            add(totals, at, lanes)
         return totals
 
     depth = k.integer("depth")
