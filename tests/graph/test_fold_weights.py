@@ -74,3 +74,12 @@ def test_a_size_that_is_read_while_running_stays_bound(tmp_path):
     x = paddle.randn([1, 2, 3, 4, 5])
     (found,) = paddle.inference.create_predictor(paddle.inference.Config(str(tmp_path), "net")).run([x])
     np.testing.assert_allclose(found.numpy(), function(x).numpy(), atol=1e-5)
+
+
+@pytest.mark.parametrize(("largest", "kept"), [(1.0, [1, 1e-20, 0, 0]), (1e-25, [1e-25, 1e-20, 1e-33, -1e-40])])
+def test_only_negligible_weights_become_zero(largest, kept):
+    weight = np.array([[largest, 1e-20, 1e-33, -1e-40]], np.float32)
+    graph = trace(lambda x: ops.matmul(x, state.recorder.constant(Tensor.wrap(weight))), [Spec((2, 1), dtypes.float32)])
+    (node,) = prepare(graph).nodes
+    np.testing.assert_array_equal(node.inputs[1].constant, np.array([kept], np.float32))
+    assert weight[0, 3] != 0

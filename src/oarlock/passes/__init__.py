@@ -1,6 +1,7 @@
 """Rewrites from graph to graph that every backend gains from."""
 
 from oarlock.ir.graph import Graph
+from oarlock.passes.flush import flush_weights
 from oarlock.passes.fold import fold
 from oarlock.passes.select import select
 from oarlock.passes.simplify import simplify
@@ -8,4 +9,4 @@ from oarlock.passes.simplify import simplify
 
 def prepare(graph: Graph) -> Graph:
     """What is done once for a graph, whatever its sizes turn out to be. Gradients stay as they were."""
-    return fold(select(simplify(graph, dropped=())))
+    return flush_weights(fold(select(simplify(graph, dropped=()))))
