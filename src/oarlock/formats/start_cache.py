@@ -30,6 +30,7 @@ from oarlock.formats.atomic import current, open_current
 from oarlock.formats.tensor_records import Place, places_in
 from oarlock.ir.graph import Node, Value
 from oarlock.runtime.pausing import collector_paused
+from oarlock.runtime.runner import Runner
 
 MAX_WEIGHT_BYTES = 128 << 20  # hashing more takes longer than the work that an entry spares
 _ALIGNMENT = 16
@@ -160,6 +161,8 @@ class _Pickler(pickle.Pickler):
         if isinstance(thing, Primitive):
             modules = {getattr(rule, "__module__", None) or "" for rule in vars(thing).values()}
             return _primitive, (thing.name, sorted(name for name in modules if name.startswith("oarlock.")))
+        if kind is Runner:
+            return Runner.__new__, (Runner,), thing.essentials()
         if kind is dtypes.DType:  # by itself it is pickled as a name in `paddle`
             return dtypes.named, (thing.label,)
         if kind is dims.Symbol:  # its serial number means something else in another process

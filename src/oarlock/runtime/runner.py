@@ -175,6 +175,11 @@ class Runner:
                 finish_write(inputs[target], outputs[at])
             return outputs
 
+    def essentials(self) -> dict[str, Any]:
+        """Its state for storing, in which the prepared graph stands in for the larger one that it was given."""
+        ready = self._ready.get(False)
+        return {**vars(self), "graph": ready[0]} if ready and not self._picked else vars(self)
+
     def forget(self) -> None:
         """Lets go of all that was compiled."""
         self._ready = {}

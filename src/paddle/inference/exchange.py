@@ -28,7 +28,6 @@ class _OfThread(threading.local):
     def __init__(self) -> None:
         self.inputs: dict[str, Tensor] = {}
         self.unused: dict[str, int] = {}  # when each input was set that this thread has not run on yet
-        self.copies: dict[str, Tensor] = {}  # the memory that `copy_from_cpu` took
         self.run: Run | None = None
 
 
@@ -41,10 +40,6 @@ class Exchange:
     def set_input(self, name: str, data: Tensor) -> None:
         self.own.inputs[name] = self._inputs[name] = data
         self.own.unused[name], self.own.run = next(_ticks), None
-
-    def reusable_copy(self, name: str) -> Tensor | None:
-        """An input that this thread has not run on may be in use by the thread that it was set for."""
-        return None if name in self.own.unused else self.own.copies.get(name)
 
     def input(self, name: str) -> Tensor | None:
         own, latest = self.own.inputs.get(name), self._inputs.get(name)

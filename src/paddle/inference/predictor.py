@@ -11,6 +11,7 @@ import numpy as np
 
 from oarlock import system
 from oarlock.backends.cpu.threads import set_num_threads
+from oarlock.core import dtypes, memory
 from oarlock.core.backend import Backend
 from oarlock.core.state import grad_mode, outside_lazy_trace, routed
 from oarlock.core.tensor import Tensor as EngineTensor
@@ -19,6 +20,7 @@ from oarlock.formats.model_files import ExportFiles
 from oarlock.formats.program import Variable
 from oarlock.formats.signature import checked_input
 from oarlock.ops.transfer import transfer
+from oarlock.runtime.pausing import collector_paused
 from paddle.base.places import backend_at
 from paddle.inference.config import Config
 from paddle.inference.exchange import Exchange
@@ -55,17 +57,13 @@ class Tensor:
         """Set the input to a copy of `data`."""
         if not isinstance(data, np.ndarray):
             raise TypeError(f"the input {self._name!r} must be a NumPy array, not a {type(data).__name__}")
-        mine = self._exchange.reusable_copy(self._name)
-        if mine is not None and (mine.dims, mine.dtype.numpy) == (data.shape, data.dtype):
-            np.copyto(mine.array(), data)  # new memory for each image would cost page faults
-            self._hold(mine)
-            return
         try:
-            tensor = EngineTensor.wrap(np.array(data, data.dtype.newbyteorder("="), order="C"))
+            dtype = dtypes.from_numpy(data.dtype.newbyteorder("="))
         except TypeError as error:
             raise TypeError(f"the input {self._name!r} can't be used: {error}") from None
-        self._hold(tensor)
-        self._exchange.own.copies[self._name] = tensor
+        array = memory.empty(data.shape, dtype.numpy)  # from the pool: new memory for each image costs page faults
+        np.copyto(array, data)
+        self._hold(EngineTensor.wrap(array))
 
     def share_external_data(self, data: EngineTensor) -> None:
         """Set the input to a tensor, whose memory is read at each run and is not copied."""
@@ -117,7 +115,8 @@ class Predictor:
             raise TypeError(f"a predictor needs a Config, not a {type(config).__name__}")
         if threads := config._settings["threads"]:
             set_num_threads(min(threads, system.usable_cores()))
-        self._use(_open_model(config), backend_at(config._settings["place"]))
+        with collector_paused():
+            self._use(_open_model(config), backend_at(config._settings["place"]))
 
     def _use(self, model: FrozenModel, device: Backend) -> None:
         self._name, inputs, outputs = model.signature
