@@ -38,10 +38,15 @@ _PLACES = {
     f"{places.__name__}.{kind.__name__}": Recipe(build=functools.partial(object.__new__, kind), has_attributes=True)
     for kind in _PLACE_CLASSES
 }
-_METADATA = {
-    f"paddle.distributed.flex_checkpoint.dcp.metadata.{name}": Recipe(has_attributes=True)
-    for name in ("Metadata", "LocalTensorIndex", "LocalTensorMetadata")
-}
+# Plain records that resuming from a checkpoint folder reads. A toolkit's is built only if its module is loaded already.
+_METADATA = "paddle.distributed.flex_checkpoint.dcp.metadata"
+_RECORDS = [f"{_METADATA}.{name}" for name in ("Metadata", "LocalTensorIndex", "LocalTensorMetadata")]
+_TOOLKIT_RECORDS = ["paddleformers.trainer.trainer_callback.TrainerState"]
+
+
+def _recipes() -> dict[str, Recipe]:
+    loaded = [name for name in _TOOLKIT_RECORDS if name.rpartition(".")[0] in sys.modules]
+    return _PLACES | dict.fromkeys(_RECORDS + loaded, Recipe(has_attributes=True))
 
 
 def save(obj: Any, path: Target, protocol: int = 4, **configs: Any) -> None:
@@ -109,7 +114,7 @@ def load(path: Target, **configs: Any) -> Any:
             as_arrays=as_arrays,
             keep_names=bool(configs.get("keep_name_table")),
             allow=allow,
-            recipes=_PLACES | _METADATA,
+            recipes=_recipes(),
         )
 
     if not isinstance(source, str):

@@ -192,6 +192,28 @@ def data_ptr(self: Tensor) -> int:
 
 
 @method
+def _copy_to(self: Tensor, place: Any, blocking: bool, /) -> Tensor:
+    """A copy on a device, outside the tape."""
+    source = ops.detach(self)
+    there = moved(source, place)
+    return ops.copy(source) if there is source else there
+
+
+@method
+def _clear(self: Tensor) -> None:
+    """Lets go of the memory, and leaves the tensor empty."""
+    self.get_tensor()._clear()
+
+
+@method
+def _md5sum(self: Tensor) -> str:
+    """The MD5 digest of the elements' bytes, in row-major order."""
+    import hashlib
+
+    return hashlib.md5(self.array().tobytes(), usedforsecurity=False).hexdigest()
+
+
+@method
 def is_same_shape(self: Tensor, y: Tensor, /) -> bool:
     """Whether two tensors have one shape."""
     return self.dims == y.dims

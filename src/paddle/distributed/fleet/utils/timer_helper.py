@@ -2,7 +2,8 @@
 
 
 def get_timers() -> None:
-    """None, as no timers have been set."""
+    """Raises, as no timers have been set. Trainers catch this type of error."""
+    raise AssertionError("no timers have been set")
 
 
 def is_timer_initialized() -> bool:
