@@ -120,7 +120,10 @@ class Trace:
         self.numbers: list[int] = []  # the sizes among the steps' attributes
         self.inputs: list[Tensor] = []  # as they were when first met
         self.input_numbers: dict[tuple[int, int], int] = {}
-        self.promises: list[weakref.ref[Tensor]] = []
+        self.count = 0  # of the results so far
+        # The promises that are still held, in order. Dead references would pile up, and set off the cycle collector.
+        self.promises: dict[weakref.ref[Tensor], None] = {}
+        self._let_go = self.promises.pop
         self.writes: dict[Any, tuple[Tensor, int, int]] = {}  # by storage: the tensor, its input's and value's numbers
         self.read: list[Tensor] = []  # the tensors with data that have been operands, and are not yet in `readers`
         self.readers: dict[Any, dict[int, Tensor]] = {}  # by storage and id: the tensors through which it was read
@@ -167,7 +170,7 @@ class Trace:
                 return primitive.run(inputs, attrs)
             if primitive.stateful or primitive.interpreted:
                 return self._run_now(primitive, inputs, attrs, f"{primitive.name} runs in Python")
-        if len(self.promises) >= MAX_TRACE_STEPS:
+        if self.count >= MAX_TRACE_STEPS:
             self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
         tag = attrs if attrs.__class__ is KeptAttrs else tuple(attrs.items()) if attrs else None
         key: tuple[Any, ...]
@@ -202,8 +205,9 @@ class Trace:
         out.storage = _NO_MEMORY
         out.tracked = call.tracked[0]
         out.recorder = self
-        out.ssa = len(promises := self.promises)
-        promises.append(_reference(out))
+        out.ssa = self.count
+        self.count += 1
+        self.promises[_reference(out, self._let_go)] = None
         if primitive.restride is not None:
             known = inputs[0].origin or inputs[0].placement
             strides = call.view_strides.get(known and known.strides)
@@ -230,9 +234,10 @@ class Trace:
         self.numbers += call.sizes
         outputs = []
         for spec, tracked in zip(call.specs, call.tracked):
-            out = promise(self, len(self.promises), spec)
+            out = promise(self, self.count, spec)
             out.tracked = tracked
-            self.promises.append(_reference(out))
+            self.count += 1
+            self.promises[_reference(out, self._let_go)] = None
             outputs.append(out)
         return tuple(outputs)
 
@@ -288,9 +293,9 @@ class Trace:
         """Computes each promise that is still held, makes the writes, and starts an empty trace."""
         steps, inputs, numbers, writes = tuple(self.steps), self.inputs, tuple(self.numbers), list(self.writes.values())
         filled = self.filled
-        live = [
-            tensor for reference in self.promises if (tensor := reference()) is not None and tensor.recorder is self
-        ]
+        held = [reference() for reference in list(self.promises)]
+        live = [tensor for tensor in held if tensor is not None and tensor.recorder is self]
+        self.promises.clear()  # each reference's callback holds the dict
         self._start()
         for target, _, _ in writes:
             target.storage.writer = None
@@ -301,9 +306,9 @@ class Trace:
                     # Of the outputs over one piece of memory a graph copies all but the first. So the growing tensors
                     # come first, even those that have been let go.
                     owners.sort(key=lambda tensor: tensor.ssa not in filled)
-                    held = [tensor.ssa for tensor in owners]
-                    let_go = sorted(filled.keys() - held)
-                    wanted = (*let_go, *held, *[value for _, _, value in writes])
+                    owned = [tensor.ssa for tensor in owners]
+                    let_go = sorted(filled.keys() - owned)
+                    wanted = (*let_go, *owned, *[value for _, _, value in writes])
                     targets = tuple([~number for _, number, _ in writes])
                     results = self._compute(steps, inputs, numbers, wanted, targets)
                     for tensor, result in zip(owners, results[len(let_go) :]):

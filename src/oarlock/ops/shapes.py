@@ -234,7 +234,7 @@ class _broadcast_to:
         return Spec(require_sizes(dims), x.dtype)
 
     def reference(x: np.ndarray, *, dims: Dims) -> np.ndarray:
-        if x.__class__ is not np.ndarray or not x.ndim or 0 in dims:
+        if x.__class__ is not np.ndarray or not dims or 0 in dims:
             return np.broadcast_to(x, dims)
         return np.nditer((x,), ("multi_index", "refs_ok"), itershape=dims, order="C").itviews[0]  # far sooner
 
