@@ -169,3 +169,25 @@ def test_parts_of_a_large_tensor_add_their_gradients(seed):
     np.testing.assert_allclose(0 if other.grad is None else other.grad.numpy(), 2 * shared, atol=1e-12)
     for tensor, original in zip(given, seeds):
         np.testing.assert_array_equal(tensor.numpy(), original)
+
+
+def test_tiny_steps_that_repeat_give_each_leaf_its_own_right_gradient():
+    """From their second pass on, these run on bare arrays."""
+    for turn in range(4):
+        a, b, c = (paddle.to_tensor([0.1 * turn, 0.5, -1.0], stop_gradient=False) for _ in range(3))
+        scale = paddle.to_tensor(2.0, stop_gradient=False)
+        total = a + b
+        hidden = paddle.tanh(total * c + total)
+        if turn == 3:
+            hidden.register_hook(lambda grad: grad * 3)
+        (hidden * (scale * scale + scale) + hidden).sum().backward()
+        x, value = c.numpy(), hidden.numpy()
+        inner = (21 if turn == 3 else 7) * (1 - value**2)
+        b.grad.scale_(2)
+        for leaf, wanted in (
+            (a, inner * (x + 1)),
+            (b, 2 * inner * (x + 1)),
+            (c, inner * 2 * x),
+            (scale, 5 * value.sum()),
+        ):
+            np.testing.assert_allclose(leaf.grad.numpy(), wanted, rtol=1e-5, atol=1e-6)

@@ -48,7 +48,13 @@ def discover() -> dict[str, tuple[str, Callable[[], Any]]]:
 
 def has_cuda() -> bool:
     """Whether the packages of the `cuda` extra are installed."""
-    return "cupy" in sys.modules or importlib.util.find_spec("cupy") is not None
+    return "cupy" in sys.modules or _is_installed("cupy")
+
+
+@functools.cache
+def _is_installed(package: str) -> bool:
+    """Toolkits ask for the device in each layer, and a search of the path is slow."""
+    return importlib.util.find_spec(package) is not None
 
 
 def _load_cuda() -> Any:

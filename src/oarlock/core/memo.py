@@ -17,6 +17,7 @@ Step = tuple[Primitive, KeptAttrs, int]  # the last is how many times the call t
 
 _MAX_CALLS = 512  # that one function remembers
 _ATOMS = frozenset({int, float, bool, str, type(None), type(...), type, DType})
+_LISTS = (list, tuple)
 _NO_TENSOR: Any = object()
 
 
@@ -50,10 +51,13 @@ def _learner(function: Callable[..., Any], takes_list: bool) -> Callable[..., tu
     def steps_for(spec: Spec, /, *atoms: Any, **keywords: Any) -> tuple[Step, ...] | None:
         if not _is_plain(spec) or not _ATOMS.issuperset(map(type, (*atoms, *keywords.values()))):
             raise TypeError("only Python's own values are kept as keys")
-        chain = _Chain(spec)
+        chain, args = _Chain(spec), atoms
+        if takes_list:  # the first atom is the list's keyword, or None
+            name, *listed = atoms
+            args, keywords = ((listed,), keywords) if name is None else ((), {name: listed})
         try:
             with routed(chain):
-                result = function(chain.last, *([list(atoms)] if takes_list else atoms), **keywords)
+                result = function(chain.last, *args, **keywords)
         except Exception:  # if the call is at fault, it will say so when it runs by itself
             return None
         return tuple(chain.steps) if result is chain.last else None
@@ -75,10 +79,14 @@ def memoized(function: Function) -> Function:
         # A subclass may have other operators, and a filter may change a result's type.
         if x.__class__ is Tensor and (route is None or not state.filters):
             try:
-                if len(args) != 1 or not isinstance(args[0], (list, tuple)):
-                    steps = for_atoms(x.spec, *args, **kwargs)
+                if not args and len(kwargs) == 1:
+                    ((name, value),) = kwargs.items()
+                    is_list = isinstance(value, _LISTS)
+                    steps = for_list(x.spec, name, *value) if is_list else for_atoms(x.spec, **kwargs)
+                elif len(args) == 1 and isinstance(args[0], _LISTS):
+                    steps = for_list(x.spec, None, *args[0], **kwargs)
                 else:
-                    steps = for_list(x.spec, *args[0], **kwargs)
+                    steps = for_atoms(x.spec, *args, **kwargs)
             except TypeError:
                 pass
         if steps is None:

@@ -110,25 +110,29 @@ class Saved:
     version: int  # of the storage, when a hook packed the tensor
 
 
-_allocate, _reference = object.__new__, weakref.ref
+_reference = weakref.ref
 
 
 def save(tensor: Tensor) -> Saved:
-    saved = _allocate(Saved)
+    buffer, storage, pack = tensor.buffer, tensor.storage, packing.pack
+    readers = storage.saved
+    if readers and pack is None and (last := storage.last_saved()) is not None and last.buffer is buffer:
+        return last  # a weight, or a result that its own step has saved
+    saved = Saved()
     saved.spec = tensor.spec
-    saved.buffer = buffer = tensor.buffer
-    saved.storage = storage = tensor.storage
+    saved.buffer = buffer
+    saved.storage = storage
     if buffer is None:
         saved.recorder, saved.ssa, saved.unpack = tensor.recorder, tensor.ssa, None
-    elif packing.pack is not None:
-        saved.buffer, saved.version, saved.unpack = None, storage.version, packing.pack(tensor)
+    elif pack is not None:
+        saved.buffer, saved.version, saved.unpack = None, storage.version, pack(tensor)
     elif storage.exposed:
         saved.buffer, saved.storage = copied_array(buffer), Storage()
     else:
-        readers = storage.saved
         if readers is None:
             readers = storage.saved = set()
-        readers.add(_reference(saved, readers.discard))
+        storage.last_saved = reference = _reference(saved, readers.discard)
+        readers.add(reference)
     return saved
 
 
@@ -226,6 +230,8 @@ class Call:
         self.is_repeatable = is_repeatable  # it is eager and cached, and the outputs' specs are always the same
         self.shortcuts: dict[Any, Any] = {}  # see oarlock.runtime.autograd.shortcuts
         self.usual_shortcut: Any = None  # the one for a single output and all of `needs`
+        self.on_arrays: Callable[..., Sequence[Any]] | None = None  # the same for bare arrays, if they are tiny
+        self.edge_specs = [(spec,) for spec in self.input_specs]  # as nodes with one output have them
 
     def record(self, inputs: tuple[Tensor, ...], out: Tensor, others: tuple[Tensor, ...] = ()) -> None:
         """Puts one such call on the tape, given its first output and any others."""
@@ -243,8 +249,9 @@ class Call:
                 out.edge = (node, 0)
         else:
             node.attach((out, *others))
-        node.saved = saved = []
+        node.saved = ()
         if kept := self.recipe.kept:
+            node.saved = saved = []
             values = inputs + (out,) + others
             for slot in kept:
                 saved.append(save(values[slot]))
@@ -265,7 +272,7 @@ class PrimitiveNode(Node):
     """The call of one primitive."""
 
     call: Call
-    saved: list[Saved] | None  # for the recipe's `kept` slots
+    saved: Sequence[Saved] | None  # for the recipe's `kept` slots
 
     @property
     def name(self) -> str:  # type: ignore[override]

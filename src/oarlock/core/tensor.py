@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from oarlock.core.aliases import Group
     from oarlock.core.state import Attrs, Recorder
     from oarlock.core.tape import Edge, Saved
-    from oarlock.core.views import Views
 
 
 class NoDataError(RuntimeError):
@@ -29,10 +28,11 @@ class NoDataError(RuntimeError):
 class Storage:
     """What the tensors over one piece of memory share."""
 
-    __slots__ = ("__weakref__", "exposed", "saved", "version", "writer")
+    __slots__ = ("__weakref__", "exposed", "last_saved", "saved", "version", "writer")
     version: int  # counts the writes
     writer: Recorder | None  # a lazy trace that holds a write that it has not made yet
     saved: set[weakref.ref[Saved]] | None  # what live tapes need of this memory
+    last_saved: weakref.ref[Saved]  # the newest of those, once there has been one
     exposed: bool  # other code can change the memory unseen, so whatever reads it later must take a copy now
     has_room = False  # tensors that are no aliases share the memory: see `oarlock.ops.growing`
 
@@ -73,7 +73,7 @@ class Tensor:
     cleared = False  # a gradient of None reads as zeros
 
     origin: Origin | None = None
-    views: Views | None = None
+    views: list[weakref.ref[Tensor]] | None = None
     placement: Placement | None = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from oarlock.core.dims import Dim, Dims, all_known
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Box = list[tuple[int, int]]  # the first and the last index along each axis of a root
 _Entry = tuple[weakref.ref[Tensor], Box | None]
+_FIRST_LIMIT = 64
 
 
 @functools.lru_cache(maxsize=4096)
@@ -80,7 +81,7 @@ class Views(list[weakref.ref[Tensor]]):
     axis where it is narrowest, in the cell where it starts, with cells as wide as it is to the next power of two.
     """
 
-    limit = 64  # the length at which dead references are next dropped
+    limit = _FIRST_LIMIT  # the length at which dead references are next dropped
     filed = 0  # how many are on the grids
     grids: dict[tuple[int, int], dict[int, list[_Entry]]]
 
@@ -120,11 +121,19 @@ def attach(view: Tensor, parent: Tensor, primitive: Any, attrs: Attrs, strides: 
     origin.grad_enabled = state.grad_enabled
     views = root.views
     if views is None:
-        views = root.views = Views()
-    elif len(views) >= views.limit:
+        root.views = [weakref.ref(view)]  # a plain list is sooner made, and most are never searched
+        return
+    if len(views) >= _FIRST_LIMIT and len(views) >= getattr(views, "limit", 0):
         views = root.views = Views([reference for reference in views if reference() is not None])
         views.limit += 2 * len(views)
     views.append(weakref.ref(view))
+
+
+def forget(view: Tensor) -> None:
+    """Takes the newest view of a root off its list, once nothing will use that view again."""
+    views = root_of(view).views
+    if views and views[-1]() is view and getattr(views, "filed", 0) < len(views):
+        views.pop()
 
 
 def live_views(root: Tensor, near: Tensor | None = None) -> list[Tensor]:
@@ -132,5 +141,9 @@ def live_views(root: Tensor, near: Tensor | None = None) -> list[Tensor]:
     if not root.views:
         return []
     box = _box(near) if near is not None and root_of(near) is root else None
-    found = [reference() for reference in (root.views if box is None else root.views.near(root, box))]
+    references: Iterable[weakref.ref[Tensor]] = root.views
+    if box is not None:
+        root.views = views = root.views if isinstance(root.views, Views) else Views(root.views)
+        references = views.near(root, box)
+    found = [reference() for reference in references]
     return [view for view in found if view is not None and view.origin is not None and view.origin.root is root]

@@ -15,6 +15,8 @@ from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast, equal, where
 from oarlock.ops.shapes import filled, iota, reshape
 
+_FEW = 32  # indices, whose extremes Python finds sooner than NumPy
+
 
 class IndexOutOfRangeError(IndexError, ValueError):
     """Paddle raises one base or the other, depending on the operator."""
@@ -36,10 +38,15 @@ class wrap_index:
 
     def reference(index: np.ndarray, *, size: int, user: str, negative: bool) -> np.ndarray:
         low, index = -size if negative else 0, index.astype(np.int64)
-        if index.size and not low <= index.min() <= index.max() < size:
+        if index.size <= _FEW:
+            numbers = index.ravel().tolist() or [0]
+            least, most = min(numbers), max(numbers)
+        else:
+            least, most = index.min(), index.max()
+        if index.size and not low <= least <= most < size:
             wrong = index[(index < low) | (index >= size)].flat[0]
             raise IndexOutOfRangeError(f"{user}: index {wrong} is outside the range [{low}, {size})")
-        return np.where(index < 0, index + size, index) if negative else index
+        return np.where(index < 0, index + size, index) if least < 0 else index
 
 
 def _gathered(x: Spec, index: Spec, axis: int) -> Spec:
@@ -62,7 +69,7 @@ class gather:
         return _gathered(x, index, axis)
 
     def reference(x: np.ndarray, index: np.ndarray, *, axis: int) -> np.ndarray:
-        return np.take(x, index, axis)
+        return x.take(index, axis)
 
 
 def _scatter_base_rule(grad: Tensor, index: Tensor, updates_spec: Spec, axis: int, add: bool) -> Tensor:

@@ -12,7 +12,7 @@ from oarlock.core import aliases, devices, tape, views
 from oarlock.core.caches import BoundedCache
 from oarlock.core.primitive import Primitive
 from oarlock.core.quiet import quiet
-from oarlock.core.spec import same_dims
+from oarlock.core.spec import Spec, same_dims
 from oarlock.core.state import Attrs, Route, grad_mode, outside_lazy_trace, routed, state
 from oarlock.core.tensor import Tensor, arrays_of, as_sequence, new_tensor
 from oarlock.ir.planning import single_call
@@ -20,6 +20,8 @@ from oarlock.ops.elementwise import copy, overwrite
 from oarlock.ops.shapes import detach
 
 _SPARSE_WRITE = 8  # a write by index skips the kernels if the tensor has this many times as many elements
+_hollow_calls: BoundedCache[Any, tuple[Spec, tape.Call | None]] = BoundedCache(1024)
+devices.on_change.append(_hollow_calls.clear)
 
 
 def _goes_on_tape(target: Tensor, value: Tensor) -> bool:
@@ -38,10 +40,11 @@ def _goes_on_tape(target: Tensor, value: Tensor) -> bool:
     return on_tape
 
 
-def write(target: Tensor, value: Tensor, changes_saved: bool = False) -> None:
+def write(target: Tensor, value: Tensor, changes_saved: bool = False, is_temporary: bool = False) -> None:
     """Puts the elements of `value`, of the same shape and type, into `target`.
 
-    With `changes_saved`, an eager write also changes what the tape has saved of this memory.
+    With `changes_saved`, an eager write also changes what the tape has saved of this memory. A target that
+    `is_temporary` is a view that nothing will use again.
     """
     if value.dtype is not target.dtype or not same_dims(value.dims, target.dims):
         raise ValueError(f"a {value.spec} value cannot be written into a {target.spec} tensor")
@@ -50,6 +53,8 @@ def write(target: Tensor, value: Tensor, changes_saved: bool = False) -> None:
         array = value.resident()
         history = _root_history(target, lambda: _hollow(value)) if on_tape else None
         aliases.begin_write(target, changes_saved)[...] = array
+        if is_temporary:
+            views.forget(target)
         if history is not None:
             _take_history(target, history)
         return
@@ -130,9 +135,15 @@ def _only_on_tape(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ..
     """A filter that computes nothing from hollow tensors. That suits linear operators, whose gradients need no data."""
     if all(tensor.buffer is not None for tensor in inputs):
         return proceed(primitive, inputs, attrs)
-    out = new_tensor(None, primitive.output_specs([tensor.spec for tensor in inputs], attrs))
-    if any(tensor.tracked for tensor in inputs):
-        tape.record(primitive, inputs, attrs, (out,))
+    key = primitive, *attrs.items(), *[(tensor.spec, tensor.tracked) for tensor in inputs]
+    found = _hollow_calls.get(key)
+    if found is None:
+        on_tape = primitive.differentiable and any(tensor.tracked for tensor in inputs)
+        call = tape.Call(primitive, inputs, attrs, is_repeatable=True) if on_tape else None
+        found = _hollow_calls.put(key, (primitive.output_specs([tensor.spec for tensor in inputs], attrs), call))
+    out = new_tensor(None, found[0])
+    if found[1] is not None:
+        found[1].record(inputs, out)
     return out
 
 

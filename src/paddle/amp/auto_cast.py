@@ -69,15 +69,15 @@ class _Caster:
 
 
 def _primitives(names: Iterable[str] | None) -> frozenset[str]:
-    return frozenset(each for name in names or () for each in _PRIMITIVE_OF.get(name, (name,)))
+    return frozenset([each for name in names for each in _PRIMITIVE_OF.get(name, (name,))] if names else ())
 
 
 def _checked(level: str, dtype: Any, levels: tuple[str, ...]) -> tuple[str, DType]:
     if level.upper() not in levels:
         raise ValueError(f"level must be one of {', '.join(levels)}, not {level!r}")
-    if as_dtype(dtype) not in (dtypes.float16, dtypes.bfloat16):
+    if (narrow_type := as_dtype(dtype)) not in (dtypes.float16, dtypes.bfloat16):
         raise ValueError(f"dtype must be float16 or bfloat16, not {dtype!r}")
-    return level.upper(), as_dtype(dtype)
+    return level.upper(), narrow_type
 
 
 @contextlib.contextmanager
@@ -98,7 +98,7 @@ def auto_cast(
     white, black = _primitives(custom_white_list), _primitives(custom_black_list)
     if white & black:
         raise ValueError(f"{', '.join(sorted(white & black))} can't be on both the white and the black list")
-    filters = tuple(each for each in state.filters if not isinstance(each, _Caster))
+    filters = state.filters and tuple([each for each in state.filters if not isinstance(each, _Caster)])
     if enable and level != "O0" and is_active():
         rest = "wide" if level == "OD" else "narrow" if level == "O2" and not use_promote else "promote"
         wide = (frozenset() if level == "O2" else _WIDE) - white | black

@@ -107,6 +107,7 @@ def wrapped(
     takes_name = "name" not in names
     name_at = count + 1 if takes_name and not code.co_flags & inspect.CO_VARARGS else -1
     spread_at = positional.index(spread) if spread else 1 << 30
+    plain = frozenset(names).difference([name for _, name in tensors], ["out"] * out)  # keywords with no more to do
 
     def with_keywords(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if takes_name:
@@ -133,7 +134,9 @@ def wrapped(
         for at, name in tensors:
             if at < given and not isinstance(args[at], Tensor):
                 checked_tensor(title, args[at], name)
-        return with_keywords(args, kwargs) if kwargs else function(*args)
+        if not kwargs:
+            return function(*args)
+        return function(*args, **kwargs) if plain.issuperset(kwargs) else with_keywords(args, kwargs)
 
     functools.update_wrapper(call, function)
     call.__wrapped__ = _Signature(function, takes_name, out)  # type: ignore[attr-defined]

@@ -19,6 +19,7 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim, Dims, Expr
 from oarlock.core.memo import memoized
 from oarlock.core.spec import Spec, broadcast_dims, replaced, same_dims
+from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
 from oarlock.ops.gathering import IndexOutOfRangeError, scatter_combine
 from oarlock.ops.shapes import inverse_order
@@ -251,11 +252,15 @@ def _plain_key(parts: tuple[Any, ...]) -> tuple[Any, ...] | None:
     return tuple(key)
 
 
-def _basic(x: Tensor, subscript: Any) -> tuple[Tensor, Picks]:
-    """The view that a subscript's integers, slices and Nones give, and its other parts by axis of that view."""
+def _plan_of(x: Tensor, subscript: Any) -> Plan:
     parts = subscript if isinstance(subscript, tuple) else (subscript,)
     key = _plain_key(parts)
-    region, dims, advanced = _plan(x.spec, parts) if key is None else _plain_plan(x.spec, key)
+    return _plan(x.spec, parts) if key is None else _plain_plan(x.spec, key)
+
+
+def _basic(x: Tensor, plan: Plan) -> tuple[Tensor, Picks]:
+    """The view that a subscript's integers, slices and Nones give, and its other parts by axis of that view."""
+    region, dims, advanced = plan
     if region is not None:
         x = ops.slice(x, **region)
     return x if x.spec[0] == dims else ops.reshape(x, dims), advanced
@@ -290,7 +295,7 @@ def _indices(x: Tensor, advanced: Picks) -> Picks:
 
 
 def _get_item(x: Tensor, subscript: Any) -> Tensor:
-    view, advanced = _basic(x, subscript)
+    view, advanced = _basic(x, _plan_of(x, subscript))
     if advanced:
         return pick(*_resolved(view, advanced))
     return ops.reshape(x, x.dims) if view is x else view
@@ -305,6 +310,8 @@ def _get_plain_item(x: Tensor, *atoms: Any) -> Tensor:
 
 def get_item(x: Tensor, subscript: Any) -> Tensor:
     """`x[subscript]`, by NumPy's rules, except that plain integers are applied before index arrays."""
+    if subscript.__class__ is Tensor and subscript.spec[1].is_integer and subscript.spec[0] and x.spec[0]:
+        return index_select(x, subscript, 0, "indexing")
     atoms: list[Any] = []
     for part in subscript if subscript.__class__ is tuple else (subscript,):
         if part.__class__ is slice:
@@ -330,8 +337,13 @@ def _assigned(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> Tensor
 
 def set_item(x: Tensor, subscript: Any, value: Tensor, add: bool = False) -> None:
     """`x[subscript] = value`, in place. With `add`, repeated indices accumulate."""
-    view, advanced = _basic(x, subscript)
+    region, dims, advanced = plan = _plan_of(x, subscript)
     value = ops.cast(value, x.dtype)
+    if region is not None and not advanced and not add and state.recorder is None:  # one view is enough
+        value = fitted(value, dims)
+        value = value if dims == region["sizes"] else ops.reshape(value, region["sizes"])
+        return ops.write(ops.slice(x, **region), value, is_temporary=True)
+    view, advanced = _basic(x, plan)
     if not _put_few(view, advanced, value, add):
         ops.write(view, _assigned(view, advanced, value, add))
 
@@ -346,7 +358,7 @@ def _put_few(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> bool:
 def index_put(x: Tensor, indices: Sequence[Tensor], value: Tensor, add: bool = False) -> Tensor:
     """A copy of `x` after `x[indices] = value`, for indices or masks of its leading axes."""
     indices = [ops.reshape(index, (1,)) if index.ndim == 0 else index for index in indices]
-    (view, advanced), value = _basic(x, tuple(indices)), ops.cast(value, x.dtype)
+    (view, advanced), value = _basic(x, _plan_of(x, tuple(indices))), ops.cast(value, x.dtype)
     if view is _overwritten.tensor and _put_few(view, advanced, value, add):
         return x
     return _assigned(view, advanced, value, add)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from oarlock import ops
@@ -32,6 +33,8 @@ from oarlock.passes.simplify import simplify
 from oarlock.runtime.executable import Executable, SizedExecutable
 
 _WHOLE_VIEWS = (prims.reshape, prims.transpose, prims.broadcast_to)
+
+_TINY = 4096  # elements
 
 
 def fitted(grad: Tensor, spec: Spec) -> Tensor:
@@ -126,6 +129,21 @@ class _Shortcut:
             results.append(sources[at] if views is None else views(sources[at]))
         return results
 
+    def on_arrays(self) -> Callable[..., Sequence[Any]] | None:
+        """From the saved arrays and the one gradient to an array or None for each input, if NumPy does all of it.
+
+        Run it in `quiet`. Its results may share memory with the gradient and with each other.
+        """
+        function = self.numpy_function
+        if (self.core is not None and function is None) or any(views for _, views in self.picks):
+            return None
+        if self.is_direct:
+            return function
+        pick = operator.itemgetter(*[at for at, _ in self.picks], -1)
+        if function is None:
+            return lambda *arrays: pick((arrays[-1], None))
+        return lambda *arrays: pick((arrays[-1], *function(*arrays), None))
+
 
 def _record(
     node: PrimitiveNode, present: Sequence[bool], needs: tuple[bool, ...], numbers: Iterator[Integer]
@@ -173,6 +191,10 @@ def _shortcut(node: PrimitiveNode, present: Sequence[bool], needs: tuple[bool, .
     return None if rules is None else _Shortcut(rules, sizes)
 
 
+def _is_tiny(node: PrimitiveNode) -> bool:
+    return all(spec.size < _TINY for spec in (*node.specs, *node.call.input_specs))
+
+
 def backward_at_once(node: PrimitiveNode, grads: Grads, needs: tuple[bool, ...]) -> Grads:
     """`node.backward`, for a pass that is neither recorded nor filtered."""
     call, saved = node.call, node.saved
@@ -186,5 +208,7 @@ def backward_at_once(node: PrimitiveNode, grads: Grads, needs: tuple[bool, ...])
         shortcut = call.shortcuts[key]
         results = shortcut and shortcut.run(saved, [grad for grad in grads if grad is not None])
         if results is not None:
+            if shortcut is call.usual_shortcut and not devices.opened and _is_tiny(node):
+                call.on_arrays = shortcut.on_arrays()
             return results  # type: ignore[no-any-return]
     return node.backward(grads, needs)

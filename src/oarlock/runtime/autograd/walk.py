@@ -11,6 +11,7 @@ import numpy as np
 
 from oarlock import ops
 from oarlock.core import devices, tape
+from oarlock.core.quiet import quiet
 from oarlock.core.spec import Spec, same_dims
 from oarlock.core.state import backward_filters, grad_mode, outside_lazy_trace, routed, state
 from oarlock.core.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
@@ -22,6 +23,7 @@ from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
 _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
 _MANY = 4  # uses of a tensor that are still to come
 _READS, _WRITES = {ops.slice, ops.gather}, {ops.update_slice, ops.scatter}  # of a part of their first input
+_ARRAY = np.ndarray
 _VIEWS = {"slice", "transpose", "reshape"}
 
 
@@ -31,7 +33,8 @@ class _Walk:
     def __init__(self, targets: Sequence[Edge] | None, blocked: Sequence[Edge], retain: bool, create: bool) -> None:
         self.targets, self.blocked = targets, blocked
         self.retain, self.create = retain, create
-        self.grads: dict[Node, list[Tensor | None]] = {}
+        # A list with a tensor or None for each output. Between tiny steps, the bare array of a node's only output.
+        self.grads: dict[Node, Any] = {}
         self.waiting: dict[Node, int] = {}  # the number of edges into each node that have yet to be followed
         self.found: dict[Edge, Tensor] = {}
         self.claimed: set[Any] = set()  # memory that a user can reach, which a leaf's gradient must not share
@@ -114,21 +117,38 @@ class _Walk:
             if grads is not None:
                 # Most steps are a primitive's that nobody watches, and need nothing but its shortcut.
                 if is_usual and node.__class__ is PrimitiveNode and not (node.hooks or node.keepers):
-                    shortcut, saved = node.call.usual_shortcut, node.saved
-                    if shortcut is not None and saved is not None:
-                        results = shortcut.run(saved, grads)
+                    call, saved = node.call, node.saved
+                    if saved is not None:
+                        if call.on_arrays is not None:
+                            arrays = []
+                            for each in saved:
+                                if each.buffer is None:
+                                    break
+                                arrays.append(each.buffer)
+                            else:
+                                grad = grads[0].buffer if grads.__class__ is list else grads
+                                if grad.__class__ is _ARRAY:
+                                    results = quiet().run(call.on_arrays, *arrays, grad)
+                        elif call.usual_shortcut is not None:
+                            results = call.usual_shortcut.run(saved, _listed(grads))
                         if saved and results is not None and not self.retain:
                             node.saved = saved = None
                 if results is None:
-                    results = self._visit(node, grads, wanted, blocked, is_plain)
+                    results = self._visit(node, _listed(grads), wanted, blocked, is_plain)
             at = 0
             for edge in node.edges:
                 if edge is not None and (count := waiting.get(below := edge[0])) is not None:
                     if results and (grad := results[at]) is not None:
-                        if below not in pending and below.specs == (grad.spec,):
-                            pending[below] = [grad]
+                        earlier = pending.get(below)
+                        if grad.__class__ is not _ARRAY:
+                            if earlier is None and below.specs == (grad.spec,):
+                                pending[below] = [grad]
+                            else:
+                                self._add(edge, grad)
+                        elif earlier.__class__ is list or below.specs != call.edge_specs[at]:
+                            self._add(edge, _listed(grad)[0])
                         else:
-                            self._add(edge, grad)
+                            pending[below] = grad if earlier is None else np.asarray(quiet().run(np.add, earlier, grad))
                     waiting[below] = count - 1
                     if count == 1 and next_node is None and not ready:
                         next_node = below
@@ -138,7 +158,7 @@ class _Walk:
                             heappush(ready, (-each.sequence, arrivals, each))
                         next_node = None
                 at += 1  # noqa: SIM113
-            grad = saved = None  # memory goes as soon as it has been used
+            grad = saved = earlier = each = None  # memory goes as soon as it has been used
 
     def _add(self, edge: Edge, grad: Tensor) -> None:
         node, output = edge
@@ -146,8 +166,8 @@ class _Walk:
         if grad.spec != specs[output]:
             grad = fitted(grad, specs[output])
         grads = self.grads.get(node)
-        if grads is None:
-            grads = self.grads[node] = [None] * len(specs)
+        if grads.__class__ is not list:
+            grads = self.grads[node] = [None] * len(specs) if grads is None else _listed(grads)
         earlier = grads[output]
         if earlier is not None:
             grad = ops.add.run((earlier, grad), {}) if state.route is None else ops.add(earlier, grad)
@@ -277,6 +297,11 @@ class _Walk:
             grad.tracked, grad.edge = edge is not None, edge
         self.claimed.add(grad.storage)
         return grad
+
+
+def _listed(grads: Any) -> list[Any]:
+    """A node's gradients as tensors. A bare array may be on its way to other nodes too, so it is copied."""
+    return grads if grads.__class__ is list else [Tensor.wrap(grads.copy())]
 
 
 def _is_small_part(node: PrimitiveNode, part: Spec) -> bool:
