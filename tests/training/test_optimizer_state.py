@@ -189,3 +189,18 @@ def test_model_saves_loads_and_reports_progress(tmp_path, capsys):
         each.fit(data, batch_size=2, shuffle=False, verbose=1)
     assert "3/3" in capsys.readouterr().out
     np.testing.assert_array_equal(first.predict_batch(x)[0], second.predict_batch(x)[0])
+
+
+def test_lbfgs_stops_when_it_no_longer_moves_even_with_no_tolerance():
+    point = paddle.create_parameter([2], "float32", default_initializer=paddle.nn.initializer.Constant(0))
+    options = {"max_iter": 500, "tolerance_grad": 0, "tolerance_change": 0, "line_search_fn": "strong_wolfe"}
+    optimizer = paddle.optimizer.LBFGS(parameters=[point], **options)
+
+    def closure():
+        optimizer.clear_grad()
+        loss = point.sum()
+        loss.backward()
+        return loss + (point != 0).any().astype("float32") * 128  # any move is worse, as in rounding noise
+
+    optimizer.step(closure)
+    assert optimizer.state["n_iter"] == 1 and point.tolist() == [0, 0]

@@ -162,7 +162,8 @@ class LBFGS(Optimizer):
             elif iteration < self.max_iter:
                 _, loss, grad, _ = probe(size)
             self._move_to(origin + size * direction)
-            if state["func_evals"] >= budget or min(size * longest, abs(loss - start.loss)) < self.tolerance_change:
+            has_stalled = size * longest <= self.tolerance_change or abs(loss - start.loss) < self.tolerance_change
+            if has_stalled or state["func_evals"] >= budget:
                 break
         return first
 
