@@ -142,7 +142,7 @@ def add_lines(k: Builder, storage: Storage, height: int) -> None:
     """For lines that are steps of the depth: adds multiples of them to sums, which `out` has for each part of it."""
     matrices, rows, columns, depth = k.integers("matrices rows columns depth")
     parts, part_depth, strips, strip = k.integers("parts part_depth strips strip")
-    count, sums = min(_STREAMS, k.isa.registers // 2 // height), k.stack(_SUMS)
+    sums = k.stack(_SUMS)
     with k.loop(*k.share(matrices * parts * strips)) as unit:
         matrix, part, first = unit // strips // parts, unit // strips % parts, unit % strips * strip
         left_offset, right_offset = locate(k.table("nest"), matrix, 2)
@@ -151,10 +151,10 @@ def add_lines(k: Builder, storage: Storage, height: int) -> None:
         with k.loop(0, k.ceil_div(rows, height) * height * strip, k.lanes) as at:
             sums.store(at, k.zeros())
         stop = k.min(start + part_depth, depth)
-        apart = (stop - start) // count
+        apart = (stop - start) // _STREAMS
         with k.loop(start, start + apart) as step:
-            _add_steps(right, left, [step + number * apart for number in range(count)], height, sums, width)
-        with k.loop(start + count * apart, stop) as step:
+            _add_steps(right, left, [step + number * apart for number in range(_STREAMS)], height, sums, width)
+        with k.loop(start + _STREAMS * apart, stop) as step:
             _add_steps(right, left, [step], height, sums, width)
         with k.loop(rows) as row:
             target = k.pointer("out") + (((part * matrices + matrix) * rows + row) * columns + first)

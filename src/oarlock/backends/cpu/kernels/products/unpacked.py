@@ -23,6 +23,7 @@ from oarlock.core.symbolic.integers import Integer, varies
 
 _SHORTEST_LINE = 16  # elements; shorter ones leave lanes idle
 _LARGE, _MANY_ROWS = 1 << 17, 24  # from these, float32 weights gain by going through the cache in pieces
+_HUGE = 1 << 21  # and from this, with fewer rows too
 
 
 def _widened(plan: Context, x: Buffer) -> Buffer:
@@ -75,7 +76,7 @@ def lower_float32(
         return None
     rows, size = _rows(x, y), prod(y.dims[-2:])
     is_large = not varies(size) and size >= _LARGE and _is_one_matrix(y) and x.is_dense()
-    weights = _lying(y) if (rows <= MOST_ROWS) | (is_large and rows >= _MANY_ROWS) else None
+    weights = _lying(y) if (rows <= MOST_ROWS) | (is_large and (size >= _HUGE or rows >= _MANY_ROWS)) else None
     return None if weights is None else _multiply(plan, x, weights, bias, epilogue)
 
 
