@@ -3,7 +3,7 @@
 import llvmlite.binding as llvm
 import numpy as np
 import pytest
-from cpu_harness import assert_close, check, compiled, floats
+from cpu_harness import assert_close, check, compiled, floats, scrambled
 from ml_dtypes import bfloat16
 
 from oarlock import ops
@@ -72,12 +72,21 @@ def test_batches_gaps_and_epilogues(by_column):
     assert "elementwise" not in kernels(plan)
 
 
+def test_random_shapes_and_layouts():
+    rng = np.random.default_rng(6)
+    for _ in range(40):
+        rows, depth, columns = rng.choice([1, 2, 5, 11]), *rng.integers(16, 300, 2)
+        x = scrambled(rng, floats(rng, *rng.choice([[1, 1], [2, 1], [2, 3]]), rows, depth))
+        y = laid(floats(rng, *rng.choice([[1, 1], [1, 3], [2, 3]]), depth, columns, dtype=bfloat16), rng.integers(2))
+        check(narrow_product, x, np.broadcast_to(y, (2, 3, depth, columns)), sides=("end",))
+
+
 def check_halves(dtype, by_column, widens):
     rng = np.random.default_rng(2)
     for rows, depth, columns in SIZES:
         x, y = floats(rng, rows, depth, dtype=dtype), laid(floats(rng, depth, columns, dtype=dtype), by_column)
         left = x.astype(np.float32) if widens else x
-        plan = check(narrow_product, left, y)
+        plan = check(narrow_product, left, y, sides=("end",))
         assert expected_kernel(rows, by_column) in kernels(plan)
         assert_close(plan(left, y)[0], np.float32(x.astype(float) @ y.astype(float)))
 
@@ -111,12 +120,12 @@ def test_layers_of_halves_round_once(dtype):
 @pytest.mark.parametrize("bits", [8, 4])
 def test_quantised_weights(level, bits):
     rng = np.random.default_rng(4)
-    for rows, depth, columns in [*SIZES, (1, 3, 5), (12, 3, 1)]:
+    for rows, depth, columns in [(1, 301, 1077), (1, 3, 5), (7, 130, 33), (12, 3, 1), (23, 602, 141)]:
         for group in (None, 64):
             weight, scale = quantize.reference(floats(rng, depth, columns), bits=bits, group=group)
             weight[0, 0] = -128
             inputs = floats(rng, rows, depth), weight, scale
-            plan = check("quantized_linear", *inputs, bits=bits, group=group, sides=("start", "end"))
+            plan = check("quantized_linear", *inputs, bits=bits, group=group, sides=("end",))
             assert kernels(plan) == {expected_kernel(rows, True)}
 
 

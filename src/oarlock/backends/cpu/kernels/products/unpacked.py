@@ -42,14 +42,19 @@ def _lying(y: Buffer) -> Weights | None:
     return None
 
 
+def _batch(x: Buffer, y: Buffer) -> Sequence[Integer]:
+    return x.dims[:-2] if y.ndim == 2 else broadcast_dims(x.dims[:-2], y.dims[:-2])
+
+
 def _rows(x: Buffer, y: Buffer) -> Integer:
     """How many rows meet each matrix of `y`."""
-    return x.size // x.dims[-1] if _is_one_matrix(y) else x.dims[-2]
+    return x.dims[-2] * (prod(_batch(x, y)) if _is_one_matrix(y) else 1)
 
 
 def _multiply(plan: Context, x: Buffer, weights: Weights, bias: Buffer | None, epilogue: Epilogue) -> FusedOutput:
     y, rows, storage = weights.buffer, _rows(x, weights.buffer), weights.storage
-    batch: Sequence[Integer] = x.dims[:-2] if y.ndim == 2 else broadcast_dims(x.dims[:-2], y.dims[:-2])
+    batch = _batch(x, y)
+    x = x.broadcast((*batch, *x.dims[-2:]))
     result = epilogue.attach(plan, plan.empty((*batch, x.dims[-2], weights.columns)), -1, bias)
     is_few = bool(rows <= MOST_ROWS)
     if x.dtype != np.float32 and (storage.by_column or not is_few) and weights.depth % 2 == 0:
