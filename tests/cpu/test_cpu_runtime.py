@@ -143,3 +143,20 @@ def test_unused_blocks_are_bounded():
         memory.empty((megabytes << 20,), np.uint8)
     used, spare = memory.usage()
     assert spare < 2 * used + (200 << 20)
+
+
+def test_steps_of_changing_sizes_soon_stop_taking_new_memory(monkeypatch):
+    def step(length):
+        arrays = [memory.empty((length, width), np.float32) for width in (1024, 4096) * 4]
+        for number, array in enumerate(arrays):
+            array[-1] = number
+        assert [array[-1, -1] for array in arrays] == list(range(8))
+
+    monkeypatch.setattr(memory, "_size_classes", {})
+    monkeypatch.setattr(memory, "_peak_bytes", 0)
+    for length in (200, 100, 140, 50):
+        step(length)
+    held = sum(memory.usage())
+    for length in range(51, 200, 7):
+        step(length)
+    assert sum(memory.usage()) == held

@@ -24,6 +24,7 @@ from oarlock.core import settings
 ALIGNMENT = 64
 _SMALLEST_POOLED = 8 << 10  # below this the C library's own free lists do as well, and sooner
 _LARGEST_POOLED = 512 << 20
+_SIZES_PER_DOUBLING = 8
 _SPARE_BYTES = 64 << 20
 _SWEEP_SECONDS = 2
 # NumPy asks for huge pages for arrays of 4 MiB and more, so smaller blocks are cut from such a slab.
@@ -42,12 +43,21 @@ class _Lease(weakref.ref):  # type: ignore[type-arg]
     size_class: _SizeClass
 
 
+def _class_size(nbytes: int) -> int:
+    step = (1 << nbytes.bit_length()) // (2 * _SIZES_PER_DOUBLING)
+    return -(-nbytes // step) * step
+
+
 class _SizeClass:
     """The blocks of one size."""
 
     def __init__(self, nbytes: int) -> None:
         self.nbytes = nbytes
         self.free: list[Any] = []
+        self.larger = [nbytes]  # the sizes up to twice this one, whose blocks may serve too
+        for _ in range(_SIZES_PER_DOUBLING):
+            self.larger.append(_class_size(self.larger[-1] + 1))
+        del self.larger[0]
         self.leases: dict[int, _Lease] = {}
         self.last_used = 0
         self.idle = 0  # the free blocks that nobody has taken since the last sweep
@@ -56,6 +66,9 @@ class _SizeClass:
         try:
             block = self.free.pop()
         except IndexError:
+            for size in self.larger if _has_many_spares else ():
+                if (other := _size_classes.get(size)) is not None and other.free:
+                    return other.take(dims, dtype, strides)
             _make_room(self.nbytes)
             block = (ctypes.c_char * self.nbytes).from_buffer(aligned_bytes(self.nbytes).data)
         array = np.ndarray(dims, dtype, block, 0, strides)
@@ -82,6 +95,7 @@ def _give_back(lease: _Lease) -> None:
 _size_classes: dict[int, _SizeClass] = {}
 _misses = 0
 _peak_bytes = 0
+_has_many_spares = False  # as when shapes keep changing; a larger block is then better than new pages
 
 
 def _longest_unused() -> list[_SizeClass]:
@@ -90,10 +104,11 @@ def _longest_unused() -> list[_SizeClass]:
 
 def _make_room(nbytes: int) -> None:
     """Before the pool grows, drop the longest-unused blocks: it stays within twice the most that was in use."""
-    global _misses, _peak_bytes
+    global _has_many_spares, _misses, _peak_bytes
     _misses += 1
     used, spare = usage()
     _peak_bytes = max(_peak_bytes, used + nbytes)
+    _has_many_spares = used + spare > _peak_bytes + _peak_bytes // 4
     excess = used + spare + nbytes - 2 * _peak_bytes - _SPARE_BYTES
     for size_class in _longest_unused() if excess > 0 else ():
         excess = size_class.drop(len(size_class.free), excess)
@@ -224,8 +239,7 @@ def allocator(
         return lambda: np.ndarray(dims, dtype, aligned_bytes(nbytes), 0, strides)
     if nbytes < _SMALLEST_POOLED:
         return partial(np.ndarray, dims, dtype, None, 0, strides)  # type: ignore[arg-type]
-    step = 1 << (nbytes.bit_length() - 4)  # eight sizes to each doubling
-    size = -(-nbytes // step) * step
+    size = _class_size(nbytes)
     size_class = _size_classes.get(size) or _size_classes.setdefault(size, _SizeClass(size))
     return partial(size_class.take, dims, dtype, strides)
 
