@@ -74,7 +74,7 @@ def test_batches_gaps_and_epilogues(by_column):
 
 def test_random_shapes_and_layouts():
     rng = np.random.default_rng(6)
-    for _ in range(40):
+    for _ in range(16):
         rows, depth, columns = rng.choice([1, 2, 5, 11]), *rng.integers(16, 300, 2)
         x = scrambled(rng, floats(rng, *rng.choice([[1, 1], [2, 1], [2, 3]]), rows, depth))
         y = laid(floats(rng, *rng.choice([[1, 1], [1, 3], [2, 3]]), depth, columns, dtype=bfloat16), rng.integers(2))

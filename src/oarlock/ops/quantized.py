@@ -59,7 +59,8 @@ class quantize:
     def infer(x: Spec, *, bits: int, group: int | None) -> tuple[Spec, Spec]:
         require(require_float(x).ndim == 2, "x must be a matrix")
         depth, columns = x.dims
-        return Spec((_stored_rows(columns, bits), depth), dtypes.int8), Spec(_scale_dims(*x.dims, group), x.dtype)
+        scales = _scale_dims(depth, columns, group)
+        return Spec((_stored_rows(columns, bits), depth), dtypes.int8), Spec(scales, x.dtype)
 
     def reference(x: np.ndarray, *, bits: int, group: int | None) -> tuple[np.ndarray, np.ndarray]:
         (depth, columns), largest = x.shape, 2 ** (bits - 1) - 1
@@ -68,7 +69,7 @@ class quantize:
         scale = np.zeros(_scale_dims(depth, columns, group), x.dtype)
         group, band = group or depth, 2 * max(_BAND // max(2 * depth, 1), 1)
         for first in range(0, columns if depth else 0, band):
-            part = x[:, first : first + band].T.astype(np.float64 if x.itemsize == 8 else np.float32, order="C")
+            part: np.ndarray = x[:, first : first + band].T.astype(np.promote_types(x.dtype, np.float32), order="C")
             peaks = np.maximum.reduceat(np.abs(part), np.arange(0, depth, group), axis=1)
             if not np.isfinite(peaks).all():
                 raise ValueError("weight_quantize: x holds NaN or infinity")

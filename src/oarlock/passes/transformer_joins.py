@@ -55,7 +55,7 @@ def _product_and_masks(chains: Chains, scores: Value) -> _Scores | None:
         for plain, *numbers in factors(scaling) or [[unscaled]]:
             product = chains.maker(plain, ops.matmul)
             if product and plain.spec == scores.spec and all(same(x.spec.size, 1) for x in numbers):
-                return _Scores(product, scale, scaling and scaling.primitive, [*numbers, *masks])
+                return _Scores(product, scale, scaling.primitive if scaling else None, [*numbers, *masks])
     return None
 
 

@@ -107,10 +107,10 @@ def dot_lines(k: Builder, storage: Storage, height: int, epilogue: EpilogueCode)
             with k.loop(0, apart, each) as within, k.loop(0, rows, height) as top:
                 factors = [left + k.min(top + row, rows - 1) * depth for row in range(height)]
                 places = [within + number // each * apart + number % each for number in range(count)]
-                for row, totals in enumerate(_dot_block(right, factors, [first + place for place in places])):
+                for below, totals in enumerate(_dot_block(right, factors, [first + place for place in places])):
                     sums = lane_sums(k, [total.get() for total in totals])
                     for lane, place in enumerate(places):
-                        results[(top + row) * _STRIP + place] = sums.lane(lane)
+                        results[(top + below) * _STRIP + place] = sums.lane(lane)
             with k.loop(rows) as row:
                 for at, mask in k.vectors(width):
                     offset, value = (matrix * rows + row) * columns + first + at, results.load(row * _STRIP + at)

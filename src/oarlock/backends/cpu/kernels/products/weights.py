@@ -41,7 +41,8 @@ class Weights(NamedTuple):
 
     @classmethod
     def floats(cls, y: Buffer, by_column: bool) -> Weights:
-        return cls(y, Storage(element_of(y.dtype), by_column), *y.dims[-2:], y.strides[-1 if by_column else -2])
+        depth, columns = y.dims[-2:]
+        return cls(y, Storage(element_of(y.dtype), by_column), depth, columns, y.strides[-1 if by_column else -2])
 
     @property
     def nbytes(self) -> Integer:

@@ -38,8 +38,8 @@ def _widen_rows(
             row = target + (whole * length + step) * tile.columns
             for at in tile.starts:
                 row.store(at, k.zeros())
-            with k.loop(width - whole * tile.columns) as at:
-                row[at] = right.across(start + step, first + whole * tile.columns + at, 1)
+            with k.loop(width - whole * tile.columns) as rest:
+                row[rest] = right.across(start + step, first + whole * tile.columns + rest, 1)
 
 
 def _widen_columns(
