@@ -1,59 +1,57 @@
-"""The internal operators that vision libraries call. Names and values of attributes alternate after the inputs."""
+"""The internal operators as libraries for Paddle 2 call them. Each is the operator of that name in a `.pdmodel`.
+
+The inputs come first, and then the names and the values of attributes alternate.
+"""
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
-from oarlock.core.tensor import Tensor
-from oarlock.formats.operators import detection
-from paddle import _C_ops, vision
-from paddle._lazy import lazy_names
+from oarlock.formats.operators import LEGACY
+from oarlock.formats.operators.attributes import is_bookkeeping
+from paddle._operator_calls import results_of
 
-__getattr__ = lazy_names(__name__, {})
-
-_KEYWORDS = {"variances": "variance", "pre_nms_topN": "pre_nms_top_n", "post_nms_topN": "post_nms_top_n"}
-
-
-def _keywords(attributes: tuple[Any, ...]) -> dict[str, Any]:
-    return {_KEYWORDS.get(name, name): value for name, value in zip(attributes[::2], attributes[1::2], strict=True)}
-
-
-def argsort(x: Tensor, /, *attributes: Any) -> tuple[Tensor, Tensor]:
-    """The sorted values and their places."""
-    options = _keywords(attributes)
-    return _C_ops.argsort(x, options.get("axis", -1), options.get("descending", False))
-
-
-def multiclass_nms3(boxes: Tensor, scores: Tensor, counts: Tensor | None, /, *attributes: Any) -> Any:
-    """Suppresses overlapping boxes in each class. Gives the detections, their places, and each image's count."""
-    return detection.multiclass_nms(boxes, scores, counts, **_keywords(attributes))
-
-
-def matrix_nms(boxes: Tensor, scores: Tensor, /, *attributes: Any) -> Any:
-    """`vision.ops.matrix_nms`. Gives the detections, their places, and each image's count."""
-    found, counts, places = vision.ops.matrix_nms(boxes, scores, return_index=True, **_keywords(attributes))
-    return found, places, counts
+# Each call's inputs and results, by their slots in a file. `_` is the length of a list of results.
+_SLOTS = {
+    "anchor_generator": "Input -> Anchors Variances",
+    "argsort": "X -> Out Indices",
+    "bmm elementwise_add elementwise_div elementwise_mul elementwise_sub matmul_v2": "X Y -> Out",
+    "box_coder": "PriorBox PriorBoxVar TargetBox -> OutputBox",
+    "cast flip gelu pixel_shuffle reduce_mean reduce_sum relu scale softmax": "X -> Out",
+    "distribute_fpn_proposals": "FpnRois RoisNum _ _ -> MultiFpnRois* RestoreIndex MultiLevelRoIsNum*",
+    "generate_proposals_v2": "Scores BboxDeltas ImShape Anchors Variances -> RpnRois RpnRoiProbs RpnRoisNum",
+    "grid_sampler": "X Grid -> Output",
+    "matrix_nms": "BBoxes Scores -> Out Index RoisNum",
+    "multiclass_nms3": "BBoxes Scores RoisNum -> Out Index NmsRoisNum",
+    "prior_box": "Input Image -> Boxes Variances",
+    "roi_align": "X ROIs RoisNum -> Out",
+    "softmax_with_cross_entropy": "Logits Label -> Softmax Loss",
+    "top_k_v2": "X -> Out Indices",
+    "yolo_box": "X ImgSize -> Boxes Scores",
+}
+SLOTS = {kind: slots for kinds, slots in _SLOTS.items() for kind in kinds.split()}
 
 
-def prior_box(features: Tensor, image: Tensor, /, *attributes: Any) -> Any:
-    """`vision.ops.prior_box`."""
-    options = _keywords(attributes)
-    steps = [options.pop("step_w", 0.0), options.pop("step_h", 0.0)]
-    return vision.ops.prior_box(features, image, steps=steps, **options)
+@functools.cache
+def __getattr__(kind: str) -> Callable[..., Any]:
+    if kind not in SLOTS:
+        raise AttributeError(f"Oarlock does not provide paddle._legacy_C_ops.{kind}")
+    entry = LEGACY[kind]
+    inputs, outputs = (side.split() for side in SLOTS[kind].split("->"))
+    names = {name: name for name in ("_", *entry.terms.only, *entry.terms.harmless.split())}
+    names |= {place: parameter for parameter, places in entry.sources.items() for place in places}
 
+    def call(*arguments: Any) -> Any:
+        attributes = arguments[len(inputs) :]
+        if len(arguments) < len(inputs) or len(attributes) % 2 or not all(isinstance(x, str) for x in attributes[::2]):
+            raise TypeError(f"_legacy_C_ops.{kind} takes {' '.join(inputs)}, and then each attribute's name and value")
+        given = [*zip(inputs, arguments), *zip(attributes[::2], attributes[1::2])]
+        if unknown := [place for place, _ in given if place not in names and not is_bookkeeping(place)]:
+            raise NotImplementedError(f"_legacy_C_ops.{kind}: the attribute {unknown[0]!r} is not supported")
+        results = results_of(kind, entry, [(names[place], value) for place, value in given if place in names])
+        by_slot = dict(zip(entry.outputs or (), results))
+        return by_slot[outputs[0]] if len(outputs) == 1 else tuple(by_slot[slot] for slot in outputs)
 
-def box_coder(priors: Tensor, variances: Tensor | None, targets: Tensor, /, *attributes: Any) -> Any:
-    """`vision.ops.box_coder`."""
-    options = _keywords(attributes)
-    listed = options.pop("variance", None)
-    return vision.ops.box_coder(priors, listed if variances is None else variances, targets, **options)
-
-
-def generate_proposals_v2(*arguments: Any) -> Any:
-    """`vision.ops.generate_proposals`, which has five inputs."""
-    return vision.ops.generate_proposals(*arguments[:5], return_rois_num=True, **_keywords(arguments[5:]))
-
-
-def distribute_fpn_proposals(boxes: Tensor, counts: Tensor, levels: int, counted: int, /, *attributes: Any) -> Any:
-    """`vision.ops.distribute_fpn_proposals`."""
-    return vision.ops.distribute_fpn_proposals(boxes, rois_num=counts, **_keywords(attributes))
+    return call

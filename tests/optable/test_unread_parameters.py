@@ -97,7 +97,6 @@ HARMLESS = {
         tensor.search.unique sorted
     """,
     "It repeats what the other arguments say.": """
-        _legacy_C_ops.distribute_fpn_proposals counted levels
         nn.functional.flash_attention.flash_attention_v3_varlen max_seqlen_k max_seqlen_q
         nn.functional.flash_attention.flash_attn_unpadded max_seqlen_k max_seqlen_q
         static.nn.control_flow.create_array dtype

@@ -278,8 +278,7 @@ def range(
 ) -> Tensor:
     """Numbers `step` apart, from `start` up to and with `end`."""
     start, end = (0, start) if end is None else (start, end)
-    values = arange(start, end + step * 1e-6, step, dtypes.float64)
-    return placed(ops.cast(values, dtype_or(dtype)), device, requires_grad)
+    return placed(ranges.closed_range(start, end, step, dtype_or(dtype)), device, requires_grad)
 
 
 @api(method=False, out=True)
@@ -331,24 +330,23 @@ def triu(x: Tensor, diagonal: int = 0) -> Tensor:
     return ranges.triu(x, ops.as_dim(diagonal))
 
 
-def _coordinates(mask: np.ndarray, row: int, col: int, dtype: Any) -> Tensor:
+def _triangle_indices(row: int, col: int | None, offset: int, upper: bool, dtype: Any) -> Tensor:
+    col = row if col is None else col
     if min(row, col) < 0:
         raise ArgumentError(f"a matrix cannot have {row} rows and {col} columns")
-    return ops.constant(np.array(np.nonzero(mask), as_dtype(dtype).numpy))
+    return ranges.triangle_indices(row, col, offset, upper, as_dtype(dtype))
 
 
 @api(method=False)
 def tril_indices(row: int, col: int | None, offset: int = 0, dtype: Any = "int64") -> Tensor:
     """The rows and the columns of the elements that `tril` keeps."""
-    col = row if col is None else col
-    return _coordinates(np.tri(row, col, offset, bool), row, col, dtype)
+    return _triangle_indices(row, col, offset, False, dtype)
 
 
 @api(method=False)
 def triu_indices(row: int, col: int | None = None, offset: int = 0, dtype: Any = "int64") -> Tensor:
     """The rows and the columns of the elements that `triu` keeps."""
-    col = row if col is None else col
-    return _coordinates(~np.tri(row, col, offset - 1, bool), row, col, dtype)
+    return _triangle_indices(row, col, offset, True, dtype)
 
 
 @api(method=False)

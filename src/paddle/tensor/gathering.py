@@ -290,7 +290,4 @@ def multiplex(inputs: Any, index: Tensor) -> Tensor:
 @api()
 def shard_index(input: Tensor, index_num: int, nshards: int, shard_id: int, ignore_value: int = -1) -> Tensor:
     """Each index counted from the start of shard `shard_id`, or `ignore_value` if it belongs to another."""
-    if not 0 <= shard_id < nshards:
-        raise ValueError(f"shard_index: there is no shard {shard_id} among {nshards}")
-    size, index = -(-index_num // nshards), indexing.checked(input, index_num, "shard_index", negative=False)
-    return ops.cast(ops.where(index // size == shard_id, index % size, ignore_value), input.dtype)
+    return indexing.shard_index(input, index_num, nshards, shard_id, ignore_value)

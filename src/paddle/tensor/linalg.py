@@ -9,17 +9,12 @@ from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.tensor import Tensor
 from oarlock.ops import complexes, matrices
-from oarlock.ops.composite import arranging, ranges
+from oarlock.ops.composite import arranging, ranges, solving
 from oarlock.ops.matrices import adjoint
 from paddle._arguments import ArgumentError, checked_choice
 from paddle.tensor._publish import FUNCTIONS, api
-from paddle.tensor.attribute import finfo
 from paddle.tensor.norms import matrix_norm
 from paddle.tensor.random import randn
-
-
-def _identity(x: Tensor) -> Tensor:
-    return ranges.eye(x.dims[-2], x.dims[-1], x.dtype)
 
 
 def _require_matrix(function: str, x: Tensor, square: bool = False) -> None:
@@ -54,18 +49,12 @@ def solve(x: Tensor, y: Tensor, left: bool = True) -> Tensor:
     return matrices.solve(x, y) if left else matrices.solve(x.mT, y.mT).mT
 
 
-def _triangle(x: Tensor, upper: bool, unit: bool = False) -> Tensor:
-    part = ranges.triu(x, int(unit)) if upper else ranges.tril(x, -int(unit))
-    return part + _identity(x) if unit else part
-
-
 @api(method=False)
 def triangular_solve(
     x: Tensor, y: Tensor, upper: bool = True, transpose: bool = False, unitriangular: bool = False
 ) -> Tensor:
     """The solution of `x @ out = y`, from one triangle of `x`, transposed or with ones on its diagonal if asked."""
-    part = _triangle(x, upper, unitriangular)
-    return matrices.solve(part.mT if transpose else part, y)
+    return solving.triangular_solve(x, y, upper, transpose, unitriangular)
 
 
 @api()
@@ -78,8 +67,7 @@ def cholesky(x: Tensor, upper: bool = False) -> Tensor:
 @api()
 def cholesky_solve(x: Tensor, y: Tensor, upper: bool = False) -> Tensor:
     """The solution of `a @ out = x`, given the Cholesky factor `y` of `a`."""
-    lower = adjoint(ranges.triu(y)) if upper else ranges.tril(y)
-    return matrices.solve(adjoint(lower), matrices.solve(lower, x))
+    return solving.cholesky_solve(x, y, upper)
 
 
 @api()
@@ -143,33 +131,15 @@ def lu(x: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, 
 def lu_unpack(x: Tensor, y: Tensor, unpack_ludata: bool = True, unpack_pivots: bool = True) -> tuple[Any, Any, Any]:
     """`p`, `l` and `u` from what `lu` gave, such that their product is the matrix. What is not asked for is None."""
     _require_matrix("lu_unpack", x)
-    permutation = matrices.pivot_matrix(y, rows=x.dims[-2], dtype=x.dtype) if unpack_pivots else None
-    if not unpack_ludata:
-        return permutation, None, None
-    rank = sym.minimum(*x.dims[-2:])
-    return permutation, _triangle(x[..., :rank], False, True), ranges.triu(x[..., :rank, :])
+    permutation = solving.lu_permutation(x, y) if unpack_pivots else None
+    return (permutation, *solving.lu_factors(x)) if unpack_ludata else (permutation, None, None)
 
 
 @api(method=False)
 def lu_solve(b: Tensor, lu: Tensor, pivots: Tensor, trans: str = "N") -> Tensor:
     """The solution of `a @ out = b` from the LU factors of `a`, which "T" transposes and "C" conjugates too."""
-    permutation, lower, upper = lu_unpack(lu, pivots)
-    if checked_choice("lu_solve", "trans", trans, ("N", "T", "C")) == "N":
-        return matrices.solve(upper, matrices.solve(lower, permutation.mT @ b))
-    turned = adjoint if trans == "C" else ops.swap_last
-    return permutation @ matrices.solve(turned(lower), matrices.solve(turned(upper), b))
-
-
-def _largest(values: Tensor) -> Tensor:
-    return values if values.dims[-1] == 0 else ops.reduce_max(ops.absolute(ops.detach(values)), values.ndim - 1, True)
-
-
-def _per_matrix(number: Any) -> Any:
-    return number.unsqueeze(-1) if isinstance(number, Tensor) else number
-
-
-def _default_tolerance(x: Tensor, values: Tensor) -> Tensor:
-    return _largest(values) * finfo(x.dtype).eps * sym.maximum(*x.dims[-2:])
+    _require_matrix("lu_solve", lu)
+    return solving.lu_solve(b, lu, pivots, checked_choice("lu_solve", "trans", trans, ("N", "T", "C")))
 
 
 @api(method=False)
@@ -177,19 +147,7 @@ def matrix_rank(x: Tensor, tol: Any = None, hermitian: bool = False, atol: Any =
     """The number of singular values above `tol`, or above both `atol` and `rtol` times the largest."""
     if tol is not None and (atol is not None or rtol is not None):
         raise ValueError("matrix_rank takes tol, or atol and rtol, not both")
-    values = ops.absolute(eigvalsh(x)) if hermitian else svdvals(x)
-    absolute = _per_matrix(atol if tol is None else tol)
-    if absolute is None:
-        absolute = _default_tolerance(x, values) if rtol is None else 0
-    counted = values > absolute
-    if rtol is not None:
-        counted = counted & (values > _largest(values) * _per_matrix(rtol))
-    return counted.sum(-1)
-
-
-def _inverted(values: Tensor, cutoff: Tensor) -> Tensor:
-    kept = ops.absolute(values) > cutoff
-    return ops.where(kept, 1 / ops.where(kept, values, 1), 0).unsqueeze(-2)
+    return solving.matrix_rank(x, hermitian, atol if tol is None else tol, rtol)
 
 
 @api()
@@ -201,7 +159,7 @@ def pinv(x: Tensor, rcond: Any = 1e-15, hermitian: bool = False) -> Tensor:
     else:
         left, values, vh = svd(x)
         right = adjoint(vh)
-    return (right * _inverted(values, _largest(values) * _per_matrix(rcond))) @ adjoint(left)
+    return (right * solving.inverted(values, solving.largest(values) * solving.per_matrix(rcond))) @ adjoint(left)
 
 
 @api()
@@ -209,14 +167,7 @@ def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None =
     """The least-squares solution of least norm; and the residuals, rank and singular values that `driver` gives."""
     checked_choice("lstsq", "driver", driver, (None, "gels", "gelsy", "gelsd", "gelss"))
     _require_matrix("lstsq", y)
-    left, values, vh = svd(x)
-    cutoff = _default_tolerance(x, values) if rcond is None else _largest(values) * rcond
-    solution = (adjoint(vh) * _inverted(values, cutoff)) @ (adjoint(left) @ y)
-    residuals = singular = ops.full((0,), 0, values.dtype)
-    if driver not in (None, "gelsy") and sym.less(x.dims[-1], x.dims[-2]):
-        residuals = (ops.absolute(x @ solution - y) ** 2).sum(-2)
-    rank = ops.full((0,), 0, dtypes.int64) if driver == "gels" else (values > cutoff).sum(-1).astype(dtypes.int32)
-    return solution, residuals, rank, values if driver in ("gelsd", "gelss") else singular
+    return solving.least_squares(x, y, rcond, driver)
 
 
 @api()
@@ -232,12 +183,7 @@ def cond(x: Tensor, p: Any = None) -> Tensor:
 def matrix_power(x: Tensor, n: int) -> Tensor:
     """A square matrix multiplied by itself `n` times, or its inverse for a negative `n`."""
     _require_matrix("matrix_power", x, square=True)
-    if n == 0:
-        return arranging.expand(_identity(x), x.dims)
-    out = base = inverse(x) if n < 0 else ops.copy(x)
-    for bit in f"{abs(n):b}"[1:]:
-        out = out @ out @ base if bit == "1" else out @ out
-    return out
+    return solving.matrix_power(x, n)
 
 
 @api(method=False)
@@ -251,7 +197,7 @@ def _reflected(function: str, x: Tensor, tau: Tensor, columns: Any) -> Tensor:
     _require_matrix(function, x)
     if tau.ndim != x.ndim - 1 or any(sym.less(side, tau.dims[-1]) for side in x.dims[-2:]):
         raise ArgumentError(f"{function}: {tau.spec} factors do not fit the reflections in {x.spec}")
-    vectors = _triangle(x, False, True)
+    vectors = solving.triangle(x, False, True)
     out = arranging.expand(ranges.eye(x.dims[-2], columns, x.dtype), (*x.dims[:-1], columns))
     for at in reversed(range(tau.dims[-1])):
         vector = vectors[..., at : at + 1]

@@ -8,6 +8,7 @@ from typing import Any
 from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import statistics
 from oarlock.ops.composite.statistics import p_norm, root
 from oarlock.ops.reductions import reduced_dims
 from paddle._arguments import ArgumentError, as_dtype, checked_axes, checked_axis, checked_choice, deliver
@@ -99,7 +100,4 @@ def pdist(x: Tensor, p: float = 2.0) -> Tensor:
 @api()
 def renorm(x: Tensor, p: float, axis: int, max_norm: float) -> Tensor:
     """Scales down each slice along `axis` whose p-norm is above `max_norm`."""
-    axis = checked_axis("renorm", axis, x.ndim)
-    lengths = p_norm(x, p, [each for each in range(x.ndim) if each != axis], True)
-    too_long = lengths > max_norm
-    return x * ops.where(too_long, max_norm / ops.where(too_long, lengths, 1), 1)
+    return statistics.renorm(x, p, checked_axis("renorm", axis, x.ndim), max_norm)

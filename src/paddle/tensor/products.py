@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from typing import Any
 
@@ -150,11 +149,7 @@ def multi_dot(x: Any) -> Tensor:
     chain = list(tensors_in("multi_dot", x))
     shapes_fit = all(each.ndim == 2 for each in chain[1:-1]) and all(each.ndim in (1, 2) for each in chain)
     _require(len(chain) > 1 and shapes_fit, "multi_dot", "two or more matrices", *chain)
-    while len(chain) > 1:
-        shared = [left.dims[-1] for left, _ in itertools.pairwise(chain)]
-        at = shared.index(max(shared)) if sym.all_known(*shared) else 0  # the longest sum removes the most
-        chain[at : at + 2] = [products.matmul(chain[at], chain[at + 1])]
-    return chain[0]
+    return products.chain_product(chain)
 
 
 @api(method=False)

@@ -10,8 +10,8 @@ import numpy as np
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.tensor import Tensor
-from oarlock.ops import counting, sorting
-from oarlock.ops.composite import arranging, indexing, ordering, ranges
+from oarlock.ops import counting
+from oarlock.ops.composite import arranging, histograms, ordering
 from oarlock.ops.reductions import reduced_dims
 from paddle._arguments import ArgumentError, checked_axes, checked_choice
 from paddle.tensor._publish import api, named
@@ -67,41 +67,10 @@ def bincount(x: Tensor, weights: Tensor | None = None, minlength: Any = 0) -> Te
     return counting.bincount(x, *([] if weights is None else [weights]), least=ops.as_dim(minlength))
 
 
-def _edges(x: Tensor, bins: int, low: float, high: float) -> Tensor:
-    """Equal bins, in float64. Two zeros for the range mean that of the data."""
-    if bins < 1 or low > high or not math.isfinite(high - low):
-        raise ValueError(f"a histogram cannot have {bins} bins from {low} to {high}")
-    first, last = ops.scalar(low, dtypes.float64), ops.scalar(high, dtypes.float64)
-    if low == high == 0 and 0 not in x.dims:
-        first, last = (ops.cast(extreme(ops.detach(x)), dtypes.float64) for extreme in (ops.reduce_min, ops.reduce_max))
-    margin = ops.cast(first == last, dtypes.float64) * 0.5
-    return ranges.linspace(first - margin, last + margin, bins + 1, dtypes.float64)
-
-
-def _binned(columns: list[Tensor], edges: list[Tensor], weights: Tensor | None, density: bool) -> Tensor:
-    """Sums the weights of points into a grid. The last bin of each axis holds its upper edge too."""
-    dims = [each.dims[0] - 1 for each in edges]
-    picks, inside = {}, ops.scalar(True, dtypes.bool_)
-    for axis, (column, bounds) in enumerate(zip(columns, edges)):
-        column, bounds = ops.cast(column, dtypes.float64), ops.cast(bounds, dtypes.float64)
-        inside = inside & (column >= bounds[0]) & (column <= bounds[-1])
-        after: Any = sorting.searchsorted(bounds, column, right=True)
-        picks[axis] = ops.minimum(ops.maximum(after, 1), dims[axis]) - 1
-    amounts = ops.cast(inside, dtypes.float64)
-    if weights is not None:
-        amounts = ops.where(inside, ops.cast(ops.reshape(ops.detach(weights), inside.dims), dtypes.float64), 0)
-    out = indexing.place(ops.filled(dims, 0, dtypes.float64), picks, amounts, add=True)
-    if density:
-        out = out / ops.reduce_sum(out)
-        for axis, bounds in enumerate(edges):
-            out = out / ops.reshape(bounds.diff(), (-1, *[1] * (len(dims) - axis - 1)))
-    return out
-
-
 @api()
 def histogram_bin_edges(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
     """The edges of the bins that `histogram` uses."""
-    return ops.cast(_edges(input, bins, min, max), dtypes.float32)
+    return ops.cast(histograms.equal_bins(input, bins, min, max), dtypes.float32)
 
 
 @api()
@@ -109,9 +78,7 @@ def histogram(
     input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0, weight: Any = None, density: bool = False
 ) -> Tensor:
     """The count, or weight, in equal bins from `min` to `max`; over the data's own range if they are equal."""
-    edges = _edges(input, bins, *((0, 0) if min == max else (min, max)))
-    out = _binned([arranging.flat(input)], [edges], weight, density)
-    return ops.cast(out, dtypes.float32 if density or weight is not None else dtypes.int64)
+    return histograms.histogram(input, weight, bins, min, max, density)
 
 
 @api()
@@ -127,7 +94,9 @@ def histogramdd(
     if len(bins) != len(columns) or len(ranges) != 2 * len(columns):
         raise ArgumentError(f"histogramdd needs bins and a range for each of the {len(columns)} coordinates")
     edges = [
-        given if isinstance(given, Tensor) else ops.cast(_edges(column, given, *ranges[2 * at : 2 * at + 2]), x.dtype)
+        given
+        if isinstance(given, Tensor)
+        else ops.cast(histograms.equal_bins(column, given, *ranges[2 * at : 2 * at + 2]), x.dtype)
         for at, (column, given) in enumerate(zip(columns, bins))
     ]
-    return ops.cast(_binned(columns, edges, weights, density), x.dtype), edges
+    return ops.cast(histograms.binned(columns, edges, weights, density), x.dtype), edges

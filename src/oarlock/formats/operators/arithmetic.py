@@ -100,7 +100,14 @@ def divide(x: Tensor, y: Tensor, *, declared: Variable | None, axis: int = -1) -
         return ops.true_divide(x, y)
     if all(known_array(part) is not None and _is_size(part) for part in (x, y)):
         return x // y  # which keeps symbolic sizes exact
-    return ops.absolute(x) // ops.absolute(y) * ops.sign(x) * ops.sign(y)
+    return _towards_zero(x, y)
+
+
+def _towards_zero(x: Tensor, y: Tensor) -> Tensor:
+    return ops.trunc(x / y) if x.dtype.is_inexact else ops.absolute(x) // ops.absolute(y) * ops.sign(x) * ops.sign(y)
+
+
+binary("trunc_divide", _towards_zero)
 
 
 def _is_size(x: Tensor) -> bool:

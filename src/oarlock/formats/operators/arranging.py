@@ -125,3 +125,8 @@ def overlap_add(x: Tensor, *, hop_length: int, axis: int = -1) -> Tensor:
     if axis == 0:
         return arranging.overlap_add(x, 0, hop_length)
     return arranging.overlap_add(ops.swap_last(x), x.ndim - 2, hop_length)
+
+
+@operator("fill_diagonal_tensor", "fill_diagonal_tensor(X, Y)")
+def diagonal_scatter(x: Tensor, y: Tensor, *, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    return arranging.diagonal_scatter(x, y, offset, *checked_axes([dim1, dim2], x.ndim))

@@ -155,7 +155,7 @@ def bernoulli(x: Tensor) -> Tensor:
     return ops.cast(ops.uniform(x.dims, x.dtype) < x, x.dtype)
 
 
-@operator("arange range_v2", "range(Start, End, Step)", optional="dtype")
+@operator("arange", "range(Start, End, Step)", optional="dtype")
 def arange(start: Tensor, end: Tensor, step: Tensor, *, dtype: Any = -1) -> Tensor:
     return ranges.arange(single(start), single(end), single(step), dtype_of(dtype, start.dtype))
 
@@ -169,3 +169,38 @@ def linspace(start: Tensor, stop: Tensor, count: Tensor, *, dtype: Any = _FLOAT3
 def eye(num_rows: Any, num_columns: Any = -1, *, dtype: Any = _FLOAT32) -> Tensor:
     rows, columns = size(num_rows), size(num_columns)
     return ranges.eye(rows, rows if columns == -1 else columns, dtype_of(dtype))
+
+
+@operator("range_v2")
+def closed_range(start: Tensor, end: Tensor, step: Tensor, *, dtype: Any) -> Tensor:
+    return ranges.closed_range(single(start), single(end), single(step), dtype_of(dtype))
+
+
+@operator("logspace", "logspace(Start, Stop, Num, Base)", required="dtype")
+def logspace(start: Tensor, stop: Tensor, count: Tensor, base: Tensor, *, dtype: Any = _FLOAT32) -> Tensor:
+    return ranges.logspace(single(start), single(stop), size(count), single(base), dtype_of(dtype))
+
+
+@operator("tril_indices", "tril_indices()")
+def tril_indices(*, rows: int, cols: int, offset: int = 0, dtype: Any = _INT64) -> Tensor:
+    return ranges.triangle_indices(rows, cols, offset, False, dtype_of(dtype))
+
+
+@operator("triu_indices", "triu_indices()")
+def triu_indices(*, row: int, col: int, offset: int = 0, dtype: Any = _INT64) -> Tensor:
+    return ranges.triangle_indices(row, col, offset, True, dtype_of(dtype))
+
+
+@operator("exponential", "exponential(X, lam=lambda)")
+def exponential(x: Tensor, *, lam: float = 1.0) -> Tensor:
+    return ops.cast(-ops.log1p(-ops.uniform(x.dims, x.dtype)) / lam, x.dtype)
+
+
+@operator("uniform_inplace", "uniform_random_inplace", harmless="diag_step diag_val", only={"diag_num": 0})
+def uniform_like(x: Tensor, *, min: float = -1.0, max: float = 1.0, seed: int = 0) -> Tensor:
+    return uniform(x.dims, min, max, dtype=x.dtype.label, seed=seed)
+
+
+@operator("gaussian_inplace", "gaussian_inplace(x) out")
+def gaussian_like(x: Tensor, *, mean: float = 0.0, std: float = 1.0, seed: int = 0) -> Tensor:
+    return gaussian(x.dims, mean=mean, std=std, dtype=x.dtype.label, seed=seed)

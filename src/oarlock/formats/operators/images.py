@@ -14,8 +14,8 @@ from oarlock.ops.composite import images
 _MODES = {"nearest": "nearest", "linear": "linear", "bilinear": "linear", "trilinear": "linear", "bicubic": "cubic"}
 
 
-def _resize(pir: str, legacy: str, scale_is_exact: bool) -> None:
-    @operator(pir, f"{legacy}(X, OutSize, SizeTensor*, Scale, data_format=data_layout)")
+def _resize(pir: str, legacy: str, scale_is_exact: bool, antialias: bool = False) -> None:
+    @operator(pir, *[f"{legacy}(X, OutSize, SizeTensor*, Scale, data_format=data_layout)"] * bool(legacy))
     def resize(
         x: Tensor,
         out_size: Tensor | None = None,
@@ -50,7 +50,7 @@ def _resize(pir: str, legacy: str, scale_is_exact: bool) -> None:
             if wanted is None and not scale_is_exact:
                 wanted = tuple(map(images.scaled_size, x.dims[2:], factors))
             scales = factors if wanted is None else None
-            return images.interpolate(x, mode, wanted, scales, bool(align_corners), align_mode)
+            return images.interpolate(x, mode, wanted, scales, bool(align_corners), align_mode, antialias)
 
         return channels_first(resized, x, data_format)
 
@@ -59,6 +59,7 @@ def _resize(pir: str, legacy: str, scale_is_exact: bool) -> None:
 for _method in _MODES:
     _resize(f"{_method}_interp", f"{_method}_interp_v2", scale_is_exact=True)
     _resize("", f"{_method}_interp", scale_is_exact=False)
+_resize("interp_antialias", "", scale_is_exact=True, antialias=True)
 
 
 @operator("grid_sample", "grid_sampler(X, Grid) Output")

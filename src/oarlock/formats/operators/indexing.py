@@ -50,6 +50,9 @@ def put_along_axis(
     x: Tensor, index: Tensor, values: Tensor, *, axis: int, reduce: str = "assign", include_self: bool = True
 ) -> Tensor:
     reduce = "mul" if reduce == "multiply" else reduce
+    if values.ndim == index.ndim:  # there may be more values than places
+        lengths = tuple(map(sym.minimum, values.dims, index.dims))
+        values = ops.slice(values, starts=(0,) * index.ndim, sizes=lengths, steps=(1,) * index.ndim)
     return indexing.put_along_axis(x, index, values, checked_axis(axis, x.ndim), reduce, include_self)
 
 
@@ -103,3 +106,8 @@ def sequence_mask(lengths: Tensor, longest: Any = -1, *, out_dtype: Any = "int64
     if not isinstance(longest, Tensor) and sym.less(size(longest), 0):
         longest = ops.reduce_max(lengths)
     return ops.cast(ops.iota(size(longest), lengths.dtype) < ops.unsqueeze(lengths, lengths.ndim), dtype_of(out_dtype))
+
+
+@operator("shard_index", "shard_index")
+def shard_index(x: Tensor, *, index_num: int, nshards: int, shard_id: int, ignore_value: int = -1) -> Tensor:
+    return indexing.shard_index(x, index_num, nshards, shard_id, ignore_value)

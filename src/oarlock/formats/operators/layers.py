@@ -13,7 +13,7 @@ from oarlock.formats.operators.arithmetic import unary
 from oarlock.formats.operators.shapes import as_matrix
 from oarlock.formats.operators.table import operator
 from oarlock.ops import activations
-from oarlock.ops.composite import images, products
+from oarlock.ops.composite import images, products, relaxed
 from oarlock.ops.windows import per_channel
 
 # How a table is spread over servers, and the form of its gradient.
@@ -223,7 +223,7 @@ def cross(x: Tensor, y: Tensor, *, axis: int = _FIRST_OF_THREE) -> Tensor:
     return products.cross(x, y, x.dims.index(3) if axis == _FIRST_OF_THREE else checked_axis(axis, x.ndim))
 
 
-@operator("addmm", "addmm(Input, X, Y, beta=Beta, alpha=Alpha)")
+@operator("addmm baddbmm", "addmm(Input, X, Y, beta=Beta, alpha=Alpha)")
 def addmm(base: Tensor, x: Tensor, y: Tensor, *, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
     return base * beta + matmul(x, y, alpha=alpha)
 
@@ -242,3 +242,13 @@ def embedding(ids: Tensor, weight: Tensor, *, padding_idx: int = -1) -> Tensor:
 @operator("", "lookup_table(Ids, W)", harmless=_TABLE_STORAGE)
 def lookup_table(ids: Tensor, weight: Tensor, *, padding_idx: int = -1) -> Tensor:
     return embedding(ops.squeeze(ids, ids.ndim - 1), weight, padding_idx=padding_idx)
+
+
+@operator("embedding_with_scaled_gradient")
+def embedding_with_mean_gradient(ids: Tensor, weight: Tensor, *, padding_idx: int) -> Tensor:
+    return images.with_mean_gradient(embedding(ids, weight, padding_idx=padding_idx), ids, weight.dims[0])
+
+
+@operator("gumbel_softmax", "gumbel_softmax")
+def gumbel_softmax(x: Tensor, *, temperature: float = 1.0, hard: bool = False, axis: int = -1) -> Tensor:
+    return relaxed.gumbel_softmax(x, temperature, hard, checked_axis(axis, x.ndim))

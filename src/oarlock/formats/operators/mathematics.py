@@ -1,4 +1,4 @@
-"""Special functions, complex numbers, matrices and losses."""
+"""Special functions, complex numbers and matrices."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from typing import Any
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.tensor import Tensor
-from oarlock.formats.operators.arguments import checked_axis, dtype_of, number, size
+from oarlock.formats.operators.arguments import dtype_of, number, size
 from oarlock.formats.operators.arithmetic import binary, of_floats, unary
 from oarlock.formats.operators.table import operator
-from oarlock.ops import activations, complexes, draws, integers, matrices, special
+from oarlock.ops import complexes, draws, integers, matrices, special
 from oarlock.ops.composite import indexing
 from oarlock.ops.composite.einsum import einsum
 
@@ -24,8 +24,10 @@ unary("as_real", lambda x: ops.stack([complexes.real(x), complexes.imag(x)], x.n
 unary("as_complex", lambda x: complexes.make_complex(*(indexing.select(x, x.ndim - 1, at) for at in (0, 1))))
 unary("inverse", matrices.inverse, "inverse(Input) Output")
 unary("det", matrices.det, "determinant(Input)")
+unary("gammaln", of_floats(special.lgamma))
 unary("poisson", draws.poisson)
 unary("standard_gamma", draws.standard_gamma)
+operator("binomial")(lambda count, prob: draws.binomial(ops.cast(count, dtypes.int64), prob))
 binary("gammaincc", special.gammaincc)
 binary("nextafter", integers.nextafter)
 binary("complex", complexes.make_complex)
@@ -70,8 +72,9 @@ def allclose(x: Tensor, y: Tensor, rtol: Any = 1e-5, atol: Any = 1e-8, *, equal_
 
 
 @operator("einsum", "einsum(Operands*)")
-def contracted(operands: list[Tensor], *, equation: str) -> Tensor:
-    return einsum(equation, operands)
+def contracted(operands: list[Tensor], *, equation: str) -> tuple[Any, ...]:
+    """The other results are what Paddle keeps for the gradient."""
+    return einsum(equation, operands), operands, operands
 
 
 @operator("solve", "solve(X, Y)")
@@ -90,40 +93,3 @@ def randperm(*, n: int, dtype: Any = "int64") -> Tensor:
 @operator("multinomial", "multinomial")
 def multinomial(x: Tensor, num_samples: Any = 1, *, replacement: bool = False) -> Tensor:
     return draws.multinomial(x, size(num_samples), bool(replacement))
-
-
-@operator("bce_loss", "bce_loss(X, Label)")
-def binary_entropy(x: Tensor, label: Tensor) -> Tensor:
-    return (label - 1) * ops.maximum(ops.log1p(-x), -100) - label * ops.maximum(ops.log(x), -100)
-
-
-@operator("sigmoid_cross_entropy_with_logits", "sigmoid_cross_entropy_with_logits(X, Label, pos_weight)")
-def logistic_loss(
-    x: Tensor, label: Tensor, pos_weight: Tensor | None = None, *, normalize: bool = False, ignore_index: int = -100
-) -> Tensor:
-    positive = label if pos_weight is None else label * pos_weight
-    counted = label != ignore_index
-    loss = ops.where(counted, (1 - label) * activations.soft_ramp(x) + positive * activations.soft_ramp(-x), 0)
-    return loss / ops.maximum(ops.reduce_sum(ops.cast(counted, x.dtype)), 1e-5) if normalize else loss
-
-
-@operator(
-    "cross_entropy_with_softmax",
-    "softmax_with_cross_entropy(Logits, Label) Softmax Loss",
-    harmless="numeric_stable_mode",
-)
-def cross_entropy(
-    x: Tensor,
-    label: Tensor,
-    *,
-    soft_label: bool = False,
-    use_softmax: bool = True,
-    ignore_index: int = -100,
-    axis: int = -1,
-) -> tuple[Tensor, Tensor]:
-    axis = checked_axis(axis, x.ndim)
-    logs = ops.log_softmax(x, axis=axis) if use_softmax else ops.log(x)
-    if soft_label:
-        return ops.exp(logs), -ops.reduce_sum(label * logs, axis, True)
-    counted = label != ignore_index
-    return ops.exp(logs), ops.where(counted, -indexing.take_along_axis(logs, ops.where(counted, label, 0), axis), 0)

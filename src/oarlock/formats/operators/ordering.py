@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -12,23 +13,38 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axes, checked_axis, dtype_of, flattened, size
 from oarlock.formats.operators.table import operator
 from oarlock.ops import counting, scans, sorting
-from oarlock.ops.composite import arranging, ordering
+from oarlock.ops.composite import arranging, histograms, ordering
 from oarlock.ops.reductions import reduced_dims
 
 Pair = tuple[Tensor, Tensor]
 
 
+def _of_numbers_too(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets a function along an axis take a 0-d tensor, whose results are 0-d as well."""
+
+    @functools.wraps(function)
+    def wrapped(x: Tensor, **arguments: Any) -> Any:
+        if x.ndim:
+            return function(x, **arguments)
+        return tuple(ops.reshape(part, ()) for part in function(flattened(x), **arguments))
+
+    return wrapped
+
+
 @operator("topk", "top_k top_k_v2(X, K|k) Out Indices", harmless="sorted")
+@_of_numbers_too
 def top_k(x: Tensor, k: Any = 1, *, axis: int = -1, largest: bool = True) -> Pair:
     return ordering.top_k(x, size(k), checked_axis(axis, x.ndim), bool(largest))
 
 
 @operator("argsort", "argsort(X) Out Indices", harmless="stable")
+@_of_numbers_too
 def sort(x: Tensor, *, axis: int = -1, descending: bool = False) -> Pair:
     return ordering.sort(x, checked_axis(axis, x.ndim), bool(descending))
 
 
 @operator("kthvalue", "kthvalue(X) Out Indices")
+@_of_numbers_too
 def kthvalue(x: Tensor, *, k: int = 1, axis: int = -1, keepdim: bool = False) -> tuple[Tensor, ...]:
     axis = checked_axis(axis, x.ndim)
     last = [ops.narrow(part, axis, k - 1, 1) for part in ordering.top_k(x, k, axis, largest=False)]
@@ -36,18 +52,34 @@ def kthvalue(x: Tensor, *, k: int = 1, axis: int = -1, keepdim: bool = False) ->
 
 
 @operator("mode", "mode(X) Out Indices")
+@_of_numbers_too
 def commonest(x: Tensor, *, axis: int = -1, keepdim: bool = False) -> tuple[Tensor, ...]:
     axis = checked_axis(axis, x.ndim)
     index = sorting.most_common(x, axis=axis)
     return tuple(part if keepdim else ops.squeeze(part, axis) for part in (ordering.elements_at(x, index, axis), index))
 
 
-@operator("median")
-def median(x: Tensor, *, axis: Dims = (), keepdim: bool = False, mode: str = "avg") -> tuple[Tensor, ...]:
-    axes = tuple(sorted(checked_axes(axis, x.ndim))) or tuple(range(x.ndim))
-    half = ops.reshape(ops.scalar(0.5, dtypes.float64), (1,))
-    found = ordering.quantiles(arranging.merge_last(x, axes), half, "midpoint" if mode == "avg" else "lower", False)
-    return tuple(ops.reshape(part, reduced_dims(x.dims, axes, keepdim)) for part in found)
+def _median(pir: str, legacy: list[str], skip_nan: bool) -> None:
+    @operator(pir, *legacy)
+    def median(x: Tensor, *, axis: Dims = (), keepdim: bool = False, mode: str = "avg") -> tuple[Tensor, ...]:
+        axes = tuple(sorted(checked_axes(axis, x.ndim))) or tuple(range(x.ndim))
+        half = ops.reshape(ops.scalar(0.5, dtypes.float64), (1,))
+        rows, is_averaged = arranging.merge_last(x, axes), mode == "avg"
+        rows = ops.cast(rows, dtypes.float32) if is_averaged and not x.dtype.is_inexact else rows
+        out, index = ordering.quantiles(rows, half, "midpoint" if is_averaged else "lower", skip_nan)
+        found = ops.cast(out, x.dtype) if skip_nan else out, index
+        return tuple(ops.reshape(part, reduced_dims(x.dims, axes, keepdim)) for part in found)
+
+
+_median("median", [], skip_nan=False)
+_median("nanmedian", ["nanmedian"], skip_nan=True)
+
+
+@operator("histogram", "histogram(X, Weight)")
+def histogram(
+    x: Tensor, weight: Tensor | None = None, *, bins: int = 100, min: float = 0, max: float = 0, density: bool = False
+) -> Tensor:
+    return histograms.histogram(x, weight, bins, min, max, density)
 
 
 @operator("searchsorted", "searchsorted(SortedSequence, Values)")
@@ -109,6 +141,7 @@ _scan("logcumsumexp", scans.logcumsumexp, float("-inf"), optional="dim")
 
 def _running_extreme(kind: str, largest: bool) -> None:
     @operator(kind, f"{kind}(x) out indices")
+    @_of_numbers_too
     def extreme(x: Tensor, *, axis: int = -1, dtype: Any = "int64") -> Pair:
         values, indices = ordering.cumulative_extreme(x, checked_axis(axis, x.ndim), largest)
         return values, ops.cast(indices, dtype_of(dtype))

@@ -101,3 +101,16 @@ def p_norm(x: Tensor, *, porder: float = 2.0, axis: int = -1, keepdim: bool = Fa
 @operator("dist", "dist(X, Y)")
 def dist(x: Tensor, y: Tensor, *, p: float = 2.0) -> Tensor:
     return p_norm(x - y, porder=p, asvector=True)
+
+
+@operator("renorm", "renorm")
+def renorm(x: Tensor, *, p: float, axis: int, max_norm: float) -> Tensor:
+    return statistics.renorm(x, p, checked_axis(axis, x.ndim), max_norm)
+
+
+@operator("reduce_as")
+def reduce_as(x: Tensor, target: Tensor) -> Tensor:
+    return ops.sum_to(x if x.dtype.is_inexact else ops.cast(x, dtypes.int64), target.dims)
+
+
+operator("squared_l2_norm", "squared_l2_norm")(lambda x: ops.reshape(ops.reduce_sum(x * x), (1,)))

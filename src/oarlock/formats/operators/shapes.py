@@ -21,8 +21,11 @@ def reshape(x: Tensor, dims: Any) -> Tensor:
     wanted = items(dims)
     all_computed = len(wanted) > 1 and all(isinstance(item, Tensor) for item in wanted)
     dims = [as_size(item) for item in wanted]
-    if x.spec.size != 0:  # a zero stands for the size at that place
-        dims = [x.dims[at] if size == 0 else size for at, size in enumerate(dims)]
+    if x.spec.size != 0 or -1 in dims:  # a zero stands for the size at that place
+        dims = [x.dims[at] if size == 0 and at < x.ndim else size for at, size in enumerate(dims)]
+    if 0 in dims and -1 in dims:  # the axes that are not empty settle it
+        rest = math.prod(size for size in dims if size not in (0, -1))
+        dims[dims.index(-1)] = math.prod(size for size in x.dims if size != 0) // rest
     if all_computed:  # so any of them may turn out to be 0 or -1
         kept = itertools.chain(x.dims, itertools.repeat(0))
         dims = [sym.if_negative(-size * size, size, sym.minimum(old, x.spec.size)) for size, old in zip(dims, kept)]

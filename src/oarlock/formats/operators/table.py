@@ -107,6 +107,17 @@ class Entry:
         """The keys that `apply` may set. A `.pdmodel` names further results, which nothing reads."""
         return [key for slot in self.outputs or operator.outputs for key in operator.outputs.get(slot.rstrip("*"), [])]
 
+    def call(self, arguments: Mapping[str, Any]) -> tuple[Any, ...]:
+        """The results for arguments by parameter. Names that are no parameter's are passed over."""
+        given = {}
+        for parameter in self.parameters:
+            if parameter.name in arguments:
+                given[parameter.name] = _checked(parameter, arguments[parameter.name])
+            elif parameter.default is parameter.empty:
+                raise ValueError(f"its {parameter.name} is missing")
+        results = self.function(**given)
+        return results if isinstance(results, tuple) else (results,)
+
     def apply(self, operator: Operator, values: dict[str, Any], variables: Mapping[str, Variable]) -> None:
         """Carry out `operator`, reading its inputs from `values` and adding its results to them."""
         slots = self.outputs or list(operator.outputs)
@@ -116,13 +127,7 @@ class Entry:
                 arguments[name] = variables.get(next(iter(operator.outputs.get(slots[0].rstrip("*"), [])), ""))
             elif (value := _find(operator, places, values)) is not None:
                 arguments[name] = value
-        for parameter in self.parameters:
-            if parameter.name in arguments:
-                arguments[parameter.name] = _checked(parameter, arguments[parameter.name])
-            elif parameter.default is parameter.empty:
-                raise ValueError(f"its {parameter.name} is missing")
-        results = self.function(**arguments)
-        for slot, result in zip(slots, results if isinstance(results, tuple) else (results,)):
+        for slot, result in zip(slots, self.call(arguments)):
             keys = operator.outputs.get(slot.rstrip("*"), [])
             if not slot.endswith("*"):
                 values.update(

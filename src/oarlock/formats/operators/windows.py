@@ -163,3 +163,28 @@ def unpool(
         pads = _pads(padding, "EXPLICIT", x.dims[2:], ksize, strides)
         size = pooling.transposed_size(x.dims[2:], ksize, _per_axis(strides, rank), pads, (1,) * rank)
     return pooling.max_unpool(x, indices, size)
+
+
+@operator("lp_pool2d", only={"pooling_type": "lp", "global_pooling": False, "adaptive": False}, harmless="exclusive")
+def lp_pool(
+    x: Tensor,
+    kernel_size: Any,
+    *,
+    strides: Dims,
+    paddings: Dims,
+    ceil_mode: bool,
+    data_format: str,
+    padding_algorithm: str,
+    norm_type: float,
+) -> Tensor:
+    def pooled(x: Tensor) -> Tensor:
+        window, steps = sizes(kernel_size), _per_axis(strides, 2)
+        pads = _pads(paddings, padding_algorithm, x.dims[2:], window, steps)
+        return pooling.lp_pool(x, window, steps, pads, bool(ceil_mode), order=norm_type)
+
+    return channels_first(pooled, x, data_format)
+
+
+@operator("fractional_max_pool2d fractional_max_pool3d", harmless="return_mask")
+def fractional_max_pool(x: Tensor, *, output_size: Dims, kernel_size: Dims, random_u: float) -> tuple[Tensor, Tensor]:
+    return pooling.fractional_max_pool(x, integers(output_size), integers(kernel_size), random_u)

@@ -15,6 +15,7 @@ from oarlock.core.dims import Dim, Dims
 from oarlock.core.spec import require
 from oarlock.core.tensor import Tensor
 from oarlock.ops import windows
+from oarlock.ops.elementwise import overwrite
 from oarlock.ops.resize import resize
 from oarlock.ops.shapes import Pads
 
@@ -135,3 +136,10 @@ def embedding(ids: Tensor, weight: Tensor, padding_idx: Dim | None = None) -> Te
     """The rows of `weight` that `ids` name, and zeros for `padding_idx`."""
     rows = ops.gather(weight, ops.wrap_index(ids, size=weight.dims[0], user="embedding", negative=False), axis=0)
     return rows if padding_idx is None else ops.where(ops.unsqueeze(ids == padding_idx, ids.ndim), 0, rows)
+
+
+def with_mean_gradient(rows: Tensor, ids: Tensor, count: Dim) -> Tensor:
+    """An embedding's `rows`, with each one's gradient divided by how often its id occurs among `ids`."""
+    ids, ones = ops.cast(ids, dtypes.int64), ops.filled((*ids.dims, 1), 1, rows.dtype)
+    uses = ops.scatter(ops.filled((count, 1), 0, rows.dtype), ids, ones, axis=0, add=True)
+    return overwrite(rows / ops.gather(uses, ids, axis=0), rows)

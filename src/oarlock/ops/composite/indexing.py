@@ -433,3 +433,11 @@ def one_hot(index: Tensor, classes: Dim, dtype: dtypes.DType = dtypes.float32) -
     """A new last axis, with a one at each index."""
     index = ops.unsqueeze(checked(index, classes, "one_hot", negative=False), index.ndim)
     return ops.cast(ops.equal(index, ops.iota(classes, dtypes.int64)), dtype)
+
+
+def shard_index(index: Tensor, count: int, shards: int, shard: int, other: int) -> Tensor:
+    """Each of `count` indices counted from the start of `shard`, or `other` if it belongs to another."""
+    if not 0 <= shard < shards:
+        raise ValueError(f"shard_index: there is no shard {shard} among {shards}")
+    size, places = -(-count // shards), checked(index, count, "shard_index", negative=False)
+    return ops.cast(ops.where(places // size == shard, places % size, other), index.dtype)

@@ -8,6 +8,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core import dtypes
@@ -223,3 +225,34 @@ def adaptive_max_pool_with_index(x: Tensor, size: Dims) -> tuple[Tensor, Tensor]
 def adaptive_max_pool(x: Tensor, size: Dims) -> Tensor:
     geometry = _even_windows(x, size)
     return ops.max_pool(x, **geometry) if geometry else adaptive_max_pool_with_index(x, size)[0]
+
+
+def _fractional_bounds(length: int, count: int, taps: int, offset: Tensor) -> tuple[Tensor, Tensor, int]:
+    """Graham's pseudo-random windows. Without `taps`, each one ends where the next begins."""
+    if not 0 < count <= length - max(taps - 1, 0):
+        raise ValueError(f"fractional_max_pool: {count} windows do not fit into an axis of {length}")
+    ratio = float(np.float32(length - taps) / np.float32(max(count - (taps > 0), 1)))
+    if not taps:
+        whole = length // count
+        offset = offset * min((whole + 2) / ratio - 1, (length + 1 - whole) / ratio - (count - 1))
+    edges = ops.floor((ops.iota(count + 1, dtypes.float32) + offset) * ratio) - ops.floor(offset * ratio)
+    edges = ops.cast(edges, dtypes.int64)
+    starts = ops.narrow(edges, 0, 0, count)
+    return starts, starts + taps if taps else ops.narrow(edges, 0, 1, count), taps or math.ceil(ratio) + 1
+
+
+def fractional_max_pool(x: Tensor, size: Dims, window: Dims, offset: float | None) -> tuple[Tensor, Tensor]:
+    """The maxima of unevenly placed windows, and their places. Without an `offset`, one is drawn."""
+    drawn = ops.scalar(offset, dtypes.float32) if offset else ops.uniform((), dtypes.float32)
+    axes = zip(x.dims[2:], size, window, strict=True)
+    return max_within(x, [_fractional_bounds(length, count, taps, drawn) for length, count, taps in axes])
+
+
+def lp_pool(x: Tensor, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool, *, order: float) -> Tensor:
+    """The root of the sum of powers over each window."""
+    if order == 0:
+        raise ValueError("lp_pool: norm_type cannot be zero")
+    if order == math.inf:
+        return max_pool(x, window, strides, pads, ceil_mode)
+    total = sum_pool(x ** float(order), window, strides, pads, ceil_mode)
+    return ops.where(total == 0, 0, ops.where(total == 0, 1, total) ** (1 / order))

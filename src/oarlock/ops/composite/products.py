@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core.tensor import Tensor
@@ -37,3 +39,13 @@ def cross(x: Tensor, y: Tensor, axis: int) -> Tensor:
         raise ValueError(f"cross: axis {axis} must have three elements (given {x.spec}, {y.spec})")
     a, b = ([select(each, axis, at) for at in range(3)] for each in (x, y))
     return ops.stack([a[at - 2] * b[at - 1] - a[at - 1] * b[at - 2] for at in range(3)], axis)
+
+
+def chain_product(factors: Sequence[Tensor]) -> Tensor:
+    """The product of a chain of matrices, of which the ends may be vectors, taken in a cheap order."""
+    chain = list(factors)
+    while len(chain) > 1:
+        shared = [left.dims[-1] for left in chain[:-1]]
+        at = shared.index(max(shared)) if sym.all_known(*shared) else 0  # the longest sum removes the most
+        chain[at : at + 2] = [matmul(chain[at], chain[at + 1])]
+    return chain[0]

@@ -82,3 +82,18 @@ def tril(x: Tensor, diagonal: Dim = 0) -> Tensor:
 def triu(x: Tensor, diagonal: Dim = 0) -> Tensor:
     """Zeroes what is below a diagonal of the last two axes."""
     return ops.where(_diagonals_of(x) >= diagonal, x, 0)
+
+
+def closed_range(start: Any, stop: Any, step: Any, dtype: DType) -> Tensor:
+    """`arange`, with `stop` too if a step lands on it."""
+    return ops.cast(arange(start, stop + step * 1e-6, step, dtypes.float64), dtype)
+
+
+def logspace(start: Any, stop: Any, count: Dim, base: Any, dtype: DType) -> Tensor:
+    return ops.cast(ops.power(as_scalar(base, dtypes.float64), linspace(start, stop, count, dtypes.float64)), dtype)
+
+
+def triangle_indices(rows: int, columns: int, diagonal: int, upper: bool, dtype: DType) -> Tensor:
+    """The rows and the columns of the elements that `triu` or `tril` keeps."""
+    kept = ~np.tri(rows, columns, diagonal - 1, bool) if upper else np.tri(rows, columns, diagonal, bool)
+    return ops.constant(np.array(np.nonzero(kept), dtype.numpy))

@@ -53,3 +53,10 @@ def p_norm(x: Tensor, p: float, axes: Sequence[int], keepdims: bool = False) -> 
         out = out if p > 0 else ops.where(peak == 0, 0, out)
         out = ops.reshape(out, reduced_dims(x.dims, tuple(axes), keepdims))
     return ops.cast(out, dtype)
+
+
+def renorm(x: Tensor, p: float, axis: int, max_norm: float) -> Tensor:
+    """Scales down each slice along `axis` whose p-norm is above `max_norm`."""
+    lengths = p_norm(x, p, [each for each in range(x.ndim) if each != axis], True)
+    too_long = lengths > max_norm
+    return x * ops.where(too_long, max_norm / ops.where(too_long, lengths, 1), 1)

@@ -13,6 +13,7 @@ from oarlock.core.memo import memoized
 from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
 from oarlock.ops import activations, windows
+from oarlock.ops.composite import relaxed
 from oarlock.ops.modes import unless_testing
 from paddle._arguments import ArgumentError, aliases, as_dtype, checked_axis, checked_tensor, deliver
 from paddle.nn.functional._options import is_channels_last
@@ -221,13 +222,8 @@ def gumbel_softmax(
 ) -> Tensor:
     """A relaxed sample of the categories with logits `x`. A `hard` one is one-hot, with the relaxed one's gradient."""
     _require(temperature > 0, f"gumbel_softmax: the temperature must be positive, not {temperature}")
-    noise = -ops.log(-ops.log(ops.maximum(ops.uniform(checked_tensor("gumbel_softmax", x).dims, x.dtype), 1e-20)))
-    soft = softmax((x + ops.cast(noise, x.dtype)) / temperature, axis)
-    if not hard or not x.ndim:
-        return soft
-    axis = checked_axis("gumbel_softmax", axis, x.ndim)
-    classes = windows.per_channel(ops.iota(x.dims[axis], dtypes.int64), x.ndim - axis + 1)
-    return ops.cast(ops.unsqueeze(ops.argmax(soft, axis=axis), axis) == classes, x.dtype) + (soft - ops.detach(soft))
+    axis = checked_axis("gumbel_softmax", axis, max(checked_tensor("gumbel_softmax", x).ndim, 1))
+    return relaxed.gumbel_softmax(x, temperature, hard, axis)
 
 
 def _halves(function: str, x: Tensor, axis: int) -> tuple[Tensor, Tensor]:

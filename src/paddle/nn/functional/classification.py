@@ -10,6 +10,7 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.spec import replaced, same_dims
 from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import losses
 from oarlock.ops.composite.pooling import take_last
 from oarlock.ops.group_norms import widen
 from paddle._arguments import aliases, checked_axis, checked_choice, checked_tensor
@@ -33,9 +34,7 @@ def _weighted_mean(loss: Tensor, weights: Tensor) -> Tensor:
 
 def checked_labels(function: str, label: Tensor, classes: Dim) -> Tensor:
     """Labels as int64, each known to name a class."""
-    if not checked_tensor(function, label, "label").dtype.is_integer:
-        raise ValueError(f"{function}: labels that name classes must be integers, not {label.spec}")
-    return ops.wrap_index(label, size=classes, user=function, negative=False)
+    return losses.class_numbers(function, checked_tensor(function, label, "label"), classes)
 
 
 def is_class(label: Tensor, classes: Dim) -> Tensor:
@@ -177,6 +176,4 @@ def label_smooth(
     """Mixes one-hot labels with a share `epsilon` of `prior_dist`, which is uniform by default."""
     if not 0 <= epsilon <= 1:
         raise ValueError(f"label_smooth: epsilon must lie between 0 and 1, not {epsilon}")
-    if prior_dist is None:
-        return label * (1 - epsilon) + epsilon / ops.scalar(label.dims[-1], label.dtype)
-    return label * (1 - epsilon) + ops.reshape(ops.detach(prior_dist), label.dims[-1:]) * epsilon
+    return losses.smoothed_labels(label, prior_dist, epsilon)

@@ -10,7 +10,6 @@ from oarlock.core.spec import same_dims
 from oarlock.core.state import grad_mode
 from oarlock.core.tensor import Tensor
 from oarlock.ops.composite import images, indexing
-from oarlock.ops.elementwise import overwrite
 from oarlock.ops.lattices import trace_beams
 from paddle._arguments import aliases, as_dtype, checked_tensor
 from paddle.nn.functional.classification import checked_labels, is_class
@@ -66,11 +65,7 @@ def embedding(
     rows = images.embedding(
         checked_tensor("embedding", x), weight, None if padding_idx is None else padding_idx % count
     )
-    if not scale_grad_by_freq:
-        return rows
-    ids, ones = ops.cast(x, dtypes.int64), ops.filled((*x.dims, 1), 1, rows.dtype)
-    uses = ops.scatter(ops.filled((count, 1), 0, rows.dtype), ids, ones, axis=0, add=True)
-    return overwrite(rows / ops.gather(uses, ids, axis=0), rows)
+    return images.with_mean_gradient(rows, x, count) if scale_grad_by_freq else rows
 
 
 def sequence_mask(x: Tensor, maxlen: Any = None, dtype: Any = "int64", name: str | None = None) -> Tensor:

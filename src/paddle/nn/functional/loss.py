@@ -8,6 +8,7 @@ from oarlock import ops
 from oarlock.core.spec import same_dims
 from oarlock.core.tensor import Tensor
 from oarlock.ops.activations import log_sigmoid, soft_ramp
+from oarlock.ops.composite import losses
 from oarlock.ops.elementwise import fused, fused_rule, overwrite
 from oarlock.ops.ranges import within
 from paddle._arguments import aliases, checked_choice, checked_tensor
@@ -72,15 +73,6 @@ def l1_loss(input: Tensor, label: Tensor, reduction: str = "mean", name: str | N
     return reduced("l1_loss", ops.absolute(checked_tensor("l1_loss", input, "input") - label), reduction)
 
 
-def _huber_formula(gap: Tensor, *, delta: float) -> Tensor:
-    size = ops.absolute(gap)
-    return ops.where(size <= delta, 0.5 * gap * gap, delta * (size - 0.5 * delta))
-
-
-_huber_rule = fused_rule("huber_grad", lambda grad, gap, *, delta: grad * ops.minimum(ops.maximum(gap, -delta), delta))
-_huber = fused(_huber_formula, "huber", vjp=(_huber_rule,))
-
-
 @_takes_target
 def smooth_l1_loss(
     input: Tensor,
@@ -93,8 +85,10 @@ def smooth_l1_loss(
     """Quadratic within `delta` of the label and linear beyond, with a slope of `delta` if `is_huber`, else of 1."""
     gap = checked_tensor("smooth_l1_loss", input, "input") - label
     if is_huber:
-        return reduced("smooth_l1_loss", _huber(gap, delta=float(delta)), reduction)
-    return reduced("smooth_l1_loss", _huber(gap, delta=float(delta)) / delta if delta else ops.absolute(gap), reduction)
+        return reduced("smooth_l1_loss", losses.huber(gap, delta=float(delta)), reduction)
+    return reduced(
+        "smooth_l1_loss", losses.huber(gap, delta=float(delta)) / delta if delta else ops.absolute(gap), reduction
+    )
 
 
 def _floored_log(x: Tensor) -> Tensor:
@@ -172,8 +166,7 @@ def sigmoid_focal_loss(
 
 def log_loss(input: Tensor, label: Tensor, epsilon: float = 0.0001, name: str | None = None) -> Tensor:
     """The cross-entropy of each probability, with `epsilon` added inside the logarithms."""
-    label = _constant_like("log_loss", input, label)
-    return (label - 1) * ops.log(1 - input + epsilon) - label * ops.log(input + epsilon)
+    return losses.log_loss(input, _constant_like("log_loss", input, label), epsilon)
 
 
 @_takes_target
@@ -183,9 +176,7 @@ def kl_div(
     """The Kullback-Leibler divergence of `label` from the log-probabilities `input`."""
     checked_choice("kl_div", "reduction", reduction, (*REDUCTIONS, "batchmean"))
     input, label = ops.promote(checked_tensor("kl_div", input, "input"), label)
-    label = _constant_like("kl_div", input, label)
-    share, log = (ops.exp(label), label) if log_target else (label, ops.log(label))
-    loss = ops.where(share <= 0, 0, share * (log - input))
+    loss = losses.divergence(input, _constant_like("kl_div", input, label), log_target)
     if reduction == "batchmean":
         return ops.reduce_sum(loss) / (input.dims[0] if input.ndim else 1)
     return reduced("kl_div", loss, reduction)

@@ -11,6 +11,7 @@ from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.spec import require, same_dims
 from oarlock.core.tensor import Tensor
+from oarlock.ops.composite import losses
 from oarlock.ops.composite.pooling import take_last
 from oarlock.ops.transfer import beside
 from paddle._arguments import aliases
@@ -193,8 +194,7 @@ def margin_cross_entropy(
         parts = [logits if at == rank else beside(ops.constant(shard), logits) for at, shard in enumerate(shards)]
         logits = ops.concat(parts, logits.ndim - 1)
     label = checked_labels(function, ops.reshape(label, logits.dims[:-1]), logits.dims[-1])
-    own = ops.cos(margin1 * ops.acos(take_last(logits, label)) + margin2) - margin3
-    scores = ops.where(is_class(label, logits.dims[-1]), ops.unsqueeze(own, own.ndim), logits) * scale
+    scores = losses.with_margins(logits, label, margin1, margin2, margin3) * scale
     loss = cross_entropy(scores, ops.unsqueeze(label, label.ndim), reduction=reduction or "none")
     if not return_softmax:
         return loss

@@ -5,11 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import numpy as np
-
-from oarlock import ops
 from oarlock.core import dims as sym
-from oarlock.core import dtypes
 from oarlock.core.dims import Dims
 from oarlock.core.spec import same_dims
 from oarlock.core.tensor import Tensor
@@ -61,12 +57,7 @@ def _avg_pool(windows: Any, exclusive: bool, divisor: float | None, layout: str)
 
 
 def _lp_pool(windows: Any, order: float, layout: str) -> Tensor:
-    if order == 0:
-        raise ValueError("lp_pool: norm_type cannot be zero")
-    if order == math.inf:
-        return _max_pool(windows, False, layout)
-    total = in_format(pooling.sum_pool(windows[0] ** float(order), *windows[1:]), layout)
-    return ops.where(total == 0, 0, ops.where(total == 0, 1, total) ** (1 / order))  # the root has no slope at zero
+    return in_format(pooling.lp_pool(*windows, order=order), layout)
 
 
 def _output_size(function: str, x: Tensor, size: Any) -> Dims:
@@ -87,27 +78,12 @@ def _adaptive_max_pool(rank: int, x: Tensor, size: Any, return_mask: bool) -> An
     return pool(x, _output_size(function, x, size))
 
 
-def _fractional_bounds(length: int, count: int, taps: int, offset: Tensor) -> tuple[Tensor, Tensor, int]:
-    """Graham's pseudo-random windows. Without `taps`, each one ends where the next begins."""
-    if not 0 < count <= length - max(taps - 1, 0):
-        raise ValueError(f"fractional_max_pool: {count} windows do not fit into an axis of {length}")
-    ratio = float(np.float32(length - taps) / np.float32(max(count - (taps > 0), 1)))
-    if not taps:
-        whole = length // count
-        offset = offset * min((whole + 2) / ratio - 1, (length + 1 - whole) / ratio - (count - 1))
-    edges = ops.floor((ops.iota(count + 1, dtypes.float32) + offset) * ratio) - ops.floor(offset * ratio)
-    edges = ops.cast(edges, dtypes.int64)
-    starts = ops.narrow(edges, 0, 0, count)
-    return starts, starts + taps if taps else ops.narrow(edges, 0, 1, count), taps or math.ceil(ratio) + 1
-
-
 def _fractional_max_pool(rank: int, x: Tensor, size: Any, window: Any, offset: float | None, return_mask: bool) -> Any:
     x = channels_first(function := f"fractional_max_pool{rank}d", x, FORMATS[rank][0], rank)
     if offset and not 0 < offset < 1:
         raise ValueError(f"{function}: random_u must lie between 0 and 1, not {offset}")
-    drawn = ops.scalar(offset, dtypes.float32) if offset else ops.uniform((), dtypes.float32)
-    axes = zip(x.dims[2:], _output_size(function, x, size), per_axis(function, "kernel_size", window or 0, rank))
-    found = pooling.max_within(x, [_fractional_bounds(length, count, taps, drawn) for length, count, taps in axes])
+    taps = per_axis(function, "kernel_size", window or 0, rank)
+    found = pooling.fractional_max_pool(x, _output_size(function, x, size), taps, offset)
     return found if return_mask else found[0]
 
 
