@@ -153,18 +153,45 @@ def test_fine_tuning_gives_the_same_gradients():
 def nested(x, extra, scale=2):
     total = (x + extra["shift"]) * scale
     total.name = "total"
-    return {"z": [total, None, x], "a": (total, 3, x > 0, paddle.to_tensor([2**60 + 1]))}
+    return {"z": (total, 3, x > 0, paddle.to_tensor([2**60 + 1])), "a": [total, None, x]}
 
 
-def test_nested_inputs_and_outputs_are_flattened_in_order():
-    loaded = reloaded(nested, ROWS, {"shift": InputSpec([2]), "unused": InputSpec([], "int64", "step")}, 3)
+def test_nested_inputs_and_outputs_are_flattened_with_sorted_keys():
+    loaded = reloaded(
+        nested, ROWS, {"unused": InputSpec([], "int64", "step"), "shift": InputSpec([2], name="extra_0")}, 3
+    )
     assert predictor().get_input_names() == ["x", "extra_0", "step"]
     assert predictor().get_output_names() == ["total", *(f"fetch_name_{at}" for at in range(1, 5))]
-    x, extra = paddle.randn([3, 2]), {"shift": paddle.randn([2]), "unused": paddle.to_tensor(1)}
+    x, extra = paddle.randn([3, 2]), {"unused": paddle.to_tensor(1), "shift": paddle.randn([2])}
     total = (x + extra["shift"]) * 3
     outputs = loaded(x, extra)
     close(outputs[:4], [total, x, total, x > 0])
     assert outputs[4].tolist() == [2**60 + 1]
+
+
+@pytest.mark.parametrize(
+    ("named", "inputs"),
+    [([], ["image", "scale"]), (["image"], ["image", "scale"]), (["idle"], ["idle", "image", "scale"])],
+)
+def test_a_dict_spec_may_leave_out_entries_of_the_static_functions(named, inputs):
+    specs = {name: InputSpec([None, 2], name=name) for name in ("scale", "idle", "image")}
+    function = paddle.jit.to_static(lambda given: given["image"] / given["scale"], [specs], full_graph=True)
+    loaded = reloaded(function, {name: specs[name] for name in named})
+    assert predictor().get_input_names() == inputs
+    assert loaded(*[paddle.full([1, 2], len(name) ** 2.0 + (name == "image") * 25) for name in inputs]).tolist() == [
+        [2, 2]
+    ]
+
+
+def with_a_divisor(x):
+    doubled = x * 2
+    return paddle.gcd(doubled, x) + 1
+
+
+def test_an_error_names_the_line_that_cannot_be_exported():
+    line = with_a_divisor.__code__.co_firstlineno + 2
+    with pytest.raises(export.ExportError, match=rf"gcd comes from .*test_jit_save.py:{line}$"):
+        paddle.jit.save(with_a_divisor, "model", [InputSpec([2], "int64")])
 
 
 def both(x, y):

@@ -146,7 +146,7 @@ def main(*wanted):
         recorded = cases.recorded(family)
         try:
             rows += [case for case in cases.cases_of(family) if "error" not in recorded.get(case.name, ["error"])]
-        except AttributeError:  # the family needs PaddlePaddle 3
+        except (AttributeError, TypeError):  # the family needs PaddlePaddle 3
             assert VERSION == "v2"
     rows = [case for case in rows if not wanted or any(part in case.name for part in wanted)]
     with tempfile.TemporaryDirectory() as folder:

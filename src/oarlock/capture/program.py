@@ -146,8 +146,8 @@ class TracedFunction:
 
     @property
     def result_numbers(self) -> list[int]:
-        """For each tensor in the function's result, in order and with repeats, which of `outputs` it is."""
-        return [leaf.number for leaf in trees.leaves(self.result) if isinstance(leaf, Place | _Computed)]
+        """For each tensor in the function's result, in a file's order and with repeats, which of `outputs` it is."""
+        return [leaf.number for leaf in trees.leaves_by_key(self.result) if isinstance(leaf, Place | _Computed)]
 
     def updates(self) -> dict[int, int]:
         """For each captured tensor that a call changes or replaces: its place in the graph's inputs, and the output."""

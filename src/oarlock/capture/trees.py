@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import dataclasses
 import types
@@ -60,6 +61,19 @@ def leaves(thing: Any, depth: int = 0) -> Iterator[Any]:
         yield thing
     for part in (parts or {}).values():
         yield from leaves(part, _checked(depth))
+
+
+def leaves_by_key(thing: Any, depth: int = 0) -> Iterator[Any]:
+    """`leaves` in the order that model files use, in which a dict's keys are sorted, unless they can't be compared."""
+    parts = children(thing)
+    if parts is None:
+        yield thing
+    keys = list(parts or ())
+    if isinstance(thing, dict):
+        with contextlib.suppress(TypeError):
+            keys = sorted(keys)
+    for key in keys:
+        yield from leaves_by_key(parts[key], _checked(depth))  # type: ignore[index]
 
 
 def containers(thing: Any) -> Iterator[Any]:

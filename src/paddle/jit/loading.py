@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import paddle
+from oarlock.capture import trees
 from oarlock.core.tensor import Tensor
 from oarlock.formats.model import Model, supported_program
 from oarlock.formats.model_files import ExportFiles, Source
@@ -70,12 +71,12 @@ class TranslatedLayer(Layer):
         return self.__dict__ | {"_models": {}}
 
     def _call(self, method: str, *inputs: Any) -> Tensor | list[Tensor]:
-        tensors = [x if isinstance(x, Tensor) else paddle.to_tensor(x) for x in _leaves(inputs)]
+        tensors = [x if isinstance(x, Tensor) else paddle.to_tensor(x) for x in trees.leaves_by_key(inputs)]
         outputs = self._current_model(method)(tensors)
         return outputs[0] if len(outputs) == 1 else outputs
 
     def forward(self, *inputs: Any) -> Tensor | list[Tensor]:
-        """Take the model's inputs in order, where a list or a dict stands for its values, and return its outputs."""
+        """Take the model's inputs in order, where a dict stands for its values by sorted key, and return its outputs."""
         return self._call("forward", *inputs)
 
     def _input_spec(self) -> list[Any]:
@@ -88,12 +89,6 @@ class TranslatedLayer(Layer):
 
 def _as_spec(variable: Variable, name: str) -> Any:
     return paddle.static.InputSpec(variable.shape, variable.dtype.name, name)
-
-
-def _leaves(nest: Any) -> list[Any]:
-    if isinstance(nest, dict):
-        return _leaves(list(nest.values()))
-    return [leaf for part in nest for leaf in _leaves(part)] if isinstance(nest, list | tuple) else [nest]
 
 
 def load(path: str | os.PathLike[str], **configs: Any) -> TranslatedLayer:

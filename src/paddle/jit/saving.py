@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from oarlock.capture import trees
-from oarlock.capture.program import TracedFunction
-from oarlock.core.state import outside_lazy_trace, routed
+from oarlock.capture.program import Input, TracedFunction
+from oarlock.core.state import filtered, outside_lazy_trace, routed
 from oarlock.core.tensor import Tensor
 from oarlock.formats.export import Export, Port, export, unused_name, write_files
 from oarlock.formats.export.state import with_state
 from oarlock.ir.graph import Value
 from paddle.jit import tracing
+from paddle.jit.blame import CallSites
 from paddle.jit.loading import TranslatedLayer
 from paddle.jit.static_function import StaticFunction
 from paddle.nn.layer.layers import Layer
@@ -116,12 +117,27 @@ def _arguments(function: Any, input_spec: Any) -> tracing.Arguments:
         ) from None
 
 
+class _InputIfRead(InputSpec):
+    """An input that the files get only if the outputs depend on it."""
+
+
+def _only_if_read(leaf: Any) -> Any:
+    return _InputIfRead(leaf.shape, leaf.dtype, leaf.name, leaf.stop_gradient) if isinstance(leaf, InputSpec) else leaf
+
+
 def _with_names_of(given: Sequence[Any], own: Sequence[Any] | None) -> Sequence[Any]:
-    """An input that `jit.save` leaves unnamed keeps the name that `to_static` gave it."""
+    """An input that `jit.save` leaves unnamed keeps the name that `to_static` gave it.
+
+    A dict may leave out some of the static function's entries, or all. Those are inputs only if the outputs need them.
+    """
 
     def named(spec: Any, other: Any) -> Any:
         if isinstance(spec, InputSpec) and isinstance(other, InputSpec) and spec.name is None:
             return InputSpec(spec.shape, spec.dtype, other.name, spec.stop_gradient)
+        if isinstance(spec, dict) and isinstance(other, dict) and spec.keys() < other.keys():
+            return {
+                key: named(spec[key], x) if key in spec else trees.mapped(_only_if_read, x) for key, x in other.items()
+            }
         return spec
 
     return given if own is None or len(own) != len(given) else list(map(named, given, own))
@@ -138,6 +154,12 @@ def _argument_names(function: Any, arguments: tracing.Arguments) -> list[str]:
     return names
 
 
+def _input_order(function: Any, arguments: tracing.Arguments) -> list[int]:
+    """The numbers of the traced inputs, in the order of the file's."""
+    args, kwargs = tracing.described_inputs(tracing.bound_arguments(function, *arguments))[0]
+    return [leaf.number for leaf in trees.leaves_by_key([args, *kwargs.values()]) if isinstance(leaf, Input)]
+
+
 class _Method:
     """One function, traced, with the inputs and the outputs that its files get."""
 
@@ -147,14 +169,17 @@ class _Method:
             names = _argument_names(function, arguments)
         except TypeError as error:
             raise ValueError(f"jit.save: the input_spec does not fit the function's parameters: {error}") from None
-        program, specs = tracing.trace_for_export(function, *arguments)
+        self.sites = CallSites()
+        with filtered(self.sites):
+            program, specs = tracing.trace_for_export(function, *arguments)
         given = [spec.name for spec in specs if spec.name is not None]
         if len(set(given)) < len(given):
             raise ValueError(f"jit.save: the inputs need different names, and have {given}")
         self.inputs: list[Port] = []
         for spec, name in zip(specs, names):
             name = spec.name or unused_name(name, [*given, *(port.name for port in self.inputs)])
-            self.inputs.append(Port(name, not spec.stop_gradient, is_kept=_is_kept(name, options)))
+            is_kept = _is_kept(name, options) and not isinstance(spec, _InputIfRead)
+            self.inputs.append(Port(name, not spec.stop_gradient, is_kept=is_kept))
         self.wanted_inputs, self.weights = options.input_names_after_prune, program.captured
         numbers = _chosen(program, function, options.output_spec)
         self.output_names = self._named([program.outputs[number] for number in numbers])
@@ -162,6 +187,9 @@ class _Method:
         updates = {at: graph.outputs[output] for at, output in program.updates().items()}
         weight_names = {at: x.name for at, x in enumerate(program.captured, len(program.inputs))}
         self.graph = with_state(graph, [graph.outputs[number] for number in numbers], updates, weight_names)
+        order = _input_order(function, arguments)
+        self.inputs = [self.inputs[at] for at in order]
+        self.graph = replace(self.graph, inputs=[*(graph.inputs[at] for at in order), *graph.inputs[len(order) :]])
 
     def _named(self, outputs: Sequence[Tensor]) -> list[str]:
         taken = [port.name for port in self.inputs]
@@ -178,7 +206,8 @@ class _Method:
         others.sort(key=lambda port: port.name)
         unread = [Value(Tensor.wrap(port.array).spec) for port in others]  # type: ignore[arg-type]
         graph = replace(self.graph, inputs=[*self.graph.inputs, *unread])
-        result = export(graph, [*self.inputs, *own, *others], self.output_names, f"constant{suffix}")
+        with self.sites.named_in_errors():
+            result = export(graph, [*self.inputs, *own, *others], self.output_names, f"constant{suffix}")
         if self.wanted_inputs is not None and set(self.wanted_inputs) != set(result.inputs):
             raise ValueError(
                 f"jit.save: input_names_after_prune is {list(self.wanted_inputs)}, and the outputs need {result.inputs}"

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from oarlock import ops
+from oarlock.core.dims import UnknownSizeError
 from oarlock.core.spec import Spec
 from oarlock.core.state import grad_mode, routed
-from oarlock.core.tensor import Tensor
+from oarlock.core.tensor import NoDataError, Tensor
 from oarlock.formats.atomic import replacing_together
 from oarlock.formats.export import arithmetic, control, layers, movement, pir, scientific, windows
 from oarlock.formats.export.writer import Writer
@@ -22,7 +23,14 @@ from oarlock.passes.simplify import simplify
 
 
 class ExportError(NotImplementedError, ValueError):
-    """A graph does something that the file format has no operator for."""
+    """A graph does something that the file format has no operator for.
+
+    `causes` names the graph's primitives, and the element types, that are to blame.
+    """
+
+    def __init__(self, message: str, causes: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.causes = causes
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,10 @@ def export(graph: Graph, ports: Sequence[Port], output_names: Sequence[str], con
     arrays = {port.name: port.array for port in ports if port.array is not None}
     with routed(writer), grad_mode(False), np.errstate(all="ignore"):
         inputs = [_declared(writer, port, value.spec) for port, value in zip(ports, graph.inputs, strict=True)]
-        latest = dict(zip(graph.outputs, writer.play(graph, inputs)))
+        try:
+            latest = dict(zip(graph.outputs, writer.play(graph, inputs)))
+        except (UnknownSizeError, NoDataError) as error:
+            raise ExportError(f"The model can't be exported: {error}", [writer.playing]) from error
         for column, (name, value) in enumerate(zip(output_names, graph.outputs)):
             # Paddle's predictor merges equal operators and renames each output's value, so a repeat copies the copy.
             x = latest[value] = writer.operator("assign", [latest[value]], latest[value].spec)
@@ -97,13 +108,14 @@ def _declared(writer: Writer, port: Port, spec: Spec) -> Tensor:
     return writer.tensor(operator.results[0])
 
 
-def _require_writable(body: pir.PirBlock, missing: set[str]) -> None:
+def _require_writable(body: pir.PirBlock, missing: dict[str, str]) -> None:
     operators = list(body.walk())
-    missing = missing if any(operator.kind == "1.missing" for operator in operators) else set()
+    missing = missing if any(operator.kind == "1.missing" for operator in operators) else {}
     used = {result.type.dtype for each in operators for result in each.results if isinstance(result.type, Spec)}
-    missing |= {f"{dtype.label} elements" for dtype in used if dtype.numpy not in pir.ELEMENT_OF_DTYPE}
+    missing |= {f"{dtype.label} elements": dtype.label for dtype in used if dtype.numpy not in pir.ELEMENT_OF_DTYPE}
     if missing:
-        raise ExportError(f"The model can't be exported, since its files can't express: {', '.join(sorted(missing))}")
+        listed = ", ".join(sorted(missing))
+        raise ExportError(f"The model can't be exported, since its files can't express: {listed}", {*missing.values()})
 
 
 def write_files(contents: Mapping[str, bytes | Sequence[np.ndarray]]) -> None:

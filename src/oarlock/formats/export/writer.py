@@ -82,7 +82,8 @@ class Writer:
     def __init__(self) -> None:
         self.body = self.block = pir.PirBlock()
         self.stored: dict[pir.Result, np.ndarray] = {}  # the constants that go with the weights
-        self.missing: set[str] = set()
+        self.playing = ""  # the primitive of the graph's node that is being written
+        self.missing: dict[str, str] = {}  # what no operator can express, and the primitive that needed it
         self._made: ChainMap[Any, Any] = ChainMap()  # the constants and sizes that this block can see
         self._holders: ChainMap[Expr, tuple[Tensor, int]] = ChainMap()  # for a size, a tensor's axis that has it
 
@@ -109,7 +110,7 @@ class Writer:
                 return primitive.decompose(*(inputs if primitive.differentiable else map(ops.detach, inputs)), **attrs)
             except (UnknownSizeError, NoDataError):
                 name += " (with sizes that are not fixed)"
-        self.missing.add(name)
+        self.missing[name] = self.playing
         return self.operator("missing", [], primitive.output_specs([x.spec for x in inputs], attrs))
 
     def constant(self, tensor: Tensor) -> Tensor:
@@ -261,6 +262,7 @@ class _Playing(Replay):
 
     def call(self, node: Node) -> Any:
         primitive, inputs = node.primitive, [self.tensor(value) for value in node.inputs]
+        self.writer.playing = primitive.name
         if primitive is intrinsics.read_size:
             self.bindings[node.binds[0]] = self.writer.name_size(inputs[0])
             return ()

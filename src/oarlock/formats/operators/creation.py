@@ -181,12 +181,12 @@ def logspace(start: Tensor, stop: Tensor, count: Tensor, base: Tensor, *, dtype:
     return ranges.logspace(single(start), single(stop), size(count), single(base), dtype_of(dtype))
 
 
-@operator("tril_indices", "tril_indices()")
+@operator("tril_indices", "tril_indices() out")
 def tril_indices(*, rows: int, cols: int, offset: int = 0, dtype: Any = _INT64) -> Tensor:
     return ranges.triangle_indices(rows, cols, offset, False, dtype_of(dtype))
 
 
-@operator("triu_indices", "triu_indices()")
+@operator("triu_indices", "triu_indices() out")
 def triu_indices(*, row: int, col: int, offset: int = 0, dtype: Any = _INT64) -> Tensor:
     return ranges.triangle_indices(row, col, offset, True, dtype_of(dtype))
 

@@ -18,15 +18,29 @@ def binary_entropy(x: Tensor, label: Tensor) -> Tensor:
     return (label - 1) * ops.maximum(ops.log1p(-x), -100) - label * ops.maximum(ops.log(x), -100)
 
 
-@operator("sigmoid_cross_entropy_with_logits", "sigmoid_cross_entropy_with_logits(X, Label, pos_weight)")
+def _of_counted(loss: Tensor, counted: Tensor, normalize: bool) -> Tensor:
+    loss = ops.where(counted, loss, 0)
+    return loss / ops.maximum(ops.reduce_sum(ops.cast(counted, loss.dtype)), 1e-5) if normalize else loss
+
+
+@operator("sigmoid_cross_entropy_with_logits")
 def logistic_loss(
     x: Tensor, label: Tensor, pos_weight: Tensor | None = None, *, normalize: bool = False, ignore_index: int = -100
 ) -> Tensor:
     """The file's `pos_weight` is `1 + label * (weight - 1)`, for the weight that the user gave."""
     positive = label if pos_weight is None else pos_weight - 1 + label
-    counted = label != ignore_index
-    loss = ops.where(counted, (1 - label) * activations.soft_ramp(x) + positive * activations.soft_ramp(-x), 0)
-    return loss / ops.maximum(ops.reduce_sum(ops.cast(counted, x.dtype)), 1e-5) if normalize else loss
+    loss = (1 - label) * activations.soft_ramp(x) + positive * activations.soft_ramp(-x)
+    return _of_counted(loss, label != ignore_index, normalize)
+
+
+@operator("", "sigmoid_cross_entropy_with_logits(X, Label, pos_weight)")
+def old_logistic_loss(
+    x: Tensor, label: Tensor, pos_weight: Tensor | None = None, *, normalize: bool = False, ignore_index: int = -100
+) -> Tensor:
+    """In PaddlePaddle 2 that operand scales only the term `log(1 + exp(-|x|))`."""
+    rest = activations.soft_ramp(-ops.absolute(x))
+    loss = ops.relu(x) - x * label + (rest if pos_weight is None else rest * pos_weight)
+    return _of_counted(loss, label != ignore_index, normalize)
 
 
 @operator(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oarlock import ops
+from oarlock.core import dtypes
 from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import number
 from oarlock.formats.operators.table import operator
@@ -96,9 +97,14 @@ def matrix_power(x: Tensor, *, n: int) -> Tensor:
     return solving.matrix_power(x, n)
 
 
-@operator("matrix_rank matrix_rank_tol", "matrix_rank(X, TolTensor|tol)")
+@operator("matrix_rank matrix_rank_tol")
 def matrix_rank(x: Tensor, tol: Any = 0.0, *, use_default_tol: bool = True, hermitian: bool = False) -> Tensor:
     return solving.matrix_rank(x, hermitian, None if use_default_tol else tol)
+
+
+@operator("", "matrix_rank(X, TolTensor|tol)")
+def narrow_rank(x: Tensor, tol: Any = 0.0, *, use_default_tol: bool = True, hermitian: bool = False) -> Tensor:
+    return ops.cast(matrix_rank(x, tol, use_default_tol=use_default_tol, hermitian=hermitian), dtypes.int32)
 
 
 @operator("matrix_rank_atol_rtol")
