@@ -76,7 +76,7 @@ class TranslatedLayer(Layer):
         return outputs[0] if len(outputs) == 1 else outputs
 
     def forward(self, *inputs: Any) -> Tensor | list[Tensor]:
-        """Take the model's inputs in order, where a dict stands for its values by sorted key, and return its outputs."""
+        """Take the model's inputs in order (a dict's by sorted key), and return its outputs."""
         return self._call("forward", *inputs)
 
     def _input_spec(self) -> list[Any]:
