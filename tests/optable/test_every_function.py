@@ -23,6 +23,7 @@ autograd distribution geometric text vision.ops vision.transforms incubate.nn.fu
 OTHER_TESTS = """
 inference/test_vision_ops.py
 loader/test_loader_samplers.py
+nn/test_fused_functions.py
 nn/test_nn_behaviour.py
 tensor/test_tensor_members.py
 tensor/test_tensor_random.py

@@ -6,6 +6,8 @@ import pathlib
 import paddle
 from optable.unread import modules_in, unread_parameters
 
+_DCP = "distributed.flex_checkpoint.dcp"
+
 # By reason, a line for each function below `paddle` with its unread parameters. None of them may change a result.
 HARMLESS = {
     "It only names something.": """
@@ -44,6 +46,14 @@ HARMLESS = {
         static.parallel_optimizers.PipelineOptimizer.__init__ start_cpu_core_id
         utils.download.get_path_from_url method
     """,
+    "It says how ranks share a checkpoint's work, and here each holds and reads whole tensors.": f"""
+        {_DCP}.load_state_dict.load_merged_state_dict offload
+        {_DCP}.load_state_dict.load_state_dict comm_method coordinator_rank mw_name_compatibility offload
+        {_DCP}.load_state_dict.load_state_dict process_group worker_groups
+        {_DCP}.save_state_dict.save_state_dict async_save save_replicas
+        {_DCP}.sharded_weight.build_sharded_state_dict shard_rules
+        nn.layer.layers.Layer.full memory_growth_threshold
+    """,
     "It says where or for how long memory is kept.": """
         nn.decode.dynamic_decode is_test
         nn.functional.structured.hsigmoid_loss is_sparse
@@ -71,6 +81,7 @@ HARMLESS = {
     """,
     "It permits a copy to finish later, and a copy is always ordered before what reads it.": """
         nn.layer.layers.Layer.to blocking non_blocking
+        tensor.methods._copy_to blocking
         tensor.methods.copy_ blocking non_blocking
         tensor.methods.cuda blocking
         tensor.methods.pin_memory blocking

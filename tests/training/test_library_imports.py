@@ -1,9 +1,11 @@
 """The module paths and small helpers that model libraries import."""
 
+import abc
 import hashlib
 import importlib
 import json
 import logging
+import types
 
 import numpy as np
 import pytest
@@ -221,3 +223,41 @@ def test_autocast_reports_its_type_and_follows_its_lists():
             assert ((x @ x).dtype, (x @ x).exp().dtype) == (paddle.bfloat16, paddle.float32)
     finally:
         paddle.set_flags({"FLAGS_amp_on_cpu": False})
+
+
+def test_an_unsupported_class_mixes_with_a_librarys_metaclass():
+    from paddle.distributed.fleet.meta_parallel import PipelineLayer
+
+    from paddle.distributed.fleet.utils.sequence_parallel_utils import ScatterOp
+
+    class Pipe(abc.ABC, PipelineLayer):
+        pass
+
+    for use in (Pipe, ScatterOp.apply):
+        with pytest.raises(NotImplementedError, match="tensor parallelism"):
+            use()
+
+
+def test_the_warnings_of_set_state_dict_have_the_phrases_that_libraries_filter():
+    with pytest.warns(UserWarning, match="Skip loading for") as caught:
+        paddle.nn.Linear(2, 3).set_state_dict({"weight": paddle.ones([4])})
+    assert "receives a shape [4], but the expected shape is [2, 3]" in str(caught[0].message)
+    assert "bias is not found in the provided dict" in str(caught[1].message)
+
+
+def test_what_language_toolkits_ask():
+    from paddle.distributed.fleet.utils import hybrid_parallel_util, sequence_parallel_utils, timer_helper
+
+    weight = paddle.create_parameter([2], "float32", default_initializer=initializer.Constant(3))
+    optimizer = paddle.optimizer.SGD(parameters=[{"params": [weight]}])
+    wrapped = types.SimpleNamespace(_inner_opt=optimizer)
+    assert hybrid_parallel_util.unwrap_optimizer(wrapped, types.SimpleNamespace) is optimizer
+    assert hybrid_parallel_util.obtain_optimizer_parameters_list(optimizer)[0] is weight
+    assert not sequence_parallel_utils.is_sequence_parallel_parameter(weight)
+    assert paddle.nn.clip._squared_l2_norm(weight).tolist() == [18]
+    with pytest.raises(AssertionError):
+        timer_helper.get_timers()
+    copy = weight._copy_to(paddle.CPUPlace(), False).add_(weight.detach())
+    assert (weight.tolist(), copy._md5sum()) == ([3, 3], hashlib.md5(np.float32([6, 6]).tobytes()).hexdigest())
+    copy._clear()
+    assert copy.shape == [0]

@@ -17,6 +17,7 @@ from paddle._arguments import as_dtype
 _FUSIONS = ("fused_qkv", "fused_qkv_old", "fused_ffn")
 _OPTIONS = (*_FUSIONS, "axis", "dtype", "permute", "num_heads", "num_key_value_groups")
 _VARIABLES = re.compile(r"\$(?:LAYER|EXPERT)_ID(?![A-Z_])")
+_HOLES = re.compile(rf"{_VARIABLES.pattern}|\*")
 _COMMAS = re.compile(r",(?![^\[]*\])")  # but for those in brackets
 
 
@@ -46,7 +47,7 @@ class Conversion:
     def _numbers(self, name: str, hole: str) -> list[str]:
         """The numbers that stand at `hole` in the entries' names, in rising order."""
         before, _, after = name.removesuffix("^T").partition(hole)
-        sides = [r"\d+".join(map(re.escape, _VARIABLES.split(side))) for side in (before, after)]
+        sides = [r"\d+".join(map(re.escape, _HOLES.split(side))) for side in (before, after)]
         pattern = re.compile(r"(\d+)".join(sides))
         return sorted({found[1] for found in map(pattern.fullmatch, self.entries) if found}, key=int)
 
