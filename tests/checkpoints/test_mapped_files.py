@@ -41,14 +41,16 @@ def test_a_write_reaches_neither_the_file_nor_another_tensor(tmp_path):
 def test_a_lazy_model_takes_a_files_memory(tmp_path):
     weight = np.random.default_rng(0).standard_normal((512, 1024), "float32")
     paddle.save({"weight": weight}, tmp_path / "f", safetensors=True)
-    with paddle.LazyGuard():
-        layer = paddle.nn.Linear(1024, 512, bias_attr=False)
+    paddle.nn.Linear(1, 1), safetensors.paddle.load_file(tmp_path / "f")  # imports would count too
     tracemalloc.start()
     try:
+        with paddle.LazyGuard():
+            layer = paddle.nn.Linear(1024, 512, bias_attr=False)
         layer.load_state_dict({"weight": safetensors.paddle.load_file(tmp_path / "f")["weight"].T}, assign=True)
         assert tracemalloc.get_traced_memory()[1] < weight.nbytes / 4
     finally:
         tracemalloc.stop()
+    assert layer.weight._is_initialized()
     np.testing.assert_allclose(layer(paddle.ones([1, 1024])).numpy()[0], weight.sum(1), atol=1e-3)
 
 

@@ -69,7 +69,7 @@ def test_copies_share_nothing_and_still_train(duplicate):
 
 def test_loading_reports_misfits_and_a_wrong_type_changes_nothing():
     net = MyNet2D()
-    with pytest.warns(UserWarning, match="not loaded"):
+    with pytest.warns(UserWarning, match="Skip loading for"):
         missing, unexpected = net.set_state_dict({"w": np.ones(3, "float32"), "b": np.ones(2, "float32"), "z": 1})
     assert (missing[:2], unexpected, net.b.tolist()) == (["w", "kept"], ["w", "z"], [1, 1])
     before = net.w.tolist()
@@ -135,6 +135,7 @@ def test_initializers_follow_the_seed_the_global_setting_and_lazy_guard():
     finally:
         nn.initializer.set_global_initializer(None)
     layer.bias.initialize()
+    assert (layer.weight._is_initialized(), layer.bias._is_initialized()) == (False, True)
     assert (layer.weight.item(), layer.bias.item()) == (0, 3)
     assert nn.init.eye_(paddle.ones([2, 2])).tolist() == [[1, 0], [0, 1]]
     kernel = paddle.create_parameter([1, 1, 4, 4], "float32", default_initializer=nn.initializer.Bilinear())

@@ -14,4 +14,4 @@ def family(name: str, job: Job) -> str:
     return AGREED
 
 
-JOBS = {name: functools.partial(family, name) for name in ("Llama", "Qwen2")}
+JOBS = {name: functools.partial(family, name) for name in ("Llama", "Ernie4_5")}

@@ -10,7 +10,7 @@ from running import PROBES, Failure, Job
 TITLE = "PaddleNLP 2.8"
 AGREED = (
     "logits and generated tokens from sharded safetensors; the losses of `Trainer` and of LoRA; "
-    "each resumes the other's checkpoint"
+    "each resumes the other's checkpoint, PaddlePaddle without its random state"
 )
 
 

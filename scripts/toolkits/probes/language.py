@@ -6,6 +6,7 @@ The stage `create` writes a seeded model in several shards to ORACLE_FOLDER/star
 """
 
 import importlib
+import shutil
 import sys
 import zlib
 from pathlib import Path
@@ -21,7 +22,7 @@ models, trainers, peft = (importlib.import_module(f"{package}.{part}") for part 
 SIZES = {
     **{"vocab_size": 96, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2},
     **{"num_attention_heads": 4, "num_key_value_heads": 2, "max_position_embeddings": 64},
-    **{"pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2, "fuse_rms_norm": False},
+    **{"pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2, "head_dim": 8, "fuse_rms_norm": False},
 }
 ROWS = [{"input_ids": row[:-1], "labels": row[1:]} for row in np.random.default_rng(0).integers(3, 96, (2, 9))]
 IDS = paddle.to_tensor(np.stack([row["input_ids"] for row in ROWS]))
@@ -115,7 +116,9 @@ def export() -> dict[str, Any]:
 def reload() -> dict[str, Any]:
     """What the oracle makes of Oarlock's files."""
     ours = oracle.parent / "oarlock"
-    return {"logits": logits(loaded(ours / "saved")), "full": trained(False, "resumed", ours / "full/checkpoint-2")}
+    random_states = shutil.ignore_patterns("rng_state*")  # the two generators differ
+    copy = shutil.copytree(ours / "full/checkpoint-2", "ours/checkpoint-2", ignore=random_states, dirs_exist_ok=True)
+    return {"logits": logits(loaded(ours / "saved")), "full": trained(False, "resumed", Path(copy))}
 
 
 if package == "paddleformers":

@@ -10,10 +10,12 @@ from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.primitive import Primitive, primitive
-from oarlock.core.spec import Spec, broadcast_dims, require, require_float
+from oarlock.core.spec import Spec, broadcast_dims, require, require_float, same_dims
 from oarlock.core.tensor import Tensor
 from oarlock.ops.sampling import next_key, uniform
-from oarlock.ops.sorting import argsort
+from oarlock.ops.sorting import argsort, top_indices
+
+_BLOCK = 1024
 
 
 def permutation(size: Dim) -> Tensor:
@@ -42,6 +44,25 @@ binomial = _distribution("binomial")
 standard_gamma = _distribution("standard_gamma")
 
 
+def _places(bounds: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """For rows of running sums, the elements in which these shares of the total fall."""
+    points, out = shares * bounds[..., -1:], np.empty(shares.shape, np.int64)
+    for row in np.ndindex(bounds.shape[:-1]):
+        out[row] = np.searchsorted(bounds[row], points[row], "right")
+    return out
+
+
+def _places_by_blocks(weights: np.ndarray, shares: np.ndarray) -> list[int]:
+    """Finds the block first and then the element, since sums of blocks are much quicker than running sums."""
+    sums = np.add.reduceat(weights, np.arange(0, weights.size, _BLOCK), dtype=np.float64)
+    bounds, places = np.cumsum(sums), []
+    for share, block in zip(shares, _places(bounds, shares)):
+        inner = np.cumsum(weights[block * _BLOCK : (block + 1) * _BLOCK], dtype=np.float64)
+        point = min(share * bounds[-1] - (bounds[block - 1] if block else 0), np.nextafter(inner[-1], 0))
+        places.append(block * _BLOCK + int(np.searchsorted(inner, point, "right")))
+    return places
+
+
 @primitive
 class _multinomial:
     differentiable = False
@@ -53,19 +74,57 @@ class _multinomial:
         return Spec((*weights.dims[:-1], count), dtypes.int64)
 
     def reference(key: np.ndarray, weights: np.ndarray, *, count: int, replacement: bool) -> np.ndarray:
-        if not np.all((weights >= 0) & np.isfinite(weights)):
+        if weights.size and not 0 <= weights.min() <= weights.max() < np.inf:
             raise ValueError("multinomial: each weight must be finite and not negative")
-        if np.any(np.count_nonzero(weights, -1) < (needed := 1 if replacement else count)):
+        if np.any(np.sum(weights > 0, -1, np.uint32) < (needed := 1 if replacement else count)):
             raise ValueError(f"multinomial: each row needs {needed} weights above zero")
         generator = np.random.default_rng(int(key))
         if not replacement and count > 1:  # a race of exponential clocks
-            return np.argsort(generator.standard_exponential(weights.shape) / weights)[..., :count]
-        bounds = np.cumsum(weights, -1, np.float64)
-        points = generator.random((*weights.shape[:-1], count)) * bounds[..., -1:]
-        out = np.empty(points.shape, np.int64)
+            times = generator.standard_exponential(weights.shape) / weights
+            return top_indices.reference(times, axis=weights.ndim - 1, count=count, descending=False)
+        shares = generator.random((*weights.shape[:-1], count))
+        if weights.shape[-1] < 8 * _BLOCK * count:
+            return _places(np.cumsum(weights, -1, np.float64), shares)
+        out = np.empty(shares.shape, np.int64)
         for row in np.ndindex(weights.shape[:-1]):
-            out[row] = np.searchsorted(bounds[row], points[row], "right")
+            out[row] = _places_by_blocks(weights[row], shares[row])
         return out
+
+
+@primitive
+class nucleus_choice:
+    """The index of one of each row's likeliest elements, which together reach `mass` and are each at least `floor`.
+
+    `share`, in [0, 1), says which: it is a share of their sum, taken from the likeliest down. If none is left, it is
+    the likeliest. The last three inputs are columns, with one number for each row or one for all.
+    """
+
+    differentiable = False
+
+    def infer(x: Spec, mass: Spec, floor: Spec, share: Spec) -> Spec:
+        require(
+            require_float(x).ndim == 2 and not sym.less(x.dims[1], 1), "the probabilities must be a matrix with columns"
+        )
+        column = (x.dims[0], 1)
+        fits = same_dims(broadcast_dims(column, mass.dims, floor.dims, share.dims), column)
+        require(fits, "ps and threshold need one number for each row")
+        return Spec(column, dtypes.int64)
+
+    def reference(x: np.ndarray, mass: np.ndarray, floor: np.ndarray, share: np.ndarray) -> np.ndarray:
+        columns = [np.broadcast_to(each, (len(x), 1))[:, 0] for each in (mass, floor, share)]
+        return np.array([_from_nucleus(*row) for row in zip(x, *columns)], np.int64).reshape(-1, 1)
+
+
+def _from_nucleus(row: np.ndarray, mass: float, floor: float, share: float) -> int:
+    # The elements below this bound sum to half of what lies outside the nucleus at most, so they need no sorting.
+    bound = max((row.sum() - mass) / (2 * row.size), floor)
+    chances = np.sort(row[row >= bound])[::-1]
+    if not chances.size or not chances[0] > 0:
+        return int(row.argmax())
+    totals = np.cumsum(chances, dtype=np.float64)
+    last = min(int(np.searchsorted(totals, mass)), totals.size - 1)
+    at = int(np.searchsorted(totals, share * totals[last], "right"))
+    return int(np.flatnonzero(row == chances[at])[np.count_nonzero(chances[:at] == chances[at])])
 
 
 def multinomial(weights: Tensor, count: Dim, replacement: bool) -> Tensor:

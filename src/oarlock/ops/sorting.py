@@ -11,6 +11,8 @@ from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 from oarlock.core.tensor import Tensor
 
+_LONG_ROW = 16384  # from this length, it pays to treat each row by itself
+
 
 def _ordered_bits(x: np.ndarray) -> np.ndarray:
     """Signed integers in the order of the elements."""
@@ -18,6 +20,37 @@ def _ordered_bits(x: np.ndarray) -> np.ndarray:
         return x.astype(np.int32) if x.itemsize < 4 else x.astype(np.int64) if x.dtype == np.uint32 else x
     bits = np.where(np.isnan(x), np.nan, x + 0).astype(x.dtype, copy=False).view(f"i{x.itemsize}")  # + 0 mends -0
     return bits ^ ((bits >> (8 * x.itemsize - 1)) & np.iinfo(bits.dtype).max)
+
+
+def _first_of_rows(rows: np.ndarray, count: int, descending: bool) -> np.ndarray:
+    keys = ~_ordered_bits(rows) if descending else _ordered_bits(rows)
+    length = keys.shape[-1]
+    if keys.itemsize != 4 or length >= 2**32:
+        return np.argsort(keys, kind="stable")[..., :count]
+    keys = keys.astype(np.int64) << 32 | np.arange(length)  # each key is now unique, so any sort is stable
+    if 0 < count < length:
+        keys.partition(count - 1)
+    return np.sort(keys[..., :count]) & 0xFFFFFFFF
+
+
+def _first_of_long_row(row: np.ndarray, count: int, descending: bool) -> np.ndarray:
+    """Finds a value that `count` elements reach, and sorts only those that come before it. Its equals follow in order.
+
+    For a small count, that value is among the extremes of the row's columns when it is folded into a matrix. Otherwise
+    it is the last value of all, which most elements have once a filter has set them to zero or to -inf.
+    """
+    columns = max(8 * count, 2048)
+    if 4 * columns <= row.size:
+        folded = row[: row.size - row.size % columns].reshape(-1, columns)
+        bound = np.sort(folded.max(0))[-count] if descending else np.sort(folded.min(0))[count - 1]
+    else:
+        bound = row.min() if descending else row.max()
+    is_before = ~(row <= bound) if descending else row < bound
+    if np.isnan(bound) or 2 * np.count_nonzero(is_before) > row.size:
+        return _first_of_rows(row, count, descending)
+    before = np.flatnonzero(is_before)
+    order = before[_first_of_rows(row[before], count, descending)]
+    return order if order.size == count else np.concatenate([order, np.flatnonzero(row == bound)[: count - order.size]])
 
 
 @primitive
@@ -32,16 +65,13 @@ class top_indices:
         return Spec(replaced(x.dims, axis, count), dtypes.int64)
 
     def reference(x: np.ndarray, *, axis: int, count: int, descending: bool) -> np.ndarray:
-        keys = _ordered_bits(np.ascontiguousarray(np.moveaxis(x, axis, -1)))
-        keys = ~keys if descending else keys
-        length = keys.shape[-1]
-        if keys.itemsize == 4 and length < 2**32:  # with its index in it, each key is unique, and any sort is stable
-            keys = keys.astype(np.int64) << 32 | np.arange(length)
-            if 0 < count < length:
-                keys.partition(count - 1)
-            order = np.sort(keys[..., :count]) & 0xFFFFFFFF
+        rows = np.ascontiguousarray(np.moveaxis(x, axis, -1))
+        if x.dtype.kind == "f" and rows.shape[-1] >= _LONG_ROW and count:
+            order = np.empty((*rows.shape[:-1], count), np.int64)
+            for row in np.ndindex(rows.shape[:-1]):
+                order[row] = _first_of_long_row(rows[row], count, descending)
         else:
-            order = np.argsort(keys, kind="stable")[..., :count]
+            order = _first_of_rows(rows, count, descending)
         return np.ascontiguousarray(np.moveaxis(order, -1, axis))
 
 

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import copy
+import math
+import mmap
 import threading
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 import paddle
-from oarlock import ops
+from oarlock import ops, system
 from oarlock.core import aliases
 from oarlock.core.spec import Spec
 from oarlock.core.state import routed
-from oarlock.core.tensor import Tensor
+from oarlock.core.tensor import Storage, Tensor
 from oarlock.ops.transfer import beside, settle_on
 from paddle._arguments import as_dtype
 from paddle.base.param_attr import ParamAttr
 from paddle.utils import unique_name
 
+_SMALL_BYTES = 1 << 16
 _SETTINGS = ("optimize_attr", "regularizer", "do_model_average", "need_clip", "is_distributed")
 _ENGINE_FIELDS = {"buffer", "spec", "storage", "recorder", "ssa", "edge", "accumulated", "origin", "views", "placement"}
 
@@ -42,8 +46,8 @@ class EagerParamBase(Tensor):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if "shape" in kwargs or (args and isinstance(args[0], list | tuple)):
             given = dict(zip(("shape", "dtype"), args)) | kwargs
-            data = Tensor.wrap(np.zeros(ops.as_dims(given["shape"]), as_dtype(given.get("dtype")).numpy))
-            data = settle_on(data, None)
+            zeros = _untouched_zeros if _laziness.depth else np.zeros
+            data = settle_on(Tensor.wrap(zeros(ops.as_dims(given["shape"]), as_dtype(given.get("dtype")).numpy)), None)
         else:
             given = dict(zip(("data", "requires_grad"), args)) | kwargs
             data = Tensor.wrap(np.zeros(0, np.float32)) if given.get("data") is None else given["data"]
@@ -79,6 +83,10 @@ class EagerParamBase(Tensor):
         with routed(None):
             self._initializer(self, None)
 
+    def _is_initialized(self) -> bool:
+        """False for a parameter made under `LazyGuard`, until it is given values."""
+        return self.storage not in _unfilled or self.storage.version > 0 or self.storage.writer is not None
+
     def __repr__(self) -> str:
         return f"Parameter containing:\n{Tensor.__repr__(self)}"
 
@@ -112,10 +120,21 @@ class _Laziness(threading.local):
 
 
 _laziness = _Laziness()
+_unfilled: weakref.WeakSet[Storage] = weakref.WeakSet()  # the memory of the parameters that were made lazily
+
+
+def _untouched_zeros(dims: Any, dtype: np.dtype) -> np.ndarray:
+    """Zeros in pages that the system supplies when they are first written. `np.zeros` may clear recycled memory."""
+    nbytes = math.prod(dims) * dtype.itemsize
+    if nbytes < _SMALL_BYTES:
+        return np.zeros(dims, dtype)
+    pages = memoryview(mmap.mmap(-1, nbytes, access=mmap.ACCESS_COPY))
+    system.prefer_huge_pages(pages)
+    return np.frombuffer(pages, dtype).reshape(dims)
 
 
 class LazyGuard:
-    """Parameters made inside the block stay zero, in memory that is not touched yet, until their `initialize()`."""
+    """Parameters made inside the block take no memory, and read as zeros, until they are loaded or `initialize()`d."""
 
     def __enter__(self) -> None:
         _laziness.depth += 1
@@ -149,7 +168,9 @@ def make_parameter(owner: str, shape: Any, attr: Any, dtype: Any, is_bias: bool,
         need_clip=attr.need_clip,
     )
     parameter._initializer = attr.initializer or chosen_initializer(spec.dtype, is_bias, default_initializer)
-    if not _laziness.depth:
+    if _laziness.depth:
+        _unfilled.add(parameter.storage)
+    else:
         parameter.initialize()
     if attr.name:
         chosen[attr.name] = parameter

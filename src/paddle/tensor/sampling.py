@@ -62,12 +62,9 @@ def top_p_sampling(
     checked_choice("top_p_sampling", "mode", mode, ("truncated",))
     if topp_seed is not None:
         raise NotImplementedError("top_p_sampling: topp_seed is not supported; use seed")
-    chances, order = ordering.sort(ops.detach(x), 1, descending=True)
-    kept = chances.cumsum(1) - chances < ops.reshape(ps, (-1, 1))
-    if threshold is not None:
-        kept = kept & (chances >= ops.reshape(threshold, (-1, 1)))
-    totals = ops.where(kept, chances, 0).cumsum(1)
-    point = uniform((x.dims[0], 1), x.dtype, seed=max(seed + 1, 0)) * totals[:, -1:]
-    choice = ops.unsqueeze(ops.argmax(totals > point, axis=1), 1)
-    drawn = ordering.elements_at(chances, choice, 1), ordering.elements_at(order, choice, 1)
-    return (*drawn, chances[:, :k], order[:, :k]) if return_top else drawn
+    x = ops.detach(x)
+    floor = ops.filled((1, 1), 0, x.dtype) if threshold is None else ops.reshape(threshold, (-1, 1))
+    share = uniform((*x.dims[:1], 1), dtypes.widened(x.dtype), seed=max(seed + 1, 0))
+    index = draws.nucleus_choice(x, ops.reshape(ps, (-1, 1)), floor, share)
+    drawn = ordering.elements_at(x, index, 1), index
+    return (*drawn, *ordering.top_k(x, k, 1)) if return_top else drawn

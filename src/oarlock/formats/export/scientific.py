@@ -14,6 +14,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.export.arithmetic import register_plain
 from oarlock.formats.export.pir import ANY_PLACE, i64
 from oarlock.formats.export.writer import Writer, entry
+from oarlock.ops.composite import ordering
 from oarlock.ops.scans import cumsum
 
 Specs = tuple[Spec, ...]
@@ -42,6 +43,16 @@ def uniform(writer: Writer, out: Spec, key: Tensor, *, dims: Dims, dtype: dtypes
 @entry("multinomial")
 def multinomial(writer: Writer, out: Spec, key: Tensor, weights: Tensor, *, count: Dim, replacement: bool) -> Tensor:
     return writer.operator("multinomial", [weights, writer.number(count)], out, replacement=replacement)
+
+
+@entry("nucleus_choice")
+def nucleus_choice(writer: Writer, out: Spec, x: Tensor, mass: Tensor, floor: Tensor, share: Tensor) -> Tensor:
+    """PaddlePaddle has its own operator on GPUs only, so the file sorts each row."""
+    chances, order = ordering.sort(ops.cast(ops.detach(x), share.dtype), 1, descending=True)
+    kept = (cumsum(chances, axis=1) - chances < ops.cast(mass, share.dtype)) & (chances >= ops.cast(floor, share.dtype))
+    totals = cumsum(ops.where(kept, chances, 0), axis=1)
+    passed = ops.cast(totals > share * ops.narrow(totals, 1, x.dims[1] - 1, 1), share.dtype)
+    return ordering.elements_at(order, ops.unsqueeze(ops.argmax(passed, axis=1), 1), 1)
 
 
 def _draw(kind: str) -> None:

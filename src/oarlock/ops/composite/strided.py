@@ -17,10 +17,10 @@ from oarlock.core import aliases, dtypes, views
 from oarlock.core import dims as sym
 from oarlock.core.dims import Dim, Dims
 from oarlock.core.dtypes import DType
-from oarlock.core.spec import replaced
+from oarlock.core.spec import Spec, replaced
 from oarlock.core.state import outside_lazy_trace, state
 from oarlock.core.strides import dense_strides
-from oarlock.core.tensor import Tensor
+from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ops import complexes
 from oarlock.ops.composite import arranging, indexing
 from oarlock.ops.integers import bitcast
@@ -36,6 +36,7 @@ class _View:
     write_back: Callable[[Tensor, Tensor], Tensor] | None  # None if elements repeat
     strides: Dims | None  # in the view's elements; None if no strides fit
     shift: Dim = 0  # bytes from the parent's first element
+    dims: Dims | None = None  # given if no gradient flows, so that an eager call need not `read` the elements
 
     def __call__(self, parent: Tensor) -> Tensor:
         if parent.storage.exposed and state.recorder is not None:
@@ -44,9 +45,13 @@ class _View:
         return self._taken(parent)
 
     def _taken(self, parent: Tensor) -> Tensor:
-        view = ops.cast(self.read(parent), self.dtype)  # mixed precision may have changed the type
         offset = views.logical_offset(parent) + self.shift
-        if self.strides is None or sym.differ(offset % dtypes.real_part(self.dtype).itemsize, 0):
+        is_copy = self.strides is None or sym.differ(offset % dtypes.real_part(self.dtype).itemsize, 0)
+        if is_copy or self.dims is None or state.recorder is not None or parent.buffer is None:
+            view = ops.cast(self.read(parent), self.dtype)  # mixed precision may have changed the type
+        else:
+            view = new_tensor(parent.resident(), Spec(self.dims, self.dtype))
+        if is_copy or self.strides is None:
             if isinstance(view.buffer, np.ndarray):
                 view.buffer.flags.writeable = False  # a write would not reach the parent
             return view
@@ -189,4 +194,7 @@ def as_type(x: Tensor, dtype: DType) -> Tensor:
         outer = _scaled(old[:-1], x.dtype, dtype)
         strides = (*outer, 1) if outer is not None and 1 in (old[-1], x.dims[-1]) else None
     read = functools.partial(bitcast, dtype=dtype)
-    return _View("view", dtype, read, lambda parent, view: bitcast(view, dtype=parent.dtype), strides)(x)
+    dims = None
+    if x.buffer is not None and x.ndim and x.dims[-1] * x.dtype.itemsize % dtype.itemsize == 0:
+        dims = bitcast.infer(x.spec, dtype=dtype).dims
+    return _View("view", dtype, read, lambda parent, view: bitcast(view, dtype=parent.dtype), strides, dims=dims)(x)
