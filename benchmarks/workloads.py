@@ -14,6 +14,30 @@ TRAINING = {
 CHANGING = ["eval:text@1,8:110,256", "train:text@8,10:85,256", "eval:mobile@1,3,96:320:16,96:320:16"]
 FOR_GPUS = {"resnet50": (64, 3, 224, 224), "bert": (32, 256, 768)}
 
+_CLASSIFIERS = """PPLCNetV2_base PPHGNetV2_B0 EfficientNetB0 ShuffleNetV2_x1_0 GhostNet_x1_0 MobileNetV2 DenseNet121
+SE_ResNeXt50_32x4d HRNet_W18_C RepVGG_A0 ConvNeXt_tiny DeiT_tiny_patch16_224 SwinTransformer_tiny_patch4_window7_224
+PVT_V2_B0"""
+# For export_networks.py: the toolkit, its name or configuration for the network, and the input.
+TOOLKIT_NETWORKS = {
+    **{name.split("_patch")[0]: ("PaddleClas", name, (1, 3, 224, 224)) for name in _CLASSIFIERS.split()},
+    "MobileViT_XS": ("PaddleClas", "MobileViT_XS", (1, 3, 256, 256)),
+    "PP-LiteSeg": ("PaddleSeg", "pp_liteseg/pp_liteseg_stdc1_cityscapes_1024x512_scale0.5_160k.yml", (1, 3, 256, 512)),
+    "BiSeNetV2": ("PaddleSeg", "bisenet/bisenet_cityscapes_1024x1024_160k.yml", (1, 3, 256, 512)),
+    "Fast-SCNN": ("PaddleSeg", "fastscnn/fastscnn_cityscapes_1024x1024_160k.yml", (1, 3, 512, 1024)),
+    "SegFormer_B0": ("PaddleSeg", "segformer/segformer_b0_cityscapes_1024x512_160k.yml", (1, 3, 256, 512)),
+    "U-Net": ("PaddleSeg", "unet/unet_cityscapes_1024x512_160k.yml", (1, 3, 128, 128)),
+    "DDRNet": ("PaddleSeg", "ddrnet/ddrnet23_cityscapes_1024x1024_120k.yml", (1, 3, 256, 512)),
+    "PicoDet-S": ("PaddleDetection", "picodet/picodet_s_320_coco_lcnet.yml", (1, 3, 320, 320)),
+    "PP-YOLOE+t": ("PaddleDetection", "ppyoloe/ppyoloe_plus_crn_t_auxhead_320_300e_coco.yml", (1, 3, 320, 320)),
+    "YOLOX-nano": ("PaddleDetection", "yolox/yolox_nano_300e_coco.yml", (1, 3, 416, 416)),
+    "RT-DETR-R18": ("PaddleDetection", "rtdetr/rtdetr_r18vd_6x_coco.yml", (1, 3, 640, 640)),
+    "PP-OCRv5_mobile_det": ("PaddleOCR", "det/PP-OCRv5/PP-OCRv5_mobile_det.yml", (1, 3, 640, 640)),
+    "PP-OCRv5_server_det": ("PaddleOCR", "det/PP-OCRv5/PP-OCRv5_server_det.yml", (1, 3, 320, 320)),
+    "PP-OCRv5_mobile_rec": ("PaddleOCR", "rec/PP-OCRv5/PP-OCRv5_mobile_rec.yml", (1, 3, 48, 320)),
+    "PP-OCRv5_server_rec": ("PaddleOCR", "rec/PP-OCRv5/PP-OCRv5_server_rec.yml", (1, 3, 48, 320)),
+    "CRNN": ("PaddleOCR", "rec/rec_mv3_none_bilstm_ctc.yml", (1, 3, 32, 320)),
+}
+
 
 def network(name: str, library: Any) -> Any:
     """Each gives ten logits for a sample."""

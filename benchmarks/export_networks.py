@@ -1,0 +1,110 @@
+"""Exports thirty networks of Paddle's toolkits, with seeded weights, as OUT/NAME/model.pdmodel, .pdiparams and .onnx.
+
+    PYTHON export_networks.py TOOLKITS OUT [NAME ...]
+
+PYTHON has PaddlePaddle 2.6, paddle2onnx 1.3 and the toolkits' own requirements. TOOLKITS holds the folders PaddleClas,
+PaddleSeg, PaddleDetection and PaddleOCR. `run.py networks:OUT` times what this wrote.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import paddle2onnx
+import yaml
+from workloads import TOOLKIT_NETWORKS
+
+import paddle
+
+
+class Wrapped(paddle.nn.Layer):
+    """`call(inner, x)`, with one tensor or a list as its result."""
+
+    def __init__(self, inner: Any, call: Callable[[Any, Any], Any]) -> None:
+        super().__init__()
+        self.inner, self.call = inner, call
+
+    def forward(self, x: Any) -> Any:
+        return self.call(self.inner, x)
+
+
+def classifier(root: Path, name: str) -> Any:
+    from ppcls.arch import backbone
+
+    return getattr(backbone, name)()
+
+
+def segmenter(root: Path, name: str) -> Any:
+    from paddleseg.cvlibs import Config, SegBuilder
+
+    config = Config(str(root / "configs" / name))
+    config.dic["model"].get("backbone", {}).pop("pretrained", None)
+    config.dic["model"].update(pretrained=None, num_classes=19)
+    config.dic.pop("train_dataset", None), config.dic.pop("val_dataset", None)
+    return Wrapped(SegBuilder(config).model, lambda net, x: net(x)[0])
+
+
+def detector(root: Path, name: str) -> Any:
+    """Without box suppression, whose work depends on trained weights."""
+    from ppdet.core import workspace
+
+    config = workspace.load_config(str(root / "configs" / name))
+    net = workspace.create(config.architecture)
+    net.export_post_process, net.export_nms, net.fuse_norm = True, False, False
+    for layer in net.sublayers():
+        if hasattr(layer, "exclude_nms"):
+            layer.exclude_nms = True
+    size = paddle.to_tensor([config.eval_size if "eval_size" in config else [640, 640]], "float32")
+
+    def boxes_and_scores(net: Any, x: Any) -> Any:
+        found = net({"image": x, "im_shape": size, "scale_factor": paddle.ones([1, 2])})
+        return [each for each in (found.values() if isinstance(found, dict) else found) if each is not None]
+
+    return Wrapped(net, boxes_and_scores)
+
+
+def reader(root: Path, name: str) -> Any:
+    from ppocr.modeling.architectures import build_model
+
+    config = yaml.safe_load((root / "configs" / name).read_text("utf-8"))["Architecture"]
+    if config["model_type"] == "rec":
+        heads = dict.fromkeys(["CTCLabelDecode", "SARLabelDecode", "NRTRLabelDecode"], 18385)
+        config["Head"] |= {"out_channels_list": heads} if "head_list" in config["Head"] else {"out_channels": 6625}
+    config["Backbone"].pop("pretrained", None)
+    return Wrapped(build_model(config), lambda net, x: y["maps"] if isinstance(y := net(x), dict) else y)
+
+
+BUILDERS = {"PaddleClas": classifier, "PaddleSeg": segmenter, "PaddleDetection": detector, "PaddleOCR": reader}
+
+
+def deployed(net: Any, shape: tuple[int, ...]) -> Any:
+    """Takes batch statistics from one pass, which keeps a seeded network's activations in range, and merges branches."""
+    net.eval()
+    norms = [layer for layer in net.sublayers() if hasattr(layer, "_variance") and hasattr(layer, "_mean")]
+
+    def measure(layer: Any, inputs: Any) -> None:
+        spread = float(inputs[0].square().mean())
+        layer._variance.set_value(paddle.full_like(layer._variance, spread or 1))
+
+    hooks = [layer.register_forward_pre_hook(measure) for layer in norms]
+    with paddle.no_grad():
+        net(paddle.randn(shape))
+        for hook in hooks:
+            hook.remove()
+        for layer in net.sublayers():
+            for merge in ("convert_to_deploy", "re_parameterize", "rep"):
+                if callable(method := getattr(layer, merge, None)):
+                    method()
+    return net
+
+
+if __name__ == "__main__":
+    toolkits, out, *names = sys.argv[1:]
+    sys.path += [str(Path(toolkits, toolkit)) for toolkit in BUILDERS]
+    for name in names or TOOLKIT_NETWORKS:
+        toolkit, model, shape = TOOLKIT_NETWORKS[name]
+        paddle.seed(0)
+        net, stem = deployed(BUILDERS[toolkit](Path(toolkits, toolkit), model), shape), str(Path(out, name, "model"))
+        paddle.jit.save(net, stem, [paddle.static.InputSpec(shape, "float32", "x")])
+        paddle2onnx.export(f"{stem}.pdmodel", f"{stem}.pdiparams", f"{stem}.onnx", opset_version=16, verbose=False)
