@@ -6,6 +6,7 @@ PYTHON has PaddlePaddle 2.6, paddle2onnx 1.3 and the toolkits' own requirements.
 PaddleSeg, PaddleDetection and PaddleOCR. `run.py networks:OUT` times what this wrote.
 """
 
+import multiprocessing
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -31,7 +32,9 @@ class Wrapped(paddle.nn.Layer):
 
 def classifier(root: Path, name: str) -> Any:
     from ppcls.arch import backbone
+    from ppcls.utils import logger
 
+    logger.init_logger()
     return getattr(backbone, name)()
 
 
@@ -79,7 +82,7 @@ BUILDERS = {"PaddleClas": classifier, "PaddleSeg": segmenter, "PaddleDetection":
 
 
 def deployed(net: Any, shape: tuple[int, ...]) -> Any:
-    """Takes batch statistics from one pass, which keeps a seeded network's activations in range, and merges branches."""
+    """Takes variances from one pass, which keeps a seeded network's activations in range, and merges branches."""
     net.eval()
     norms = [layer for layer in net.sublayers() if hasattr(layer, "_variance") and hasattr(layer, "_mean")]
 
@@ -99,12 +102,17 @@ def deployed(net: Any, shape: tuple[int, ...]) -> Any:
     return net
 
 
+def export(toolkits: str, out: str, name: str) -> None:
+    toolkit, model, shape = TOOLKIT_NETWORKS[name]
+    sys.path.append(str(root := Path(toolkits, toolkit)))
+    paddle.seed(0)
+    net, stem = deployed(BUILDERS[toolkit](root, model), shape), str(Path(out, name, "model"))
+    paddle.jit.save(net, stem, [paddle.static.InputSpec(shape, "float32", "x")])
+    paddle2onnx.export(f"{stem}.pdmodel", f"{stem}.pdiparams", f"{stem}.onnx", opset_version=16, verbose=False)
+
+
 if __name__ == "__main__":
-    toolkits, out, *names = sys.argv[1:]
-    sys.path += [str(Path(toolkits, toolkit)) for toolkit in BUILDERS]
-    for name in names or TOOLKIT_NETWORKS:
-        toolkit, model, shape = TOOLKIT_NETWORKS[name]
-        paddle.seed(0)
-        net, stem = deployed(BUILDERS[toolkit](Path(toolkits, toolkit), model), shape), str(Path(out, name, "model"))
-        paddle.jit.save(net, stem, [paddle.static.InputSpec(shape, "float32", "x")])
-        paddle2onnx.export(f"{stem}.pdmodel", f"{stem}.pdiparams", f"{stem}.onnx", opset_version=16, verbose=False)
+    for each in sys.argv[3:] or TOOLKIT_NETWORKS:  # a process each, since networks use the same names for parameters
+        process = multiprocessing.Process(target=export, args=(*sys.argv[1:3], each), name=each)
+        process.start()
+        process.join()

@@ -11,7 +11,7 @@ import numpy as np
 from oarlock.backends.cpu.codegen.values import Type, type_of
 from oarlock.core.dims import Dims
 from oarlock.core.strides import axis_order, broadcast_strides, dense_strides, reshaped_strides
-from oarlock.core.symbolic.integers import Integer, hint, same
+from oarlock.core.symbolic.integers import Integer, hint, same, varies
 
 
 class MemoryBlock:
@@ -147,6 +147,21 @@ def describe(array: np.ndarray, block: MemoryBlock) -> Buffer:
     """The buffer for an array whose strides are whole elements and whose first element starts `block`."""
     itemsize = array.itemsize
     return Buffer(block, array.shape, tuple([stride // itemsize for stride in array.strides]), array.dtype)
+
+
+def pixel_pitch(image: Buffer) -> int:
+    """The elements from pixel to pixel, if the image is channels-last or some channels of one that is. Otherwise 0."""
+    channels = image.dims[1]
+    if varies(channels) or (channels != 1 and image.strides[1] != 1):
+        return 0
+    pitch, pixels = None, 1
+    for axis in reversed([0, *range(2, image.ndim)]):
+        if image.dims[axis] != 1:
+            pitch = image.strides[axis] if pitch is None else pitch
+            if varies(pitch) or pitch < channels or not same(image.strides[axis], pitch * pixels):
+                return 0
+            pixels *= image.dims[axis]
+    return int(channels if pitch is None else pitch)
 
 
 def positions(dims: Dims) -> Buffer:

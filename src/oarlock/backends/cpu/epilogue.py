@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oarlock.backends.cpu.buffers import Buffer
-from oarlock.backends.cpu.codegen.epilogue import CHANNEL, FULL, POSITION, SCALAR, EpilogueCode
+from oarlock.backends.cpu.buffers import Buffer, pixel_pitch
+from oarlock.backends.cpu.codegen.epilogue import CHANNEL, FULL, POSITION, SCALAR, SLICE, EpilogueCode, slice_arguments
 from oarlock.compiler.programs import ElementwiseProgram, Operation
 from oarlock.core import dtypes
+from oarlock.core.strides import channels_last
 
 if TYPE_CHECKING:
     from oarlock.backends.cpu.lowering import Context
+
+# Given an output's number, its dense buffer and the order of its axes: a slice of a larger array to use instead.
+Home = Callable[[int, Buffer, Sequence[int]], Buffer | None]
+OWN = -1  # the number of the node's own first output, beside those of its epilogue
 
 
 class FusedOutput(NamedTuple):
@@ -23,9 +28,14 @@ class FusedOutput(NamedTuple):
 
     buffer: Buffer
     code: EpilogueCode = EpilogueCode()  # the kernel's parameter
-    operands: Mapping[str, Buffer] = {}  # the further arguments that the code reads and writes
+    operands: Mapping[str, Any] = {}  # the further arguments that the code reads and writes
     results: Sequence[Buffer] | None = None  # the outputs of the program that was offered, if it was taken
     label: str = ""
+
+    @property
+    def stored(self) -> Buffer:
+        """Where the output really is: `buffer`, or a slice of a larger array."""
+        return self.operands.get("out", self.buffer)  # type: ignore[no-any-return]
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -40,18 +50,20 @@ class Epilogue(NamedTuple):
     operands: Sequence[Buffer] = ()  # the other inputs, which broadcast to that output
     keeps_input: bool = False  # something else reads that output too
     label: str = ""
+    home: Home | None = None
 
     def attach(
-        self, plan: Context, out: Buffer, axis: int, bias: Buffer | None = None, repeats: int = 1
+        self, plan: Context, out: Buffer, axis: int, bias: Buffer | None = None, repeats: int = 1, slices: bool = False
     ) -> FusedOutput:
         """Fuses the program, if its operands allow that, into the kernel that fills `out`.
 
         `out` is dense, with the node's own dims. `axis` is the one that the kernel counts as its channels: the
         innermost in memory, or one of size one. `bias`, a vector along it, is added first. A kernel that counts the
-        channels of several pixels in a row gives their number as `repeats`.
+        channels of several pixels in a row gives their number as `repeats`. One that makes a channels-last image
+        through `EpilogueCode.store` allows `slices` of wider images, as operands and in the place of `out`.
         """
         program, results, others, own = self.program, None, [], dtypes.from_numpy(out.dtype)
-        operands = self._classified(plan, out, axis % out.ndim)
+        operands, main = self._classified(plan, out, axis % out.ndim, slices), OWN
         if program is None or operands is None:
             program, operands = None, []
         else:
@@ -66,25 +78,32 @@ class Epilogue(NamedTuple):
         if bias is not None:
             program = _with_bias(program or ElementwiseProgram.identity(own))
             operands.insert(0, (CHANNEL, plan.arrange(bias)))
-        arguments = {f"epilogue_output{number}": other for number, other in enumerate(others)}
+        arguments: dict[str, Any] = {f"epilogue_output{number}": other for number, other in enumerate(others)}
+        home = self.home(main, out, channels_last(out.ndim)) if slices and self.home else None
+        if home is not None and (pitch := pixel_pitch(home)):
+            arguments |= {"out": home, **slice_arguments("out", int(out.dims[1]), pitch)}
+            if results and main != OWN:
+                results[main] = home
         for number, (kind, operand) in enumerate(operands):
+            if kind == SLICE:
+                arguments |= slice_arguments(f"epilogue_input{number}", int(out.dims[1]), pixel_pitch(operand))
             if kind == CHANNEL and repeats > 1:
                 operand = plan.arrange(operand.view((repeats, out.dims[axis]), (0, 1)))
             if kind != POSITION:
                 arguments[f"epilogue_input{number}"] = operand
-        code = EpilogueCode(program, tuple([kind for kind, _ in operands]))
+        code = EpilogueCode(program, tuple([kind for kind, _ in operands]), "out" in arguments)
         return FusedOutput(out, code, arguments, results, self.label if results else "")
 
-    def _classified(self, plan: Context, out: Buffer, axis: int) -> list[tuple[str, Buffer]] | None:
+    def _classified(self, plan: Context, out: Buffer, axis: int, slices: bool) -> list[tuple[str, Buffer]] | None:
         """The operands, each with how it varies over `out`, or None if the program had better run by itself."""
         operands = [operand.broadcast(out.dims) for operand in self.operands]
-        kinds = [kind for operand in operands if (kind := _kind(operand, out, axis))]
+        kinds = [kind for operand in operands if (kind := _kind(operand, out, axis, slices))]
         if len(kinds) < len(operands):
             return None
         return [(kind, plan.arrange(x, out.order) if kind == FULL else x) for kind, x in zip(kinds, operands)]
 
 
-def _kind(operand: Buffer, out: Buffer, axis: int) -> str | None:
+def _kind(operand: Buffer, out: Buffer, axis: int, slices: bool) -> str | None:
     if operand.is_virtual:
         return POSITION if operand.matches(out) else None
     varying = [at for at, (dim, stride) in enumerate(zip(operand.dims, operand.strides)) if stride and dim != 1]
@@ -94,7 +113,9 @@ def _kind(operand: Buffer, out: Buffer, axis: int) -> str | None:
         return CHANNEL
     # What lies across the output has to be transposed first in any case. A mere slice would be copied for nothing.
     is_full = len(varying) == out.ndim - out.dims.count(1)
-    return FULL if operand.matches(out) or (is_full and operand.strides[axis] != 1) else None
+    if operand.matches(out) or (is_full and operand.strides[axis] != 1):
+        return FULL
+    return SLICE if slices and is_full and pixel_pitch(operand) else None
 
 
 @functools.lru_cache(maxsize=1024)

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from oarlock.backends.cpu import recipes
-from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.buffers import Buffer, pixel_pitch
 from oarlock.backends.cpu.kernels.copy import copy
 from oarlock.backends.cpu.schedule import Schedule
 from oarlock.core import memory
-from oarlock.core.symbolic.integers import SizeTrace, fixed, varies
+from oarlock.core.strides import channels_last
+from oarlock.core.symbolic.integers import Integer, SizeTrace, fixed, varies
 
 Lowering = TypeVar("Lowering", bound=Callable[..., Any])
 Derived = TypeVar("Derived", Buffer, tuple[Buffer, ...])
@@ -64,6 +65,11 @@ class Context(Schedule):
             return buffer
         order = tuple(range(buffer.ndim) if order is None else order)
         return self.derived(order, [buffer], lambda plan, x: plan.copy(x, plan.empty(x.dims, x.dtype, order)))
+
+    def by_pixel(self, image: Buffer) -> tuple[Buffer, Integer]:
+        """The image with consecutive channels and evenly spaced pixels, and the elements from one to the next."""
+        pitch = pixel_pitch(image)
+        return (image, pitch) if pitch else (self.arrange(image, channels_last(image.ndim)), image.dims[1])
 
     def derived(self, key: Hashable, sources: Sequence[Buffer], build: Callable[..., Derived]) -> Derived:
         """What `build(plan, *sources)` makes, in new memory. The `repr` of `key` must tell all else that matters.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from oarlock import ops
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.operations import calls_library
+from oarlock.backends.cpu.concats import Concats
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels import registry  # noqa: F401
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE, Context
@@ -64,6 +66,10 @@ def numpy_is_as_good(graph: Graph) -> bool:
     return len(nodes) == 1 and nodes[0].primitive is fused_map and calls_library(nodes[0].attrs["program"])
 
 
+def _home(concats: Concats, values: Sequence[Value], number: int, dense: Buffer, order: Sequence[int]) -> Buffer | None:
+    return concats.home(values[number], dense, order)
+
+
 class GraphContext(Context):
     def lower(self, name: str, /, *inputs: Buffer, **attrs: Any) -> Any:
         values = [Value(Spec(buffer.dims, dtypes.from_numpy(buffer.dtype))) for buffer in inputs]
@@ -77,25 +83,31 @@ class GraphContext(Context):
         def look_up(values: Sequence[Value]) -> list[Buffer]:
             return [buffers.get(value) or self.constant(value.constant) for value in values]  # type: ignore[arg-type]
 
-        absorbed = None
+        absorbed, concats = None, Concats(self, graph)
         for node, following in zip(graph.nodes, [*graph.nodes[1:], None]):
             if node is absorbed:
                 continue
-            epilogue = Epilogue()
+            if (joined := concats.finish(node, look_up(node.inputs))) is not None:
+                buffers[node.outputs[0]] = joined
+                continue
+            epilogue, stored = Epilogue(), node.outputs if node.primitive is fused_map else node.outputs[:1]
             if following is not None and following.primitive is fused_map and following.attrs["is_epilogue"]:
                 attrs = following.attrs
                 epilogue = Epilogue(attrs["program"], look_up(following.inputs[1:]), attrs["shares"], attrs["label"])
+                stored = [*following.outputs, node.outputs[0]]
+            epilogue = epilogue._replace(home=functools.partial(_home, concats, stored))
             outputs = list(self._lower_node(node, look_up(node.inputs), epilogue))
             if outputs and isinstance(fused := outputs[0], FusedOutput):
-                outputs[0] = fused.buffer
+                outputs[0] = fused.stored
                 if following is not None and fused.results is not None:
                     absorbed = following
                     buffers.update(zip(following.outputs, fused.results))
             buffers.update(zip(node.outputs, outputs, strict=True))
-        return look_up(graph.outputs)
+        return list(map(concats.apart, look_up(graph.outputs)))
 
     def _lower_node(self, node: Node, inputs: list[Buffer], epilogue: Epilogue) -> Sequence[Any]:
-        offer = {"epilogue": epilogue} if node.primitive.name in TAKES_EPILOGUE else {}
+        offer: dict[str, Any] = {"epilogue": epilogue} if node.primitive.name in TAKES_EPILOGUE else {}
+        offer |= {"home": epilogue.home} if node.primitive is fused_map else {}
         for lower in LOWERINGS.get(node.primitive.name, ()):
             result = lower(self, *inputs, **node.attrs, **offer)
             if result is not None:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends.cpu.buffers import Buffer, Dims
+from oarlock.backends.cpu.buffers import Buffer, Dims, pixel_pitch
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
@@ -86,7 +86,7 @@ def _blocks(k: Builder, lanes: int) -> Iterator[tuple[Value, Value]]:
 def _met_rows(k: Builder, image: Pointer, row: Value, ahead: Sequence[_Lookahead]) -> Iterator[tuple[Pointer, Value]]:
     """The input rows that an output row meets, each with its row of the window."""
     entry = table_row(k.pointer("reach", i64), row)
-    row_size = k.integer("width") * k.integer("channels")
+    row_size = k.integer("width") * k.integer("pitch")
     for lookahead in ahead:
         lookahead.start_tile()
     with k.loop(entry[0]) as number:
@@ -136,7 +136,7 @@ def depthwise(k: Builder, slide: Slide, lanes: int, epilogue: EpilogueCode) -> N
         image, first_row, last_row, tile = piece
         first, start = tile * slide.tile - k.integer("early"), tile * advance + k.integer("origin")
         is_inside = (start + min(meetings) >= 0) & (start + max(meetings) < width)
-        corner = x + (image * height * width + start) * channels
+        corner = x + (image * height * width + start) * k.integer("pitch")
         ahead = _lookaheads(k, slide, "out", piece, lanes)
         for channel, block in _blocks(k, lanes):
             with k.loop(first_row, last_row) as row:
@@ -147,7 +147,7 @@ def depthwise(k: Builder, slide: Slide, lanes: int, epilogue: EpilogueCode) -> N
                         held = [line.load(tap * lanes, lanes=lanes) for tap in range(slide.window * holds_filter)]
                         for column, pairs in meetings.items():
                             with _within(start + column, width, inside):
-                                seen = source.load(column * channels, lanes=lanes)
+                                seen = source.load(column * k.integer("pitch"), lanes=lanes)
                                 for tap, place in pairs:
                                     weight = held[tap] if held else line.load(tap * lanes, lanes=lanes)
                                     totals[place].set(k.fma(seen, weight, totals[place]))
@@ -162,8 +162,7 @@ def _store_tile(
     lanes = totals[0].type.lanes
 
     def store(place: Value | int, total: Value) -> None:
-        at = offset + place * channels
-        k.pointer("out").store(at, epilogue.apply(k, total, at, channel))
+        epilogue.store(k, total, offset + place * channels, channel)
 
     if epilogue.program is None or cycles_of(epilogue.program) <= _LONGEST_UNROLLED_EPILOGUE:
         for place, total in enumerate(totals):
@@ -192,7 +191,7 @@ def depthwise_weight_grad(k: Builder, slide: Slide, lanes: int) -> None:
         meetings = slide.meetings(count)
         start = first * slide.stride + k.integer("origin")
         is_inside = (start >= 0) & (start + max(meetings) < width)
-        corner = x + (image * height * width + start) * channels
+        corner = x + (image * height * width + start) * k.integer("pitch")
         for inside in k.branches(is_inside) if count == _TILE else [False]:
             for channel, block in _blocks(k, lanes):
                 with k.loop(first_row, last_row) as row:
@@ -202,7 +201,7 @@ def depthwise_weight_grad(k: Builder, slide: Slide, lanes: int) -> None:
                         totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.window)]
                         for column, pairs in meetings.items():
                             with _within(start + column, width, inside):
-                                seen = source.load(column * channels, lanes=lanes)
+                                seen = source.load(column * k.integer("pitch"), lanes=lanes)
                                 for tap, place in pairs:
                                     totals[tap].set(k.fma(seen, grads[place], totals[tap]))
                         line = partial + block + window_row * (slide.window * lanes)
@@ -258,10 +257,12 @@ def _layout(plan: Context, x: Buffer, out: Buffer, axes: tuple[Axis, ...], slide
     reach, _ = plan.table(reach_table, axes[:-1], slide.transposed)
     tasks = plan.tasks((flops // 3 + 2 * (x.size + out.size)) // plan.isa.lanes, images * ceil_div(rows, band) * tiles)
     steps = images * rows * tiles * ceil_div(channels, channel_lanes(plan.isa.lanes, channels))
-    x_pace, out_pace = (buffer.size * 2**_PACE_BITS // steps for buffer in (x, out))
+    (x, pitch), out_pitch = plan.by_pixel(x), pixel_pitch(out) or channels
+    spans = x.size // channels * pitch, out.size // channels * out_pitch
+    x_pace, out_pace = (span * 2**_PACE_BITS // steps for span in spans)
     return tasks, {
         "x_pace": x_pace, "out_pace": out_pace, "y_pace": out_pace,
-        "x": plan.arrange(x, channels_last(x.ndim)), "images": images, "channels": channels,
+        "x": x, "pitch": pitch, "images": images, "channels": channels,
         "height": prod(x.dims[2:-1]), "width": x.dims[-1], "rows": rows, "columns": columns,
         "band": band, "tiles": tiles, "taps": taps, "origin": origin, "early": early,
         "reach": reach, "flops": flops,
@@ -297,8 +298,8 @@ def _convolve(
     lanes = channel_lanes(plan.isa.lanes, x.dims[1])
     filters = _packed(plan, weight, lanes)
     out = plan.empty((*x.dims[:2], *size), x.dtype, channels_last(x.ndim))
-    tasks, arguments = _layout(plan, x, out, axes, slide)
-    fused = epilogue.attach(plan, out, 1, bias)
+    fused = epilogue.attach(plan, out, 1, bias, slices=True)
+    tasks, arguments = _layout(plan, x, fused.stored, axes, slide)
     label = _label("depthwise_transpose" if transposed else "depthwise", axes)
     plan.launch(depthwise(slide, lanes, fused.code), tasks, arguments, label=label, filters=filters, **fused.arguments)
     return fused

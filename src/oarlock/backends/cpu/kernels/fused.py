@@ -11,6 +11,7 @@ from oarlock.backends.cpu.buffers import Buffer, Dims, memory_order, positions
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import i64
+from oarlock.backends.cpu.epilogue import Home
 from oarlock.backends.cpu.kernels.elementwise import run_program
 from oarlock.backends.cpu.kernels.reduce import run_reduction
 from oarlock.backends.cpu.lowering import Context, lowering
@@ -56,21 +57,30 @@ def _aligned(plan: Context, inputs: Sequence[Buffer], dims: Dims) -> tuple[list[
 
 @lowering("fused_map")
 def lower_map(
-    plan: Context, *inputs: Buffer, program: ElementwiseProgram, dims: Dims, label: str, is_epilogue: bool, shares: bool
+    plan: Context,
+    *inputs: Buffer,
+    program: ElementwiseProgram,
+    dims: Dims,
+    label: str,
+    is_epilogue: bool,
+    shares: bool,
+    home: Home | None = None,
 ) -> tuple[Buffer, ...]:
     dims = mapped(dims, plain_if_fixed)
 
-    def build(plan: Context, *inputs: Buffer) -> tuple[Buffer, ...]:
+    def build(plan: Context, *inputs: Buffer, home: Home | None = None) -> tuple[Buffer, ...]:
         spread, order = _aligned(plan, inputs, dims)
-        outputs = tuple([plan.empty(dims, dtype.numpy, order) for dtype in program.output_dtypes])
-        for out in outputs:
+        outputs = [plan.empty(dims, dtype.numpy, order) for dtype in program.output_dtypes]
+        for number, out in enumerate(outputs):
             plan.may_overwrite(out, *spread)
+            if home and order and not varies(dims[order[-1]]) and dims[order[-1]] >= 2 * plan.isa.lanes:
+                outputs[number] = home(number, out, order) or out
         run_program(plan, program, spread, outputs, label)
-        return outputs
+        return tuple(outputs)
 
     if all(x.is_constant for x in inputs) and not varies(dims) and any(same(x.size, prod(dims)) for x in inputs):
         return plan.derived((program, dims), inputs, build)
-    return build(plan, *inputs)
+    return build(plan, *inputs, home=home)
 
 
 @lowering("fused_reduce")

@@ -49,10 +49,10 @@ class _Pixel:
     """One output pixel. What is unrolled is worked out here, once for all its channels."""
 
     def __init__(self, k: Builder, forms: Forms, line: Value, row: Value, column: Value, image_start: Value) -> None:
-        channels, width, columns = k.integers("channels width columns")
+        channels, pitch, width, columns = k.integers("channels pitch width columns")
         self.offset, self._start = (line * columns + column) * channels, image_start
         entries = [table_row(k.pointer(f"{name}_table", i64), at) for name, at in (("row", row), ("column", column))]
-        self._walks = list(zip(entries, forms, (width * channels, channels)))
+        self._walks = list(zip(entries, forms, (width * pitch, pitch)))
         self._unrolled = [list(_sources(*walk)) if walk[1] > 0 else None for walk in self._walks]
 
     def sources(self) -> Iterator[tuple[Value, Value]]:
@@ -64,7 +64,7 @@ class _Pixel:
     def prefetch(self, image: Pointer) -> None:
         """Ask for what a small window will newly meet two rows of outputs further on, if its stride is two."""
         k, (rows, columns) = image.k, self._unrolled
-        ahead = image + (self._start + 4 * k.integer("width") * k.integer("channels"))
+        ahead = image + (self._start + 4 * k.integer("width") * k.integer("pitch"))
         for (row, _), (column, _) in itertools.product((rows or [])[-2:], (columns or [])[-2:]):
             ahead.prefetch(row + column)
 
@@ -81,7 +81,7 @@ def _pixels(k: Builder, forms: Forms) -> Iterator[_Pixel]:
 @kernel
 def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, epilogue: EpilogueCode) -> None:
     """The largest of the sources, or their weighted sum."""
-    x, out, channels = *k.pointers("x out"), k.integer("channels")
+    x, channels = k.pointer("x"), k.integer("channels")
     for pixel in _pixels(k, forms):
         with k.loop(0, channels, lanes) as start:
             channel = k.min(start, channels - lanes)
@@ -91,7 +91,7 @@ def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, epilogue:
             for source, weight in pixel.sources():
                 seen = (x + channel).load(source, lanes=lanes)
                 total.set(k.maximum(total, seen) if is_max else k.fma(seen, weight, total))
-            out.store(pixel.offset + channel, epilogue.apply(k, total.get(), pixel.offset + channel, channel))
+            epilogue.store(k, total.get(), pixel.offset + channel, channel)
 
 
 @kernel
@@ -128,10 +128,10 @@ def _arguments(
     plan: Context, x: Buffer, places: Dims, tables: Sequence[Table], taps: Integer
 ) -> tuple[Integer, dict[str, Any]]:
     """The cycles that a pass takes, with about `taps` sources for each output, and what `_pixels` reads."""
-    channels, pixels = x.dims[1], x.dims[0] * prod(places)
+    (x, pitch), channels, pixels = plan.by_pixel(x), x.dims[1], x.dims[0] * prod(places)
     return pixels * (2 + ceil_div(channels, plan.isa.lanes)) * (taps + 3), {
-        "x": plan.arrange(x, channels_last(x.ndim)), "images": x.dims[0], "channels": channels, "width": x.dims[-1],
-        "image_size": x.size // x.dims[0], "rows": prod(places[:-1]), "columns": places[-1], "granule": 1,
+        "x": x, "pitch": pitch, "images": x.dims[0], "channels": channels, "width": x.dims[-1],
+        "image_size": prod(x.dims[2:]) * pitch, "rows": prod(places[:-1]), "columns": places[-1], "granule": 1,
         "row_table": tables[0].entries, "column_table": tables[1].entries, "flops": pixels * channels * taps,
     }  # fmt: skip
 
@@ -145,7 +145,7 @@ def combine(
 ) -> FusedOutput:
     """The image whose space is `places`, made from `x` as the tables of its rows and its columns say."""
     cycles, arguments = _arguments(plan, x, places, tables, taps)
-    out = epilogue.attach(plan, plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim)), 1)
+    out = epilogue.attach(plan, plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim)), 1, slices=True)
     code = combine_pixels(label == "max_pool", _forms(tables), channel_lanes(plan.isa.lanes, x.dims[1]), out.code)
     plan.launch(code, plan.tasks(cycles, x.dims[0] * prod(places)), arguments, label=label, **out.arguments)
     return out
@@ -179,6 +179,7 @@ def lower_max_pool_grad(plan: Context, y: Buffer, x: Buffer, **geometry: Any) ->
     tables = _max_tables(plan, x, axes)
     if not tables:
         return None
+    x = plan.arrange(x, channels_last(x.ndim))  # like its gradient
     cycles, arguments = _arguments(plan, x, y.dims[2:], tables, prod(geometry["window"]))
     y, out = plan.arrange(y, channels_last(y.ndim)), plan.empty(x.dims, order=channels_last(x.ndim))
     is_partition = _is_partition(axes)

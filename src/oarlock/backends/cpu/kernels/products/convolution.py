@@ -221,7 +221,7 @@ def _convolve(
     label = geometry.describe("conv_transpose" if transposed else "conv", x, out.dims[1])
     if transposed and groups == 1 and columns % plan.isa.lanes and geometry.tiles(x.dims[2:], size):
         return _spread_pixels(plan, x, filters, bias, out, geometry.window, label, epilogue)
-    result = worth_fusing(plan, epilogue, out, columns).attach(plan, out, 1, bias)
+    result = worth_fusing(plan, epilogue, out, columns).attach(plan, out, 1, bias, slices=True)
     if geometry.is_pointwise and groups == 1:
         matrix = filters.view(filters.dims[2:], filters.strides[2:])
         multiply_into(plan, _as_matrix(plan, x), matrix, result, label)

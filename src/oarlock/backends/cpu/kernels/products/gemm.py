@@ -83,7 +83,7 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, epilo
 @kernel
 def add_parts(k: Builder, element: Type, epilogue: EpilogueCode) -> None:
     """Sums the results for the parts of a depth, in a fixed order."""
-    source, out = k.pointers("source out", element)
+    source = k.pointer("source", element)
     rows, columns, parts = k.integers("rows columns parts")
     with k.loop(*k.share(rows)) as row:
         for column, mask in k.vectors(columns, lanes=k.lanes_of(element)):
@@ -91,7 +91,7 @@ def add_parts(k: Builder, element: Type, epilogue: EpilogueCode) -> None:
             total = k.variable(source.load(offset, mask))
             with k.loop(1, parts) as part:
                 total += source.load(part * rows * columns + offset, mask)
-            out.store(offset, epilogue.apply(k, total.get(), offset, column, mask), mask)
+            epilogue.store(k, total.get(), offset, column, mask)
 
 
 def sum_parts(plan: Context, parts: Buffer, out: FusedOutput, columns: int) -> None:

@@ -86,7 +86,7 @@ def multiply_into(plan: Context, x: Buffer, y: Buffer, result: FusedOutput, labe
 
 def worth_fusing(plan: Context, epilogue: Epilogue, out: Buffer, run: int) -> Epilogue:
     """Runs of results much shorter than a vector leave the epilogue to a step of its own, which fills its lanes."""
-    return Epilogue() if run * 4 <= plan.isa.lanes and out.size > run * plan.isa.lanes else epilogue
+    return Epilogue(home=epilogue.home) if run * 4 <= plan.isa.lanes and out.size > run * plan.isa.lanes else epilogue
 
 
 def swapped(x: Buffer) -> Buffer:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.dots import dot
-from oarlock.backends.cpu.codegen.epilogue import FULL, EpilogueCode
-from oarlock.backends.cpu.codegen.operations import cycles_of, elements
+from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
+from oarlock.backends.cpu.codegen.operations import cycles_of
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value
 from oarlock.backends.cpu.isa import Isa
 from oarlock.core.symbolic.integers import Integer, ceil_div, varies
@@ -149,34 +149,19 @@ class Sums:
                 target.store(row * self.tile.width + at, vector)
 
 
-def streams(k: Builder, element: Type, epilogue: EpilogueCode) -> list[Pointer]:
-    """The argument `out`, and the arrays like it that the epilogue reads or writes."""
-    names = ["out"]
-    if epilogue.program is not None:
-        inputs = enumerate(zip(epilogue.kinds, elements(epilogue.program.inputs[1:])))
-        names += [f"epilogue_input{n}" for n, (kind, type) in inputs if kind == FULL and type == element]
-        names += [
-            f"epilogue_output{n}"
-            for n, type in enumerate(elements(epilogue.program.output_dtypes[1:]))
-            if type == element
-        ]
-    return [k.pointer(name, element) for name in names]
-
-
 class Output:
     """Stores one panel's tiles in the argument `out`, through an epilogue. `width` is None if no panel is cut short."""
 
     def __init__(self, k: Builder, tile: Tile, epilogue: EpilogueCode, channel: Value, width: Value | None) -> None:
         self.k, self.tile, self.epilogue, self.channel, self.width = k, tile, epilogue, channel, width
-        self.out = k.pointer("out", tile.element)
         masked = width is not None and masks_are_free(k.isa)
         self.masks = [k.mask(width - start, tile.lanes) if masked else None for start in self.tile.starts]  # type: ignore[operator]
 
     def prefetch(self, offset: Value) -> None:
         """Ask for the lines that storing a row will touch."""
-        for stream in streams(self.k, self.tile.element, self.epilogue):
+        for stream in self.epilogue.streams(self.k, self.tile.element, offset, self.channel):
             for start in range(0, self.tile.columns, LINE // self.tile.element.itemsize):
-                (stream + offset).prefetch(start)
+                stream.prefetch(start)
 
     def store(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
         """Store the first `count` rows."""
@@ -210,4 +195,4 @@ class Output:
             self._put(vector, offset, at, mask)
 
     def _put(self, vector: Value, offset: Value, at: Value | int, mask: Value | None) -> None:
-        self.out.store(offset + at, self.epilogue.apply(self.k, vector, offset + at, self.channel + at, mask), mask)
+        self.epilogue.store(self.k, vector, offset + at, self.channel + at, mask)

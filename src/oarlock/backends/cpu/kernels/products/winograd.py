@@ -19,7 +19,7 @@ from oarlock.backends.cpu.epilogue import FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import even_piece, shared_evenly, sum_parts
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import opaque, zeros
-from oarlock.backends.cpu.kernels.products.tiles import Sums, Tile, choose_tile, streams
+from oarlock.backends.cpu.kernels.products.tiles import Sums, Tile, choose_tile
 from oarlock.backends.cpu.kernels.products.winograd_transforms import (
     WINDOW,
     Corner,
@@ -139,13 +139,12 @@ def _store_square(
         start = ((corner.image * height + corner.row + row) * width + corner.column) * columns + channel
         line = forms.collect([halfway.load((row * span + n) * k.lanes) for n in range(span)], side)
         line = _repaired(line, x, corner, row, channel, mask)
-        for stream in streams(k, f32, epilogue):
-            for column in range(side):
-                stream.prefetch(start + (column + side) * columns, level=2)  # for the next square
+        for column in range(side):
+            for stream in epilogue.streams(k, f32, start + (column + side) * columns, channel):
+                stream.prefetch(0, level=2)  # for the next square
         for column, value in enumerate(line):
             with k.when(corner.column + column < width):
-                offset = start + column * columns
-                k.pointer("out").store(offset, epilogue.apply(k, value, offset, channel, mask), mask)
+                epilogue.store(k, value, start + column * columns, channel, mask)
 
 
 @kernel

@@ -1,0 +1,63 @@
+"""Kernels write the parts of a concat in place, and read slices of channels where they lie."""
+
+import numpy as np
+import pytest
+from cpu_harness import channels_last, check, floats
+
+from oarlock import ops
+from oarlock.ops.resize import resize
+
+
+def geometry(pad, groups=1):
+    return {"strides": (1, 1), "pads": ((pad, pad),) * 2, "dilations": (1, 1), "groups": groups}
+
+
+def layer(rng, kind, x, width):
+    """Something of the size of `x`, with `width` channels if its kind can change them."""
+    channels = x.dims[1]
+    if kind in ("pointwise", "window"):
+        side = 1 if kind == "pointwise" else 3
+        weight, bias = floats(rng, width, channels, side, side) / channels, floats(rng, width)
+        return ops.relu(ops.conv(x, ops.constant(weight), ops.constant(bias), **geometry(side // 2)))
+    if kind == "depthwise":
+        return ops.conv(x, ops.constant(floats(rng, channels, 1, 3, 3)), **geometry(1, channels)) + x
+    if kind == "pool":
+        return ops.max_pool(x, window=(3, 3), strides=(1, 1), pads=((1, 1), (1, 1)), dilations=(1, 1))
+    if kind == "resize":
+        options = {"factors": (None, None), "mode": "linear", "align": "centres", "antialias": False}
+        return resize(ops.narrow(x, 2, 0, (x.dims[2] + 1) // 2), size=x.dims[2:], **options)
+    half = ops.narrow(x, 1, channels // 2, channels - channels // 2)
+    return half * 2.0 if kind == "scale" else half
+
+
+KINDS = ["pointwise", "window", "depthwise", "pool", "resize", "scale", "slice"]
+
+
+@pytest.mark.parametrize("kind", KINDS[:-1])
+def test_no_step_is_left_for_the_concat(kind):
+    def block(x):
+        rng = np.random.default_rng(0)
+        first = layer(rng, "pointwise", x, 40)
+        second = layer(rng, kind, first, 35)
+        return ops.concat([ops.concat([first, second], 1), layer(rng, "pointwise", second, 7)], 1)
+
+    launch = check(block, channels_last(floats(np.random.default_rng(1), 2, 12, 13, 17)), tolerance=1e-4)
+    copies = [step.label for step in launch.steps if step.label.startswith(("concat", "copy"))]
+    assert len(copies) == (kind == "resize")  # of its input's rows
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_branches(seed):
+    def network(x):
+        rng, made = np.random.default_rng(seed), [x]
+        for _ in range(9):
+            chosen = [made[at] for at in rng.integers(max(len(made) - 4, 0), len(made), rng.integers(2, 4))]
+            is_concat = rng.random() < 0.35 and sum(each.dims[1] for each in chosen) < 150
+            made.append(
+                ops.concat(chosen, 1) if is_concat else layer(rng, rng.choice(KINDS), chosen[0], rng.choice([3, 32]))
+            )
+        return [ops.concat(made[-3:], 1), made[rng.integers(1, len(made))] + 0.0, ops.narrow(made[-1], 1, 0, 1)]
+
+    rng = np.random.default_rng(seed)
+    x = floats(rng, *[(1, 16, 1, 1), (2, 20, 5, 6), (1, 32, 1, 9)][seed % 3])
+    check(network, channels_last(x) if seed % 4 else x, tolerance=1e-4, sides=("end", None))
