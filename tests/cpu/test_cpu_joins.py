@@ -86,6 +86,8 @@ def test_the_bias_before_batch_norm_has_no_gradient_and_takes_no_pass():
         plan(y, x, scale)[0], on_host(graph_of(bias_grad, y, x, scale), (y, x, scale))[0], atol=1e-4
     )
     check(bias_grad, y, x, scale, axes=(0, 2))
+    y, x = floats(np.random.default_rng(4), 2, 3, 21, 2, 21)  # another axis has as many elements as the channels
+    check(bias_grad, y, x, scale, axes=(0, 1, 2))
 
 
 def weights_of(scores):

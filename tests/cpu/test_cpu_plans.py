@@ -8,7 +8,7 @@ import pytest
 from cpu_harness import assert_close, check, compiled, floats, graph_of, guarded, plan_of, scrambled
 
 from oarlock import ops
-from oarlock.backends.cpu import plan
+from oarlock.backends.cpu import plan, threads
 from oarlock.backends.cpu.backend import CpuBackend
 from oarlock.backends.cpu.codegen import jit
 from oarlock.backends.cpu.lowering import lowering
@@ -222,3 +222,15 @@ def test_gradients_of_adjacent_slices_are_laid_side_by_side():
         slices_gradient, floats(np.random.default_rng(6), 40, 32), cuts=[(1, at, 8) for at in (16, 0, 24, 8)]
     )
     assert [step.label for step in launch.steps if step.label not in ("multiply", "copy")] == ["concat"]
+
+
+def test_tasks_that_share_a_parameter_update_each_element_once():
+    arrays = [np.array(0.5, np.float32), np.zeros(300_001, np.float32), np.ones(300_001, np.float32)]
+    graph, before = graph_of("sgd_step", *arrays, l2=0.0), threads.get_num_threads()
+    threads.set_num_threads(3)
+    try:
+        launch = plan_of(Graph(graph.inputs, graph.nodes, graph.outputs, {0: 1}), arrays)
+        launch(*arrays)
+        assert launch.steps[0].tasks > 1 and (arrays[1] == -0.5).all()
+    finally:
+        threads.set_num_threads(before)

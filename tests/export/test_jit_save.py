@@ -101,6 +101,12 @@ def test_a_network_keeps_its_coarse_operators_and_takes_any_size(name):
         close(loaded(x), net(x))
 
 
+@pytest.mark.parametrize("options", [{"ceil_mode": True}, {"padding": "SAME"}])
+def test_padding_that_depends_on_the_size_is_never_the_largest(options):
+    pool, x = nn.MaxPool2D(2, **options), -1 - paddle.rand([1, 2, 5, 7])
+    close(reloaded(pool, InputSpec([1, 2, None, None]))(x), pool(x))
+
+
 def reshuffled(x):
     count, length = x.shape
     y = paddle.concat([x[:, 1:-1], x[:, ::-2], x[:, length // 2 :], F.pad(x, [0, 0, 1, length % 3])], 1)

@@ -38,7 +38,7 @@ def steps_left(function, *dims):
 def test_convolution_takes_what_follows_and_without_padding_what_precedes(groups, pad):
     def network(x):
         x = ops.conv(x * constant(4, 1, 1) - 0.5, constant(8, 4 // groups, 3, 3), constant(8), **geometry(pad, groups))
-        x = ops.batch_norm_inference(x, constant(8), constant(8), constant(8), constant(8, low=0.5), epsilon=1e-5)
+        x = ops.batch_norm_inference(x, constant(8), constant(8), constant(8), constant(8, low=0.5), epsilon=0.1)
         return (2 * x + constant(1, 8, 1, 1)) / 3
 
     assert steps_left(network, 2, 4, 6, 6) == ["multiply", "subtract"] * pad + ["conv"]

@@ -191,3 +191,13 @@ def test_tiny_steps_that_repeat_give_each_leaf_its_own_right_gradient():
             (scale, 5 * value.sum()),
         ):
             np.testing.assert_allclose(leaf.grad.numpy(), wanted, rtol=1e-5, atol=1e-6)
+
+
+def test_the_second_gradient_of_a_complex_cumprod_is_that_of_its_products():
+    def second(function):
+        x = paddle.to_tensor([1 + 2j, 0.5 - 1j, -2 + 0.5j, 1j + 3], "complex128", stop_gradient=False)
+        (first,) = paddle.grad(function(x).abs().sum(), x, create_graph=True)
+        return paddle.grad(first.abs().sum(), x)[0].numpy()
+
+    expected = second(lambda x: paddle.stack([x[0], x[0] * x[1], x[0] * x[1] * x[2], x[0] * x[1] * x[2] * x[3]]))
+    np.testing.assert_allclose(second(lambda x: x.cumprod(0)), expected)
