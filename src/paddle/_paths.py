@@ -185,7 +185,7 @@ class _Finder:
         if spec is None:
             return importlib.machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
         if type(spec.loader) is importlib.machinery.SourceFileLoader:
-            spec.loader = _FileLoader(name, spec.origin)
+            spec.loader = _FileLoader(name, spec.loader.path)
         return spec
 
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
