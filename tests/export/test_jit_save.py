@@ -9,6 +9,7 @@ import pytest
 
 import paddle
 import paddle.nn.functional as F
+from oarlock import ops
 from oarlock.formats import export
 from paddle import inference, nn
 from paddle.static import InputSpec
@@ -101,9 +102,14 @@ def test_a_network_keeps_its_coarse_operators_and_takes_any_size(name):
         close(loaded(x), net(x))
 
 
-@pytest.mark.parametrize("options", [{"ceil_mode": True}, {"padding": "SAME"}])
-def test_padding_that_depends_on_the_size_is_never_the_largest(options):
-    pool, x = nn.MaxPool2D(2, **options), -1 - paddle.rand([1, 2, 5, 7])
+def pooled_by_the_primitive(x):
+    pads = tuple([(0, size % 2) for size in x.dims[2:]])
+    return ops.max_pool(x, window=(2, 2), strides=(2, 2), pads=pads, dilations=(1, 1))
+
+
+@pytest.mark.parametrize("pool", [nn.MaxPool2D(2, ceil_mode=True), pooled_by_the_primitive])
+def test_padding_that_depends_on_the_size_is_never_the_largest(pool):
+    x = -1 - paddle.rand([1, 2, 5, 7])
     close(reloaded(pool, InputSpec([1, 2, None, None]))(x), pool(x))
 
 
