@@ -40,10 +40,12 @@ def train_from_the_same_start(
     require_close("the first loss", ours, theirs, tolerance)
 
 
-def replay_the_start(job: Job, step: str, command: Sequence[object], recorded: str = "train") -> None:
+def replay_the_start(
+    job: Job, step: str, command: Sequence[object], recorded: str = "train", cwd: Path | None = None
+) -> None:
     """Runs another training command here alone, from the start that the step `recorded` had, and compares the losses."""
     start, loss = job.theirs.folder / f"{recorded}.start", job.ours.folder / f"{step}.loss"
-    job.ours.run(step, PROBES / "same_start.py", "replay", start, loss, *command)
+    job.ours.run(step, PROBES / "same_start.py", "replay", start, loss, *command, cwd=cwd)
     theirs = float((job.theirs.folder / f"{recorded}.loss").read_text())
     require_close(f"the first loss of {step}", float(loss.read_text()), theirs)
 

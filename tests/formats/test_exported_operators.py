@@ -10,6 +10,7 @@ import paddle
 from oarlock.core.tensor import Tensor
 from oarlock.formats.model import Model
 from oarlock.formats.model_files import Source, read_program
+from oarlock.formats.program import Operator
 
 
 @pytest.mark.parametrize("name", recorded.names())
@@ -43,3 +44,15 @@ def test_a_loaded_loop_can_be_exported_again(name, tmp_path):
     inputs, outputs = samples[0]
     found = paddle.jit.load(str(tmp_path / "again"))(*map(paddle.to_tensor, inputs.values()))
     recorded.assert_same([x.numpy() for x in (found if isinstance(found, list) else [found])], outputs)
+
+
+@pytest.mark.parametrize("name", ["loop_appends/v3", "loop_pops/v3", "loop_collects_in_a_branch/v3"])
+def test_an_array_is_handed_to_the_operators_that_are_not_compiled(name):
+    program = read_program(Source(name, recorded.contents(name)[0]))
+    operators = program.body.operators
+    at, loop = next((at, operator) for at, operator in enumerate(operators) if operator.kind == "while")
+    operators.insert(at + 1, Operator("assert", {"0": loop.inputs["0"]}, {}))
+    model = Model(name, program, {}, frozen=True)
+    assert model._variants[frozenset()].rest
+    for inputs, outputs in recorded.samples(name):
+        recorded.assert_same([x.array() for x in model([Tensor.wrap(inputs["x0"])])], outputs)
