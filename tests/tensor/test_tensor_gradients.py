@@ -201,3 +201,20 @@ def test_the_second_gradient_of_a_complex_cumprod_is_that_of_its_products():
 
     expected = second(lambda x: paddle.stack([x[0], x[0] * x[1], x[0] * x[1] * x[2], x[0] * x[1] * x[2] * x[3]]))
     np.testing.assert_allclose(second(lambda x: x.cumprod(0)), expected)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize(
+    ("function", "formula"),
+    [(paddle.tanh, lambda x: 1 - 2 / (paddle.exp(2 * x) + 1)), (paddle.sigmoid, lambda x: 1 / (1 + paddle.exp(-x)))],
+)
+def test_three_orders_of_a_squashing_function_match_its_formula(function, formula, dtype):
+    def derivatives(f):
+        data = np.array([0.3 + 0.2j, -1.1 + 0.4j, 2.0 - 0.7j])
+        x = paddle.to_tensor(data if dtype == "complex128" else data.real, stop_gradient=False)
+        found = [f(x)]
+        for _ in range(3):
+            found += paddle.grad(found[-1] * x, x, create_graph=True)
+        return [each.numpy() for each in found]
+
+    np.testing.assert_allclose(derivatives(function), derivatives(formula), rtol=1e-9)

@@ -20,6 +20,7 @@ from oarlock.ops.elementwise import (
     cast,
     conj,
     equal,
+    fused,
     fused_rule,
     unary,
     where,
@@ -29,6 +30,17 @@ from oarlock.ops.elementwise import (
 def smooth(name: str, reference: Callable[..., Any], rule: Callable[..., Tensor], kinds: str = INEXACT) -> Any:
     """A function of one argument, whose gradient rule runs fused."""
     return unary(name, reference, kinds, vjp=(fused_rule(f"{name}_grad", rule),))
+
+
+def _squashing(name: str, reference: Callable[..., Any], slope: Callable[..., Any], bend: Callable[..., Any]) -> Any:
+    """A function whose `slope` follows from its result; `bend` is the slope's derivative by that result.
+
+    Networks that solve differential equations differentiate these twice, so the gradient has rules of its own.
+    """
+    second = fused(lambda grad, first, y: conj(grad) * first * conj(bend(y)), f"{name}_second_grad")
+    rules = (lambda grad, y: conj(kernel(conj(grad), y)), lambda grad, first, y: second(grad, first, y))
+    kernel: Any = fused(lambda first, y: first * conj(slope(y)), f"{name}_grad", vjp=rules)
+    return unary(name, reference, INEXACT, vjp=(lambda grad, out: kernel(grad, out),))
 
 
 def _stepwise(name: str, reference: Callable[..., Any], kinds: str = FLOAT) -> Any:
@@ -74,12 +86,12 @@ acos = smooth("acos", np.arccos, lambda grad, x: -grad * conj(rsqrt(1 - x * x)))
 atan = smooth("atan", np.arctan, lambda grad, x: grad / conj(1 + x * x))
 sinh: Any = smooth("sinh", np.sinh, lambda grad, x: grad * conj(cosh(x)))
 cosh: Any = smooth("cosh", np.cosh, lambda grad, x: grad * conj(sinh(x)))
-tanh = smooth("tanh", np.tanh, lambda grad, out: grad * conj(1 - out * out))
+tanh = _squashing("tanh", np.tanh, lambda y: 1 - y * y, lambda y: -2 * y)
 asinh = smooth("asinh", np.arcsinh, lambda grad, out: grad / conj(cosh(out)))
 acosh = smooth("acosh", np.arccosh, lambda grad, out: grad / conj(sinh(out)))
 atanh = smooth("atanh", np.arctanh, lambda grad, x: grad / conj(1 - x * x))
 erf = smooth("erf", _erf, lambda grad, x: grad * (2 / math.sqrt(math.pi)) * exp(-x * x), FLOAT)
-sigmoid = smooth("sigmoid", _sigmoid, lambda grad, out: grad * conj(out * (1 - out)))
+sigmoid = _squashing("sigmoid", _sigmoid, lambda y: y * (1 - y), lambda y: 1 - 2 * y)
 
 floor = _stepwise("floor", np.floor)
 ceil = _stepwise("ceil", np.ceil)

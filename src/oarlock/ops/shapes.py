@@ -126,7 +126,8 @@ def move_axis(x: Tensor, source: int, destination: int) -> Tensor:
 
 def swap_last(x: Tensor) -> Tensor:
     """Transposes the matrices in the last two axes."""
-    return move_axis(x, x.ndim - 1, x.ndim - 2)
+    rank = len(x.spec[0])
+    return _transpose(x, order=(*range(rank - 2), rank - 1, rank - 2) if rank > 1 else (0,) * rank)
 
 
 def _require_region(x: Spec, starts: Dims, sizes: Dims, steps: Dims) -> None:

@@ -135,14 +135,26 @@ class _Shortcut:
         Run it in `quiet`. Its results may share memory with the gradient and with each other.
         """
         function = self.numpy_function
-        if (self.core is not None and function is None) or any(views for _, views in self.picks):
+        if self.core is not None and function is None:
             return None
+        if any(views for _, views in self.picks):
+            return functools.partial(_through_views, function, self.picks)
         if self.is_direct:
             return function
         pick = operator.itemgetter(*[at for at, _ in self.picks], -1)
         if function is None:
             return lambda *arrays: pick((arrays[-1], None))
         return lambda *arrays: pick((arrays[-1], *function(*arrays), None))
+
+
+def _through_views(function: Launcher | None, picks: Sequence[tuple[int, _Views | None]], *arrays: Any) -> list[Any]:
+    sources, results = (arrays[-1], *(function(*arrays) if function else ()), None), []
+    for at, views in picks:
+        array = sources[at]
+        for primitive, attrs in views.steps if views else ():
+            array = primitive.reference(array, **attrs)  # type: ignore[misc]
+        results.append(array)
+    return results
 
 
 def _record(

@@ -15,7 +15,7 @@ from oarlock.core.quiet import quiet
 from oarlock.core.spec import Spec, same_dims
 from oarlock.core.state import backward_filters, grad_mode, outside_lazy_trace, routed, state
 from oarlock.core.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
-from oarlock.core.tensor import Tensor, as_sequence
+from oarlock.core.tensor import Tensor, as_sequence, new_tensor
 from oarlock.ir.builder import Builder
 from oarlock.ops.transfer import device_of, transfer
 from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
@@ -130,11 +130,11 @@ class _Walk:
                                 if grad.__class__ is _ARRAY:
                                     results = quiet().run(call.on_arrays, *arrays, grad)
                         elif call.usual_shortcut is not None:
-                            results = call.usual_shortcut.run(saved, _listed(grads))
+                            results = call.usual_shortcut.run(saved, _listed(grads, node))
                         if saved and results is not None and not self.retain:
                             node.saved = saved = None
                 if results is None:
-                    results = self._visit(node, _listed(grads), wanted, blocked, is_plain)
+                    results = self._visit(node, _listed(grads, node), wanted, blocked, is_plain)
             at = 0
             for edge in node.edges:
                 if edge is not None and (count := waiting.get(below := edge[0])) is not None:
@@ -146,7 +146,7 @@ class _Walk:
                             else:
                                 self._add(edge, grad)
                         elif earlier.__class__ is list or below.specs != call.edge_specs[at]:
-                            self._add(edge, _listed(grad)[0])
+                            self._add(edge, new_tensor(grad.copy(), call.input_specs[at]))
                         else:
                             pending[below] = grad if earlier is None else np.asarray(quiet().run(np.add, earlier, grad))
                     waiting[below] = count - 1
@@ -167,7 +167,7 @@ class _Walk:
             grad = fitted(grad, specs[output])
         grads = self.grads.get(node)
         if grads.__class__ is not list:
-            grads = self.grads[node] = [None] * len(specs) if grads is None else _listed(grads)
+            grads = self.grads[node] = [None] * len(specs) if grads is None else _listed(grads, node)
         earlier = grads[output]
         if earlier is not None:
             grad = ops.add.run((earlier, grad), {}) if state.route is None else ops.add(earlier, grad)
@@ -299,9 +299,9 @@ class _Walk:
         return grad
 
 
-def _listed(grads: Any) -> list[Any]:
+def _listed(grads: Any, node: Node) -> list[Any]:
     """A node's gradients as tensors. A bare array may be on its way to other nodes too, so it is copied."""
-    return grads if grads.__class__ is list else [Tensor.wrap(grads.copy())]
+    return grads if grads.__class__ is list else [new_tensor(grads.copy(), node.specs[0])]
 
 
 def _is_small_part(node: PrimitiveNode, part: Spec) -> bool:
