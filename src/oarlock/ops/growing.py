@@ -19,7 +19,9 @@ from oarlock.core.tensor import Storage, Tensor, new_tensor
 from oarlock.ops.shapes import concat, update_slice
 
 _SMALLEST_BYTES = 16 << 10  # that an eager call gives room to; less is sooner copied
-_SMALL_PART = 8  # a tensor starts to grow in place if it is this many times as long as the part, or that is one row
+# A tensor starts to grow in place if it is this many times as long as the part, or if that is one short row.
+_SMALL_PART = 8
+_SHORT_ROW = 1 << 14  # elements
 
 
 class _Front(Storage):
@@ -75,7 +77,7 @@ def _can_grow(x: Tensor, part: Tensor, axis: int) -> bool:
         return True
     # A trace takes every size, so that one graph serves all lengths.
     is_large = array.nbytes >= (_SMALLEST_BYTES if recorder is None else 1)
-    is_small_part = added[axis] == 1 or _SMALL_PART * added[axis] <= dims[axis]
+    is_small_part = _SMALL_PART * added[axis] <= dims[axis] or (added[axis] == 1 and part.spec.size <= _SHORT_ROW)
     return bool(is_large and is_small_part and array.strides[-1] == array.itemsize)
 
 
