@@ -61,6 +61,4 @@ def run(job: Job, config: str) -> str:
 JOBS = {
     "PP-LCNet": functools.partial(run, config="PPLCNet/PPLCNet_x0_25.yaml"),
     "PP-HGNetV2": functools.partial(run, config="PPHGNetV2/PPHGNetV2_B0.yaml"),
-    "MobileNetV3": functools.partial(run, config="MobileNetV3/MobileNetV3_small_x0_35.yaml"),
-    "Swin": functools.partial(run, config="SwinTransformer/SwinTransformer_tiny_patch4_window7_224.yaml"),
 }

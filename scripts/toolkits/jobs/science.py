@@ -15,12 +15,14 @@ def last_loss(log: str) -> float:
     return float(re.findall(r"\[Train\]\[Epoch 6/6.*? loss: ([\d.]+)", log)[-1])
 
 
-def run(job: Job, example: str, inputs: Sequence[str], settings: Sequence[str] = ()) -> str:
+def run(job: Job, example: str, inputs: Sequence[str], settings: Sequence[str] = (), uses_lbfgs: bool = False) -> str:
     script = [job.source / "examples" / example, "hydra.run.dir=out", *settings]
     train_from_the_same_start(job, lambda side: [*script, "TRAIN.epochs=3"])
     checkpoint = job.theirs.folder / "out/checkpoints/latest"
     resume = [*script, "hydra.run.dir=resumed", "TRAIN.epochs=6", f"TRAIN.checkpoint_path={checkpoint}"]
-    theirs, ours = (last_loss(side.run("resume", *resume)) for side in job.both)
+    # PaddlePaddle's L-BFGS loses its history when it resumes, so there it trains without a break.
+    theirs = last_loss(job.theirs.run("resume", *(resume[:-1] if uses_lbfgs else resume)))
+    ours = last_loss(job.ours.run("resume", *resume))
     require_close("the loss three epochs after the checkpoint", ours, theirs)
     export = ["mode=export", "INFER.pretrained_model_path=out/checkpoints/latest", "INFER.export_path=export/model"]
     for side in job.both:
@@ -43,5 +45,6 @@ JOBS = {
         example="ide/volterra_ide.py",
         inputs="x",
         settings=["TRAIN.optimizer.max_iter=2"],
+        uses_lbfgs=True,
     ),
 }
