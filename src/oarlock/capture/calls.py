@@ -48,9 +48,10 @@ class Call:
         self.view_strides: dict[Any, Any] = {}  # of a view, by those of its parent
 
 
-calls: BoundedCache[tuple[Any, ...], Call] = BoundedCache(4096)
+_calls: BoundedCache[tuple[Any, ...], Call] = BoundedCache(4096)
+known_call = _calls.get
 
 
 def call_for(key: tuple[Any, ...], inputs: Sequence[Tensor], attrs: Attrs) -> Call:
-    """Adds to `calls`. The key is the primitive, its attributes, the grad mode, and each input's spec and need."""
-    return calls.put(key, Call(key[0], inputs, attrs))
+    """Makes a call known. The key has the primitive, its attributes, the grad mode, and each input's spec and need."""
+    return _calls.put(key, Call(key[0], inputs, attrs))

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from oarlock import ops
-from oarlock.capture.calls import Call, Form, call_for, calls
+from oarlock.capture.calls import Call, Form, call_for, known_call
 from oarlock.capture.statistics import Statistics, users_line
 from oarlock.core import aliases, tape, views
 from oarlock.core.primitive import Primitive
@@ -35,6 +35,7 @@ from oarlock.runtime.compiled import Compiled, finish_write
 MAX_TRACE_STEPS = 8192
 MAX_KEPT_STEPS = 100_000  # in all the traces of one function, which starts afresh beyond that
 MAX_KEPT_GRAPHS = 256
+_SWEEP_STEPS = 128  # references to dead promises must not pile up, or they set off the cycle collector
 
 _PENDING_EDGE = (tape.Node(), 0)  # marks a tensor as no leaf until the write that makes it so has run
 _NO_MEMORY = Storage()  # of every promise
@@ -119,11 +120,10 @@ class Trace:
         self.steps: list[Form | int] = []
         self.numbers: list[int] = []  # the sizes among the steps' attributes
         self.inputs: list[Tensor] = []  # as they were when first met
-        self.input_numbers: dict[tuple[int, int], int] = {}
+        self.input_numbers: dict[Any, int] = {}  # by the id of the buffer, with that of the edge for a second one
         self.count = 0  # of the results so far
-        # The promises that are still held, in order. Dead references would pile up, and set off the cycle collector.
-        self.promises: dict[weakref.ref[Tensor], None] = {}
-        self._let_go = self.promises.pop
+        self.promises: list[weakref.ref[Tensor]] = []
+        self.next_sweep = min(_SWEEP_STEPS, MAX_TRACE_STEPS)
         self.writes: dict[Any, tuple[Tensor, int, int]] = {}  # by storage: the tensor, its input's and value's numbers
         self.read: list[Tensor] = []  # the tensors with data that have been operands, and are not yet in `readers`
         self.readers: dict[Any, dict[int, Tensor]] = {}  # by storage and id: the tensors through which it was read
@@ -144,7 +144,9 @@ class Trace:
     def _input_number(self, tensor: Tensor) -> int:
         edge = (tensor.edge or tape.edge_of(tensor)) if tensor.tracked else None
         inputs, buffer = self.inputs, tensor.buffer
-        number = self.input_numbers.setdefault((id(buffer), id(edge)), new := ~len(inputs))
+        number = self.input_numbers.setdefault(id(buffer), new := ~len(inputs))
+        if number != new and inputs[~number].edge is not edge:
+            number = self.input_numbers.setdefault((id(buffer), id(edge)), new)
         if number == new:
             inputs.append(_stand_in(tensor, edge))
         return number
@@ -170,25 +172,25 @@ class Trace:
                 return primitive.run(inputs, attrs)
             if primitive.stateful or primitive.interpreted:
                 return self._run_now(primitive, inputs, attrs, f"{primitive.name} runs in Python")
-        if self.count >= MAX_TRACE_STEPS:
-            self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
+        if self.count >= self.next_sweep:
+            self._sweep()
         tag = attrs if attrs.__class__ is KeptAttrs else tuple(attrs.items()) if attrs else None
         key: tuple[Any, ...]
         try:
             if len(inputs) == 1:
                 (x,) = inputs
                 key = primitive, tag, state.grad_enabled, x.spec, x.tracked
-                call = calls.get(key) or call_for(key, inputs, attrs)
+                call = known_call(key) or call_for(key, inputs, attrs)
                 step: Any = call.form, x.ssa if x.recorder is self else self._operand(x)
             elif len(inputs) == 2:
                 x, y = inputs
                 key = primitive, tag, state.grad_enabled, x.spec, x.tracked, y.spec, y.tracked
-                call = calls.get(key) or call_for(key, inputs, attrs)
+                call = known_call(key) or call_for(key, inputs, attrs)
                 first = x.ssa if x.recorder is self else self._operand(x)
                 step = call.form, first, y.ssa if y.recorder is self else self._operand(y)
             else:
                 key = primitive, tag, state.grad_enabled, *[part for x in inputs for part in (x.spec, x.tracked)]
-                call = calls.get(key) or call_for(key, inputs, attrs)
+                call = known_call(key) or call_for(key, inputs, attrs)
                 step = call.form, *[x.ssa if x.recorder is self else self._operand(x) for x in inputs]
         except _NotReadyError:
             step = None
@@ -207,7 +209,7 @@ class Trace:
         out.recorder = self
         out.ssa = self.count
         self.count += 1
-        self.promises[_reference(out, self._let_go)] = None
+        self.promises.append(_reference(out))
         if primitive.restride is not None:
             known = inputs[0].origin or inputs[0].placement
             strides = call.view_strides.get(known and known.strides)
@@ -217,6 +219,13 @@ class Trace:
                 aliases.link(out, inputs[0], primitive, attrs)
                 call.view_strides[known and known.strides] = out.origin and out.origin.strides
         return out
+
+    def _sweep(self) -> None:
+        if self.count >= MAX_TRACE_STEPS:
+            self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
+        else:
+            self.promises = [reference for reference in self.promises if reference() is not None]
+            self.next_sweep = min(self.count + _SWEEP_STEPS + len(self.promises), MAX_TRACE_STEPS)
 
     def _apply_when_ready(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         self._settle_foreign(inputs)
@@ -237,7 +246,7 @@ class Trace:
             out = promise(self, self.count, spec)
             out.tracked = tracked
             self.count += 1
-            self.promises[_reference(out, self._let_go)] = None
+            self.promises.append(_reference(out))
             outputs.append(out)
         return tuple(outputs)
 
@@ -293,9 +302,8 @@ class Trace:
         """Computes each promise that is still held, makes the writes, and starts an empty trace."""
         steps, inputs, numbers, writes = tuple(self.steps), self.inputs, tuple(self.numbers), list(self.writes.values())
         filled = self.filled
-        held = [reference() for reference in list(self.promises)]
+        held = [reference() for reference in self.promises]
         live = [tensor for tensor in held if tensor is not None and tensor.recorder is self]
-        self.promises.clear()  # each reference's callback holds the dict
         self._start()
         for target, _, _ in writes:
             target.storage.writer = None

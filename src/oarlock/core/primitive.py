@@ -34,7 +34,7 @@ class _Prepared:
 
 _launchers: BoundedCache[tuple[Any, ...], _Prepared] = BoundedCache(4096)
 _ufuncs: BoundedCache[tuple[Any, ...], tuple[Callable[..., Any], Spec, tape.Call | None]] = BoundedCache(2048)
-_allocate = object.__new__
+_allocate, _find_launcher, _find_ufunc = object.__new__, _launchers.get, _ufuncs.get
 
 
 class Primitive:
@@ -132,7 +132,7 @@ class Primitive:
         if self.is_ufunc:  # tiny arithmetic, where everything below would cost more than the work
             x, y = inputs[0], inputs[-1]
             a, b = x.buffer, y.buffer
-            entry = _ufuncs.get((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__))
+            entry = _find_ufunc((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__))
             if entry is not None and x.storage.writer is None and y.storage.writer is None:
                 ufunc, spec, call = entry
                 out = new_tensor(quiet().run(ufunc, a, b) if len(inputs) == 2 else quiet().run(ufunc, a), spec)
@@ -148,7 +148,7 @@ class Primitive:
                 array = x.resident()
             arrays.append(array)
             key += (x.spec, array.strides, array.__class__, x.tracked)
-        prepared = _launchers.get(key)
+        prepared = _find_launcher(key)
         if prepared is None:
             if self.interpreted:
                 return self.decompose(*inputs, **attrs)  # type: ignore[misc]

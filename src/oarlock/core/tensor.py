@@ -174,6 +174,19 @@ def define_operators(methods: Mapping[str, Callable[..., Any]]) -> None:
 _allocate = object.__new__
 
 
+def _reserve_fields() -> None:
+    """CPython keeps places in a class's objects only for the attributes that its first objects have.
+
+    An object with any other attribute gets a dict, which would double the cost of making a tensor.
+    """
+    first = _allocate(Tensor)
+    for name in ("buffer", "spec", "storage", "tracked", "cleared", *Tensor.__annotations__):
+        setattr(first, name, None)
+
+
+_reserve_fields()
+
+
 def new_tensor(buffer: Any, spec: Spec) -> Tensor:
     tensor = _allocate(Tensor)
     tensor.buffer = buffer

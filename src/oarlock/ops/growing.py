@@ -7,6 +7,7 @@ room; a second starts its own array. Before a write, `oarlock.core.aliases` move
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ import numpy as np
 from oarlock.core import devices, memory
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, replaced, require, same_dims, same_dtype
-from oarlock.core.state import state
+from oarlock.core.state import KeptAttrs, state
 from oarlock.core.tensor import Storage, Tensor, new_tensor
-from oarlock.ops.shapes import concat, update_slice
+from oarlock.ops import prims
+from oarlock.ops.shapes import update_slice
 
 _SMALLEST_BYTES = 16 << 10  # that an eager call gives room to; less is sooner copied
 # A tensor starts to grow in place if it is this many times as long as the part, or if that is one short row.
@@ -31,7 +33,7 @@ class _Front(Storage):
     has_room = True
 
     def __init__(self, whole: np.ndarray, front: np.ndarray, axis: int) -> None:
-        super().__init__()
+        Storage.__init__(self)
         self.whole, self.axis = whole, axis
         self.unclaimed = {id(front): front}  # emptied in one step, so that two threads can't both get the room
 
@@ -52,14 +54,21 @@ class fill_end:
         return update_slice(x, part, starts=starts, steps=(1,) * x.ndim)
 
 
+@functools.cache
+def _along(axis: int) -> KeptAttrs:
+    return KeptAttrs(axis=axis)
+
+
 def extended(x: Tensor, part: Tensor, axis: int) -> Tensor:
     """`concat([x, part], axis)`, for two tensors of one type."""
+    attrs = _along(axis)
     if axis >= len(x.spec[0]) - 1 or not _can_grow(x, part, axis):
-        return concat((x, part), axis)
+        route = state.route
+        return prims.concat.run((x, part), attrs) if route is None else route(prims.concat, (x, part), attrs)  # type: ignore[no-any-return]
     length, recorder = x.spec[0][axis], state.recorder
     longer = _with_more_rows(x, axis, length + part.spec[0][axis])
     if recorder is not None:
-        return recorder.fill_end(longer, part, {"axis": axis})  # type: ignore[attr-defined,no-any-return]
+        return recorder.fill_end(longer, part, attrs)  # type: ignore[attr-defined,no-any-return]
     longer.buffer[(slice(None),) * axis + (slice(length, None),)] = part.resident()
     return longer
 
