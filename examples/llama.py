@@ -125,8 +125,9 @@ def load(folder, precision="stored"):
     state = {}
     for file in sorted(Path(folder).glob("model*.safetensors")):
         weights = load_file(file)
-        while weights:  # one at a time, so that the pages of a weight that was converted are given back
-            name, weight = weights.popitem()
+        # The largest first and one at a time: the pages of a weight that was converted are given back at once.
+        for name in sorted(weights, key=lambda name: -weights[name].size):
+            weight = weights.pop(name)
             weight = weight.astype(precision) if precision in ("float32", "bfloat16") else weight
             if not name.endswith("inv_freq"):
                 state[name.removeprefix("model.")] = (
