@@ -34,7 +34,8 @@ _PARTS = {
     "geometric": "math message_passing message_passing.send_recv",
     "hapi": "dynamic_flops",
     "incubate": "operators operators.softmax_mask_fuse operators.softmax_mask_fuse_upper_triangle",
-    "incubate.nn.functional": "fused_matmul_bias swiglu",
+    "incubate.nn.functional": "cal_aux_loss fused_dropout_add fused_layer_norm fused_matmul_bias fused_rms_norm "
+    "fused_rms_norm_ext fused_rotary_position_embedding int_bincount swiglu",
     "incubate.nn.layer": "fused_dropout_add fused_linear",
     "incubate.optimizer": "pipeline",
     "jit": "api dy2static dy2static.logging_utils dy2static.program_translator translated_layer",
