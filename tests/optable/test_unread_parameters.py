@@ -168,7 +168,7 @@ HARMLESS = {
     """,
     "The library passes it to every implementation of a hook, and this one has no need of it.": """
         _paths._Finder.create_module spec
-        _paths._Finder.find_spec path target
+        _paths._Finder.find_spec target
         hapi.callbacks.Callback.on_epoch_begin epoch logs
         hapi.callbacks.Callback.on_train_batch_begin logs step
         hapi.callbacks.Callback.on_train_begin logs
