@@ -9,6 +9,7 @@ from test_cpu_joins import check_join, on_host, results_and_gradients
 
 import paddle
 from oarlock import ops
+from oarlock.backends.cpu import threads
 from oarlock.core import dtypes
 from oarlock.core.dims import unknown
 from oarlock.core.spec import Spec
@@ -54,12 +55,28 @@ def test_grouped_attention(level, queries, keys, groups, causal, masked):
         assert_close(actual, wanted)
 
 
+def test_keys_are_shared_between_threads_and_may_all_be_hidden_in_a_part():
+    rng, before = np.random.default_rng(7), threads.get_num_threads()
+    threads.set_num_threads(3)
+    try:
+        for heads, queries, keys in [(2, 1, 97), (14, 3, 203), (8, 2, 64)]:
+            key, value = np.ascontiguousarray(cached(rng, 2, keys, 9)), cached(rng, 2, keys, 33)
+            mask = np.float32(np.where(np.arange(keys) < keys // 2, -np.inf, 0))
+            inputs = floats(rng, 2, heads, queries, 9), key, value, mask
+            plan = check("grouped_attention", *inputs, scale=0.3, causal=True)
+            assert_close(plan(*inputs)[0], attended(*inputs, causal=True)[0])
+            for poison in (np.nan, -np.inf):
+                assert np.isnan(plan(*inputs[:3], np.where(mask == 0, poison, mask))[0]).all()
+    finally:
+        threads.set_num_threads(before)
+
+
 def test_one_query_reads_a_narrow_cache_where_it_lies():
     rng = np.random.default_rng(1)
     inputs = floats(rng, 2, 6, 1, 32, dtype=bfloat16), *[cached(rng, 2, 300, 32, bfloat16) for _ in "kv"]
     plan = compiled(lambda *xs: ops.grouped_attention(*xs, scale=0.3, causal=True)[0], *inputs)
     assert_close(plan(*inputs)[0].astype(np.float32), attended(*inputs)[0], 4e-3)
-    assert sum(step.traffic for step in plan.steps) < 4 * inputs[1].nbytes
+    assert sum(step.traffic for step in plan.steps) < 3 * inputs[1].nbytes
 
 
 @pytest.mark.parametrize("masked", [False, True])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from oarlock import ops
-from oarlock.backends.cpu.few_queries import as_products
+from oarlock.backends.cpu.kernels.decoding import has_few_queries
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.backends.cpu.narrow_products import narrow_product, with_float32_sums
 from oarlock.compiler import inlining
@@ -40,6 +40,8 @@ def _computes_on_halves(node: Node) -> bool:
     primitive = node.primitive
     if not inlining.reads_halves(node) or primitive.exact_types or aliases_input(node):
         return False
+    if primitive in (ops.attention, ops.grouped_attention):
+        return not has_few_queries([value.spec for value in node.inputs])
     if primitive.elementwise:
         return inlining.is_arithmetic_on_halves(node)
     return (primitive.name in LOWERINGS or primitive.reduces) and primitive not in _TAKE_HALVES
@@ -50,7 +52,7 @@ def _expansion(node: Node) -> Graph | None:
         inputs = [Value(value.spec) for value in node.inputs]
         general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
         return Graph(inputs, [general], general.outputs)
-    if (products := with_float32_sums(node) or as_products(node)) is not None:
+    if (products := with_float32_sums(node)) is not None:
         return products
     if _computes_on_halves(node):
         return inlining.widened(node)

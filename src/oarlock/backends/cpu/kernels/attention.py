@@ -23,11 +23,11 @@ from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.symbolic.integers import ceil_div, maximum, minimum, round_up
 
 _VECTORS = 2  # in a block
-FEWEST_QUERIES = 4  # with fewer, most lanes would idle, so `few_queries` rewrites those
-_NEGLIGIBLE = -64.0  # a weight below its exponential is zero, since subnormal numbers are slow to compute with
+FEWEST_QUERIES = 4  # with fewer, most lanes would idle, so `decoding` takes those
+NEGLIGIBLE = -64.0  # a weight below its exponential is zero, since subnormal numbers are slow to compute with
 _LONG = 1024  # from this length, the rows of a head are worth gathering, as they then fill the cache evenly
 _LINE = 16  # elements in a line of the cache
-_HEADS_INSIDE = (0, 2, 1, 3)  # the layout in which merging the heads is a view
+HEADS_INSIDE = (0, 2, 1, 3)  # the layout in which merging the heads is a view
 
 NO_MASK, BY_KEY, BY_PAIR = "none", "key", "pair"
 
@@ -149,7 +149,7 @@ def _keys_with_weight(k: Builder, scores: _Matrix, peaks: Sequence[Value], keys:
     tile, count = _tile_rows(k.isa), k.variable(keys)
 
     def is_last_hidden() -> Value:
-        hidden = [score - peak < _NEGLIGIBLE for score, peak in zip(_load(k, scores.row(count - 1)), peaks)]
+        hidden = [score - peak < NEGLIGIBLE for score, peak in zip(_load(k, scores.row(count - 1)), peaks)]
         return ~k.any(~functools.reduce(operator.and_, hidden))
 
     with k.loop_while(is_last_hidden):  # ends at a peak, at the latest
@@ -182,7 +182,7 @@ def _weigh(k: Builder, head: Value, first: Value, count: Value, masking: str, ca
     keys = keys if mask is None else _keys_with_weight(k, weights, peaks, keys)
     with k.loop(keys) as key:
         shifted = [score - peak for score, peak in zip(_load(k, weights.row(key)), peaks)]
-        values = [k.select(x < _NEGLIGIBLE, 0.0, vmath.exp_in_range(k.max(x, _NEGLIGIBLE))) for x in shifted]
+        values = [k.select(x < NEGLIGIBLE, 0.0, vmath.exp_in_range(k.max(x, NEGLIGIBLE))) for x in shifted]
         _store(k, weights.row(key), values)
         for total, value in zip(totals, values):
             total += value
@@ -280,7 +280,7 @@ def attention_grad(k: Builder, masking: str) -> None:
         _copy_rows(k, value_sums, all_keys, value_width, _head(k, "value_grad", head))
 
 
-def _matrices(plan: Context, **buffers: Buffer) -> dict[str, Any]:
+def matrix_arguments(plan: Context, **buffers: Buffer) -> dict[str, Any]:
     """The arguments that `_head` reads, for buffers whose rows must be contiguous."""
     arguments: dict[str, Any] = {}
     for name, buffer in buffers.items():
@@ -329,12 +329,12 @@ def _prepare(plan: Context, inputs: Sequence[Buffer], scale: float) -> tuple[str
     arguments = {
         "all_heads": batch * heads, "heads": heads, "queries": queries, "keys": keys, "width": width,
         "value_width": value_width, "scale": scale, "group": heads // key.dims[1],
-        **_matrices(plan, query=query, key=key, value=value),
+        **matrix_arguments(plan, query=query, key=key, value=value),
         **_scratches(plan, panel=panel_rows * block, weights=round_up(keys, _tile_rows(plan.isa)) * block),
     }  # fmt: skip
     if masks:
         masking, mask = _mask_by_key(plan, masks[0], (batch, heads, queries, keys))
-        arguments.update(_matrices(plan, mask=mask))
+        arguments.update(matrix_arguments(plan, mask=mask))
     return masking, arguments
 
 
@@ -348,10 +348,10 @@ def lower(plan: Context, *inputs: Buffer, scale: float, causal: bool = False) ->
         return None
     masking, arguments = _prepare(plan, inputs, scale)
     query, value = inputs[0], inputs[2]
-    out, log_total = plan.empty((*query.dims[:3], value.dims[3]), order=_HEADS_INSIDE), plan.empty(query.dims[:3])
+    out, log_total = plan.empty((*query.dims[:3], value.dims[3]), order=HEADS_INSIDE), plan.empty(query.dims[:3])
     flops = 2 * (query.size + out.size) * value.dims[2]
     pieces = arguments["all_heads"] * ceil_div(query.dims[2], _VECTORS * plan.isa.lanes)
-    arguments.update(_matrices(plan, out=out), log_total=log_total, flops=flops)
+    arguments.update(matrix_arguments(plan, out=out), log_total=log_total, flops=flops)
     plan.launch(attention(masking, causal), plan.tasks(flops // (2 * plan.isa.lanes), pieces), arguments)
     return out, log_total
 
@@ -363,11 +363,11 @@ def lower_grad(
     if not _is_suited(inputs):
         return None
     masking, arguments = _prepare(plan, inputs, scale)
-    query, key, value = (plan.empty(buffer.dims, order=_HEADS_INSIDE) for buffer in inputs[:3])
+    query, key, value = (plan.empty(buffer.dims, order=HEADS_INSIDE) for buffer in inputs[:3])
     block, rows = _VECTORS * plan.isa.lanes, round_up(key.dims[2], _tile_rows(plan.isa))
     sums_width = round_up(key.dims[3], block) + round_up(value.dims[3], block)
     flops = 2 * (3 * query.size + 2 * y.size) * key.dims[2]
-    arguments.update(_matrices(plan, y=y, query_grad=query, key_grad=key, value_grad=value), flops=flops)
+    arguments.update(matrix_arguments(plan, y=y, query_grad=query, key_grad=key, value_grad=value), flops=flops)
     arguments.update(_scratches(plan, slopes=rows * block, sums=rows * sums_width), sums_width=sums_width)
     plan.launch(attention_grad(masking), plan.tasks(flops // (2 * plan.isa.lanes), arguments["all_heads"]), arguments)
     return query, key, value

@@ -4,6 +4,7 @@
 from oarlock.backends.cpu.kernels import (
     attention,
     batch_norm,
+    decoding,
     depthwise,
     fused,
     group_norm,
