@@ -12,7 +12,7 @@ __version__ = "0.1.0"
 
 
 def instruction_set() -> str:
-    """What kernels are generated for here: "avx512bf16", "avx512", "avx2", "sse2", "neonbf16", "neon" or "generic"."""
+    """What kernels are generated for here, by the name that `OARLOCK_ISA` takes, such as "avx2" or "neon"."""
     from oarlock.backends.cpu import isa
 
     return isa.current().name

@@ -35,12 +35,21 @@ def data_cache_sizes() -> dict[int, int]:
     return sizes
 
 
-def has_arm_bfloat16() -> bool:
-    """Whether an Arm processor has the bfloat16 instructions, which LLVM does not report."""
-    if sys.platform != "darwin":
-        return "bf16" in _system_text("/proc/cpuinfo").split()
+def arm_features() -> dict[str, bool]:
+    """Which of the instructions that kernels use an Arm processor has, by LLVM's names. LLVM does not report them."""
+    if sys.platform == "darwin":
+        return {"neon": True, "dotprod": _arm_option(b"FEAT_DotProd"), "bf16": _arm_option(b"FEAT_BF16")}
+    if sys.platform != "linux":
+        return {"neon": True}
+    read = ctypes.CDLL(None).getauxval
+    read.argtypes, read.restype = [ctypes.c_ulong], ctypes.c_ulong
+    first, second = read(16), read(26)  # AT_HWCAP and AT_HWCAP2
+    return {"neon": True, "dotprod": bool(first >> 20 & 1), "bf16": bool(second >> 14 & 1)}
+
+
+def _arm_option(name: bytes) -> bool:
     answer, size = ctypes.c_int(0), ctypes.c_size_t(ctypes.sizeof(ctypes.c_int))
-    name, nothing = b"hw.optional.arm.FEAT_BF16", ctypes.c_size_t(0)
+    name, nothing = b"hw.optional.arm." + name, ctypes.c_size_t(0)
     ctypes.CDLL(None).sysctlbyname(name, ctypes.byref(answer), ctypes.byref(size), None, nothing)
     return bool(answer.value)
 

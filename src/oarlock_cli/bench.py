@@ -14,9 +14,9 @@ from oarlock.backends.cpu import threads
 from oarlock.core.state import grad_mode
 from oarlock.core.tensor import Tensor
 from oarlock.formats.frozen import FrozenModel
+from oarlock.formats.model_files import ExportFiles
 from oarlock.formats.program import Variable
 from oarlock.profiling import Recording
-from oarlock_cli.inspection import model_files
 from oarlock_cli.report import Report
 
 _SLOWEST = 10
@@ -54,7 +54,7 @@ class Workload:
     def __init__(self, options: argparse.Namespace) -> None:
         if options.threads:
             threads.set_num_threads(options.threads)
-        self.model = FrozenModel.from_files(model_files(options.model))
+        self.model = FrozenModel.from_files(ExportFiles.at(options.model))
         self.ranges = _ranges(self.model.signature.inputs, options.shape)
         self.varies = any(len(sizes) > 1 for axes in self.ranges for sizes in axes)
         self.random = np.random.default_rng(0)

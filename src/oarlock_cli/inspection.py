@@ -22,16 +22,9 @@ from oarlock_cli.report import Report, table
 _MODEL_SUFFIXES = (".json", ".pdmodel", ".pdiparams")
 
 
-def model_files(path: str) -> ExportFiles:
-    stem, suffix = os.path.splitext(path)
-    if suffix in _MODEL_SUFFIXES[:2]:
-        return ExportFiles(path, stem + ".pdiparams")
-    return ExportFiles.find(stem if suffix in _MODEL_SUFFIXES else path)
-
-
 def run(options: argparse.Namespace) -> Report:
     if not os.path.isfile(options.file) or options.file.endswith(_MODEL_SUFFIXES):
-        return _model(model_files(options.file), options.draw)
+        return _model(ExportFiles.at(options.file), options.draw)
     if options.draw:
         raise ValueError(f"{options.file} is not an exported model, so it has no graph to draw")
     return _checkpoint(options.file)

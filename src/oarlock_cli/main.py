@@ -52,6 +52,14 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--draw", metavar="OUT.dot", help="write the model's graph for Graphviz")
     bench = takes_model(command("bench", "bench.run", "time an exported model on random input"))
     bench.add_argument("--runs", type=_count, default=50)
+    quantize = command("quantize", "quantize.run", "make an int8 model, and report its error, speed and size")
+    quantize.add_argument(
+        "model", help="a float32 export: its program's file, its path without a suffix, or its folder"
+    )
+    quantize.add_argument("out", help="the folder for the quantised model")
+    quantize.add_argument("--calibration", required=True, metavar="FOLDER", help=".npy or .npz files of real inputs")
+    quantize.add_argument("--tolerance", type=float, help="the largest error, as a share of the outputs' spread")
+    quantize.add_argument("--threads", type=_count)
     actions = command("cache", "cache.show", "show, clear or warm the kernel cache").add_subparsers(metavar="ACTION")
     command("show", "cache.show", "where the cache is, and how large", actions)
     command("clear", "cache.clear", "delete the cached kernels", actions)

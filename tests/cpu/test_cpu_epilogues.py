@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cpu_harness import check, floats, graph_of, scrambled
+from ml_dtypes import bfloat16
 
 from oarlock import ops
 from oarlock.backends.cpu.planner import TAKES_EPILOGUE
@@ -29,6 +30,7 @@ def producers(rows, n):
         "narrow": ("narrow_product", [(rows, 17), (17, n, "T")], {}),
         "quantised": ("quantized_linear", [(3 * rows, 9), (n, 9), vector, vector], {"bits": 8, "group": None}),
         "direct": ("conv", [(1, 3, *size), (n, 3, 3, 3), vector], {**PLAIN, "groups": 1}),
+        "narrow conv": ("narrow_conv", [(1, 6, *size), (n, 6, 3, 3), vector], {**PLAIN, "groups": 1}),
         "pointwise": ("conv", [(1, 5, *size), (n, 5, 1, 1)], {**PLAIN, "pads": NONE, "groups": 1}),
         "depthwise": ("conv", [image, (n, 1, 3, 3), vector], {**PLAIN, "groups": n}),
         "winograd": ("conv", [(1, 96, 8 * rows, 40), (n, 96, 3, 3)], {**PLAIN, "groups": 1}),
@@ -63,6 +65,7 @@ def operands(rng, dims):
 
 def test_each_lowering_that_takes_an_epilogue_is_listed():
     listed = {name for name, _, _ in producers(1, 1).values()}
+    listed |= {"integer_conv", "integer_matmul", "integer_max_pool", "integer_sum_pool"}  # in test_cpu_integers.py
     assert listed == {name for name in TAKES_EPILOGUE if not name.startswith(("test_", "doubled"))}
 
 
@@ -78,6 +81,8 @@ def test_epilogue_operands(label, rows, channels):
     inputs = [abs(x) for x in inputs] if "norm" in name else inputs  # some are variances
     if stored := {"narrow": np.float16, "quantised": np.int8}.get(label):
         inputs[1] = (9 * inputs[1]).astype(stored)
+    if name == "narrow_conv":
+        inputs[:2] = [x.astype(bfloat16) for x in inputs[:2]]
 
     def with_epilogue(operand, *inputs):
         results = PRIMITIVES[name](*inputs, **attrs)

@@ -93,7 +93,7 @@ def check_halves(dtype, by_column, widens):
 
 @pytest.mark.parametrize("by_column", [False, True])
 def test_bfloat16_weights_have_float32_sums(level, by_column):
-    check_halves(bfloat16, by_column, widens=not level.dots)
+    check_halves(bfloat16, by_column, widens="bfloat16" not in level.dots)
 
 
 @pytest.mark.parametrize("by_column", [False, True])

@@ -16,7 +16,7 @@ OPERATIONS = frozenset(
     """
     add subtract multiply divide floor_divide remainder power negative absolute sign maximum minimum copy where
     equal not_equal less less_equal greater greater_equal isnan isinf isfinite
-    bitwise_and bitwise_or bitwise_xor bitwise_not floor ceil trunc rint sqrt rsqrt uniform_at
+    bitwise_and bitwise_or bitwise_xor bitwise_not floor ceil trunc rint sqrt rsqrt uniform_at to_byte
     exp expm1 log log1p log2 log10 erf sigmoid sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh
     """.split()  # noqa: SIM905
 )

@@ -65,6 +65,7 @@ class Primitive:
     elementwise = False  # each output element comes from the inputs' elements at that place, after broadcasting
     exact_types = False  # the reference gets narrow floats as they are
     stateful = False  # has an effect, or a new result on each call: never merged, folded or dropped
+    foldable = True  # a call on constants may be replaced by its result
     checks_values = False  # may raise because of the data, so a lazy trace runs it at once where it can
     interpreted = False  # `decompose` reads data, so it runs in Python between compiled graphs, on the ordinary tape
     reduces = False  # combines its input's elements along the attribute `axes`

@@ -37,7 +37,10 @@ class FrozenModel:
 
     signature: Signature
 
-    def __init__(self, source: Source, weights: list[np.ndarray], entry: start_cache.Entry | None = None) -> None:
+    def __init__(
+        self, source: Source, weights: list[np.ndarray], bfloat16: bool, entry: start_cache.Entry | None = None
+    ) -> None:
+        self.program, self._bfloat16 = source.data, bfloat16
         self._source, self._weights, self._entry = source, weights, entry
         self._graphs: BoundedCache[Freed, tuple[Runner, list[int]] | None] = BoundedCache(_MAX_GRAPHS)
         self._model: Model | None = None
@@ -45,33 +48,33 @@ class FrozenModel:
         self._writes = 0
 
     @classmethod
-    def from_memory(cls, program: bytes, weights: bytes) -> FrozenModel:
+    def from_memory(cls, program: bytes, weights: bytes, bfloat16: bool = False) -> FrozenModel:
         """Nothing of it is written to disk: its owner may have decrypted it."""
         parsed = _parsed(source := Source("in memory", program))
         arrays = read_weights(Source("in memory", weights), parsed, "the program")
-        return cls(Source("the model in memory", source.data), list(arrays.values()))._opened(parsed)
+        return cls(Source("the model in memory", source.data), list(arrays.values()), bfloat16)._opened(parsed)
 
     @classmethod
-    def from_files(cls, files: ExportFiles) -> FrozenModel:
+    def from_files(cls, files: ExportFiles, bfloat16: bool = False) -> FrozenModel:
         source = Source.read(files.program)
         if devices.opened or not start_cache.takes(files.weights):
             program = _parsed(source)
-            return cls(source, list(files.read_weights(program).values()))._opened(program)
-        entry = start_cache.Entry(source.data, files.weights)
+            return cls(source, list(files.read_weights(program).values()), bfloat16)._opened(program)
+        entry = start_cache.Entry(source.data, files.weights, {"bfloat16": bfloat16})
         if (kept := entry.read()) is not None:
-            model = cls(source, entry.weights, entry)
+            model = cls(source, entry.weights, bfloat16, entry)
             model.signature = kept[0]._replace(name=source.name)
             model._graphs.update(kept[1])
             return model
         program = _parsed(source)
         entry.parse_weights(lambda data: read_weights(Source(files.weights, data), program, source.name))
-        return cls(source, entry.weights, entry)._opened(program)
+        return cls(source, entry.weights, bfloat16, entry)._opened(program)
 
     def _opened(self, program: StoredProgram) -> FrozenModel:
         from oarlock.formats.model import Model
 
         weights = {key: Tensor.wrap(devices.loose(array)) for key, array in zip(program.weights, self._weights)}
-        self._model = Model(self._source.name, program, weights, frozen=True)
+        self._model = Model(self._source.name, program, weights, frozen=True, bfloat16=self._bfloat16)
         self.signature = self._model.signature
         return self
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from oarlock import ops
+from oarlock.backends.cpu.narrow_products import in_bfloat16
 from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.spec import Spec, same_dims
@@ -30,6 +31,7 @@ from oarlock.formats.program import ModelFileError, Operator, StoredBlock, Store
 from oarlock.formats.py_layers import guarded, lost_gradients
 from oarlock.formats.signature import Freed, Signature, freed_sizes
 from oarlock.ir.builder import Builder, building
+from oarlock.ir.graph import Graph
 from oarlock.ops.composite.arrays import Rows
 from oarlock.runtime.runner import Runner
 
@@ -59,8 +61,16 @@ class Model:
     """
 
     def __init__(
-        self, name: str, program: StoredProgram, weights: Mapping[str, Tensor], *, frozen: bool, training: bool = False
+        self,
+        name: str,
+        program: StoredProgram,
+        weights: Mapping[str, Tensor],
+        *,
+        frozen: bool,
+        training: bool = False,
+        bfloat16: bool = False,
     ) -> None:
+        self.bfloat16 = bfloat16  # for the products with frozen weights
         program = in_mode(program, training)
         self.name, self.program, self.weights = name, program, dict(weights)
         self._specs = {key: weight.spec for key, weight in weights.items()}
@@ -131,6 +141,15 @@ class Model:
         variant = self._variant(inputs)
         return None if variant.rest else (variant.runner, [*map(list(variant.handed_over).index, self.results)])
 
+    def graph(self, freed: Freed = frozenset()) -> Graph:
+        """A frozen model as one graph from its inputs to its outputs, in which the `freed` sizes are unknown too."""
+        variant = self._variants.get(freed) or self._compile(freed)
+        if self.state or variant.rest:
+            cause = "assigns to its weights" if self.state else f"needs Python for its operator {variant.rest[0].kind}"
+            raise NotImplementedError(f"{self.name} is not one graph: it {cause}")
+        graph, keys = variant.runner.graph, list(variant.handed_over)
+        return Graph(graph.inputs, graph.nodes, [graph.outputs[keys.index(key)] for key in self.results])
+
     def _variant(self, inputs: Sequence[Tensor]) -> _Compiled:
         freed = freed_sizes(self._given, inputs)
         variant = self._variants.get(freed)
@@ -182,7 +201,8 @@ class _Compiled:
             self.direct = {key: model.weights[key] for key in untouched if values[key] is untouched[key]}
             self.direct = {key: weight for key, weight in self.direct.items() if key not in results}
             self.handed_over = {key: values[key] for key in sorted(needed & values.keys() - self.direct.keys())}
-            self.runner = Runner(builder.finish(list(_leaves(self.handed_over.values()))))
+            graph = builder.finish(list(_leaves(self.handed_over.values())))
+        self.runner = Runner(in_bfloat16(graph) if model.bfloat16 else graph)
 
     def _trace(self, operators: list[Operator], values: Values) -> list[Operator]:
         for at, operator in enumerate(operators):

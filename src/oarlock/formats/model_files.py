@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import io
 import json
+import math
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -75,6 +76,14 @@ class ExportFiles:
                 return cls(os.path.join(place, program), os.path.join(place, weights if weights in names else ""))
         found = f"several models ({', '.join(stems)}); name one" if stems else "no exported model"
         raise MissingModelError(f"The folder {place} holds {found}")
+
+    @classmethod
+    def at(cls, path: str) -> ExportFiles:
+        """The model that a user names by one of its files, by their path without a suffix, or by their folder."""
+        stem, suffix = os.path.splitext(path)
+        if suffix in _PROGRAM_SUFFIXES:
+            return cls(path, stem + ".pdiparams")
+        return cls.find(stem if suffix == ".pdiparams" else path)
 
     @classmethod
     def named(cls, place: str, program: str | None, weights: str | None) -> ExportFiles:
@@ -160,10 +169,21 @@ def _weights_in(file: BinaryIO, name: str, program: StoredProgram, program_name:
                 "it is cut short or belongs to another model"
             )
         for key, array in zip(program.weights, arrays):
-            _check_weight(program.variables[key], array, program_name)
+            declared = program.variables[key]
+            if (array.dtype, array.shape) == (declared.dtype, declared.shape) or not _is_of_quantizer(
+                program, key, array
+            ):
+                _check_weight(declared, array, program_name)
     except ValueError as error:
         raise ModelFileError(f"Can't read the weights {name}: {error}") from None
     return dict(zip(program.weights, arrays))
+
+
+def _is_of_quantizer(program: StoredProgram, key: str, array: np.ndarray) -> bool:
+    """PaddleSlim declares int8 weights as floats, and stores scales and zero points in other shapes and types."""
+    readers = {operator.kind for operator in program.body.walk() if key in operator.reads()}
+    is_whole = array.size == math.prod(program.variables[key].shape)
+    return is_whole and bool(readers) and readers <= {"quantize_linear", "dequantize_linear"}
 
 
 def _check_weight(declared: Variable, array: np.ndarray, program_name: str) -> None:

@@ -14,7 +14,7 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,8 @@ class Entry:
     views of their file's bytes.
     """
 
-    def __init__(self, program: bytes, weights_path: str) -> None:
+    def __init__(self, program: bytes, weights_path: str, switches: Mapping[str, object]) -> None:
+        """`switches` are all the settings that change the model's graphs."""
         installation = _installation()
         self._payload: np.ndarray | None = None
         self._places: list[Place] = []
@@ -70,7 +71,7 @@ class Entry:
         def look_up() -> None:
             digest = hashlib.sha256(hashlib.sha256(program).digest())
             digest.update(self._data.data)
-            self._key = repr((digest.hexdigest(), installation, sys.version, np.__version__, isa.caches()))
+            self._key = repr((digest.hexdigest(), switches, installation, sys.version, np.__version__, isa.caches()))
             self._payload = cache.read(self._key, cache.MODEL)
 
         # Hashing needs no interpreter lock, so it goes on while LLVM is imported to name the processor.

@@ -3,10 +3,11 @@
 from oarlock.ir.graph import Graph
 from oarlock.passes.flush import flush_weights
 from oarlock.passes.fold import fold
+from oarlock.passes.integers import as_integers
 from oarlock.passes.select import select
 from oarlock.passes.simplify import simplify
 
 
 def prepare(graph: Graph) -> Graph:
     """What is done once for a graph, whatever its sizes turn out to be. Gradients stay as they were."""
-    return flush_weights(fold(select(simplify(graph, dropped=()))))
+    return flush_weights(fold(as_integers(select(simplify(graph, dropped=())))))

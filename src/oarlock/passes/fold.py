@@ -18,7 +18,7 @@ _MAX_WEIGHTS = 1 << 18  # a larger layer hardly notices a scale, and is not wort
 _MAX_INPUT_SHIFT = 8.0  # a larger one may be there to cancel most of the input, which takes every digit
 
 
-class _Affine(NamedTuple):
+class Affine(NamedTuple):
     """`x * scale + shift`. Each is a number, or has one for each channel."""
 
     x: Value
@@ -31,7 +31,7 @@ def _per_channel(constant: np.ndarray, rank: int, axis: int) -> np.ndarray | Non
     return constant.astype(np.float64).ravel() if constant.size == dims[axis] else None
 
 
-def _as_affine(node: Node, axis: int) -> _Affine | None:
+def as_affine(node: Node, axis: int) -> Affine | None:
     primitive, one, zero = node.primitive, np.ones(1), np.zeros(1)
     unknown = [x for x in node.inputs if x.constant is None]
     if len(unknown) != 1 or len(node.outputs) != 1 or unknown[0].spec != node.outputs[0].spec:
@@ -41,7 +41,7 @@ def _as_affine(node: Node, axis: int) -> _Affine | None:
     if primitive is ops.batch_norm_inference and is_first and axis % x.spec.ndim == 1:
         weight, bias, mean, variance = (constant.astype(np.float64) for constant in constants)
         scale = weight / np.sqrt(variance + node.attrs["epsilon"])
-        return _Affine(x, scale, bias - mean * scale)
+        return Affine(x, scale, bias - mean * scale)
     if primitive not in (ops.add, ops.multiply) and not (primitive in (ops.subtract, ops.divide) and is_first):
         return None
     other = _per_channel(constants[0], x.spec.ndim, axis)
@@ -53,44 +53,47 @@ def _as_affine(node: Node, axis: int) -> _Affine | None:
         ops.multiply: (other, zero),
         ops.divide: (1 / other, zero),
     }
-    return _Affine(x, *terms[primitive])
+    return Affine(x, *terms[primitive])
 
 
-def _channel_axis(node: Node) -> int | None:
+def _channel_axis(node: Node, max_weights: float) -> int | None:
     """The output's channel axis, if the node is a layer whose weights may take a scale."""
     if node.primitive not in _CHANNEL_AXES or node.outputs[0].spec.dtype is not dtypes.float32:
         return None
     x, weight, *_ = node.inputs
     if x.constant is not None or any(other.constant is None for other in node.inputs[1:]):
         return None
-    if not 0 < weight.spec.size <= _MAX_WEIGHTS or (node.primitive is ops.matmul and weight.spec.ndim != 2):
+    if not 0 < weight.spec.size <= max_weights or (node.primitive is ops.matmul and weight.spec.ndim != 2):
         return None
     return _CHANNEL_AXES[node.primitive]
 
 
-class _Folding(Rewrite):
-    def __init__(self, graph: Graph) -> None:
+class Folding(Rewrite):
+    def __init__(self, graph: Graph, max_weights: float = _MAX_WEIGHTS) -> None:
         super().__init__(graph, dropped=())
+        self.max_weights = max_weights
         self.users = graph.users()
         self.makers = {value: node for node in graph.nodes for value in node.outputs}
         self.folded: dict[Node, Value] = {}  # the layer that stands for each node after it
 
-    def _before(self, x: Value, axis: int) -> _Affine:
-        found = _Affine(x, np.ones(1), np.zeros(1))
+    def before(self, x: Value, axis: int, max_shift: float = _MAX_INPUT_SHIFT) -> Affine:
+        """The scales and shifts that make `x`, and that nothing else reads, as one."""
+        found = Affine(x, np.ones(1), np.zeros(1))
         while len(self.users[found.x]) == 1 and (node := self.makers.get(found.x)) and node not in self.folded:
-            step = _as_affine(node, axis)
+            step = as_affine(node, axis)
             if step is None:
                 break
             shift = step.shift * found.scale + found.shift
-            if not np.abs(shift).max() <= _MAX_INPUT_SHIFT:
+            if not np.abs(shift).max() <= max_shift:
                 break
-            found = _Affine(step.x, step.scale * found.scale, shift)
+            found = Affine(step.x, step.scale * found.scale, shift)
         return found
 
-    def _after(self, out: Value, axis: int) -> tuple[_Affine, list[Node]]:
-        found, nodes = _Affine(out, np.ones(1), np.zeros(1)), []
-        while len(self.users[out]) == 1 and (node := self.users[out][0]) and (step := _as_affine(node, axis)):
-            found = _Affine(found.x, found.scale * step.scale, found.shift * step.scale + step.shift)
+    def after(self, out: Value, axis: int) -> tuple[Affine, list[Node]]:
+        """The scales and shifts that alone read `out`, as one, and their nodes."""
+        found, nodes = Affine(out, np.ones(1), np.zeros(1)), []
+        while len(self.users[out]) == 1 and (node := self.users[out][0]) and (step := as_affine(node, axis)):
+            found = Affine(found.x, found.scale * step.scale, found.shift * step.scale + step.shift)
             nodes.append(node)
             out = node.outputs[0]
         return found, nodes
@@ -98,14 +101,14 @@ class _Folding(Rewrite):
     def replacement(self, node: Node) -> Sequence[Value] | None:
         if node in self.folded:
             return [self.folded[node]]
-        axis = _channel_axis(node)
+        axis = _channel_axis(node, self.max_weights)
         if axis is None:
             return None
         x, layer = node.inputs[0], node.primitive
         # Padding is not shifted, so a layer that pads cannot take over a shift of its input.
         is_unpadded = layer is not ops.conv_transpose and all(pair == (0, 0) for pair in node.attrs.get("pads", ()))
-        before = self._before(x, axis) if is_unpadded else _Affine(x, np.ones(1), np.zeros(1))
-        after, absorbed = self._after(node.outputs[0], axis)
+        before = self.before(x, axis) if is_unpadded else Affine(x, np.ones(1), np.zeros(1))
+        after, absorbed = self.after(node.outputs[0], axis)
         if before.x is x and not absorbed:
             return None
         arrays = _folded_weights(node, before, after)
@@ -117,7 +120,7 @@ class _Folding(Rewrite):
         return [out]
 
 
-def _folded_weights(node: Node, before: _Affine, after: _Affine) -> list[np.ndarray]:
+def _folded_weights(node: Node, before: Affine, after: Affine) -> list[np.ndarray]:
     original, *biases = [x.constant for x in node.inputs[1:] if x.constant is not None]
     groups = node.attrs.get("groups", 1)
     weight = np.array(original, np.float32, order="C")
@@ -134,8 +137,8 @@ def _folded_weights(node: Node, before: _Affine, after: _Affine) -> list[np.ndar
     return [weight, (bias * after.scale + after.shift).astype(np.float32)]
 
 
-def fold(graph: Graph) -> Graph:
-    if all(_channel_axis(node) is None for node in graph.nodes):
+def fold(graph: Graph, max_weights: float = _MAX_WEIGHTS) -> Graph:
+    if all(_channel_axis(node, max_weights) is None for node in graph.nodes):
         return graph
     with np.errstate(all="ignore"):
-        return _Folding(graph).run()
+        return Folding(graph, max_weights).run()

@@ -98,7 +98,7 @@ class Simplifier(Builder):
         return None
 
     def _folded(self, primitive: Primitive, inputs: list[Value], attrs: Attrs, specs: Sequence[Spec]) -> Any:
-        if not specs or any(value.constant is None for value in inputs) or primitive.repeats:
+        if not specs or any(value.constant is None for value in inputs) or primitive.repeats or not primitive.foldable:
             return None
         sizes = (*attrs.values(), *[spec.dims for spec in specs])
         if next(dims.symbols_in(sizes), None) is not None or varies(sizes):

@@ -92,6 +92,8 @@ class Config:
             "ir_optim": True,
             "onednn": True,
             "onednn_int8": False,
+            "onednn_bfloat16": False,
+            "recording": None,
             "glog_info_disabled": False,
             "new_ir": False,
             "feed_fetch_ops": False,
@@ -145,6 +147,16 @@ class Config:
     def cpu_math_library_num_threads(self) -> int:
         return self._settings["threads"] or 1
 
+    def enable_onednn_bfloat16(self) -> None:
+        """Multiply in bfloat16 in convolutions and linear layers, if the processor has instructions for that."""
+        self._settings["onednn_bfloat16"] = True
+
+    enable_mkldnn_bfloat16 = enable_onednn_bfloat16
+
+    def record_inputs(self, folder: PathLike, /) -> None:
+        """Save the inputs of the first runs below `folder`, for `oarlock quantize`. PaddlePaddle has no such method."""
+        self._settings["recording"] = os.fspath(folder)
+
     def summary(self) -> str:
         """Return the settings, one on each line."""
         return "\n".join(f"{name}: {value}" for name, value in self._settings.items())
@@ -164,7 +176,6 @@ class Config:
     enable_new_executor = _switch("new_executor")
     use_optimized_model = _switch("use_optimized_model")
     enable_low_precision_io = _switch("low_precision_io")
-    enable_onednn_bfloat16 = enable_mkldnn_bfloat16 = _setter("onednn_bfloat16", True)
     disable_onednn_fc_passes = disable_mkldnn_fc_passes = _setter("onednn_fc_passes", False)
     enable_cinn = _setter("cinn", True)
     enable_profile = _setter("profile", True)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import importlib
 import operator
+import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from oarlock import system
+from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.threads import set_num_threads
 from oarlock.core import dtypes, memory
 from oarlock.core.backend import Backend
@@ -18,6 +20,7 @@ from oarlock.core.tensor import Tensor as EngineTensor
 from oarlock.formats.frozen import FrozenModel
 from oarlock.formats.model_files import ExportFiles
 from oarlock.formats.program import Variable
+from oarlock.formats.recorded_inputs import InputRecorder
 from oarlock.formats.signature import checked_input
 from oarlock.ops.transfer import transfer
 from oarlock.runtime.pausing import collector_paused
@@ -98,12 +101,15 @@ class Tensor:
 
 
 def _open_model(config: Config) -> FrozenModel:
+    bfloat16 = (
+        config._settings["onednn_bfloat16"] and config._settings["place"].is_cpu_place() and isa.offers_bfloat16()
+    )
     if config._buffers is not None:
-        return FrozenModel.from_memory(*config._buffers)
+        return FrozenModel.from_memory(*config._buffers, bfloat16)
     if config.prog_file():
-        return FrozenModel.from_files(ExportFiles(config.prog_file(), config.params_file()))
+        return FrozenModel.from_files(ExportFiles(config.prog_file(), config.params_file()), bfloat16)
     if config.model_dir():
-        return FrozenModel.from_files(ExportFiles.find(config.model_dir()))
+        return FrozenModel.from_files(ExportFiles.find(config.model_dir()), bfloat16)
     raise ValueError("the Config names no model; give it the paths of the program and the weights")
 
 
@@ -116,9 +122,15 @@ class Predictor:
         if threads := config._settings["threads"]:
             set_num_threads(min(threads, system.usable_cores()))
         with collector_paused():
-            self._use(_open_model(config), backend_at(config._settings["place"]))
+            model, folder = (
+                _open_model(config),
+                config._settings["recording"] or os.environ.get("OARLOCK_RECORD_INPUTS"),
+            )
+        recorder = InputRecorder(folder, model.signature.name, model.program) if folder else None
+        self._use(model, backend_at(config._settings["place"]), recorder)
 
-    def _use(self, model: FrozenModel, device: Backend) -> None:
+    def _use(self, model: FrozenModel, device: Backend, recorder: InputRecorder | None) -> None:
+        self._recorder = recorder
         self._name, inputs, outputs = model.signature
         self._model, self._device, self._exchange = model, device, Exchange()
         self._inputs = {variable.name: Tensor(variable.name, variable, True, self._exchange) for variable in inputs}
@@ -128,7 +140,7 @@ class Predictor:
     def clone(self) -> Predictor:
         """Return a predictor with inputs and outputs of its own, which shares the weights and the compiled model."""
         other = object.__new__(type(self))
-        other._use(self._model, self._device)
+        other._use(self._model, self._device, self._recorder)
         return other
 
     def get_input_names(self) -> list[str]:
@@ -163,6 +175,8 @@ class Predictor:
             with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False):
                 outputs = self._model([transfer(data, self._device) for data in given.values()])  # type: ignore[arg-type]
             run.outputs.update(zip(self._output_names, outputs))
+            if self._recorder:
+                self._recorder.record({name: data.array() for name, data in given.items()})  # type: ignore[union-attr]
         finally:
             self._exchange.end(run)  # so that a run that fails leaves no stale result
         return None if inputs is None else outputs

@@ -53,14 +53,22 @@ class Epilogue(NamedTuple):
     home: Home | None = None
 
     def attach(
-        self, plan: Context, out: Buffer, axis: int, bias: Buffer | None = None, repeats: int = 1, slices: bool = False
+        self,
+        plan: Context,
+        out: Buffer,
+        axis: int,
+        bias: Buffer | None = None,
+        repeats: int = 1,
+        slices: bool = False,
+        converts: bool = False,
     ) -> FusedOutput:
         """Fuses the program, if its operands allow that, into the kernel that fills `out`.
 
         `out` is dense, with the node's own dims. `axis` is the one that the kernel counts as its channels: the
         innermost in memory, or one of size one. `bias`, a vector along it, is added first. A kernel that counts the
         channels of several pixels in a row gives their number as `repeats`. One that makes a channels-last image
-        through `EpilogueCode.store` allows `slices` of wider images, as operands and in the place of `out`.
+        through `EpilogueCode.store` allows `slices` of wider images, as operands and in the place of `out`. One that
+        stores that way and never looks at the buffer's type `converts`: `out` may give way to one of another type.
         """
         program, results, others, own = self.program, None, [], dtypes.from_numpy(out.dtype)
         operands, main = self._classified(plan, out, axis % out.ndim, slices), OWN
@@ -68,10 +76,11 @@ class Epilogue(NamedTuple):
             program, operands = None, []
         else:
             results = [plan.empty(out.dims, dtype.numpy, out.order) for dtype in program.output_dtypes]
-            if self.keeps_input or own not in program.output_dtypes:
+            if self.keeps_input or not (converts or own in program.output_dtypes):
                 program, others = program._replace(outputs=(0, *program.outputs)), results
             else:
-                main = program.output_dtypes.index(own)
+                main = program.output_dtypes.index(own) if own in program.output_dtypes else 0
+                out = out if own in program.output_dtypes else results[main]
                 numbers = list(program.outputs)
                 program = program._replace(outputs=(numbers.pop(main), *numbers))
                 results[main], others = out, results[:main] + results[main + 1 :]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -34,11 +35,14 @@ _AVX512 = (*_AVX2, "avx512f", "avx512dq", "avx512bw", "avx512vl")
 LEVELS = {
     level.name: level
     for level in (
-        Isa("avx512bf16", 64, 32, True, True, (*_AVX512, "avx512bf16"), ("bfloat16",)),
+        Isa("avx512bf16", 64, 32, True, True, (*_AVX512, "avx512vnni", "avx512bf16"), ("bfloat16", "int8")),
+        Isa("avx512vnni", 64, 32, True, True, (*_AVX512, "avx512vnni"), ("int8",)),
         Isa("avx512", 64, 32, True, True, _AVX512),
+        Isa("avxvnni", 32, 16, True, True, (*_AVX2, "avxvnni"), ("int8",)),
         Isa("avx2", 32, 16, True, True, _AVX2),
         Isa("sse2", 16, 16, False, False, ("sse2",)),
-        Isa("neonbf16", 16, 32, True, False, ("neon", "bf16"), ("bfloat16",)),
+        Isa("neonbf16", 16, 32, True, False, ("neon", "dotprod", "bf16"), ("bfloat16", "int8")),
+        Isa("neondot", 16, 32, True, False, ("neon", "dotprod"), ("int8",)),
         Isa("neon", 16, 32, True, False, ("neon",)),
         Isa("generic", 16, 16, False, False, ()),
     )
@@ -65,9 +69,8 @@ def supported() -> tuple[Isa, ...]:
     """The levels that this processor runs, best first."""
     import llvmlite.binding as llvm
 
-    if llvm.get_process_triple().startswith(("aarch64", "arm64")):
-        return (LEVELS["neonbf16"], LEVELS["neon"]) if system.has_arm_bfloat16() else (LEVELS["neon"],)
-    present = llvm.get_host_cpu_features()
+    is_arm = llvm.get_process_triple().startswith(("aarch64", "arm64"))
+    present = system.arm_features() if is_arm else llvm.get_host_cpu_features()
     levels = [level for level in LEVELS.values() if level.features and all(map(present.get, level.features))]
     return tuple(levels) or (LEVELS["generic"],)
 
@@ -82,6 +85,18 @@ def current() -> Isa:
         name = os.environ.get("OARLOCK_ISA", "").strip().lower()
         _current = _named(name) if name else supported()[0]
     return _current
+
+
+def offers_bfloat16() -> bool:
+    """For a user who has asked for it: whether bfloat16 has instructions here. If not, this says so, once."""
+    if "bfloat16" not in current().dots:
+        _keep_float32(current().name)
+    return "bfloat16" in current().dots
+
+
+@functools.cache
+def _keep_float32(name: str) -> None:
+    warnings.warn(f"float32 is kept, since this processor ({name}) has no bfloat16 instructions", stacklevel=4)
 
 
 @contextmanager

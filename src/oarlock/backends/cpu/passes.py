@@ -5,7 +5,7 @@ from __future__ import annotations
 from oarlock import ops
 from oarlock.backends.cpu.kernels.decoding import has_few_queries
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
-from oarlock.backends.cpu.narrow_products import narrow_product, with_float32_sums
+from oarlock.backends.cpu.narrow_products import narrow_conv, narrow_product, with_float32_sums
 from oarlock.compiler import inlining
 from oarlock.compiler.centred_sums import drop_centred_sums
 from oarlock.compiler.formulas import is_expressible
@@ -25,7 +25,7 @@ update = Primitive(
     infer=lambda *specs, step, **attrs: step.infer(*specs, **attrs),
     decompose=lambda *inputs, step, **attrs: step.decompose(*inputs, **attrs),
 )
-_TAKE_HALVES = (prims.concat, ops.update_slice, ops.gather, update, narrow_product, quantized_linear)
+_TAKE_HALVES = (prims.concat, ops.update_slice, ops.gather, update, narrow_conv, narrow_product, quantized_linear)
 
 
 def prefers_decomposition(node: Node) -> bool:

@@ -14,7 +14,7 @@ from oarlock.core.spec import Spec
 from oarlock.core.state import grad_mode, routed
 from oarlock.core.tensor import NoDataError, Tensor
 from oarlock.formats.atomic import replacing_together
-from oarlock.formats.export import arithmetic, control, layers, movement, pir, scientific, windows
+from oarlock.formats.export import arithmetic, control, layers, movement, pir, quantization, scientific, windows
 from oarlock.formats.export.writer import Writer
 from oarlock.formats.program import MAX_NESTING
 from oarlock.formats.tensor_records import write_record

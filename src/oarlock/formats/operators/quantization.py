@@ -1,16 +1,15 @@
-"""The operators of quantized exports. They round as the integers would, and the arithmetic stays in floats."""
+"""The operators of quantized exports."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from oarlock import ops
-from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
 from oarlock.formats.operators.arguments import checked_axis
 from oarlock.formats.operators.table import operator
+from oarlock.ops.quantization import dequantize_linear, fake_quantize, quantize_linear
 
-_SMALLEST_SCALE = 1e-30
 _OBSERVER = "moving_rate InAccum InState 2 3"  # what moves a scale during training
 _LINEAR: dict[str, Any] = {
     "harmless": f"ZeroPoint {_OBSERVER} 4 round_type",  # Paddle's operators read no zero point
@@ -19,11 +18,11 @@ _LINEAR: dict[str, Any] = {
 }
 
 
-def _along(scale: Tensor, x: Tensor, axis: int) -> Tensor:
-    """One scale for the tensor, or one for each slice along `axis`."""
+def _along(scale: Tensor, x: Tensor, axis: int) -> tuple[Tensor, int | None]:
+    """One scale for the tensor, or one for each slice along an axis, with that axis."""
     if scale.spec.size == 1:
-        return ops.reshape(scale, ())
-    return ops.reshape(scale, replaced((1,) * x.ndim, checked_axis(axis, x.ndim), scale.spec.size))
+        return ops.reshape(scale, ()), None
+    return ops.reshape(scale, (scale.spec.size,)), checked_axis(axis, x.ndim)
 
 
 def _top(bits: int, qmin: int | None = None, qmax: int | None = None) -> int:
@@ -37,14 +36,10 @@ def _top(bits: int, qmin: int | None = None, qmax: int | None = None) -> int:
     return 2 ** (bits - 1) - 1
 
 
-def _levels(x: Tensor, scale: Tensor, top: int, round_type: int) -> Tensor:
+def _ties(round_type: int) -> str:
     if round_type not in (0, 1):
         raise NotImplementedError(f"the round_type {round_type} is not supported")
-    scaled = x * (top / ops.maximum(scale, _SMALLEST_SCALE))
-    if round_type == 0:  # halves go to the even neighbour, and the lowest integer is used
-        return ops.hardtanh(ops.rint(scaled), low=-top - 1.0, high=float(top))
-    scaled = ops.hardtanh(scaled, low=-float(top), high=float(top))
-    return ops.trunc(scaled + ops.sign(scaled) * 0.5)
+    return "away" if round_type else "even"
 
 
 @operator("quantize_linear", "quantize_linear(X, Scale) Y", **_LINEAR)
@@ -59,7 +54,10 @@ def quantize(
     qmin: int | None = None,
     qmax: int | None = None,
 ) -> Tensor:
-    return x if only_observer else _levels(x, _along(scale, x, quant_axis), _top(bit_length, qmin, qmax), round_type)
+    if only_observer:
+        return x
+    scale, axis = _along(scale, x, quant_axis)
+    return quantize_linear(x, scale, axis=axis, top=_top(bit_length, qmin, qmax), ties=_ties(round_type))
 
 
 @operator("dequantize_linear", "dequantize_linear(X, Scale) Y", **_LINEAR)
@@ -75,7 +73,36 @@ def dequantize(
 ) -> Tensor:
     if only_observer:
         return x
-    return ops.cast(x, scale.dtype) * (_along(scale, x, quant_axis) / _top(bit_length, qmin, qmax))
+    scale, axis = _along(scale, x, quant_axis)
+    return dequantize_linear(x, scale, axis=axis, top=_top(bit_length, qmin, qmax))
+
+
+@operator(
+    "fake_quantize_range_abs_max fake_quantize_moving_average_abs_max",
+    "fake_quantize_range_abs_max fake_quantize_moving_average_abs_max(X, InScale)",
+    harmless=f"{_OBSERVER} Iter window_size",
+    only={"is_test": True},
+)
+def levels(x: Tensor, scale: Tensor, *, bit_length: int = 8, round_type: int = 1) -> Tensor:
+    return quantize(x, scale, bit_length=bit_length, round_type=round_type)
+
+
+@operator("fake_dequantize_max_abs", "fake_dequantize_max_abs(X, Scale)")
+def scaled_sums(x: Tensor, scale: Tensor, *, max_range: float) -> Tensor:
+    return x * ops.reshape(scale / max_range, ())
+
+
+@operator("fake_channel_wise_dequantize_max_abs", "fake_channel_wise_dequantize_max_abs(X, Scales*)")
+def scaled_by_channel(
+    x: Tensor, scales: list[Tensor], *, quant_bits: list[int] = [8], quant_axis: int = 0, x_num_col_dims: int = 1
+) -> Tensor:
+    """One scale is a weight's. Two are those of a layer's weight and input, and `x` is then its sums."""
+    if len(scales) not in (1, 2) or len(quant_bits) < len(scales):
+        raise ValueError(f"it has {len(scales)} scales and {len(quant_bits)} counts of bits")
+    if len(scales) == 1:
+        return dequantize(x, scales[0], quant_axis=quant_axis, bit_length=quant_bits[0])
+    scale = scales[0] / _top(quant_bits[0]) * ops.reshape(scales[1] / _top(quant_bits[1]), ())
+    return x * ops.reshape(scale, (scale.spec.size, *[1] * (x.ndim - 1 - checked_axis(x_num_col_dims, x.ndim))))
 
 
 @operator(
@@ -86,8 +113,7 @@ def dequantize(
     optional="quant_axis",
 )
 def rounded(x: Tensor, scale: Tensor, *, bit_length: int = 8, round_type: int = 1, quant_axis: int = 0) -> Tensor:
-    scale, top = _along(scale, x, quant_axis), _top(bit_length)
-    return _levels(x, scale, top, round_type) * (scale / top)
+    return fake_quantize(x, *_along(ops.detach(scale), x, quant_axis), _top(bit_length), _ties(round_type))
 
 
 @operator("fake_quantize_dequantize_abs_max", "fake_quantize_dequantize_abs_max", harmless="moving_rate")

@@ -41,6 +41,10 @@ class EpilogueCode(NamedTuple):
     def is_empty(self) -> bool:
         return self.program is None
 
+    def stored(self, own: Type) -> Type:
+        """The type of the argument `out`, for a kernel whose results are `own`."""
+        return own if self.program is None else elements(self.program.output_dtypes)[0]
+
     def apply(
         self, k: Builder, value: Value, offset: Value | int, channel: Value | int, mask: Value | None = None
     ) -> Value:
@@ -77,13 +81,13 @@ class EpilogueCode(NamedTuple):
 
     def streams(self, k: Builder, element: Type, offset: Value, channel: Value) -> list[Pointer]:
         """That place in `out`, and in the arrays like it that the program reads or writes."""
-        arrays = [("out", SLICE if self.is_sliced else FULL, element)]
+        arrays = [("out", SLICE if self.is_sliced else FULL, self.stored(element))]
         if self.program is not None:
             inputs, outputs = elements(self.program.inputs[1:]), elements(self.program.output_dtypes[1:])
             arrays += [(f"epilogue_input{n}", kind, type) for n, (kind, type) in enumerate(zip(self.kinds, inputs))]
             arrays += [(f"epilogue_output{n}", FULL, type) for n, type in enumerate(outputs)]
         return [
-            k.pointer(name, element) + (offset if kind == FULL else _in_slice(k, name, offset, channel))
+            k.pointer(name, type) + (offset if kind == FULL else _in_slice(k, name, offset, channel))
             for name, kind, type in arrays
-            if kind in (FULL, SLICE) and type == element
+            if kind in (FULL, SLICE)
         ]

@@ -12,13 +12,14 @@ import numpy as np
 from oarlock.backends.cpu.codegen import vmath
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.narrow import NARROW_TYPES, narrow, widen
-from oarlock.backends.cpu.codegen.values import TYPES, Type, Value, boolean, f32, u32
+from oarlock.backends.cpu.codegen.values import TYPES, Type, Value, boolean, f32, i32, u8, u32
 from oarlock.backends.cpu.isa import Isa
 from oarlock.compiler.programs import ElementwiseProgram, Operation
 from oarlock.core import dtypes
 from oarlock.core.dtypes import DType
 
 _ELEMENTS = {dtypes.named(name): element for name, element in {**TYPES, **NARROW_TYPES}.items()}
+_X86_ROUNDING = {16: "llvm.x86.avx512.mask.cvtps2dq.512", 8: "llvm.x86.avx.cvt.ps2dq.256", 4: "llvm.x86.sse2.cvtps2dq"}
 
 
 def elements(types: Sequence[DType]) -> list[Type]:
@@ -132,6 +133,16 @@ def _uniform_at(key: Value, position: Value) -> Value:
     return (word >> 8).to(Type("i", 32)).to(f32) * 2.0**-24
 
 
+def _to_byte(x: Value) -> Value:
+    k, lanes = x.k, x.type.lanes
+    if "sse2" not in k.isa.features or lanes != k.lanes:
+        return k.intrinsic("rint", k.select(x > 0.0, k.min(x, 255.0), 0.0)).to(u8)
+    # The conversion rounds, and gives the lowest integer for NaN. LLVM makes saturating packs of the clamp.
+    whole = i32.vector(lanes)
+    unmasked = [k.zeros(i32).typed, "i16 -1", "i32 4"] * (lanes == 16)
+    return k.clamp(k.call(_X86_ROUNDING[lanes], whole, k.min(x, 255.0).typed, *unmasked), 0, 255).to(u8)
+
+
 def _intrinsic(name: str, x: Value) -> Value:
     return x.k.intrinsic(name, x)
 
@@ -178,4 +189,5 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "isinf": _classifier(lambda x: abs(x) == math.inf, False),
     "isfinite": _classifier(lambda x: abs(x) < math.inf, True),
     "uniform_at": _uniform_at,
+    "to_byte": _to_byte,
 }

@@ -31,6 +31,11 @@ class Type(NamedTuple):
         return (self.bits + 7) // 8
 
     @property
+    def dtype(self) -> np.dtype:
+        """NumPy's type for one element."""
+        return np.dtype(f"{self.kind}{self.itemsize}")
+
+    @property
     def mangled(self) -> str:
         """The type as it is spelled in the name of an intrinsic."""
         return (f"v{self.lanes}" if self.lanes > 1 else "") + ("f" if self.kind == "f" else "i") + str(self.bits)

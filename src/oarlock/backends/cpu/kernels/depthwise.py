@@ -19,21 +19,23 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.operations import cycles_of
-from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64, u64
+from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, f32, i32, i64, u8, u64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, table_row
 from oarlock.backends.cpu.kernels.tables import reach_table
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.core import dtypes
 from oarlock.core.strides import channels_last
 from oarlock.core.symbolic.integers import ceil_div, fixed, round_up, select
 from oarlock.ops.windows import output_size
 
 _TILE = 8  # outputs; enough to hide the latency of two FMA pipes
 _BAND = 4  # output rows that are made together, while the inputs that they share are in the nearest cache
-_LINE = 16  # elements in a line of the cache
+_LINE = 64  # bytes in a line of the cache
 _PACE_BITS = 8  # a pace is a number of elements with a binary fraction
 _WIDEST = 64  # the window is unrolled along the last axis
 _LONGEST_UNROLLED_EPILOGUE = 16
+_MOST_BYTE_TAPS = 2**24 // (255 * 128)  # whose sum a float32 holds exactly
 
 _Piece = tuple[Value, Value, Value, Value]
 
@@ -98,11 +100,12 @@ def _met_rows(k: Builder, image: Pointer, row: Value, ahead: Sequence[_Lookahead
 class _Lookahead:
     """Prefetches an argument from start to end, a band ahead of the work, whose own order no processor can follow."""
 
-    def __init__(self, k: Builder, name: str, done: Value, vectors: float, lanes: int) -> None:
+    def __init__(self, k: Builder, name: str, element: Type, done: Value, vectors: float, lanes: int) -> None:
         """`done` tiles of rows come before this piece. A tile uses up about `vectors` for each row of the window."""
         pace, band, tiles = k.integer(f"{name}_pace"), k.integer("band"), k.integer("tiles")
         blocks = k.ceil_div(k.integer("channels"), lanes)
-        self._source, self._pace, self._lines = k.pointer(name), pace, math.ceil(vectors * lanes / _LINE)
+        self._source, self._pace, self._line = k.pointer(name, element), pace, _LINE // element.itemsize
+        self._lines = math.ceil(vectors * lanes / self._line)
         self._place, self._next = k.variable((done + (band + 2) * tiles) * blocks * pace), k.variable(0)
 
     def start_tile(self) -> None:
@@ -112,22 +115,28 @@ class _Lookahead:
     def fetch(self) -> None:
         """A few lines at a time, since a burst would fill the processor's queue."""
         for line in range(self._lines):
-            self._source.prefetch(self._next + line * _LINE, level=2)
-        self._next += self._lines * _LINE
+            self._source.prefetch(self._next + line * self._line, level=2)
+        self._next += self._lines * self._line
 
 
-def _lookaheads(k: Builder, slide: Slide, output: str, piece: _Piece, lanes: int) -> list[_Lookahead]:
+def _lookaheads(
+    k: Builder, slide: Slide, output: str, piece: _Piece, lanes: int, types: tuple[Type, Type] = (f32, f32)
+) -> list[_Lookahead]:
     """For `x` and the `output`, supposing that the window is square and moves alike both ways."""
     image, first_row, last_row, tile = piece
     done = (image * k.integer("rows") + first_row) * k.integer("tiles") + tile * (last_row - first_row)
     step = 1 / slide.stride if slide.transposed else slide.stride
     outputs = slide.tile / max(slide.window * min(step, 1), 1)
-    return [_Lookahead(k, "x", done, outputs * min(step, 2) ** 2, lanes), _Lookahead(k, output, done, outputs, lanes)]
+    return [
+        _Lookahead(k, "x", types[0], done, outputs * min(step, 2) ** 2, lanes),
+        _Lookahead(k, output, types[1], done, outputs, lanes),
+    ]
 
 
 @kernel
-def depthwise(k: Builder, slide: Slide, lanes: int, epilogue: EpilogueCode) -> None:
-    x, filters = k.pointers("x filters")
+def depthwise(k: Builder, slide: Slide, lanes: int, element: Type, epilogue: EpilogueCode) -> None:
+    """Bytes less their `zero` are multiplied as float32, which is exact and as quick as any integer instruction."""
+    x, filters, result = k.pointer("x", element), k.pointer("filters"), i32 if element == u8 else f32
     channels, height, width, rows, columns = k.integers("channels height width rows columns")
     meetings = slide.meetings(slide.tile)
     holds_filter = slide.window + slide.tile + 2 <= k.isa.registers
@@ -137,8 +146,9 @@ def depthwise(k: Builder, slide: Slide, lanes: int, epilogue: EpilogueCode) -> N
         first, start = tile * slide.tile - k.integer("early"), tile * advance + k.integer("origin")
         is_inside = (start + min(meetings) >= 0) & (start + max(meetings) < width)
         corner = x + (image * height * width + start) * k.integer("pitch")
-        ahead = _lookaheads(k, slide, "out", piece, lanes)
+        ahead = _lookaheads(k, slide, "out", piece, lanes, (element, epilogue.stored(result)))
         for channel, block in _blocks(k, lanes):
+            zero = k.pointer("zero", u8).load(channel, lanes=lanes).to(f32) if element == u8 else None
             with k.loop(first_row, last_row) as row:
                 totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.tile)]
                 for inside in k.branches(is_inside):
@@ -148,11 +158,12 @@ def depthwise(k: Builder, slide: Slide, lanes: int, epilogue: EpilogueCode) -> N
                         for column, pairs in meetings.items():
                             with _within(start + column, width, inside):
                                 seen = source.load(column * k.integer("pitch"), lanes=lanes)
+                                seen = seen if zero is None else seen.to(f32) - zero
                                 for tap, place in pairs:
                                     weight = held[tap] if held else line.load(tap * lanes, lanes=lanes)
                                     totals[place].set(k.fma(seen, weight, totals[place]))
                 offset = ((image * rows + row) * columns + first) * channels + channel
-                _store_tile(k, totals, epilogue, offset, channel, first)
+                _store_tile(k, [total.to(result) for total in totals], epilogue, offset, channel, first)
 
 
 def _store_tile(
@@ -169,7 +180,7 @@ def _store_tile(
             with _within(first + place, columns):
                 store(place, total)
         return
-    spilled = k.stack(len(totals) * lanes)
+    spilled = k.stack(len(totals) * lanes, totals[0].type.scalar)
     for place, total in enumerate(totals):
         spilled.store(place * lanes, total)
     with k.loop(k.max(-first, 0), k.min(columns - first, len(totals))) as index:
@@ -243,7 +254,7 @@ def sum_filters(k: Builder, lanes: int) -> None:
 
 
 def _is_depthwise(x: Buffer, other: Buffer, out_channels: int, window: Dims, groups: int) -> bool:
-    fits = x.dtype == np.float32 and x.size > 0 and other.size > 0 and window[-1] <= _WIDEST
+    fits = x.dtype in (np.float32, np.uint8) and x.size > 0 and other.size > 0 and window[-1] <= _WIDEST
     return fits and 1 < groups == x.dims[1] == out_channels
 
 
@@ -293,15 +304,17 @@ def _convolve(
     axes: tuple[Axis, ...],
     transposed: bool,
     epilogue: Epilogue,
+    **of_bytes: Buffer,
 ) -> FusedOutput:
     slide = fixed(Slide(axes[-1].window, axes[-1].stride, axes[-1].dilation, transposed))
     lanes = channel_lanes(plan.isa.lanes, x.dims[1])
     filters = _packed(plan, weight, lanes)
-    out = plan.empty((*x.dims[:2], *size), x.dtype, channels_last(x.ndim))
-    fused = epilogue.attach(plan, out, 1, bias, slices=True)
+    out = plan.empty((*x.dims[:2], *size), np.int32 if of_bytes else x.dtype, channels_last(x.ndim))
+    fused = epilogue.attach(plan, out, 1, bias, slices=True, converts=True)
     tasks, arguments = _layout(plan, x, fused.stored, axes, slide)
-    label = _label("depthwise_transpose" if transposed else "depthwise", axes)
-    plan.launch(depthwise(slide, lanes, fused.code), tasks, arguments, label=label, filters=filters, **fused.arguments)
+    label = _label("depthwise_transpose" if transposed else "int8 depthwise" if of_bytes else "depthwise", axes)
+    code = depthwise(slide, lanes, x.element, fused.code)
+    plan.launch(code, tasks, arguments, label=label, filters=filters, **of_bytes, **fused.arguments)
     return fused
 
 
@@ -325,6 +338,18 @@ def lower_conv(
         return None
     size = output_size(x.dims[2:], window, **geometry)
     return _convolve(plan, x, weight, bias, size, axes_of(x.dims[2:], size, window, **geometry), False, epilogue)
+
+
+@lowering("integer_conv", epilogue=True, first=True)
+def lower_integer_conv(
+    plan: Context, x: Buffer, weight: Buffer, zero: Buffer, *, groups: int, epilogue: Epilogue, **geometry: Any
+) -> FusedOutput | None:
+    window = weight.dims[2:]
+    if not _is_depthwise(x, weight, weight.dims[0], window, groups) or prod(window) > _MOST_BYTE_TAPS:
+        return None
+    size, filters = output_size(x.dims[2:], window, **geometry), plan.lower("cast", weight, dtype=dtypes.float32)
+    axes = axes_of(x.dims[2:], size, window, **geometry)
+    return _convolve(plan, x, filters, None, size, axes, False, epilogue, zero=plan.arrange(zero))
 
 
 @lowering("conv_transpose", epilogue=True, first=True)

@@ -13,9 +13,10 @@ from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Type, i64, type_of
 from oarlock.backends.cpu.kernels.copy import as_bits
+from oarlock.backends.cpu.kernels.reaches import channel_lanes
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.strides import dense_strides, sliced_strides
-from oarlock.core.symbolic.integers import hint, maximum, select
+from oarlock.core.symbolic.integers import hint, maximum, minimum, select
 
 _JOINED_BYTES = 8 << 10  # of a concat's result, which stay in the first cache until every part has been written
 
@@ -58,16 +59,25 @@ def lower_copy(plan: Context, x: Buffer) -> Buffer:
 
 
 @kernel
-def join_rows(k: Builder, element: Type) -> None:
-    """Lays matrices side by side, a few rows at a time. The table has each one's buffer, width and first column."""
+def join_rows(k: Builder, element: Type, piece: int) -> None:
+    """Lays matrices side by side, a few rows at a time. The table has each one's buffer, width and first column.
+
+    Bytes have no masked moves, so they go in overlapping pieces, which no width is less than.
+    """
     out, width, block = k.pointer("out", element), k.integer("width"), k.integer("block")
     first, last = k.share(k.integer("rows"))
     with k.loop(first, last, block) as top, k.loop(k.integer("count")) as number:
         entry = k.table("parts") + 4 * number
         part, columns, left = k.buffer_at(entry, element), entry[2], entry[3]
         with k.loop(top, k.min(top + block, last)) as row:
-            for column, mask in k.vectors(columns, lanes=k.lanes_of(element)):
-                out.store(row * width + left + column, part.load(row * columns + column, mask), mask)
+            source, target = part + row * columns, out + (row * width + left)
+            if piece:
+                with k.loop(0, columns, piece) as start:
+                    column = k.min(start, columns - piece)
+                    target.store(column, source.load(column, lanes=piece))
+            else:
+                for column, mask in k.vectors(columns, lanes=k.lanes_of(element)):
+                    target.store(column, source.load(column, mask), mask)
 
 
 def _join(plan: Context, parts: list[Buffer], out: Buffer, rows: int) -> None:
@@ -76,8 +86,9 @@ def _join(plan: Context, parts: list[Buffer], out: Buffer, rows: int) -> None:
     for part in parts:
         entries += (part, part.size // rows, width)
         width += part.size // rows
+    piece = channel_lanes(16, minimum(*entries[1::3], 16)) if out.dtype.itemsize == 1 else 0
     plan.launch(
-        join_rows(as_bits(out).element),
+        join_rows(as_bits(out).element, piece),
         plan.tasks(out.nbytes // 8, rows),
         label="concat",
         out=out,
@@ -97,7 +108,8 @@ def lower_concat(plan: Context, *parts: Buffer, axis: int) -> Buffer:
     order = model.order
     out = plan.empty(dims, model.dtype, order)
     rows = prod([dims[outer] for outer in order[: order.index(axis)]])
-    can_join = out.size > 0 and out.dtype.itemsize in (4, 8) and all(part.is_dense(order) for part in parts)
+    is_movable = out.dtype.itemsize in (4, 8) or (out.dtype == np.uint8 and all(part.size for part in parts))
+    can_join = out.size > 0 and is_movable and all(part.is_dense(order) for part in parts)
     for joins in plan.branches(can_join and (rows >= 4 * plan.threads) | (out.nbytes < 16 * _JOINED_BYTES)):
         if joins:
             _join(plan, list(parts), out, rows)

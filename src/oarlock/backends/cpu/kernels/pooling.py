@@ -12,11 +12,13 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.epilogue import EpilogueCode
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.values import Pointer, Value, f32, i32, i64
+from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, f32, i32, i64, u8
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, table_row
 from oarlock.backends.cpu.kernels.rows import is_work
@@ -79,17 +81,19 @@ def _pixels(k: Builder, forms: Forms) -> Iterator[_Pixel]:
 
 
 @kernel
-def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, epilogue: EpilogueCode) -> None:
-    """The largest of the sources, or their weighted sum."""
-    x, channels = k.pointer("x"), k.integer("channels")
+def combine_pixels(k: Builder, is_max: bool, forms: Forms, lanes: int, element: Type, epilogue: EpilogueCode) -> None:
+    """The largest of the sources, or their weighted sum. Bytes are summed less their `zero`, as float32."""
+    x, channels = k.pointer("x", element), k.integer("channels")
+    initial = (0 if element == u8 else -math.inf, element) if is_max else (-0.0, f32)
     for pixel in _pixels(k, forms):
         with k.loop(0, channels, lanes) as start:
             channel = k.min(start, channels - lanes)
             if is_max:
                 pixel.prefetch(x + channel)
-            total = k.variable(k.full(-math.inf if is_max else -0.0, f32, lanes))
+            total = k.variable(k.full(*initial, lanes))
             for source, weight in pixel.sources():
                 seen = (x + channel).load(source, lanes=lanes)
+                seen = seen.to(f32) - k.real("zero") if element == u8 and not is_max else seen
                 total.set(k.maximum(total, seen) if is_max else k.fma(seen, weight, total))
             epilogue.store(k, total.get(), pixel.offset + channel, channel)
 
@@ -141,18 +145,29 @@ def _forms(tables: Sequence[Table]) -> Forms:
 
 
 def combine(
-    plan: Context, label: str, x: Buffer, places: Dims, tables: Sequence[Table], taps: Integer, epilogue: Epilogue
+    plan: Context,
+    label: str,
+    x: Buffer,
+    places: Dims,
+    tables: Sequence[Table],
+    taps: Integer,
+    epilogue: Epilogue,
+    **more: float,
 ) -> FusedOutput:
     """The image whose space is `places`, made from `x` as the tables of its rows and its columns say."""
     cycles, arguments = _arguments(plan, x, places, tables, taps)
-    out = epilogue.attach(plan, plan.empty((*x.dims[:2], *places), order=channels_last(x.ndim)), 1, slices=True)
-    code = combine_pixels(label == "max_pool", _forms(tables), channel_lanes(plan.isa.lanes, x.dims[1]), out.code)
-    plan.launch(code, plan.tasks(cycles, x.dims[0] * prod(places)), arguments, label=label, **out.arguments)
+    is_max = label.endswith("max_pool")
+    image = plan.empty((*x.dims[:2], *places), x.dtype if is_max else np.float32, channels_last(x.ndim))
+    out = epilogue.attach(plan, image, 1, slices=True, converts=True)
+    lanes = channel_lanes(plan.isa.vector_bytes // image.dtype.itemsize, x.dims[1])
+    code = combine_pixels(is_max, _forms(tables), lanes, x.element, out.code)
+    plan.launch(code, plan.tasks(cycles, x.dims[0] * prod(places)), arguments, label=label, **more, **out.arguments)
     return out
 
 
 def _max_tables(plan: Context, x: Buffer, axes: tuple[Axis, ...]) -> list[Table] | None:
-    tables = [Table(*plan.table(max_table, part)) for part in (axes[:-1], axes[-1:])] if is_work(x) else None
+    fits = is_work(x) or (x.dtype == np.uint8 and x.size > 0)
+    tables = [Table(*plan.table(max_table, part)) for part in (axes[:-1], axes[-1:])] if fits else None
     return tables if tables and all(table.form is not None for table in tables) else None
 
 
@@ -167,6 +182,24 @@ def lower_max_pool(plan: Context, x: Buffer, *, epilogue: Epilogue, **geometry: 
     places = output_size(x.dims[2:], **geometry)
     tables = _max_tables(plan, x, axes_of(x.dims[2:], places, **geometry))
     return combine(plan, "max_pool", x, places, tables, prod(geometry["window"]), epilogue) if tables else None
+
+
+@lowering("integer_max_pool", epilogue=True)
+def lower_integer_max_pool(plan: Context, x: Buffer, *, epilogue: Epilogue, **geometry: Any) -> FusedOutput | None:
+    places, taps = output_size(x.dims[2:], **geometry), prod(geometry["window"])
+    tables = _max_tables(plan, x, axes_of(x.dims[2:], places, **geometry))
+    return combine(plan, "int8 max_pool", x, places, tables, taps, epilogue) if tables else None
+
+
+@lowering("integer_sum_pool", epilogue=True)
+def lower_integer_sum_pool(
+    plan: Context, x: Buffer, *, zero: int, epilogue: Epilogue, **geometry: Any
+) -> FusedOutput | None:
+    if not x.size:
+        return None
+    places = output_size(x.dims[2:], **geometry)
+    tables = _sum_tables(plan, axes_of(x.dims[2:], places, **geometry), False, 1.0)
+    return combine(plan, "int8 sum_pool", x, places, tables, prod(geometry["window"]), epilogue, zero=float(int(zero)))
 
 
 def _is_partition(axes: Sequence[Axis]) -> bool:

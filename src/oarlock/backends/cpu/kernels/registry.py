@@ -16,4 +16,4 @@ from oarlock.backends.cpu.kernels import (
     rms_norm,
     softmax,
 )
-from oarlock.backends.cpu.kernels.products import convolution, matmul, unpacked
+from oarlock.backends.cpu.kernels.products import convolution, matmul, unpacked, words

@@ -63,7 +63,7 @@ class Phase(NamedTuple):
 
 
 @functools.lru_cache(maxsize=256)
-def _forward_phases(geometry: Geometry) -> list[Phase]:
+def forward_phases(geometry: Geometry) -> list[Phase]:
     axes = [[tap * dilation - pad[0] for tap in range(taps)] for taps, _, pad, dilation in zip(*geometry)]
     return [Phase((0,) * len(axes), list(range(prod(geometry.window))), list(itertools.product(*axes)))]
 
@@ -71,7 +71,7 @@ def _forward_phases(geometry: Geometry) -> list[Phase]:
 @functools.lru_cache(maxsize=256)
 def _transposed_phases(geometry: Geometry) -> list[Phase]:
     """A transposed convolution is a plain one for each remainder of the output's position by the stride."""
-    (forward,) = _forward_phases(geometry)
+    (forward,) = forward_phases(geometry)
     phases = {start: Phase(start, [], []) for start in itertools.product(*map(range, geometry.strides))}
     for tap, displacement in enumerate(forward.displacements):
         quotients, start = zip(*map(divmod, displacement, geometry.strides))
@@ -80,7 +80,7 @@ def _transposed_phases(geometry: Geometry) -> list[Phase]:
     return list(phases.values())
 
 
-def _grid_arguments(
+def grid_arguments(
     plan: Context, x: Buffer, steps: Dims, phases: list[Phase], out: Buffer, out_steps: Dims, run: int
 ) -> dict[str, Any]:
     """The tables that `readers.Grid` reads."""
@@ -144,7 +144,7 @@ def filters_of(plan: Context, weight: Buffer, groups: int) -> Buffer:
     return filters.transposed((0, 3, 2, 1))
 
 
-def _with_fixed_channels(x: Buffer, *weights: Buffer) -> tuple[Buffer, ...]:
+def with_fixed_channels(x: Buffer, *weights: Buffer) -> tuple[Buffer, ...]:
     """Tiles are chosen for the channels, so those cannot be symbolic."""
     int(x.dims[1]), fixed([weight.dims for weight in weights])
     return mapped((x, *weights), plain_if_fixed)  # type: ignore[no-any-return]
@@ -249,7 +249,7 @@ def _convolve_directly(
         steps, out_steps, order = ones, geometry.strides, [tap for phase in phases for tap in phase.taps]
     else:
         x, geometry, run = _as_runs(plan, x, geometry, groups)
-        phases, steps, out_steps, order = _forward_phases(geometry), geometry.strides, ones, list(range(taps))
+        phases, steps, out_steps, order = forward_phases(geometry), geometry.strides, ones, list(range(taps))
     tile = choose_tile(plan.isa, out.element, columns, run if run == inputs else 1, filters.is_constant)
     panels = pack(plan, filters, tile, order)
     rows = out.dims[0] * prod([ceil_div(length, step) for length, step in zip(size, out_steps)])
@@ -257,7 +257,7 @@ def _convolve_directly(
     product = Product(
         "Windows", tile, rows, run, columns, most_taps, len(size), groups, inner=[Loop(len(phases), phase=1)]
     )
-    grid = _grid_arguments(plan, x, steps, phases, out, out_steps, run * groups)
+    grid = grid_arguments(plan, x, steps, phases, out, out_steps, run * groups)
     run_product(plan, product, x, Right.packed(panels), result, **more, **grid)
 
 
@@ -274,7 +274,7 @@ def lower_conv(
 ) -> FusedOutput | None:
     if _is_for_others(x, weight.dims, groups):
         return None
-    (x, weight), geometry = _with_fixed_channels(x, weight), fixed(Geometry(weight.dims[2:], **attrs))
+    (x, weight), geometry = with_fixed_channels(x, weight), fixed(Geometry(weight.dims[2:], **attrs))
     return _convolve(
         plan, x, filters_of(plan, weight, groups), bias, geometry.places(x.dims[2:]), geometry, False, epilogue
     )
@@ -294,13 +294,13 @@ def lower_conv_transpose(
 ) -> FusedOutput | None:
     if _is_for_others(x, weight.dims, groups, size):
         return None
-    (x, weight), geometry = _with_fixed_channels(x, weight), fixed(Geometry(weight.dims[2:], **attrs))
+    (x, weight), geometry = with_fixed_channels(x, weight), fixed(Geometry(weight.dims[2:], **attrs))
     return _convolve(plan, x, swapped(filters_of(plan, weight, groups)), bias, size, geometry, True, epilogue)
 
 
 @lowering("conv_weight_grad")
 def lower_conv_weight_grad(plan: Context, x: Buffer, y: Buffer, *, groups: int, **attrs: Any) -> Buffer | None:
-    (x, y), geometry = (_with_fixed_channels(image)[0] for image in (x, y)), fixed(Geometry(**attrs))
+    (x, y), geometry = (with_fixed_channels(image)[0] for image in (x, y)), fixed(Geometry(**attrs))
     inputs, columns, taps = x.dims[1] // groups, y.dims[1] // groups, prod(geometry.window)
     dims = (y.dims[1], inputs, *geometry.window)
     if _is_for_others(x, dims, groups):
@@ -352,6 +352,6 @@ def _weight_grad_directly(
         depth_stride=x.size // depth,
         out_stride=turned.strides[1],
         out_tap_stride=turned.strides[2] * (run // inputs),
-        **_grid_arguments(plan, x, geometry.strides, _forward_phases(geometry), y, (1,) * (x.ndim - 2), run),
+        **grid_arguments(plan, x, geometry.strides, forward_phases(geometry), y, (1,) * (x.ndim - 2), run),
     )
     plan.copy(turned, filters_of(plan, out, groups).transposed((0, 2, 1, 3)))

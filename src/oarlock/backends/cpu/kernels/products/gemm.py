@@ -16,6 +16,7 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, u8
 from oarlock.backends.cpu.epilogue import FusedOutput
+from oarlock.backends.cpu.kernels.products.byte_tiles import BurstSums
 from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Chunk, RowBlock
 from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile, fills_panels
 from oarlock.backends.cpu.lowering import Context
@@ -29,7 +30,7 @@ _LONGEST_TRANSPOSED_CHUNK = 64  # each step of the depth takes a cache line of t
 
 def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Callable[[Value], Value], Value]:
     """Splits the prefetch of the next weight chunk between tiles. Gives a tile's start, and its bytes per step."""
-    width = tile.width * tile.element.itemsize
+    width = tile.width * max(tile.burst, 1) * tile.element.itemsize
     step, panel_stride = (k.integer(name) * tile.element.itemsize for name in ("right_step", "panel_stride"))
     following = k.select(chunk.is_last, panel_stride, (chunk.start + chunk.length) * step)
     share = k.min(k.ceil_div(width, k.max(tiles, 1)), LINE)
@@ -54,7 +55,8 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, epilo
             with left.chunks() as chunk:
                 fetch_start, fetch_step = _fetching(k, tile, chunk, left.stop - left.first)
                 with k.loop(left.first, left.stop) as number:
-                    rows, sums, right = left.rows(number), Sums(k, tile), k.variable(chunk.start * right_step)
+                    rows, right = left.rows(number), k.variable(chunk.start * right_step)
+                    sums = BurstSums(k, tile) if tile.burst else Sums(k, tile)
                     count, place = k.min(rows.height, tile.rows), waiting + (number - left.first) * tile.size
                     fetched = k.variable(fetch_start(number - left.first))
 
@@ -188,12 +190,12 @@ def run_product(
     plan: Context, product: Product, left: Buffer, right: Right, result: FusedOutput, **arguments: Any
 ) -> None:
     """Add the steps that fill `result`. `arguments` are those of the step and the reader."""
-    depth, out = product.depth // product.tile.fold, result.buffer
+    depth, out = product.depth // product.tile.stride, result.buffer
     parts = _depth_parts(plan, product)
     for is_split in plan.branches(parts > 1):
         if is_split:
             part_depth = ceil_div(depth, maximum(parts, 2))
-            partials = plan.empty((ceil_div(depth, part_depth), out.size), out.dtype)
+            partials = plan.empty((ceil_div(depth, part_depth), out.size), product.tile.element.dtype)
             _launch_product(plan, product, left, right, FusedOutput(partials), part_depth, arguments)
             sum_parts(plan, partials, result, product.columns)
         else:
@@ -212,17 +214,19 @@ def _launch_product(
     """`result` has a row for each part of the depth."""
     reader, tile, rows, depth, columns, taps, *_ = product
     out = result.buffer
-    l2, itemsize, panels = isa.caches().l2, out.dtype.itemsize, tile.panels(columns) * product.groups
+    l2, itemsize, panels = isa.caches().l2, tile.element.itemsize, tile.panels(columns) * product.groups
     cycles = tile.cycles(rows * product.matrices * product.groups, depth * taps, columns)
-    depth //= tile.fold
+    depth //= tile.stride
     parts = ceil_div(depth, part_depth)
 
     is_transposed = reader in ("Columns", "Taps")
-    longest = _LONGEST_TRANSPOSED_CHUNK if is_transposed else l2 // 8 // (tile.width * itemsize)
+    longest = _LONGEST_TRANSPOSED_CHUNK if is_transposed else l2 // 8 // (tile.width * max(tile.burst, 1) * itemsize)
     chunk_depth, chunk_taps = even_piece(part_depth, longest), even_piece(taps, longest // depth)
 
     # Each block reads the whole right operand. If that stays in the cache, short blocks keep the left one close too.
-    stays = not is_transposed and (depth * taps * columns * itemsize <= l2 // 3) & (columns <= rows)
+    stays = not is_transposed and (depth * max(tile.burst, 1) * taps * columns * itemsize <= l2 // 3) & (
+        columns <= rows
+    )
     tallest = select(stays, ceil_div(_SHORT_BLOCK, tile.rows), ceil_div(_TALL_BLOCK, tile.rows))
     tiles, others = ceil_div(rows, tile.rows) * (taps if reader == "Taps" else 1), product.matrices * parts * panels
     blocks, tasks = _blocks_and_tasks(plan, tiles, tallest, others, cycles)
@@ -230,7 +234,7 @@ def _launch_product(
 
     loops = [*product.outer, Loop(parts, out=out.size // parts, part=1), Loop(blocks, number=1), *product.inner]
     lengths, *strides = zip(*[loop for loop in loops if varies(loop.length) or loop.length > 1] or [Loop(1)])
-    waiting = plan.thread_scratch(block_tiles * tile.size, out.dtype)
+    waiting = plan.thread_scratch(block_tiles * tile.size, tile.element.dtype)
     offered = {"left_ahead": chunk_depth * arguments.get("depth_stride", 0), **arguments}
     offered.update(rows=rows, part_depth=part_depth, chunk_taps=chunk_taps)
     if reader in ("Windows", "Taps"):

@@ -211,7 +211,7 @@ class Windows(Matrix):
                 addresses = grid.addresses + (tap * grid.pitch + first)
                 starts = [k.pointer_at(addresses[row], self.tile.element) for row in range(height)]
                 with k.loop(self.group_start + self.span[0], self.group_start + self.span[1]) as at:
-                    step([start + at * self.tile.fold for start in starts])
+                    step([start + at * self.tile.stride for start in starts])
 
         return Rows(self.count - first, lambda row: grid.offsets[first + row], run)
 

@@ -38,6 +38,12 @@ class Tile(NamedTuple):
     lanes: int
     fold: int = 1
     operand: Type | None = None  # if narrower than `element`, the sums' type. The depth then counts words: see `dots`
+    burst: int = 0  # if bytes are multiplied into 16-bit lanes, the words that are added in those: see `byte_layout`
+
+    @property
+    def stride(self) -> int:
+        """The left operand's elements that one step takes."""
+        return self.fold * max(self.burst, 1)
 
     @property
     def width(self) -> int:
@@ -88,7 +94,7 @@ def masks_are_free(isa: Isa) -> bool:
     return "avx512f" in isa.features
 
 
-def _finish_first(k: Builder, values: Sequence[Value]) -> None:
+def finish_first(k: Builder, values: Sequence[Value]) -> None:
     """Keep later loads after `values`. Short of general registers, LLVM would load everything first, and spill sums."""
     if "sse2" in k.isa.features:
         k.write(f'call void asm sideeffect "", "{"v," * len(values)}~{{memory}}"({", ".join(v.typed for v in values)})')
@@ -111,7 +117,7 @@ class Sums:
             for taken in self.k.branches(count > heights[1]):
                 yield from heights[:1] if taken else choose(heights[1:])
 
-        return choose(sorted({self.tile.rows, 4, 2}, reverse=True))
+        return choose(sorted({min(self.tile.rows, height) for height in (self.tile.rows, 4, 2)}, reverse=True))
 
     def add(self, left: Sequence[Pointer], right: Pointer) -> None:
         """One step of the depth, for as many rows as `left` has."""
@@ -122,7 +128,7 @@ class Sums:
             factor = self.k.shuffle(source.load(lanes=fold), None, repeats) if fold > 1 else source.broadcast()
             for total, vector in zip(row, vectors):
                 total.set(dot(self.tile.operand, factor, vector, total))
-            _finish_first(self.k, row)
+            finish_first(self.k, row)
 
     def read(self, source: Pointer) -> None:
         for row, totals in enumerate(self.rows):
@@ -160,7 +166,7 @@ class Output:
     def prefetch(self, offset: Value) -> None:
         """Ask for the lines that storing a row will touch."""
         for stream in self.epilogue.streams(self.k, self.tile.element, offset, self.channel):
-            for start in range(0, self.tile.columns, LINE // self.tile.element.itemsize):
+            for start in range(0, self.tile.columns, LINE // stream.element.itemsize):
                 stream.prefetch(start)
 
     def store(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
