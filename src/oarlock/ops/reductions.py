@@ -55,7 +55,7 @@ def _with_axes_kept(reduced: Tensor, dims: Dims, axes: Axes) -> Tensor:
 
 def _sum(x: np.ndarray, axis: Axes, keepdims: bool) -> np.ndarray:
     # NumPy sums pairwise along the innermost axis alone, so long float32 columns would drift.
-    return np.add.reduce(x, axis, np.float64 if x.dtype.char == "f" else None, None, keepdims)
+    return np.add.reduce(x, axis, np.float64 if x.dtype.char == "f" else None, None, keepdims)  # type: ignore[call-overload]
 
 
 def _mean(x: np.ndarray, axis: Axes, keepdims: bool) -> np.ndarray:

@@ -117,7 +117,7 @@ def transpose(*args: Any, **kwargs: Any) -> Tensor:
 
 
 transpose.__wrapped__ = _reordered  # type: ignore[attr-defined]
-publish(memoized(transpose), "transpose", "swapaxes", "swapdims")
+transpose = publish(memoized(transpose), "transpose", "swapaxes", "swapdims")
 
 
 @api(spread="dims", memo=True)

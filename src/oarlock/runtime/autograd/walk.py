@@ -120,15 +120,7 @@ class _Walk:
                     call, saved = node.call, node.saved
                     if saved is not None:
                         if call.on_arrays is not None:
-                            arrays = []
-                            for each in saved:
-                                if each.buffer is None:
-                                    break
-                                arrays.append(each.buffer)
-                            else:
-                                grad = grads[0].buffer if grads.__class__ is list else grads
-                                if grad.__class__ is _ARRAY:
-                                    results = quiet().run(call.on_arrays, *arrays, grad)
+                            results = _on_arrays(call.on_arrays, saved, grads)
                         elif call.usual_shortcut is not None:
                             results = call.usual_shortcut.run(saved, _listed(grads, node))
                         if saved and results is not None and not self.retain:
@@ -158,7 +150,7 @@ class _Walk:
                             heappush(ready, (-each.sequence, arrivals, each))
                         next_node = None
                 at += 1  # noqa: SIM113
-            grad = saved = earlier = each = None  # memory goes as soon as it has been used
+            grad = saved = earlier = None  # memory goes as soon as it has been used
 
     def _add(self, edge: Edge, grad: Tensor) -> None:
         node, output = edge
@@ -297,6 +289,17 @@ class _Walk:
             grad.tracked, grad.edge = edge is not None, edge
         self.claimed.add(grad.storage)
         return grad
+
+
+def _on_arrays(function: Callable[..., Any], saved: Sequence[tape.Saved], grads: Any) -> Any:
+    """A tiny step's gradients as bare arrays, or None if something that it needs is no plain array."""
+    arrays = []
+    for each in saved:
+        if each.buffer is None:
+            return None
+        arrays.append(each.buffer)
+    grad = grads[0].buffer if grads.__class__ is list else grads
+    return quiet().run(function, *arrays, grad) if grad.__class__ is _ARRAY else None
 
 
 def _listed(grads: Any, node: Node) -> list[Any]:
