@@ -44,8 +44,7 @@ def segmenter(root: Path, name: str) -> Any:
     config = Config(str(root / "configs" / name))
     config.dic["model"].get("backbone", {}).pop("pretrained", None)
     config.dic["model"].update(pretrained=None, num_classes=19)
-    config.dic.pop("train_dataset", None), config.dic.pop("val_dataset", None)
-    return Wrapped(SegBuilder(config).model, lambda net, x: net(x)[0])
+    return Wrapped(SegBuilder(config).build_component(config.model_cfg), lambda net, x: net(x)[0])
 
 
 def detector(root: Path, name: str) -> Any:

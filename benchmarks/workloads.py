@@ -15,7 +15,7 @@ CHANGING = ["eval:text@1,8:110,256", "train:text@8,10:85,256", "eval:mobile@1,3,
 FOR_GPUS = {"resnet50": (64, 3, 224, 224), "bert": (32, 256, 768)}
 
 _CLASSIFIERS = """PPLCNetV2_base PPHGNetV2_B0 EfficientNetB0 ShuffleNetV2_x1_0 GhostNet_x1_0 MobileNetV2 DenseNet121
-SE_ResNeXt50_32x4d HRNet_W18_C RepVGG_A0 ConvNeXt_tiny DeiT_tiny_patch16_224 SwinTransformer_tiny_patch4_window7_224
+SE_ResNeXt50_32x4d HRNet_W18_C RepVGG_A0 ConvNeXt_tiny DeiT_tiny_patch16_224 MixNet_S
 PVT_V2_B0"""
 # For export_networks.py: the toolkit, its name or configuration for the network, and the input.
 TOOLKIT_NETWORKS = {

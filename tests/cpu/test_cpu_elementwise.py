@@ -46,6 +46,7 @@ def test_functions_are_within_a_few_ulps(level):
             rounded = wanted.astype(np.float32)
             finite = np.isfinite(rounded)
             np.testing.assert_array_equal(actual[~finite], rounded[~finite], name)
+            finite &= (name != "sigmoid") | (actual != 0) | (wanted >= np.finfo(np.float32).tiny)  # it may flush those
             assert (abs(actual - wanted) / np.spacing(abs(rounded)))[finite].max() < 6, name
 
 

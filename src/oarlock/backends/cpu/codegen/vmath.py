@@ -17,6 +17,7 @@ _LN2_LOW = math.log(2) - _LN2_HIGH
 _PI_HIGH = round(math.pi * 2**28) / 2**28
 _PI_LOW = math.pi - _PI_HIGH + math.sin(math.pi)  # the sine is what `math.pi` falls short by
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in the low bits
+_BIAS = 127  # of a float32's exponent
 
 # (exp(x) - 1 - x) / x² for |x| <= log(2) / 2
 _EXP = (0.499999934, 0.166665205, 0.0416683899, 0.0083687356, 0.00138145595)
@@ -68,23 +69,37 @@ def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
 
 @_float32
 def exp(x: Value) -> Value:
-    return exp_in_range(x.k.clamp(x, -104.0, 89.0))
+    mantissa, power, shifted = _exponential_parts(x.k.clamp(x, -104.0, 89.0))
+    if (scaled := _scaled(mantissa, power)) is not None:
+        return scaled
+    # Two factors, since one cannot reach the subnormal numbers or infinity.
+    biased = shifted.view(i32) - x.k.value(_ROUNDER).view(i32) + _BIAS
+    half = biased >> 1
+    return mantissa * (half << 23).view(f32) * ((biased - half) << 23).view(f32)
 
 
 def exp_in_range(x: Value) -> Value:
-    """For a float32 from -104 to 89, or NaN."""
+    """For a float32 from -87 to 88, or NaN. From 88.4 to 89 it may give infinity too soon."""
+    mantissa, power, shifted = _exponential_parts(x)
+    scaled = _scaled(mantissa, power)
+    return mantissa * (shifted.view(i32) << 23).view(f32) if scaled is None else scaled
+
+
+def _exponential_parts(x: Value) -> tuple[Value, Value, Value]:
+    """A mantissa, the power of two that scales it, and a float whose low bits are that power's biased exponent."""
     k = x.k
-    shifted = k.fma(x, 1 / math.log(2), _ROUNDER)
-    power = shifted - _ROUNDER
+    shifted = k.fma(x, 1 / math.log(2), _ROUNDER + _BIAS)
+    power = shifted - (_ROUNDER + _BIAS)
     rest = k.fma(power, -_LN2_LOW, k.fma(power, -_LN2_HIGH, x))
-    mantissa = polynomial(rest, (1.0, 1.0, *_EXP))
-    if "avx512f" in k.isa.features and x.type.lanes == 16:
-        arguments = (mantissa.typed, power.typed, mantissa.typed, "i16 -1", "i32 4")
-        return k.call("llvm.x86.avx512.mask.scalef.ps.512", x.type, *arguments)
-    # Two factors, since one cannot reach the subnormal numbers or infinity.
-    exponent = shifted.view(i32) - k.value(_ROUNDER).view(i32)
-    half = exponent >> 1
-    return mantissa * ((half + 127) << 23).view(f32) * ((exponent - half + 127) << 23).view(f32)
+    return polynomial(rest, (1.0, 1.0, *_EXP)), power, shifted
+
+
+def _scaled(mantissa: Value, power: Value) -> Value | None:
+    """`mantissa * 2**power`, if the processor has an instruction for it."""
+    if "avx512f" not in mantissa.k.isa.features or mantissa.type.lanes != 16:
+        return None
+    arguments = (mantissa.typed, power.typed, mantissa.typed, "i16 -1", "i32 4")
+    return mantissa.k.call("llvm.x86.avx512.mask.scalef.ps.512", mantissa.type, *arguments)  # type: ignore[no-any-return]
 
 
 @_float32
@@ -141,6 +156,8 @@ def erf(x: Value) -> Value:
 
 
 def sigmoid(x: Value) -> Value:
+    if x.type.scalar == f32:  # what would be subnormal is zero
+        return 1.0 / (1.0 + exp_in_range(x.k.clamp(-x, -87.0, 89.0)))
     decay = exp(-abs(x))
     return x.k.select(x < 0.0, decay, 1.0) / (1.0 + decay)
 
