@@ -48,22 +48,12 @@ def segmenter(root: Path, name: str) -> Any:
 
 
 def detector(root: Path, name: str) -> Any:
-    """Without box suppression, whose work depends on trained weights."""
+    """Its backbone and neck, which are most of the work. The rest depends on trained weights."""
     from ppdet.core import workspace
 
-    config = workspace.load_config(str(root / "configs" / name))
-    net = workspace.create(config.architecture)
-    net.export_post_process, net.export_nms, net.fuse_norm = True, False, False
-    for layer in net.sublayers():
-        if hasattr(layer, "exclude_nms"):
-            layer.exclude_nms = True
-    size = paddle.to_tensor([config.eval_size if "eval_size" in config else [640, 640]], "float32")
-
-    def boxes_and_scores(net: Any, x: Any) -> Any:
-        found = net({"image": x, "im_shape": size, "scale_factor": paddle.ones([1, 2])})
-        return [each for each in (found.values() if isinstance(found, dict) else found) if each is not None]
-
-    return Wrapped(net, boxes_and_scores)
+    net = workspace.create(workspace.load_config(str(root / "configs" / name)).architecture)
+    parts = paddle.nn.LayerList([net.backbone, net.neck])
+    return Wrapped(parts, lambda parts, x: parts[1](parts[0]({"image": x})))
 
 
 def reader(root: Path, name: str) -> Any:

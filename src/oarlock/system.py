@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import glob
 import io
+import itertools
 import mmap
 import os
 import sys
@@ -14,15 +15,25 @@ if TYPE_CHECKING:
     import socket
 
 
-def usable_cores() -> int:
-    """How many cores this process may keep busy: its affinity, limited by any cgroup quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    own = _system_text("/proc/self/cgroup").rpartition("::/")[2].split("/")
-    groups = ["/".join(own[:depth]) for depth in range(len(own) + 1)]
-    limits = [_system_text(f"/sys/fs/cgroup/{group}/cpu.max").split() for group in groups]
-    limits.append([_system_text(f"/sys/fs/cgroup/cpu/cpu.cfs_{name}_us") for name in ("quota", "period")])
-    quotas = [-(-int(limit[0]) // int(limit[1])) for limit in limits if limit and limit[0].isdecimal()]
-    return max(1, min([cores, *quotas]))
+def usable_cores(logical: bool = False) -> int:
+    """How many physical cores, or `logical` ones, this process may keep busy: its affinity, within any cgroup quota."""
+    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
+    siblings = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
+    cores = allowed if logical else {_system_text(siblings.format(number)) or number for number in allowed}
+    return max(1, min([len(cores), *_quotas()]))
+
+
+def _quotas() -> list[int]:
+    """The cores that this process's cgroup and those around it allow, in either version."""
+    limits = []
+    for line in _system_text("/proc/self/cgroup").splitlines():
+        _, controllers, path = line.split(":", 2)
+        for group in itertools.accumulate(path.split("/"), "{}/{}".format):
+            if not controllers:
+                limits.append(_system_text(f"/sys/fs/cgroup{group}/cpu.max").split())
+            elif "cpu" in controllers.split(","):
+                limits.append([_system_text(f"/sys/fs/cgroup/cpu{group}/cpu.cfs_{n}_us") for n in ("quota", "period")])
+    return [-(-int(limit[0]) // int(limit[1])) for limit in limits if limit and limit[0].isdecimal()]
 
 
 def data_cache_sizes() -> dict[int, int]:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from cpu_harness import compiled, floats
 
-from oarlock import ops
+from oarlock import ops, system
 from oarlock.backends.cpu import isa, threads
 from oarlock.compiler import cache
 from oarlock.core import memory
@@ -59,6 +59,44 @@ def test_one_thread_count_gives_the_same_bits(thread_count):
         for pause in [0] * 20 + [0.02, 0]:  # long enough for the workers to fall asleep
             time.sleep(pause)
             np.testing.assert_array_equal(launch(x)[0], first)
+
+
+@pytest.mark.parametrize("count", [4, 9])
+def test_callers_split_the_pool_into_teams(thread_count, count):
+    """Each thread of a team has scratch of its own, which a thread of another team would spoil."""
+    thread_count(count)
+    inputs = [floats(np.random.default_rng(seed), 1, 24, 64, 16) for seed in range(3)]
+    launch = compiled(lambda x: ops.attention(x, x, x, scale=0.25)[0], inputs[0])
+    expected = [launch(x)[0] for x in inputs]
+
+    def call(number):
+        with threads.limited([None, 2, 3, 1][number % 4]):
+            return launch(inputs[number % 3])[0]
+
+    with ThreadPoolExecutor(3) as executor:
+        np.testing.assert_array_equal(list(executor.map(call, range(90))), expected * 30)
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 4),
+        ({"/proc/self/cgroup": "0::/a/b", "/sys/fs/cgroup/a/cpu.max": "250000 100000"}, 3),
+        ({"/proc/self/cgroup": "0::/a/b", "/sys/fs/cgroup/a/b/cpu.max": "max 100000"}, 4),
+        ({"/proc/self/cgroup": "0::/", "/sys/fs/cgroup/cpu.max": "50000 100000"}, 1),
+        (
+            {"/proc/self/cgroup": "5:memory:/x\n4:cpu,cpuacct:/a/b\n0::/"}
+            | {f"/sys/fs/cgroup/cpu/a/cpu.cfs_{name}_us": n for name, n in [("quota", "2000"), ("period", "1000")]},
+            2,
+        ),
+    ],
+)
+def test_cores_are_physical_and_within_nested_quotas(monkeypatch, files, cores):
+    pairs = {f"/sys/devices/system/cpu/cpu{n}/topology/thread_siblings_list": f"{n % 4},{n % 4 + 4}" for n in range(8)}
+    monkeypatch.setattr(system, "_system_text", lambda path: (files | pairs).get(path, ""))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
+    assert system.usable_cores() == cores
+    assert system.usable_cores(logical=True) == (8 if cores == 4 else cores)
 
 
 def test_python_threads_share_a_plan(thread_count):

@@ -7,6 +7,7 @@ import pytest
 from formats import recorded_exports as recorded
 
 import paddle
+from oarlock.backends.cpu import plan
 from paddle import inference
 
 NAME = "conv2d/v3"
@@ -132,6 +133,20 @@ def test_a_declared_size_is_not_binding():
     predictor = recorded.open_from_memory(*recorded.contents("dropout/v2"))
     x = np.ones((2, 5), "float32")
     recorded.assert_same(recorded.predict(predictor, {"x0": x}), [x, x * 0.75])
+
+
+def test_each_predictor_has_its_own_threads(tmp_path, monkeypatch):
+    monkeypatch.setattr("oarlock.system.usable_cores", lambda logical=False: 3)
+    paddle.jit.save(paddle.nn.Linear(256, 256), str(tmp_path / "model"), [paddle.static.InputSpec([None, 256])])
+    before, tasks = paddle.base.core.get_num_threads(), []
+    for count in (1, 8):
+        config = inference.Config(str(tmp_path))
+        config.set_cpu_math_library_num_threads(count)
+        predictor, steps = inference.create_predictor(config).clone(), []
+        with plan.observed(lambda step, *_: steps.append(step)):  # noqa: B023
+            predictor.run([paddle.ones([600, 256])])
+        tasks.append(steps[-1].tasks)
+    assert tasks == [1, 12] and paddle.base.core.get_num_threads() == before
 
 
 def test_a_pool_runs_in_threads(config):

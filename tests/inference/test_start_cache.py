@@ -122,12 +122,12 @@ def test_a_damaged_or_stale_entry_only_costs_time(folder, fault, monkeypatch):
 
 
 def test_a_stored_kernel_is_compiled_again_if_the_cache_has_lost_it(folder, monkeypatch):
-    from oarlock.backends.cpu.pool import retire
+    from oarlock.backends.cpu.pool import worker
 
-    stored = pickle.loads(pickle.dumps(retire()))
+    stored = pickle.loads(pickle.dumps(worker()))
     monkeypatch.setenv("OARLOCK_CACHE_DIR", str(folder / "empty"))
     monkeypatch.setattr(jit, "_stored", {})
-    assert stored.load() == retire().load()
+    assert stored.load() == worker().load()
 
 
 def test_a_model_in_memory_leaves_nothing_on_disk(folder):

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from oarlock import system
-from oarlock.backends.cpu import isa
-from oarlock.backends.cpu.threads import set_num_threads
+from oarlock.backends.cpu import isa, threads
 from oarlock.core import dtypes, memory
 from oarlock.core.backend import Backend
 from oarlock.core.state import grad_mode, outside_lazy_trace, routed
@@ -119,8 +118,8 @@ class Predictor:
     def __init__(self, config: Config, /) -> None:
         if not isinstance(config, Config):
             raise TypeError(f"a predictor needs a Config, not a {type(config).__name__}")
-        if threads := config._settings["threads"]:
-            set_num_threads(min(threads, system.usable_cores()))
+        count = config._settings["threads"]
+        self._threads = min(count, system.usable_cores(logical=True)) if count else None
         with collector_paused():
             model, folder = (
                 _open_model(config),
@@ -140,6 +139,7 @@ class Predictor:
     def clone(self) -> Predictor:
         """Return a predictor with inputs and outputs of its own, which shares the weights and the compiled model."""
         other = object.__new__(type(self))
+        other._threads = self._threads
         other._use(self._model, self._device, self._recorder)
         return other
 
@@ -172,7 +172,7 @@ class Predictor:
         if missing := [name for name, data in given.items() if data is None]:
             raise ValueError(f"the inputs {missing} of {self._name} have no data; call copy_from_cpu first")
         try:
-            with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False):
+            with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False), threads.limited(self._threads):
                 outputs = self._model([transfer(data, self._device) for data in given.values()])  # type: ignore[arg-type]
             run.outputs.update(zip(self._output_names, outputs))
             if self._recorder:

@@ -10,6 +10,7 @@ from math import prod
 from types import ModuleType
 from typing import Any
 
+from oarlock.backends.cpu import threads
 from oarlock.core import devices, dtypes
 from oarlock.core.backend import Launcher
 from oarlock.core.caches import BoundedCache
@@ -71,7 +72,7 @@ def _is_tiny(graph: Graph) -> bool:
 class CpuPlanner(Planner):
     """Lowers a graph once for all the sizes and layouts that pass a template's guards."""
 
-    graph_templates = 0  # how many this process has made, but for those of single calls
+    graph_templates = 0  # how many this process has made, but for those of eager calls
 
     def __init__(self, backend: CpuBackend, graph: Graph) -> None:
         super().__init__(backend, graph)
@@ -92,7 +93,7 @@ class CpuPlanner(Planner):
             if plan is None:
                 raise MemoryError("the sizes of a graph's tensors do not fit in 64 bits")
             self.templates = [(_smallest_compiled, template), *self.templates[: MAX_MEMBERS - 1]]
-            CpuPlanner.graph_templates += len(self.graph.nodes) > 1
+            CpuPlanner.graph_templates += type(self) is CpuPlanner
         plan.renew = functools.partial(self.plan, sizes, is_renewal=True)
         return plan  # type: ignore[no-any-return]
 
@@ -101,6 +102,14 @@ class CpuPlanner(Planner):
         graph = with_sizes(self.graph, [trace.symbol(number) for number in range(count)])
         _is_tiny(graph)  # for its guard
         return _lowering().make_template(graph, trace, count, gaps_vary=bool(count or self.templates))
+
+
+class _EagerPlanner(CpuPlanner):
+    """All threads share the plans of eager calls, so one thread's limit applies only when it runs them."""
+
+    def plan(self, sizes: Sizes, arrays: Sequence[Any], is_renewal: bool = False) -> Launcher:
+        with threads.limited(None):
+            return super().plan(sizes, arrays, is_renewal)
 
 
 class CpuBackend(HostBackend):
@@ -138,7 +147,7 @@ class CpuBackend(HostBackend):
         def build(numbers: Iterator[Integer]) -> Planner:
             inputs = [Value(spec) for spec in resized_specs(specs, numbers)]
             node = Node.calling(primitive, inputs, resized_attrs(attrs, numbers))
-            return self.planner(Graph(inputs, [node], node.outputs))
+            return _EagerPlanner(self, Graph(inputs, [node], node.outputs))
 
         planner, sizes = family.find(numbers, build)
         return planner.plan(sizes, arrays)

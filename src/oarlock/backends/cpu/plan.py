@@ -86,7 +86,7 @@ class Plan:
             raise TypeError(f"this plan takes {self._input_count} arrays, not {len(arrays)}")
         arena = memory.take_arena(self.arena_bytes) if self.arena_bytes else None
         slots = (*arrays, arena.array if arena else _NO_ARENA, *[allocate() for allocate in self._allocators])
-        workers = pool.address(self._threads) if self._threads > 1 else 0
+        workers = pool.request(self._threads) if self._threads > 1 else 0
         for stage in self._stages if _observer is None else self._observed_stages(_observer):
             if stage.__class__ is not int:
                 stage(slots)

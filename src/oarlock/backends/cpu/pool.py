@@ -1,8 +1,9 @@
 """The thread pool, and the driver that runs a table of steps on it. Both are generated code.
 
-Each thread has a cache line with a range of tasks. The caller fills the ranges evenly; a thread takes tasks from the
-front of its own range and then from the back of the others'. So a core tends to get the same rows in successive
-steps, and nobody waits for a worker that is asleep or has lost its core, unless it is inside a task.
+Each thread has a row with a range of tasks. A caller claims a run of rows as its *team*, works in the first itself, and
+fills the ranges evenly. A thread takes tasks from the front of its own range and then from the back of its team's
+others. So a core tends to get the same data in successive steps, a slow core does fewer tasks, and nobody waits for a
+worker that is asleep or has lost its core, unless it is inside a task. Callers that run at once share the cores evenly.
 
 Threads and locks are CPython's portable C ones (`PyThread_*`), which work without the interpreter's lock.
 """
@@ -20,19 +21,28 @@ from oarlock import system
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.values import Pointer, Value, i32, i64
+from oarlock.backends.cpu.threads import MAX_THREADS, own
 
-# The pool is rows of 128 bytes (processors fetch lines in pairs): settings, the count of finished tasks, then threads.
-_ROW = 16
-_SIZE, _RETIRED, _ACQUIRE, _RELEASE, _YIELD = range(5)
-_BUSY, _FINISHED = _ROW + 8, _ROW
-_FIRST_THREAD = 2 * _ROW
+# The pool's words: settings, counts of callers, a claim for each row, and the rows. Processors fetch cache lines in
+# pairs, so what different threads write lies 16 words apart.
+_SIZE, _CORES, _ACQUIRE, _RELEASE, _YIELD = range(5)
+_CALLERS, _CROWD, _CROWD_LIFE = range(16, 19)
+_CLAIMS = 32
+_FIRST_ROW, _ROW = _CLAIMS + MAX_THREADS, 32
 _RANGE, _FUNCTION, _WORDS, _BASES, _ASLEEP, _LOCK, _INDEX = range(7)
+_FINISHED = 16  # in a team's first row, the count of its finished tasks
+_ALIGNMENT = 2 * MAX_THREADS  # a request is the pool's address plus a number of threads
+
+# A range is one word: its first task, its end, and its team, which is a first row and a count of rows.
+_TASK_BITS, _ROW_BITS = 21, 11
 
 _PAUSES_PER_YIELD = 256
-_CALLER_PATIENCE = (
-    1 << 14
-)  # on a busy machine a yield costs a whole time slice, and the last task is usually near its end
-_PAUSES_BEFORE_SLEEP = 1 << 17  # a few milliseconds: longer than Python takes between the parts of a training step
+_CALLER_PATIENCE = 1 << 14  # a yield can cost a whole time slice, and the last task is usually near its end
+_PAUSES_IN_A_CALL = 1 << 17  # a few milliseconds, which a worker waits for a caller's next step
+# Between calls it waits for a few times the longest recent gap, from about 50 microseconds to a millisecond.
+_LEAST_PATIENCE, _MOST_PATIENCE = 1 << 11, 1 << 15
+_SLEEPS_PER_PROBE = 32  # so often it waits the longest, in case the gaps have shrunk
+_CROWD_MEMORY = 3  # calls for which others are still expected, since each leaves to run Python now and then
 
 # Where CPython and NumPy keep what the driver reads. Their C macros fix these places.
 _TYPE_OFFSET = object.__basicsize__ - 8
@@ -67,8 +77,20 @@ def _invoke(address: Value, *arguments: Value) -> None:
     k.write(f"call void {k.pointer_at(address).ref}({', '.join(argument.typed for argument in arguments)})")
 
 
+def _field(word: Value, start: int, bits: int) -> Value:
+    return (word >> start) & ((1 << bits) - 1)
+
+
 def _has_tasks(span: Value) -> Value:
-    return (span & 0xFFFFFFFF) < (span >> 32)
+    return _field(span, 0, _TASK_BITS) < _field(span, _TASK_BITS, _TASK_BITS)
+
+
+def _team(span: Value) -> Value:
+    return _field(span, 2 * _TASK_BITS, 2 * _ROW_BITS)
+
+
+def _row(pool: Pointer, index: Value) -> Pointer:
+    return pool + _FIRST_ROW + index * _ROW
 
 
 def _pause(k: Builder, pool: Pointer, spins: Value, first_yield: int) -> None:
@@ -80,27 +102,31 @@ def _pause(k: Builder, pool: Pointer, spins: Value, first_yield: int) -> None:
         _invoke(pool[_YIELD])
 
 
-def _work(k: Builder, pool: Pointer, index: Value) -> None:
-    """Run tasks until every range is empty."""
-    size, own = pool[_SIZE], pool + _FIRST_THREAD + index * _ROW
+def _work(k: Builder, pool: Pointer, team: Value, index: Value) -> None:
+    """Run tasks as the team's thread `index`, until all its ranges are empty."""
+    first, size = _row(pool, _field(team, 0, _ROW_BITS)), team >> _ROW_BITS
     distance, finished = k.variable(0), k.variable(0)
+
+    def is_open(span: Value) -> Value:
+        return _has_tasks(span) & (_team(span) == team)  # the rows may have gone to other teams
+
     with k.loop_while(lambda: distance < size):
-        row = pool + _FIRST_THREAD + (index + distance) % size * _ROW
+        row = first + (index + distance) % size * _ROW
         span = _read(row + _RANGE)
-        for has_tasks in k.branches(_has_tasks(span)):
+        for has_tasks in k.branches(is_open(span)):
             if has_tasks:
                 mine = distance == 0
-                with k.when(_replace(row + _RANGE, span, span + k.select(mine, 1, -(1 << 32)))):
+                with k.when(_replace(row + _RANGE, span, span + k.select(mine, 1, -(1 << _TASK_BITS)))):
                     # The step cannot end before this task is counted, so the row describes the task's own step.
-                    task = k.select(mine, span & 0xFFFFFFFF, (span >> 32) - 1)
+                    task = k.select(mine, _field(span, 0, _TASK_BITS), _field(span, _TASK_BITS, _TASK_BITS) - 1)
                     _invoke(row[_FUNCTION], row[_WORDS], row[_BASES], task, index)
                     finished += 1
             else:
                 with k.when(finished > 0):
-                    _update("add", pool + _FINISHED, finished.get())
+                    _update("add", first + _FINISHED, finished.get())
                     finished.set(0)
                 distance += 1
-        with k.when((distance > 0) & (finished == 0) & _has_tasks(_read(own + _RANGE))):
+        with k.when((distance > 0) & (finished == 0) & is_open(_read(first + index * _ROW + _RANGE))):
             distance.set(0)  # the next step has begun
 
 
@@ -109,59 +135,105 @@ def worker(k: Builder) -> None:
     """The life of a worker thread. Its one argument is its row."""
     row = k.words
     index = row[_INDEX]
-    pool = row - (_FIRST_THREAD + index * _ROW)
-    spins = k.variable(0)
-    with k.loop_while(lambda: _read(pool + _RETIRED) == 0):
-        with k.when(_has_tasks(_read(row + _RANGE))):
-            _work(k, pool, index)
+    pool = row - (_FIRST_ROW + index * _ROW)
+    spins, idle, sleeps, patience = k.variable(0), k.variable(0), k.variable(1), k.variable(_MOST_PATIENCE)
+
+    def is_mine(span: Value) -> Value:
+        return _has_tasks(span) & (_field(_team(span), 0, _ROW_BITS) != index)  # a team's first row is its caller's
+
+    with k.loop_while(lambda: k.value(True)):
+        with k.when(is_mine(span := _read(row + _RANGE))):
+            _work(k, pool, _team(span), index - _field(_team(span), 0, _ROW_BITS))
+            patience.set(k.clamp(4 * idle, patience, _MOST_PATIENCE))
             spins.set(0)
+            idle.set(0)
         spins += 1
         _pause(k, pool, spins, _PAUSES_PER_YIELD)
-        with k.when(spins >= _PAUSES_BEFORE_SLEEP):
-            _update("xchg", row + _ASLEEP, 1)
-            must_wait = k.variable(True)
-            with k.when(_has_tasks(_read(row + _RANGE)) | (_read(pool + _RETIRED) != 0)):
-                must_wait.set(_update("xchg", row + _ASLEEP, 0) == 0)  # whoever cleared the flag releases the lock
-            with k.when(must_wait):
-                _invoke(pool[_ACQUIRE], row[_LOCK], k.value(1, i32))
-            spins.set(0)
+        with k.when(spins % _PAUSES_PER_YIELD == 0):
+            callers = _read(pool + _CALLERS)
+            idle += k.select(callers == 0, _PAUSES_PER_YIELD, 0)
+            is_late = idle >= k.select(sleeps % _SLEEPS_PER_PROBE == 0, _MOST_PATIENCE, patience)
+            with k.when(is_late | (spins >= _PAUSES_IN_A_CALL) | (callers >= k.max(pool[_CORES], 2))):
+                _update("xchg", row + _ASLEEP, 1)
+                must_wait = k.variable(True)
+                with k.when(is_mine(_read(row + _RANGE))):
+                    must_wait.set(_update("xchg", row + _ASLEEP, 0) == 0)  # whoever cleared the flag releases the lock
+                with k.when(must_wait):
+                    _invoke(pool[_ACQUIRE], row[_LOCK], k.value(1, i32))
+                patience.set(k.max(patience >> 1, _LEAST_PATIENCE))
+                sleeps += 1
+                spins.set(0)
+                idle.set(0)
 
 
-def _wake(k: Builder, pool: Pointer, count: Value) -> None:
-    k.write("fence seq_cst")
-    with k.loop(1, count) as index:
-        row = pool + _FIRST_THREAD + index * _ROW
-        with k.when(_read(row + _ASLEEP) != 0), k.when(_update("xchg", row + _ASLEEP, 0) != 0):
-            _invoke(pool[_RELEASE], row[_LOCK])
+class _Team:
+    """The rows that a caller holds."""
+
+    def __init__(self, k: Builder, pool: Pointer, wanted: Value) -> None:
+        self.k, self.pool, self.wanted = k, pool, wanted
+        self.first, self.size, self.crowd = k.variable(0), k.variable(0), k.variable(1)
+        with k.when(wanted > 1):
+            callers, crowd, life = (
+                _update("add", pool + _CALLERS, 1) + 1,
+                _read(pool + _CROWD),
+                _read(pool + _CROWD_LIFE),
+            )
+            is_new = (callers >= crowd) | (life <= 1)
+            self.crowd.set(k.select(is_new, callers, crowd))
+            _publish(pool + _CROWD, self.crowd.get())
+            _publish(pool + _CROWD_LIFE, k.select(is_new, _CROWD_MEMORY, life - 1))
+
+    def _release(self) -> None:
+        with self.k.loop(self.size.get()) as index:
+            _publish(self.pool + _CLAIMS + self.first + index, 0)
+        self.size.set(0)
+
+    def adjust(self) -> None:
+        """Tries to hold this caller's share of the cores."""
+        k, pool = self.k, self.pool
+        share = k.min(k.max(pool[_CORES], self.wanted) // k.max(_read(pool + _CALLERS), self.crowd), self.wanted)
+        with k.when(share != self.size):
+            self._release()
+            start, rows = k.variable(0), _read(pool + _SIZE)
+            with k.loop_while(lambda: (share > 1) & (self.size < share) & (start + share <= rows)):
+                self._release()
+                self.first.set(start)
+                is_free = k.variable(True)
+                with k.loop_while(lambda: is_free & (self.size < share)):
+                    is_free.set(_update("xchg", pool + _CLAIMS + start + self.size, 1) == 0)
+                    self.size += is_free.to(i64)
+                start += share
+
+    def leave(self) -> None:
+        with self.k.when(self.wanted > 1):
+            self._release()
+            _update("add", self.pool + _CALLERS, -1)
 
 
-@kernel
-def retire(k: Builder) -> None:
-    """End the workers. A caller that still uses the pool does all the tasks itself."""
-    _publish(k.words + _RETIRED, 1)
-    _wake(k, k.words, k.words[_SIZE])
-
-
-def _run_shared(k: Builder, pool: Pointer, function: Value, words: Pointer, bases: Pointer) -> None:
-    tasks = words[0]
-    width = k.min(tasks, pool[_SIZE])
-    target = _read(pool + _FINISHED) + tasks
+def _run_shared(k: Builder, pool: Pointer, held: _Team, function: Value, words: Pointer, bases: Pointer) -> None:
+    tasks, first = words[0], _row(pool, held.first.get())
+    width = k.min(tasks, held.size)
+    target, team = _read(first + _FINISHED) + tasks, held.first | width << _ROW_BITS
     with k.loop(width) as countdown:
         index = width - 1 - countdown
-        row = pool + _FIRST_THREAD + index * _ROW
+        row, (start, stop) = first + index * _ROW, (tasks * at // width for at in (index, index + 1))
         row[_FUNCTION], row[_WORDS], row[_BASES] = function, words.address, bases.address
-        _publish(row + _RANGE, (tasks * index // width) | (tasks * (index + 1) // width) << 32)
-    _wake(k, pool, width)
-    _work(k, pool, k.value(0))
+        _publish(row + _RANGE, start | stop << _TASK_BITS | team << 2 * _TASK_BITS)
+    k.write("fence seq_cst")
+    with k.loop(1, width) as index:
+        row = first + index * _ROW
+        with k.when(_read(row + _ASLEEP) != 0), k.when(_update("xchg", row + _ASLEEP, 0) != 0):
+            _invoke(pool[_RELEASE], row[_LOCK])
+    _work(k, pool, team, k.value(0))
     spins = k.variable(0)
-    with k.loop_while(lambda: _read(pool + _FINISHED) != target):
+    with k.loop_while(lambda: _read(first + _FINISHED) != target):
         spins += 1
         _pause(k, pool, spins, _CALLER_PATIENCE)
 
 
 @kernel
 def drive(k: Builder, type_offset: int, data_offset: int, items_offset: int) -> None:
-    """`drive(step, arrays, pool, array_type)` runs the steps from that address on, and returns 0 at the last.
+    """`drive(step, arrays, request, array_type)` runs the steps from that address on, and returns 0 at the last.
 
     After some tens of milliseconds of work it returns the address of the next step, so that Python can see to signals.
     It returns the first at once if a slot holds no plain array.
@@ -169,7 +241,7 @@ def drive(k: Builder, type_offset: int, data_offset: int, items_offset: int) -> 
     A step is its function (0 after the last), its length, its flops and traffic, and then the function's words, which
     begin with the number of tasks. Base 0 is address zero and base `n + 1` is the data of array `n`.
     """
-    items, pool = k.bases + items_offset // 8, k.pointer_at(k.task, i64)
+    items, pool = k.bases + items_offset // 8, k.pointer_at(k.task & -_ALIGNMENT, i64)
     count = k.bases[data_offset // 8]
     bases = Pointer(k, i64, k.emit(i64, f"alloca i64, {(count + 1).typed}, align 64").ref)
     bases[0] = 0
@@ -178,23 +250,23 @@ def drive(k: Builder, type_offset: int, data_offset: int, items_offset: int) -> 
         with k.when(array[type_offset // 8] != k.thread):
             k.leave(k.words.address)
         bases[slot + 1] = array[data_offset // 8]
-    shared = k.variable(False)
-    with k.when(k.task != 0):
-        shared.set(_update("xchg", pool + _BUSY, 1) == 0)  # a second caller works alone
+    team = _Team(k, pool, k.task & (_ALIGNMENT - 1))
     position, work = k.variable(0), k.variable(0)
     with k.loop_while(lambda: (k.words[position] != 0) & (work < _WORK_BETWEEN_SIGNALS)):
         step = k.words + position
         function, words = step[0], step + HEADER
-        for in_parallel in k.branches(shared & (words[0] > 1)):
+        is_divided = (team.wanted > 1) & (words[0] > 1) & (words[0] < 1 << _TASK_BITS)
+        with k.when(is_divided):
+            team.adjust()
+        for in_parallel in k.branches(is_divided & (team.size > 1)):
             if in_parallel:
-                _run_shared(k, pool, function, words, bases)
+                _run_shared(k, pool, team, function, words, bases)
             else:
                 with k.loop(words[0]) as task:
                     _invoke(function, words.address, bases.address, task, k.value(0))
         work += k.select(words[0] > 0, (step[2] >> 3) + step[3], 0)
         position += step[1]
-    with k.when(shared):
-        _publish(pool + _BUSY, 0)
+    team.leave()
     k.leave(k.select(k.words[position] != 0, (k.words + position).address, 0))
 
 
@@ -213,48 +285,49 @@ def _address(function: object) -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0  # type: ignore[arg-type]
 
 
-def _start(size: int) -> int:
-    """Start `size - 1` workers and return the pool's address. Its few bytes are never freed."""
-    pointer = ctypes.c_void_p
-    count = _FIRST_THREAD + size * _ROW
-    raw = _python_function("PyMem_RawCalloc", pointer, ctypes.c_size_t, ctypes.c_size_t)(count + _ROW, 8)
-    start = raw + -raw % (8 * _ROW)
-    pool = (ctypes.c_int64 * count).from_address(start)
-    pool[_SIZE], pool[_YIELD] = size, _address(system.yield_function())
-    pool[_ACQUIRE] = _address(ctypes.pythonapi.PyThread_acquire_lock)
-    pool[_RELEASE] = _address(ctypes.pythonapi.PyThread_release_lock)
-    for index in range(1, size):
-        row = _FIRST_THREAD + index * _ROW
-        pool[row + _INDEX], pool[row + _LOCK] = index, _python_function("PyThread_allocate_lock", pointer)()
-        _python_function("PyThread_acquire_lock", ctypes.c_int, pointer, ctypes.c_int)(pool[row + _LOCK], 1)
-        # If the system refuses a thread, the others take its tasks.
-        _python_function("PyThread_start_new_thread", ctypes.c_ulong, pointer, pointer)(
-            worker().load().address, start + 8 * row
-        )
-    return start
+class _Pool:
+    """Its memory is never freed, and its workers never end."""
+
+    def __init__(self) -> None:
+        count, size = _FIRST_ROW + MAX_THREADS * _ROW, ctypes.c_size_t
+        raw = _python_function("PyMem_RawCalloc", ctypes.c_void_p, size, size)(count + _ALIGNMENT // 8, 8)
+        self.address = raw + -raw % _ALIGNMENT
+        self.words = words = (ctypes.c_int64 * count).from_address(self.address)
+        words[_SIZE], words[_CORES], words[_YIELD] = 1, system.usable_cores(), _address(system.yield_function())
+        words[_ACQUIRE] = _address(ctypes.pythonapi.PyThread_acquire_lock)
+        words[_RELEASE] = _address(ctypes.pythonapi.PyThread_release_lock)
+        self.lock, self.demand = threading.Lock(), 0  # the sum of the most threads that each caller has asked for
+
+    def grow(self, threads: int) -> None:
+        """Starts the workers that all callers together can use, now that this one wants `threads`."""
+        entry, words, pointer = worker().load().address, self.words, ctypes.c_void_p
+        with self.lock:
+            self.demand += threads - own.granted
+            for index in range(words[_SIZE], min(self.demand, max(words[_CORES], threads), MAX_THREADS)):
+                row = _FIRST_ROW + index * _ROW
+                lock = words[row + _LOCK] = _python_function("PyThread_allocate_lock", pointer)()
+                _python_function("PyThread_acquire_lock", ctypes.c_int, pointer, ctypes.c_int)(lock, 1)
+                words[row + _INDEX], words[_SIZE] = index, index + 1
+                # If the system refuses a thread, the others take its tasks.
+                start = _python_function("PyThread_start_new_thread", ctypes.c_ulong, pointer, pointer)
+                start(entry, self.address + 8 * row)
+            own.granted = threads
 
 
-_pools: dict[int, int] = {}  # at most one
-_starting = threading.Lock()
+_pools: list[_Pool] = []  # the first one serves
 
 
-def address(size: int) -> int:
-    """The pool of `size` threads, which is started on first use and replaces a pool of another size."""
-    found = _pools.get(size)
-    if found is None:
-        with _starting:
-            if size not in _pools:
-                while _pools:
-                    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(retire().load().address)(_pools.popitem()[1])
-                _pools[size] = _start(size)
-            found = _pools[size]
-    return found
+def request(threads: int) -> int:
+    """What the driver takes to share steps between that many threads, or fewer if this thread has a limit."""
+    if own.granted < (threads := min(threads, own.limit or threads)):
+        _pools.extend(() if _pools else [_Pool()])
+        _pools[0].grow(threads)
+    return _pools[0].address + threads
 
 
 def _forget_workers() -> None:
-    global _starting
     _pools.clear()
-    _starting = threading.Lock()
+    own.granted = 0
 
 
 system.around_fork(in_child=_forget_workers)
