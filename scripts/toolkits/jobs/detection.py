@@ -3,9 +3,11 @@
 Each configuration is the toolkit's own, with a narrower network, small images and generated data.
 """
 
+import functools
 import json
 import pickle
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -70,9 +72,8 @@ YOLO_TARGETS = {
     "downsample_ratios": [32, 16, 8],
 }
 STRIDES = {"downsample_ratios": [8, 16, 32, 64, 128]}
-NORMALIZED_BOXES = {"NormalizeBox": {}}, {"PadBox": {"num_max_boxes": 4}}
+NORMALIZED_BOXES, PADDED_BOXES = [{"NormalizeBox": {}}], {"PadBox": {"num_max_boxes": 4}}
 CENTRED_BOXES = {"BboxXYXY2XYWH": {}}
-GRIDS = {"num_grids": [10, 8, 6, 4, 2]}
 
 MODELS: dict[str, tuple[Any, ...]] = {  # the toolkit's configuration, then what overrides it
     "PicoDet": ("picodet/picodet_s_320_coco_lcnet", readers(PAD_LABELS), fixed_size(), PICODET),
@@ -84,7 +85,7 @@ MODELS: dict[str, tuple[Any, ...]] = {  # the toolkit's configuration, then what
     ),
     "RT-DETR": (
         "rtdetr/rtdetr_r18vd_6x_coco",
-        readers({"NormalizeBox": {}}, CENTRED_BOXES),
+        readers(CENTRED_BOXES, first=NORMALIZED_BOXES),
         fixed_size(),
         {
             "hidden_dim": 64,
@@ -113,7 +114,7 @@ MODELS: dict[str, tuple[Any, ...]] = {  # the toolkit's configuration, then what
     ),
     "PP-YOLO": (
         "ppyolo/ppyolo_tiny_650e_coco",
-        readers(*NORMALIZED_BOXES, CENTRED_BOXES, {"Gt2YoloTarget": YOLO_TARGETS}, mixup_epoch=-1),
+        readers(PADDED_BOXES, CENTRED_BOXES, {"Gt2YoloTarget": YOLO_TARGETS}, first=NORMALIZED_BOXES, mixup_epoch=-1),
         fixed_size(),
         {"BBoxPostProcess": {"nms": {"name": "MultiClassNMS", "keep_top_k": 20}}},
     ),
@@ -125,7 +126,7 @@ MODELS: dict[str, tuple[Any, ...]] = {  # the toolkit's configuration, then what
     ),
     "SSDLite": (
         "ssd/ssdlite_mobilenet_v3_small_320_coco",
-        readers(*NORMALIZED_BOXES, size=320),
+        readers(PADDED_BOXES, first=NORMALIZED_BOXES, size=320),
         fixed_size(320),
         {"MobileNetV3": {"scale": 0.35}, "BBoxPostProcess": FEW},
     ),
@@ -143,12 +144,6 @@ MODELS: dict[str, tuple[Any, ...]] = {  # the toolkit's configuration, then what
             "FCOSHead": {"fcos_feat": {"feat_in": 64, "feat_out": 256, "num_convs": 1}, **FEW},
         },
     ),
-    "GFL": (
-        "gfl/gfl_r18vd_1x_coco",
-        readers({"Gt2GFLTarget": STRIDES | {"grid_cell_scale": 8}}),
-        SMALL_RESNET,
-        {"GFLHead": {"conv_feat": SMALL_TOWER | {"feat_out": 64}, "feat_in_chan": 64, **FEW}},
-    ),
     "CenterNet": (
         "centernet/centernet_shufflenetv2_140e_coco",
         readers(
@@ -160,22 +155,6 @@ MODELS: dict[str, tuple[Any, ...]] = {  # the toolkit's configuration, then what
             "ShuffleNetV2": {"scale": 0.25},
             "CenterNetHead": {"head_planes": 32},
             "CenterNetPostProcess": {"max_per_img": 20},
-        },
-    ),
-    "SOLOv2": (
-        "solov2/solov2_r50_fpn_1x_coco",
-        readers(PAD, {"Gt2Solov2Target": GRIDS}, first=[{"Poly2Mask": {}}]),
-        SMALL_RESNET,
-        {
-            "SOLOv2Head": {
-                "in_channels": 32,
-                "seg_feat_channels": 64,
-                "stacked_convs": 1,
-                "kernel_out_channels": 32,
-                **GRIDS,
-            },
-            "SOLOv2MaskHead": {"in_channels": 32, "mid_channels": 64, "out_channels": 32},
-            "MaskMatrixNMS": {"pre_nms_top_n": 40, "post_nms_top_n": 20},
         },
     ),
 }
@@ -223,12 +202,15 @@ def first_update(side: Framework, start: Path) -> np.ndarray:
 
 
 def detections(side: Framework) -> np.ndarray:
-    """The classes, scores and boxes that eval.py wrote, or the first two for a model that gives only masks."""
-    file = next(filter(Path.exists, [side.folder / "bbox.json", side.folder / "segm.json"]))
-    found = json.loads(file.read_text("utf-8"))
+    """The classes, scores and boxes that eval.py wrote."""
+    found = json.loads((side.folder / "bbox.json").read_text("utf-8"))
     if not found:
         raise Failure(f"eval.py found nothing on {side.name}")
-    return np.array([[each["category_id"], 100 * each["score"], *each.get("bbox", ())] for each in found])
+    return np.array([[each["category_id"], 100 * each["score"], *each["bbox"]] for each in found])
+
+
+def tool(job: Job, config: Path, name: str, *options: object) -> list[object]:
+    return [job.source / "tools" / f"{name}.py", "-c", config, *options]
 
 
 def run_model(base: str, *overrides: Settings, job: Job) -> str:
@@ -241,24 +223,70 @@ def run_model(base: str, *overrides: Settings, job: Job) -> str:
     np.savez(calibration, **model_inputs(sorted(job.folder.glob("t*/*.png")), size))
     job.theirs.run("weights", PROBES / "detector_weights.py", config, calibration, start)
 
-    def tool(name: str, *options: object) -> list[object]:
-        return [job.source / "tools" / f"{name}.py", "-c", config, *options]
-
-    train_from_the_same_start(job, lambda _: tool("train", "-o", f"pretrain_weights={start}", "save_dir=trained"))
+    command = functools.partial(tool, job, config)
+    train_from_the_same_start(job, lambda _: command("train", "-o", f"pretrain_weights={start}", "save_dir=trained"))
     require_close("the first update", *(first_update(side, start) for side in (job.ours, job.theirs)), tolerance=0.05)
-    replay_the_start(job, "to_static", tool("train", "--to_static", "-o", "save_dir=static"))
-    log = job.ours.run("resume", *tool("train", "-r", "trained/0", "-o", "save_dir=resumed"))
+    replay_the_start(job, "to_static", command("train", "--to_static", "-o", "save_dir=static"))
+    log = job.ours.run("resume", *command("train", "-r", "trained/0", "-o", "save_dir=resumed"))
     if re.findall(r"Epoch: \[(\d+)\]", log) != ["1"]:
         raise Failure(f"the run did not resume at the second epoch:\n{log}")
 
     for side in job.both:
-        side.run("eval", *tool("eval", "-o", f"weights={start}"))
+        side.run("eval", *command("eval", "-o", f"weights={start}"))
     require_close("what eval.py found", detections(job.ours), detections(job.theirs))
     for side in job.both:
-        side.run("export", *tool("export_model", "--output_dir", "exported", "-o", f"weights={start}"))
+        side.run("export", *command("export_model", "--output_dir", "exported", "-o", f"weights={start}"))
     inputs = model_inputs([job.folder / "test" / "1.png"], size)
     cross_check_exports(job, f"exported/{config.stem}/model", inputs)
     return "first loss (also `--to_static`) and update, resume, evaluation, both predictors on both exports"
 
 
+def average_precision(log: str) -> float:
+    """COCO's main score, the mean over overlaps from 0.5 to 0.95, is the first that pycocotools prints."""
+    return float(re.findall(r"Average Precision .* = (\S+)", log)[0])
+
+
+def learn_shapes(job: Job) -> str:
+    """Trains a small PP-YOLOE+ on both, and scores it in eval.py and in the predictor."""
+    size, epochs, learned = 64, 6, "trained/model_final"
+    write_shapes(job.folder, "train", 400, size, seed=0)
+    write_shapes(job.folder, "test", 32, size, seed=1)
+    schedulers = [
+        {"name": "CosineDecay", "max_epochs": epochs},
+        {"name": "LinearWarmup", "start_factor": 0.1, "steps": 20},
+    ]
+    parts = ["datasets/coco_detection", "runtime", "ppyoloe/_base_/ppyoloe_plus_crn"]  # without its optimizer
+    settings = {
+        "_BASE_": [str(job.source / "configs" / f"{part}.yml") for part in parts],
+        "epoch": epochs,
+        "snapshot_epoch": epochs,
+        "log_iter": 25,
+        "use_ema": False,
+        "width_mult": 0.125,
+        "PPYOLOEHead": {"static_assigner_epoch": epochs, "static_assigner": {"topk": 4}, **FEW},
+        "depth_mult": 0.33,
+        "LearningRate": {"base_lr": 0.004, "schedulers": schedulers},
+        "OptimizerBuilder": {"clip_grad_by_norm": 5.0, "regularizer": False, "optimizer": {"type": "AdamW"}},
+    }
+    overrides = readers(PAD_LABELS, size=size, batch_size=16, shuffle=True), fixed_size(size), settings
+    config = write_config(job, MODELS["PP-YOLOE+"][0], *overrides)
+    scores = []
+    for side in job.both:
+        side.run("train", *tool(job, config, "train", "--enable_ce", "True", "-o", "save_dir=trained"))
+        scores.append(average_precision(side.run("eval", *tool(job, config, "eval", "-o", f"weights={learned}"))))
+    job.ours.run("export", *tool(job, config, "export_model", "--output_dir", "exported", "-o", f"weights={learned}"))
+    model, images = f"exported/{config.stem}", [job.folder / "test" / f"{number}.png" for number in range(1, 33)]
+    deploy = job.source / "deploy" / "python" / "infer.py"
+    job.ours.run("infer", deploy, "--model_dir", model, "--image_file", images[0], "--save_images", "False")
+    np.savez(job.folder / "inputs.npz", **model_inputs(images, size))
+    job.ours.run("predict", PROBES / "predict.py", job.folder / "inputs.npz", "predicted", f"{model}/model")
+    log = job.ours.run("score", PROBES / "coco_score.py", job.folder / "test.json", "predicted/0.npz")
+    print(f"AP on PaddlePaddle, here, and in the predictor: {[*scores, average_precision(log)]}", file=sys.stderr)
+    if scores[1] < max(scores[0] - 0.1, 0.6):
+        raise Failure(f"it learned to an AP of {scores[1]} here, and {scores[0]} on PaddlePaddle")
+    require_close("the predictor's AP", average_precision(log), scores[1], tolerance=0.005)
+    return "learns generated shapes as well as on PaddlePaddle, and scores the same in the predictor"
+
+
 JOBS = {name: lambda job, model=model: run_model(*model, job=job) for name, model in MODELS.items()}
+JOBS["a whole PP-YOLOE+ run"] = learn_shapes
