@@ -88,7 +88,7 @@ _FUNCTIONAL = "gelu linear sigmoid softplus"
 _FILES_ONLY = """anchor_generator fc full_batch_size_like full_int_array full_with_tensor linear_v2 lrn
     margin_cross_entropy matmul_with_flatten median norm range_v2 rnn set_value slogdet_v2 stft sync_batch_norm"""
 _RESHAPING = ("flatten", "reshape", "squeeze", "transpose", "unsqueeze")
-_FILE_FAMILIES = ("plumbing", "quantization")
+_FILE_FAMILIES = ("fused", "plumbing", "quantization")
 
 
 def is_offered(kind: str) -> bool:

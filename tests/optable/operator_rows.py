@@ -1,5 +1,7 @@
 """Rows that reach the operators which the table's own rows don't, for `record_operators`."""
 
+import importlib
+
 import paddle
 from optable.cases import Case, bools, floats, given, ints
 
@@ -10,6 +12,12 @@ def internal(name, *args):
 
 def legacy(name, *args):
     return Case(f"_legacy_C_ops.{name}", lambda *args: getattr(paddle._legacy_C_ops, name)(*args), *args)
+
+
+def fused(name, *args):
+    return Case(
+        name, lambda *args: getattr(importlib.import_module("paddle.incubate.nn.functional"), name)(*args), *args
+    )
 
 
 def public(function, *args, **kwargs):
@@ -137,4 +145,16 @@ ROWS = [
     legacy("softmax_with_cross_entropy", X, ints(3, 1, high=4), "soft_label", False),
     legacy("top_k_v2", X, "k", 2, "largest", False),
     legacy("yolo_box", floats(1, 7, 2, 2), given([[64, 64]], "int32"), "anchors", [4, 6], "class_num", 2),
+]
+
+
+# PaddlePaddle exports these anywhere, but runs them only on a GPU. So they are compared with our own functions.
+GPU_ROWS = [
+    fused("fused_linear_activation", X, floats(8, 4), floats(8), False, True, "gelu"),
+    fused("fused_matmul_bias", X, floats(4, 2), floats(2)),
+    fused("fused_rms_norm", X, floats(4), floats(4), 0.1, 1, floats(4), X),
+    fused("fused_layer_norm", X, floats(4), floats(4), 0.1, 0.5, 1, floats(4), X),
+    Case("gpu", "incubate.softmax_mask_fuse", floats(2, 3, 2, 4), floats(2, 1, 2, 4)),
+    Case("gpu", "incubate.softmax_mask_fuse_upper_triangle", floats(1, 2, 3, 3)),
+    Case("gpu", "nn.functional.margin_cross_entropy", SHARES, ints(3, high=4), group=False, return_softmax=True),
 ]

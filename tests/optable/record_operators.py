@@ -3,7 +3,8 @@
     python -m optable.record_operators [PART_OF_A_ROWS_NAME ...]
 
 `exports_v3` and `exports_v2` get small exported programs, with what PaddlePaddle's executor made of them.
-`internal_calls` gets calls of `_C_ops`, with their results. A row is kept only if it uses an operator in a new way.
+`exports_gpu` gets programs alone. `internal_calls` gets calls of `_C_ops`, with their results.
+A row is kept only if it uses an operator in a new way.
 Naming rows records those, and keeps the rest.
 """
 
@@ -22,7 +23,7 @@ from formats.recording.record_exports import without_call_stacks
 
 import paddle
 from optable import cases
-from optable.operator_rows import ROWS
+from optable.operator_rows import GPU_ROWS, ROWS
 
 VERSION = f"v{paddle.__version__[0]}"
 CALLS_OF_EACH = 3
@@ -68,6 +69,21 @@ def exported(case, seen, folder):
     is_random = any(a.tobytes() != b.tobytes() for run in runs for a, b in zip(run, runs[0]))
     found = {"program": np.frombuffer(file.read_bytes(), "uint8"), "random": np.array(is_random), "kinds": kinds}
     return found | {name: feed[name] for name in names} | {f"out{at}": x for at, x in enumerate(runs[0])}
+
+
+def program_alone(case, file):
+    """The program of a row that can't run here."""
+    paddle.disable_static()
+    tensors = case.inputs()
+    paddle.enable_static()
+    with paddle.static.program_guard(main := paddle.static.Program(), paddle.static.Program()):
+        inputs = [paddle.static.data(f"x{at}", x.shape, x.dtype) for at, x in enumerate(tensors)]
+        for at, out in enumerate(case.call(*inputs)):
+            if out is not None and out.initialized() and out.is_dense_tensor_type():
+                paddle._C_ops.fetch(out, f"out{at}", at)
+    paddle.base.core.serialize_pir_program(main, str(file))
+    without_call_stacks(file)
+    return {"program": np.frombuffer(file.read_bytes(), "uint8")}
 
 
 def described(value, arrays):
@@ -151,6 +167,8 @@ def main(*wanted):
     rows = [case for case in rows if not wanted or any(part in case.name for part in wanted)]
     with tempfile.TemporaryDirectory() as folder:
         findings = record(rows, Path(folder))
+        if VERSION == "v3":
+            cases.store("exports_gpu", {case.name: program_alone(case, Path(folder) / "a.json") for case in GPU_ROWS})
     exports = {case.name: export for case, (export, _) in zip(rows, findings) if export and export.pop("kinds")}
     store(f"exports_{VERSION}", exports, bool(wanted))
     kept = collections.defaultdict(dict)

@@ -12,6 +12,7 @@ from oarlock.formats.model import supported_program
 from oarlock.formats.model_files import Source
 from oarlock.formats.operators import PIR
 from optable import cases
+from optable.operator_rows import GPU_ROWS
 from paddle import _C_ops, _legacy_C_ops
 
 EXPORTS = {f"{name}-{v}": row for v in ("v2", "v3") for name, row in cases.recorded(f"exports_{v}").items()}
@@ -46,6 +47,14 @@ def test_an_export_gives_what_it_gave_there(name):
     inputs = [Tensor.wrap(row[each.name].copy().view(each.dtype)) for each in program.inputs]
     for at, out in enumerate(Interpreter(program).run(program.body, inputs, {})):
         assert_same(out, row[f"out{at}"], values=not row["random"])
+
+
+@pytest.mark.parametrize("case", GPU_ROWS, ids=str)
+def test_an_export_for_a_gpu_gives_what_our_function_gives(case):
+    program = supported_program(Source(case.name, cases.recorded("exports_gpu")[case.name]["program"].tobytes()))
+    outputs = Interpreter(program).run(program.body, case.inputs(), {})
+    for out, want in zip(outputs, case.call(*case.inputs()), strict=True):
+        assert_same(out, want.numpy())
 
 
 def argument(value, row):

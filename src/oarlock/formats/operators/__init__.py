@@ -5,6 +5,7 @@ from oarlock.formats.operators import (
     arranging,
     creation,
     detection,
+    fused,
     graphs,
     images,
     indexing,
