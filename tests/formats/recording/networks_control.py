@@ -119,6 +119,13 @@ def loop_collects_in_a_branch(x):
     return P.stack(kept, 1)
 
 
+def loop_repeats_rows(x):
+    counts, pieces = (x[:, 0] > 0).astype("int32") + 1, []
+    for i in range(P.shape(x)[0]):
+        pieces.append(P.expand(x[i : i + 1], [counts[i : i + 1], 2]))
+    return P.concat(pieces)
+
+
 def loop_pops(x):
     rows = []
     for i in range(P.shape(x)[0]):
@@ -159,6 +166,7 @@ for function, spec in [
     (loop_filters_rows, floats(T, 2)),
     (loop_collects_ragged_pieces, floats(T, 2)),
     (loop_collects_in_a_branch, floats(T, 2)),
+    (loop_repeats_rows, floats(T, 2)),
     (loop_pops, floats(T, 2)),
     (asserts, SIGNED),
 ]:

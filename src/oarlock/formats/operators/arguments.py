@@ -33,7 +33,7 @@ def known_array(x: Tensor) -> np.ndarray | None:
 def items(x: Any) -> list[Any]:
     """A number, a tensor or a list of them as a flat list, in which only what is not known yet is a 0-d tensor."""
     if isinstance(x, list | tuple):
-        return [item for part in x for item in items(part)]
+        return [item for part in x for item in items(_as_one(part))]
     if not isinstance(x, Tensor):
         return [x]
     if x.spec.size > MAX_LIST:
@@ -41,11 +41,17 @@ def items(x: Any) -> list[Any]:
     if (array := known_array(x)) is not None:
         return array.reshape(-1).tolist()
     node = x.ssa.producer
-    if node is not None and x.ndim <= 1 and _only_gathers(node.primitive, x, node.inputs):
+    is_countable = node is not None and sym.all_known(*[value.spec.size for value in node.inputs])
+    if is_countable and x.ndim <= 1 and _only_gathers(node.primitive, x, node.inputs):
         assert x.recorder is not None
         return items([promise(x.recorder, value, value.spec) for value in node.inputs])
     flat = ops.reshape(x, (x.spec.size,))
     return [ops.reshape(ops.narrow(flat, 0, at, 1), ()) for at in range(x.spec.size)] if x.ndim else [x]
+
+
+def _as_one(x: Any) -> Any:
+    """Where one number is due, a tensor of unknown size must hold just that, which the running graph checks."""
+    return ops.reshape(x, ()) if isinstance(x, Tensor) and not sym.all_known(x.spec.size) else x
 
 
 def _only_gathers(primitive: Primitive, x: Tensor, inputs: Any) -> bool:
@@ -76,7 +82,7 @@ def integers(x: Any) -> tuple[int, ...]:
 
 def single(x: Any) -> Any:
     """One number: a Python number or a symbolic size if it is known, else a 0-d tensor."""
-    found = items(x)
+    found = items(_as_one(x))
     if len(found) != 1:
         raise ValueError(f"an argument has {len(found)} elements in place of one")
     return found[0]
