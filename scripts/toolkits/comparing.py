@@ -43,7 +43,7 @@ def train_from_the_same_start(
 def replay_the_start(
     job: Job, step: str, command: Sequence[object], recorded: str = "train", cwd: Path | None = None
 ) -> None:
-    """Runs another training command here alone, from the start that the step `recorded` had, and compares the losses."""
+    """Runs another training command here alone, from the start of the step `recorded`, and compares the losses."""
     start, loss = job.theirs.folder / f"{recorded}.start", job.ours.folder / f"{step}.loss"
     job.ours.run(step, PROBES / "same_start.py", "replay", start, loss, *command, cwd=cwd)
     theirs = float((job.theirs.folder / f"{recorded}.loss").read_text())
