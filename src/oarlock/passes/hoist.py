@@ -28,7 +28,7 @@ def _invariant_nodes(body: Graph) -> list[Node]:
 def _worth_keeping(nodes: list[Node]) -> list[Value]:
     """The results of real work on the inputs. Views, numbers and fills are cheaper where they are used."""
     from_constants: set[Value] = set()
-    kept = []
+    kept: list[Value] = []
     for node in nodes:
         if all(x.constant is not None or x in from_constants for x in node.inputs):
             from_constants.update(node.outputs)
