@@ -77,7 +77,10 @@ _ORDERS = {
     "unstack": "x axis num",
 }
 ORDERS = {kind: order.split() for kinds, order in _ORDERS.items() for kind in kinds.split()}
-_DEFAULTS = {"unique": [("is_sorted", True)], **{kind: [("axis", [])] for kind in ("max", "mean", "min", "prod")}}
+_DEFAULTS: dict[str, list[tuple[str, Any]]] = {
+    "unique": [("is_sorted", True)],
+    **{kind: [("axis", [])] for kind in ("max", "mean", "min", "prod")},
+}
 # How many results a call gives, where the reader gives another number. What Paddle keeps for a gradient is None.
 _RESULTS = {"batch_norm": 6, "hsigmoid_loss": 3, "huber_loss": 1, "roi_pool": 1}
 
