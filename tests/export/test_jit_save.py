@@ -195,6 +195,22 @@ def test_a_dict_spec_may_leave_out_entries_of_the_static_functions(named, inputs
     ]
 
 
+def sums_of_sections(x, counts):
+    sections, sums = [], []
+    for at in range(counts.shape[0]):
+        sections.append(x[: counts[at]].shape[0])
+    for at, piece in enumerate(x.split(sections)):
+        sums.append(piece.sum(0) * (at + 1))
+    return paddle.stack(sums)
+
+
+def test_split_into_sections_that_a_loop_collected():
+    loaded = reloaded(sums_of_sections, ROWS, InputSpec([None], "int64"))
+    x = paddle.randn([5, 2])
+    for counts in ([5], [1, 0, 4], [3, 2]):
+        close(loaded(x, paddle.to_tensor(counts)), sums_of_sections(x, paddle.to_tensor(counts)))
+
+
 def with_a_divisor(x):
     doubled = x * 2
     return paddle.gcd(doubled, x) + 1

@@ -325,6 +325,8 @@ def _pieces(x: Tensor, axis: int, sizes: Sequence[Dim]) -> list[Tensor]:
 def split(x: Tensor, num_or_sections: Any, axis: Any = 0) -> list[Tensor]:
     """Copies of so many equal pieces along an axis, or of pieces of the given sizes, of which one may be -1."""
     axis = _existing_axis("split", axis, x)
+    if arrays.has_rows(num_or_sections):
+        return arrays.split(x, num_or_sections, axis)  # type: ignore[return-value]
     length = x.dims[axis]
     if isinstance(num_or_sections, list | tuple | np.ndarray) or getattr(num_or_sections, "ndim", 0) > 0:
         sizes: Dims = ops.as_dims(num_or_sections)

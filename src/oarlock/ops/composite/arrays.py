@@ -17,6 +17,7 @@ from oarlock.core.spec import replaced, require
 from oarlock.core.tensor import Tensor
 from oarlock.ops import numbers
 from oarlock.ops.operators import promoted
+from oarlock.ops.scans import cumsum
 from oarlock.ops.stacks import append_rows, padded, read_row, write_row
 
 
@@ -174,3 +175,15 @@ def joined(parts: Sequence[Any], axis: int) -> Tensor:
         return ops.copy(x)
     is_filled = ops.iota(longest, dtypes.int64) < ops.narrow(rows.all_shapes(), 1, axis, 1)
     return ops.gather(x, ops.squeeze(ops.nonzero(ops.reshape(is_filled, (count * longest,))), 1), axis=axis)
+
+
+def split(x: Tensor, sections: Sequence[Any], axis: int) -> list[Rows]:
+    """The pieces of `x` along `axis`, whose sizes are the elements of a list that has rows."""
+    sizes = ops.reshape(ops.cast(stacked(sections), dtypes.int64), (length(sections), 1))
+    misfit = ops.absolute(ops.reduce_sum(sizes) - x.dims[axis]) + ops.reduce_sum(ops.absolute(sizes) - sizes)
+    zero = ops.wrap_index(misfit, size=1, user="split: the sections don't add up to the axis", negative=False)
+    longest = ops.as_dim(ops.reduce_max(ops.concat([sizes, ops.reshape(zero, (1, 1))], 0)))
+    places = cumsum(sizes, axis=0) - sizes + ops.iota(longest, dtypes.int64)
+    pieces = ops.gather(x, ops.minimum(places, ops.scalar(x.dims[axis] - 1, dtypes.int64)), axis=axis)
+    shapes = ops.where(ops.iota(x.ndim, dtypes.int64) == axis, sizes, ops.sizes(x.dims))
+    return [Rows(ops.move_axis(pieces, axis, 0), shapes, [axis])]
