@@ -96,7 +96,7 @@ if __name__ == "__main__":
             for label, tasks in zip(labels, steps, strict=True):
                 lost[f"{label}, {len(tasks)} tasks"] += step_seconds(tasks, count) - tasks.sum() / count
             work, total = sum(tasks.sum() for tasks in steps), sum(step_seconds(tasks, count) for tasks in steps)
-            print(f"  {count} threads: {total * 1e3:.2f} ms, efficiency {alone / count / total:.0%}", end="")
+            print(f"  {count} threads: {total * 1e3:.2f} ms, efficiency {min(alone, work) / count / total:.0%}", end="")
             print(f" (cutting the work up makes it {work / alone:.2f} times as much)")
             for label, seconds in lost.most_common(4 * (count == 16)):
                 print(f"    {seconds / total:.1%} is lost in {label}")

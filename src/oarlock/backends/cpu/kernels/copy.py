@@ -115,7 +115,7 @@ def copy(plan: Schedule, source: Buffer, target: Buffer, label: str = "copy") ->
         arguments = {"rows": rows, "columns": columns, "source_stride": source_stride, "target_stride": target_stride}
     plan.launch(
         code,
-        plan.tasks(target.size // 2, units * prod(lengths)),
+        plan.tasks(3 * target.size // 2, units * prod(lengths)),
         label=f"{label} (transposing)",
         source=source,
         target=target,

@@ -108,7 +108,7 @@ def pack(plan: Context, right: Buffer, tile: Tile, order: Sequence[int] = (0,), 
         band = tile.columns * (1 if transposing else _RUN // tile.columns)
         plan.launch(
             pack_panels(tile.element, transposing),
-            plan.tasks(target.size // 2, prod(lead) * ceil_div(depth, strip) * ceil_div(columns, band)),
+            plan.tasks(2 * target.size, prod(lead) * ceil_div(depth, strip) * ceil_div(columns, band)),
             strip=strip,
             band=band,
             label="pack",

@@ -265,7 +265,7 @@ def _transformed_filters(plan: Context, panels: Buffer, forms: Transforms) -> Bu
     def build(plan: Context, panels: Buffer) -> Buffer:
         count, channels, width = panels.dims[-3], panels.dims[-2] // _TAPS, panels.dims[-1]
         target = plan.empty((count, forms.points, channels, width))
-        tasks = plan.tasks(target.size // 4, count * channels)
+        tasks = plan.tasks(target.size, count * channels)
         plan.launch(
             winograd_filters(forms), tasks, source=panels, target=target, panels=count, channels=channels, width=width
         )
