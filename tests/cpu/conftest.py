@@ -1,5 +1,6 @@
 import pytest
 
+import paddle.tensor  # noqa: F401  (for indexing)
 from oarlock.backends.cpu import isa
 
 

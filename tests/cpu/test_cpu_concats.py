@@ -61,3 +61,12 @@ def test_random_branches(seed):
     rng = np.random.default_rng(seed)
     x = floats(rng, *[(1, 16, 1, 1), (2, 20, 5, 6), (1, 32, 1, 9)][seed % 3])
     check(network, channels_last(x) if seed % 4 else x, tolerance=1e-4, sides=("end", None))
+
+
+def test_an_activation_is_fused_across_views():
+    def block(x):
+        image = ops.conv(x, ops.constant(floats(np.random.default_rng(0), 80, 1, 3, 3)), **geometry(1, 80))
+        return ops.gelu(ops.transpose(ops.reshape(image, (2, 80, 35)), (0, 2, 1)), approximate=False)
+
+    (step,) = check(block, channels_last(floats(np.random.default_rng(1), 2, 80, 5, 7))).steps
+    assert "gelu" in step.label

@@ -60,3 +60,14 @@ def test_poison_reaches_its_own_outputs_alone(poison):
         (out,), (expected,) = plan(x, weight), evaluate(ops.conv, [x, weight], SAME)
         assert sides(plan)
         np.testing.assert_allclose(out, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(("window", "pads"), [((9, 9), ((4, 4), (4, 4))), ((7, 8), ((0, 1), (9, 3)))])
+def test_a_large_window_is_a_sum_of_small_ones(window, pads):
+    rng = np.random.default_rng(0)
+    x, weight, bias = channels_last(floats(rng, 1, 32, 26, 25)), floats(rng, 32, 32, *window), floats(rng, 32)
+    geometry = {"strides": (1, 1), "pads": pads, "dilations": (1, 1), "groups": 1}
+    launch = check(
+        lambda x: ops.relu(ops.conv(x, ops.constant(weight), ops.constant(bias), **geometry)), x, tolerance=1e-4
+    )
+    assert sum("Winograd" in step.label for step in launch.steps) == (window[0] // 3) * (window[1] // 3)

@@ -187,3 +187,13 @@ def test_a_fill_cuts_the_gradient_unless_it_is_unrecorded():
         kept.zero_()
     (cut + kept).sum().backward()
     assert x.grad.tolist() == [3, 5]
+
+
+@pytest.mark.parametrize("view", [lambda x: x, lambda x: x.transpose([0, 2, 1]), lambda x: x.reshape([-1])[::2]])
+def test_a_large_numpy_copy_is_row_major_and_its_own(view):
+    array = np.arange(3 * 500 * 400, dtype="float32").reshape(3, 500, 400)
+    x = paddle.to_tensor(array)
+    found = view(x).numpy()
+    x.zero_()
+    assert found.flags.c_contiguous and found.flags.writeable
+    np.testing.assert_array_equal(found, view(array))

@@ -1,16 +1,21 @@
-"""Moves tensors between devices."""
+"""Moves tensors between devices, and out to NumPy."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from oarlock.core import devices, tape
+import numpy as np
+
+from oarlock.core import devices, memory, tape
 from oarlock.core.backend import Backend
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ir.builder import Builder
+from oarlock.ops import prims
+
+_LARGE = 1 << 20  # bytes; new pages and NumPy's slow transposing matter from about here
 
 
 def _copied(array: Any, device: Backend) -> Any:
@@ -38,6 +43,20 @@ class _transfer:
         if state.grad_enabled and x.tracked:
             tape.record(_transfer, (x,), {"device": device, "source": source}, (out,))
         return out
+
+
+def row_major_copy(x: Tensor) -> np.ndarray:
+    """The elements in an array that shares nothing. A large one is from the pool, and is transposed by a kernel."""
+    array = x.array()
+    if array.nbytes < _LARGE:
+        return np.array(array, order="C")
+    if not array.flags.c_contiguous:
+        flat = prims.reshape.run((new_tensor(array, x.spec),), {"dims": (array.size,)}).array()
+        if not np.may_share_memory(flat, array):
+            return flat.reshape(array.shape)
+    copy = memory.empty(array.shape, array.dtype)
+    np.copyto(copy, array)
+    return copy
 
 
 def device_of(x: Tensor) -> Backend:

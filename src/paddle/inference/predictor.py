@@ -21,7 +21,7 @@ from oarlock.formats.model_files import ExportFiles
 from oarlock.formats.program import Variable
 from oarlock.formats.recorded_inputs import InputRecorder
 from oarlock.formats.signature import checked_input
-from oarlock.ops.transfer import transfer
+from oarlock.ops.transfer import row_major_copy, transfer
 from oarlock.runtime.pausing import collector_paused
 from paddle.base.places import backend_at
 from paddle.inference.config import Config
@@ -78,7 +78,7 @@ class Tensor:
         if (data := self._data) is None:
             advice = "call copy_from_cpu first" if self._is_input else "call run first"
             raise RuntimeError(f"{self._name!r} holds no data yet; {advice}")
-        return np.array(data.array(), order="C")
+        return row_major_copy(data)
 
     def shape(self) -> list[int]:
         if self._announced is not None:

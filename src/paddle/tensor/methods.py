@@ -19,6 +19,7 @@ from oarlock.core.state import grad_mode
 from oarlock.core.strides import dense_strides
 from oarlock.core.tensor import Tensor
 from oarlock.ops.composite import indexing
+from oarlock.ops.transfer import row_major_copy
 from oarlock.runtime.autograd import leaves
 from paddle._arguments import ArgumentError, as_dtype, checked_axis, checked_tensor
 from paddle.base.places import as_place
@@ -235,7 +236,7 @@ def contiguous(self: Tensor) -> Tensor:
 @method
 def numpy(self: Tensor, process_int: bool = True, *, force: bool = False) -> np.ndarray:
     """A copy of the elements as an array. bfloat16 comes as its bits, in uint16. The flags have no effect."""
-    array = np.array(self.array(), order="C")
+    array = row_major_copy(self)
     return array.view(np.uint16) if self.spec[1] is dtypes.bfloat16 else array
 
 

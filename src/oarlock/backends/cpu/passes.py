@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from oarlock import ops
 from oarlock.backends.cpu.kernels.decoding import has_few_queries
+from oarlock.backends.cpu.large_windows import as_small_windows
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.backends.cpu.narrow_products import narrow_conv, narrow_product, with_float32_sums
 from oarlock.compiler import inlining
@@ -11,6 +12,7 @@ from oarlock.compiler.centred_sums import drop_centred_sums
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import Target, fuse
 from oarlock.compiler.slice_sums import join_slice_sums
+from oarlock.compiler.views import activate_before_views
 from oarlock.core import dtypes
 from oarlock.core.primitive import Primitive
 from oarlock.ir.builder import decomposition, with_fresh_outputs
@@ -52,7 +54,7 @@ def _expansion(node: Node) -> Graph | None:
         inputs = [Value(value.spec) for value in node.inputs]
         general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
         return Graph(inputs, [general], general.outputs)
-    if (products := with_float32_sums(node)) is not None:
+    if (products := with_float32_sums(node) or as_small_windows(node)) is not None:
         return products
     if _computes_on_halves(node):
         return inlining.widened(node)
@@ -67,5 +69,6 @@ def _expansion(node: Node) -> Graph | None:
 
 def optimize(graph: Graph) -> Graph:
     """Fusion comes last, since its nodes hide what is inside them."""
-    graph = join_slice_sums(inlining.inline(drop_centred_sums(graph), _expansion))
-    return fuse(graph, Target(takes_epilogue=lambda primitive: primitive.name in TAKES_EPILOGUE))
+    target = Target(takes_epilogue=lambda primitive: primitive.name in TAKES_EPILOGUE)
+    graph = activate_before_views(drop_centred_sums(graph), target.takes_epilogue)
+    return fuse(join_slice_sums(inlining.inline(graph, _expansion)), target)

@@ -26,7 +26,7 @@ from oarlock.backends.cpu.kernels.tables import reach_table
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core import dtypes
 from oarlock.core.strides import channels_last
-from oarlock.core.symbolic.integers import ceil_div, fixed, round_up, select
+from oarlock.core.symbolic.integers import ceil_div, fixed, round_up, select, varies
 from oarlock.ops.windows import output_size
 
 _TILE = 8  # outputs; enough to hide the latency of two FMA pipes
@@ -47,10 +47,12 @@ class Slide(NamedTuple):
     stride: int
     dilation: int
     transposed: bool = False
+    most: int = _TILE  # outputs in a tile
+    by_rows: bool = False  # one output row at a time, in an order that the processor prefetches by itself
 
     @property
     def tile(self) -> int:
-        return _TILE - _TILE % self.stride if self.transposed else _TILE
+        return self.most - self.most % self.stride if self.transposed else self.most
 
     def meetings(self, tile: int) -> dict[int, list[tuple[int, int]]]:
         """For each input column, in order, the pairs of a tap and an output of the tile that meet in it."""
@@ -123,6 +125,8 @@ def _lookaheads(
     k: Builder, slide: Slide, output: str, piece: _Piece, lanes: int, types: tuple[Type, Type] = (f32, f32)
 ) -> list[_Lookahead]:
     """For `x` and the `output`, supposing that the window is square and moves alike both ways."""
+    if slide.by_rows:
+        return []
     image, first_row, last_row, tile = piece
     done = (image * k.integer("rows") + first_row) * k.integer("tiles") + tile * (last_row - first_row)
     step = 1 / slide.stride if slide.transposed else slide.stride
@@ -139,7 +143,7 @@ def depthwise(k: Builder, slide: Slide, lanes: int, element: Type, epilogue: Epi
     x, filters, result = k.pointer("x", element), k.pointer("filters"), i32 if element == u8 else f32
     channels, height, width, rows, columns = k.integers("channels height width rows columns")
     meetings = slide.meetings(slide.tile)
-    holds_filter = slide.window + slide.tile + 2 <= k.isa.registers
+    holds_filter = (slide.window + slide.tile + 1) * -(-lanes // k.lanes) <= k.isa.registers
     advance = slide.tile // slide.stride if slide.transposed else slide.tile * slide.stride
     for piece in _bands(k):
         image, first_row, last_row, tile = piece
@@ -173,7 +177,9 @@ def _store_tile(
     lanes = totals[0].type.lanes
 
     def store(place: Value | int, total: Value) -> None:
-        epilogue.store(k, total, offset + place * channels, channel)
+        for lane in range(0, lanes, k.lanes):
+            vector = k.shuffle(total, None, range(lane, lane + k.lanes)) if lanes > k.lanes else total
+            epilogue.store(k, vector, offset + place * channels + lane, channel + lane)
 
     if epilogue.program is None or cycles_of(epilogue.program) <= _LONGEST_UNROLLED_EPILOGUE:
         for place, total in enumerate(totals):
@@ -264,7 +270,7 @@ def _layout(plan: Context, x: Buffer, out: Buffer, axes: tuple[Axis, ...], slide
     origin, early = divmod(axes[-1].before, slide.stride) if slide.transposed else (-axes[-1].before, 0)
     tiles, taps = ceil_div(columns + early, slide.tile), prod([axis.window for axis in axes])
     flops = 2 * taps * (x.size if slide.transposed else out.size)
-    band = select(images * rows * tiles >= 8 * _BAND * plan.threads, _BAND, 1)
+    band = 1 if slide.by_rows else select(images * rows * tiles >= 8 * _BAND * plan.threads, _BAND, 1)
     reach, _ = plan.table(reach_table, axes[:-1], slide.transposed)
     tasks = plan.tasks((flops // 3 + 2 * (x.size + out.size)) // plan.isa.lanes, images * ceil_div(rows, band) * tiles)
     steps = images * rows * tiles * ceil_div(channels, channel_lanes(plan.isa.lanes, channels))
@@ -295,6 +301,21 @@ def _packed(plan: Context, weight: Buffer, lanes: int) -> Buffer:
     return plan.derived(("depthwise", lanes), [weight], pack)
 
 
+def _tiling(plan: Context, x: Buffer, slide: Slide) -> tuple[Slide, int]:
+    """With AVX2, a pair of vectors uses a whole cache line before pixels that lie far apart can evict it (Zen 3)."""
+    channels, lanes = x.dims[1], channel_lanes(plan.isa.lanes, x.dims[1])
+    if (
+        plan.isa.vector_bytes != 32
+        or x.dtype != np.float32
+        or varies(channels)
+        or (slide.transposed and slide.stride > 1)
+    ):
+        return slide, lanes
+    if channels >= 64 and (slide.window <= 3 or channels % 128 == 0):
+        return slide._replace(most=_TILE // 2, by_rows=True), 2 * lanes
+    return slide._replace(by_rows=slide.window <= 3), lanes
+
+
 def _convolve(
     plan: Context,
     x: Buffer,
@@ -306,8 +327,7 @@ def _convolve(
     epilogue: Epilogue,
     **of_bytes: Buffer,
 ) -> FusedOutput:
-    slide = fixed(Slide(axes[-1].window, axes[-1].stride, axes[-1].dilation, transposed))
-    lanes = channel_lanes(plan.isa.lanes, x.dims[1])
+    slide, lanes = _tiling(plan, x, fixed(Slide(axes[-1].window, axes[-1].stride, axes[-1].dilation, transposed)))
     filters = _packed(plan, weight, lanes)
     out = plan.empty((*x.dims[:2], *size), np.int32 if of_bytes else x.dtype, channels_last(x.ndim))
     fused = epilogue.attach(plan, out, 1, bias, slices=True, converts=True)
