@@ -70,3 +70,18 @@ def test_an_activation_is_fused_across_views():
 
     (step,) = check(block, channels_last(floats(np.random.default_rng(1), 2, 80, 5, 7))).steps
     assert "gelu" in step.label
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+def test_a_pointwise_layer_runs_before_its_upsampling(mode):
+    def head(fine, coarse):
+        options = {"factors": (None, None), "mode": mode, "align": "centres", "antialias": False}
+        parts = [resize(coarse, size=fine.dims[2:], **options), fine]
+        return layer(np.random.default_rng(0), "pointwise", ops.concat(parts, 1), 24)
+
+    rng = np.random.default_rng(1)
+    launch = check(head, channels_last(floats(rng, 2, 9, 7, 10)), channels_last(floats(rng, 2, 40, 3, 4)))
+    assert [step.label.split(" +")[0] for step in launch.steps if "conv" in step.label] == [
+        "conv 1x1 2x3x4 40>24",
+        "conv 1x1 2x7x10 9>24",
+    ]

@@ -56,6 +56,11 @@ def test_depthwise_with_few_channels_or_a_wide_window(slide, channels):
     check_depthwise(np.random.default_rng(1), slide, channels, 2)
 
 
+@pytest.mark.parametrize(("slide", "channels"), [((3, 1, 1), 64), ((3, 2, 1), 70), ((5, 1, 1), 128)])
+def test_depthwise_with_many_channels(slide, channels):
+    check_depthwise(np.random.default_rng(1), slide, channels, 2)
+
+
 SAME = {"strides": (1, 1), "pads": ((1, 1), (1, 1)), "dilations": (1, 1)}
 
 

@@ -83,3 +83,13 @@ def test_only_negligible_weights_become_zero(largest, kept):
     (node,) = prepare(graph).nodes
     np.testing.assert_array_equal(node.inputs[1].constant, np.array([kept], np.float32))
     assert weight[0, 3] != 0
+
+
+@pytest.mark.parametrize(("middle", "layers"), [(2, 3), (9, 2)])
+def test_two_pointwise_layers_become_one_where_that_is_less_work(middle, layers):
+    def network(x):
+        x = ops.conv(x, constant(middle, 6, 1, 1), constant(middle), **geometry())
+        x = ops.conv(x, constant(5, middle, 1, 1), **geometry())
+        return ops.conv(x, constant(5, 5, 1, 1), constant(5), **geometry(pad=1))
+
+    assert steps_left(network, 2, 6, 3, 4) == ["conv"] * layers

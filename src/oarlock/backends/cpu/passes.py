@@ -12,6 +12,7 @@ from oarlock.compiler.centred_sums import drop_centred_sums
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import Target, fuse
 from oarlock.compiler.slice_sums import join_slice_sums
+from oarlock.compiler.upsampling import convolve_before_upsampling
 from oarlock.compiler.views import activate_before_views
 from oarlock.core import dtypes
 from oarlock.core.primitive import Primitive
@@ -70,5 +71,5 @@ def _expansion(node: Node) -> Graph | None:
 def optimize(graph: Graph) -> Graph:
     """Fusion comes last, since its nodes hide what is inside them."""
     target = Target(takes_epilogue=lambda primitive: primitive.name in TAKES_EPILOGUE)
-    graph = activate_before_views(drop_centred_sums(graph), target.takes_epilogue)
+    graph = activate_before_views(convolve_before_upsampling(drop_centred_sums(graph)), target.takes_epilogue)
     return fuse(join_slice_sums(inlining.inline(graph, _expansion)), target)
