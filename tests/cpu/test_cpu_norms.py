@@ -6,6 +6,7 @@ from cpu_harness import channels_last, check, compiled, floats, scrambled
 
 from oarlock import ops
 from oarlock.ops import group_norms  # noqa: F401
+from oarlock.ops.softmaxes import attention_grad
 
 WIDTHS = (1, 3, 15, 16, 17, 63, 64, 65, 150)
 
@@ -149,3 +150,13 @@ def test_attention_skips_keys_that_a_mask_hides(level):
     causal[3], causal[70] = -1e9, -np.inf  # rows that hide everything
     inputs = [heads(rng, 1, 2, 75, 8) for _ in range(3)]
     check("attention", *inputs, causal, scale=0.3)
+
+
+def test_a_query_with_one_key_gets_no_gradient():
+    rng = np.random.default_rng(0)
+    y, query, key, value = (100 * floats(rng, 2, 3, rows, 20) for rows in (2, 2, 1, 1))
+
+    def gradients(y, query, key, value):
+        return attention_grad(y, *ops.attention(query, key, value, scale=0.2), query, key, value, scale=0.2)[:2]
+
+    assert not any(grad.any() for grad in compiled(gradients, y, query, key, value)(y, query, key, value))

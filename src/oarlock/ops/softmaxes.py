@@ -125,8 +125,10 @@ def _scores(query: Tensor, key: Tensor, mask: Tensor | None, scale: float) -> Te
     return scores if mask is None else scores + _wide(mask)
 
 
-def _score_gradients(y: Tensor, value: Tensor, out: Tensor, weights: Tensor) -> Tensor:
-    return weights * (matmul(_wide(y), swap_last(_wide(value))) - reduce_sum(_wide(y) * _wide(out), 3, True))
+def _score_gradients(y: Tensor, value: Tensor, weights: Tensor) -> Tensor:
+    """The mean is of the very slopes that it centres, so a query with one key gets exactly zero."""
+    slopes = matmul(_wide(y), swap_last(_wide(value)))
+    return weights * (slopes - reduce_sum(weights * slopes, 3, True))
 
 
 @primitive
@@ -160,7 +162,7 @@ class attention:
         grads = attention_grad(grad, out, log_total, query, key, value, mask, scale=scale)
         if not needs[3]:
             return (*grads, None)
-        return (*grads, _score_gradients(grad, value, out, softmax(_scores(query, key, mask, scale), axis=3)))
+        return (*grads, _score_gradients(grad, value, softmax(_scores(query, key, mask, scale), axis=3)))
 
 
 @primitive
@@ -178,7 +180,7 @@ class attention_grad:
         assert query is not None and key is not None and value is not None
         # Not from `log_total`, which has lost the small part of a row that a large mask has shifted.
         weights = softmax(_scores(query, key, mask, scale), axis=3)
-        scores = _score_gradients(y, value, out, weights) * scale
+        scores = _score_gradients(y, value, weights) * scale
         grads = (
             matmul(scores, _wide(key)),
             matmul(swap_last(scores), _wide(query)),
