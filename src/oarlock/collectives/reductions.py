@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from oarlock.collectives.messages import pieces
 from oarlock.core import dtypes
 
 UFUNCS = {"sum": np.add, "max": np.maximum, "min": np.minimum, "prod": np.multiply, "avg": np.add}
@@ -48,15 +49,14 @@ def combine_over(comm: Any, array: np.ndarray, how: str, root: int | None) -> No
     from mpi4py import MPI
 
     total = _widened(array, how)
-    flat, operation = total.reshape(-1), _operation(how, total.dtype)
-    if root is not None and root != comm.rank:
-        comm.Reduce(flat, None, operation, root)
-        return
-    if root is None:
-        comm.Allreduce(MPI.IN_PLACE, flat, operation)
-    else:
-        comm.Reduce(MPI.IN_PLACE, flat, operation, root)
-    _finish(array, total, how, comm.size)
+    operation, is_kept = _operation(how, total.dtype), root in (None, comm.rank)
+    for piece in pieces(total):
+        if root is None:
+            comm.Allreduce(MPI.IN_PLACE, piece, operation)
+        else:
+            comm.Reduce(*((MPI.IN_PLACE, piece) if is_kept else (piece, None)), operation, root)
+    if is_kept:
+        _finish(array, total, how, comm.size)
 
 
 @functools.cache

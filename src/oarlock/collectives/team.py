@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from oarlock.collectives import reductions
+from oarlock.collectives.messages import as_bytes, message
 from oarlock.collectives.waiting import UNEVEN_HINT, CommunicationError, Ledger
 
 DEFAULT_TIMEOUT = 1800.0
@@ -43,10 +44,6 @@ class Task:
 @functools.lru_cache(4096)
 def _digest(label: str) -> int:
     return int.from_bytes(hashlib.blake2b(label.encode(errors="replace"), digest_size=7).digest(), "little")
-
-
-def _bytes(array: np.ndarray) -> np.ndarray:
-    return array.reshape(-1).view(np.uint8)
 
 
 class Team:
@@ -154,7 +151,7 @@ class Team:
 
     def broadcast(self, array: np.ndarray, root: int) -> None:
         if self._comm is not None:
-            self._comm.Bcast(_bytes(array), root)
+            self._comm.Bcast(message(array), root)
 
     def deliver(self, sends: Mapping[int, np.ndarray], receives: Mapping[int, np.ndarray]) -> None:
         """Sends an array to each of some ranks, and fills one from each of some. Both or neither name this rank."""
@@ -163,12 +160,12 @@ class Team:
         sends = {rank: array.copy() if id(array) in filled else array for rank, array in sends.items()}
         if self._comm is not None:
             others = [(self.rank + step) % self.size for step in range(1, self.size)]
-            requests = [self._comm.Irecv(_bytes(receives[rank]), rank, 0) for rank in others if rank in receives]
-            requests += [self._comm.Isend(_bytes(sends[rank]), rank, 0) for rank in others if rank in sends]
+            requests = [self._comm.Irecv(message(receives[rank]), rank, 0) for rank in others if rank in receives]
+            requests += [self._comm.Isend(message(sends[rank]), rank, 0) for rank in others if rank in sends]
             for request in requests:
                 request.Wait()
         if self.rank in receives:
-            _bytes(receives[self.rank])[...] = _bytes(sends[self.rank])
+            as_bytes(receives[self.rank])[...] = as_bytes(sends[self.rank])
 
     def swap(self, objects: Sequence[Any]) -> list[Any]:
         """Gives each rank its one of `objects`."""
@@ -185,8 +182,14 @@ class Team:
     def broadcast_object(self, label: str, own: Any, root: int) -> Any:
         """The object of `root`."""
         packed = pickle.dumps(own, 5) if self.rank == root and self._comm is not None else b""
-        packed = packed if self._comm is None else self.perform(label, lambda: self._comm.bcast(packed, root))
-        return own if self.rank == root else pickle.loads(packed)
+
+        def work() -> np.ndarray:
+            self.broadcast(length := np.array([len(packed)], np.int64), root)
+            self.broadcast(data := np.frombuffer(packed, np.uint8) if packed else np.empty(length, np.uint8), root)
+            return data
+
+        received = self.perform(label, work)
+        return own if self.rank == root else pickle.loads(received)
 
     def swap_objects(self, label: str, objects: Sequence[Any]) -> list[Any]:
         """Gives each rank its one of `objects`, and returns what each had for this one."""
@@ -211,7 +214,7 @@ class Team:
     def send(self, array: np.ndarray, peer: int, kind: str, wait: bool) -> Task:
         """Sends an array, whose `kind` the receiver must expect."""
         waiter = self._waiter(True, peer, 0)
-        request = self._pairs.Isend(_bytes(array), peer, _digest(kind) % _TAGS)  # type: ignore[union-attr]
+        request = self._pairs.Isend(message(array), peer, _digest(kind) % _TAGS)  # type: ignore[union-attr]
         return self._transfer(lambda: waiter(request.Test), wait)
 
     def receive(self, array: np.ndarray, peer: int, kind: str, wait: bool, then: Callable[[], None]) -> Task:
@@ -219,12 +222,12 @@ class Team:
         waiter = self._waiter(False, peer, 0)
         from mpi4py import MPI
 
-        request, status = self._pairs.Irecv(_bytes(array), peer, MPI.ANY_TAG), MPI.Status()  # type: ignore[union-attr]
+        request, status = self._pairs.Irecv(message(array), peer, MPI.ANY_TAG), MPI.Status()  # type: ignore[union-attr]
 
         def finish() -> None:
             with contextlib.suppress(MPI.Exception):  # which is how a message that is too long shows
                 waiter(lambda: request.Test(status))
-                if (status.tag, status.count) == (_digest(kind) % _TAGS, array.nbytes):
+                if (status.tag, status.Get_elements(MPI.BYTE)) == (_digest(kind) % _TAGS, array.nbytes):
                     return then()
             raise CommunicationError(f"what rank {self.members[peer]} sent is not the {kind} that was to be received")
 
