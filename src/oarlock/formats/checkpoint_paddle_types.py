@@ -11,7 +11,7 @@ from oarlock.formats.checkpoint_types import Pending, Recipe, stand_in
 from oarlock.formats.tensor_records import DTYPE_OF_CODE
 
 # Paddle has two enumerations of dtypes. `paddle.dtype` is the first in version 2 and the second in version 3.
-_VAR_TYPES = {code: dtype.name for code, dtype in DTYPE_OF_CODE.items()} | {36: "uint16", 37: "uint32", 38: "uint64"}
+_VAR_TYPES = {code: dtype.name for code, dtype in DTYPE_OF_CODE.items()} | {36: "uint16"}
 _DATA_TYPES = {
     **dict(enumerate(("bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64"), 1)),
     **{10: "float32", 11: "float64", 12: "complex64", 13: "complex128", 15: "float16", 16: "bfloat16"},

@@ -36,6 +36,8 @@ DTYPE_OF_CODE: dict[int, np.dtype] = {
         24: np.complex128,
         32: ml_dtypes.float8_e4m3fn,
         33: ml_dtypes.float8_e5m2,
+        37: np.uint32,
+        38: np.uint64,
     }.items()
 }
 CODE_OF_DTYPE = {dtype: code for code, dtype in DTYPE_OF_CODE.items()}
