@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Name an interpreter that has the packages of the cuda extra, and nothing is installed.
 CUDA_PYTHON ?= .venv-cuda/bin/python
 
-.PHONY: demo test bench test-cuda bench-cuda lint lock
+.PHONY: demo test bench test-windows test-cuda bench-cuda lint lock
 
 # Byte-compiling matters where PYTHONDONTWRITEBYTECODE is set: without it each import compiles the source again.
 .venv/installed: pyproject.toml requirements.lock
@@ -17,6 +17,10 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q --numprocesses auto
+
+# Under Wine. For example: make test-windows TESTS=tests/loader
+test-windows:
+	scripts/wine.sh -m pytest -q -rs --numprocesses auto $(TESTS)
 
 # For example: make bench BENCH='--peer ~/torch/bin/python train:resnet'
 bench: .venv/installed
@@ -44,5 +48,5 @@ lint: .venv/installed
 
 lock: .venv/installed
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock

@@ -6,6 +6,7 @@ This is a plain Paddle script. By default it uses the 1,797 handwritten digits t
 
 import argparse
 import gzip
+import multiprocessing
 import sys
 import tempfile
 import time
@@ -60,21 +61,34 @@ def build_network(height, width):
     )
 
 
-def train(network, images, labels, epochs, batch_size):
+class Batches(paddle.io.Dataset):
+    """The batches of all epochs, each epoch in a new order."""
+
+    def __init__(self, images, labels, epochs, batch_size):
+        shuffler, used = np.random.default_rng(0), len(images) // batch_size * batch_size
+        self.images, self.labels = images, labels
+        self.rows = np.reshape([shuffler.permutation(len(images))[:used] for _ in range(epochs)], (-1, batch_size))
+
+    def __len__(self):
+        return len(self.rows)
+
+    def __getitem__(self, step):
+        return self.images[self.rows[step]], self.labels[self.rows[step]]
+
+
+def train(network, images, labels, epochs, batch_size, workers=0):
     """Yields the loss of each step."""
-    steps = len(images) // batch_size
-    schedule = paddle.optimizer.lr.CosineAnnealingDecay(1e-3, epochs * steps)
+    loader = paddle.io.DataLoader(Batches(images, labels, epochs, batch_size), batch_size=None, num_workers=workers)
+    schedule = paddle.optimizer.lr.CosineAnnealingDecay(1e-3, len(loader))
     optimizer = paddle.optimizer.AdamW(schedule, parameters=network.parameters())
     model = paddle.jit.to_static(network)
-    shuffler = np.random.default_rng(0)
-    for _ in range(epochs):
-        for rows in shuffler.permutation(len(images))[: steps * batch_size].reshape(steps, batch_size):
-            loss = nn.functional.cross_entropy(model(paddle.to_tensor(images[rows])), paddle.to_tensor(labels[rows]))
-            loss.backward()
-            optimizer.step()
-            optimizer.clear_grad()
-            schedule.step()
-            yield float(loss)
+    for inputs, targets in loader:
+        loss = nn.functional.cross_entropy(model(inputs), targets)
+        loss.backward()
+        optimizer.step()
+        optimizer.clear_grad()
+        schedule.step()
+        yield float(loss)
 
 
 @paddle.no_grad()
@@ -96,6 +110,7 @@ def main():
     parser.add_argument("--data", type=Path, help="a folder of IDX files")
     parser.add_argument("--epochs", type=int, help="by default 20 for the digits, and 2 with --data")
     parser.add_argument("--batch-size", type=int, default=64)
+    parser.add_argument("--workers", type=int, default=0, help="processes that make the batches")
     parser.add_argument("--save", type=Path, help="where to keep the weights")
     options = parser.parse_args()
     (images, labels), test_set = load_data(options.data)
@@ -106,7 +121,8 @@ def main():
     paddle.seed(0)
     network = build_network(*images.shape[2:])
     steps, moments = epochs * (len(images) // options.batch_size), [time.perf_counter()]
-    with tqdm(train(network, images, labels, epochs, options.batch_size), total=steps, unit="step") as progress:
+    losses = train(network, images, labels, epochs, options.batch_size, options.workers)
+    with tqdm(losses, total=steps, unit="step") as progress:
         for loss in progress:
             progress.set_postfix_str(f"loss {loss:.4f}", refresh=False)
             moments.append(time.perf_counter())
@@ -125,4 +141,5 @@ def main():
 
 
 if __name__ == "__main__":
+    multiprocessing.freeze_support()  # for workers, if PyInstaller has made this an application
     main()

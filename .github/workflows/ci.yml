@@ -40,9 +40,7 @@ jobs:
       - run: pip install --constraint requirements.lock '.[dev]'
       - run: oarlock doctor
       - run: python examples/train_digits.py --epochs 3
-      # The suite forks and uses guard pages.
-      - if: runner.os != 'Windows'
-        run: pytest -q --numprocesses auto
+      - run: pytest -q --numprocesses auto
 
   oldest-dependencies:
     runs-on: ubuntu-latest

@@ -1,11 +1,20 @@
-"""Notices PaddlePaddle in the same environment. Both install a folder named `paddle`, and pip mixes their files."""
+"""How Oarlock is installed: frozen into an application, or beside PaddlePaddle, whose `paddle` pip mixes with ours."""
 
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 
 STAND_IN_TAG = "+oarlock"  # ends the version of an empty distribution that only takes PaddlePaddle's name
+
+
+def frozen_build() -> str | None:
+    """In a frozen application, what tells its build from others. Its files may be unpacked anew at each start."""
+    if not getattr(sys, "frozen", False):
+        return None
+    status = os.stat(sys.executable)
+    return f"{os.path.basename(sys.executable)} {status.st_size} {int(status.st_mtime)}"
 
 
 def paddlepaddles_in(folders: Iterable[str]) -> list[str]:

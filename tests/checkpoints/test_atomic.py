@@ -1,10 +1,12 @@
+import mmap
 import os
 import stat
 
 import pytest
+from systems import WINDOWS, not_on_windows
 
 from oarlock import system
-from oarlock.formats.atomic import replacing, replacing_together
+from oarlock.formats.atomic import open_current, replacing, replacing_together
 
 
 @pytest.fixture(autouse=True, params=["unnamed", "named"])
@@ -31,6 +33,7 @@ def test_new_file_gets_its_folders_and_the_usual_mode(tmp_path):
     assert os.stat(f"a/b/{name}").st_mode == os.stat("plain").st_mode
 
 
+@not_on_windows("has no modes, and lets few users make symbolic links")
 def test_mode_and_symbolic_link_are_kept(tmp_path):
     write("store/real", b"old")
     os.chmod("store/real", 0o640)
@@ -76,12 +79,33 @@ def test_files_are_replaced_together(tmp_path):
     assert contents(tmp_path) == {"a": b"1", "b": b"2"}
 
 
-def test_pipe_is_written_and_folder_is_refused():
+def test_an_open_file_is_replaced_and_its_reader_keeps_the_old(tmp_path):
+    write("权重", b"old")
+    with open_current("权重") as reader, mmap.mmap(reader.fileno(), 0, access=mmap.ACCESS_COPY) as mapped:
+        for content in (b"newer", b"newest"):
+            write("权重", content)
+            assert (tmp_path / "权重").read_bytes() == content
+        assert reader.read() == mapped[:] == b"old"
+    assert contents(tmp_path) == {"权重": b"newest"}
+
+
+def test_a_file_that_another_program_has_open_is_replaced(tmp_path):
+    write("a", b"old")
+    with open("a", "rb"):
+        write("a", b"newer")
+    assert contents(tmp_path) == {"a": b"newer"}
+
+
+@not_on_windows("has no pipes among its files")
+def test_pipe_is_written():
     os.mkfifo("pipe")
     reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
     write("pipe", b"through")
     assert os.read(reader, 100) == b"through"
     os.close(reader)
+
+
+def test_folder_is_refused():
     os.mkdir("folder")
-    with pytest.raises(IsADirectoryError, match="folder"):
+    with pytest.raises(PermissionError if WINDOWS else IsADirectoryError, match="folder"):
         write("folder", b"")

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from systems import needs_safetensors
 
 import paddle
 from oarlock.core import dtypes
@@ -162,7 +163,7 @@ def test_cycles_and_shared_parts_survive():
     assert len(loaded(saved(doubling))) == 2
 
 
-@pytest.mark.parametrize("option", ["use_binary_format", "safetensors"])
+@pytest.mark.parametrize("option", ["use_binary_format", pytest.param("safetensors", marks=needs_safetensors)])
 @pytest.mark.parametrize("dtype", [dtypes.float32, dtypes.bfloat16, dtypes.int64], ids=str)
 def test_other_formats_are_recognised(option, dtype):
     for original in (tensor(GRID.astype(dtype.numpy).T), tensor(np.array(3, dtype.numpy))):
@@ -171,6 +172,16 @@ def test_other_formats_are_recognised(option, dtype):
         else:
             found = loaded(saved(original, use_binary_format=True))
         assert_array_equal(found.array(), original.array(), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "paddles"),
+    [("uint32", "04000000082510020100000005000000"), ("uint64", "040000000826100201000000000000000500000000000000")],
+)
+def test_unsigned_records_are_paddles(dtype, paddles):
+    record, original = bytes(16) + bytes.fromhex(paddles), np.array([1, 5], dtype)
+    assert saved(tensor(original), use_binary_format=True) == record
+    assert_array_equal(loaded(record).array(), original, strict=True)
 
 
 @pytest.mark.parametrize(
@@ -206,7 +217,9 @@ def test_trusted_classes_are_allowed_by_object_name_or_environment(monkeypatch):
         loaded(pickle.dumps(Calls(os.mkdir, ("made",))))
 
 
-@pytest.mark.parametrize("options", [{"protocol": 2}, {"protocol": 4}, {"safetensors": True}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{"protocol": 2}, {"protocol": 4}, pytest.param({"safetensors": True}, marks=needs_safetensors)], ids=str
+)
 def test_every_cut_is_an_error(options):
     data = saved({"w": tensor()}, **options)
     for length in range(len(data)):

@@ -82,6 +82,26 @@ def test_a_kill_at_any_step_leaves_all_old_or_all_new(renames, names, monkeypatc
     assert seen == {b"old", b"newer"} and sorted(os.listdir()) == sorted(names)
 
 
+def test_a_kill_while_an_open_target_is_moved_aside(monkeypatch, tmp_path):
+    """As on Windows, where nothing can be renamed onto an open file."""
+
+    def onto_nothing(source, target):
+        if os.path.exists(target):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        os.rename(source, target)
+
+    monkeypatch.setattr(os, "replace", onto_nothing)
+    monkeypatch.setattr(system, "move_aside", lambda path, aside: os.rename(path, aside) is None)
+    save(b"old")
+    folders = states_during(lambda: save(b"newer"), monkeypatch, tmp_path)
+    assert any(not (folder / "weights").exists() for folder in folders)
+    for folder in folders:
+        assert len({read(folder / name) for name in NAMES}) == 1
+        save(b"third", [folder / "weights"])
+        assert (folder / "weights").read_bytes() == b"third"
+    assert sorted(os.listdir()) == sorted(NAMES)
+
+
 def test_a_file_that_is_copied_in_after_a_kill_wins(monkeypatch, tmp_path):
     save(b"old")
     for folder in states_during(lambda: save(b"newer"), monkeypatch, tmp_path):

@@ -7,6 +7,7 @@ import threading
 
 import numpy as np
 import pytest
+from systems import not_on_windows
 from test_cpu_runtime import python
 
 import paddle
@@ -55,7 +56,7 @@ assert paddle.nn.BatchNorm1D(2)(paddle.ones([5000, 2])).shape == [5000, 2] and (
     assert finished.returncode == 0, finished.stderr
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@not_on_windows("has no fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_has_its_collector_while_another_thread_plans():
     paused, forked = threading.Event(), threading.Event()
@@ -75,7 +76,7 @@ def test_a_child_has_its_collector_while_another_thread_plans():
     assert os.waitpid(child, 0)[1] == 0
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer")
+@not_on_windows("has no timer that sends signals")
 def test_signals_are_seen_between_the_steps_of_one_graph():
     @paddle.jit.to_static(full_graph=True)
     def long(x, weight):
@@ -127,7 +128,7 @@ while memory.usage()[1] > 64 << 20:
 
 
 def test_spare_blocks_go_before_a_memory_error():
-    pytest.importorskip("resource", reason="needs a limit on memory")
+    pytest.importorskip("resource", reason="Windows has no limit on a process's address space")
     finished = python("""
 import resource, paddle, psutil
 paddle.ones([5000]) * 2

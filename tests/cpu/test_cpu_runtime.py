@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 import time
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from cpu_harness import compiled, floats
+from systems import not_on_windows
 
 from oarlock import ops, system
 from oarlock.backends.cpu import isa, threads
@@ -93,7 +95,8 @@ def test_callers_split_the_pool_into_teams(thread_count, count):
 )
 def test_cores_are_physical_and_within_nested_quotas(monkeypatch, files, cores):
     pairs = {f"/sys/devices/system/cpu/cpu{n}/topology/thread_siblings_list": f"{n % 4},{n % 4 + 4}" for n in range(8)}
-    monkeypatch.setattr(system, "_system_text", lambda path: (files | pairs).get(path, ""))
+    monkeypatch.setattr(system.processor, "_system_text", lambda path: (files | pairs).get(path, ""))
+    monkeypatch.setattr(system.processor, "sys", types.SimpleNamespace(platform="linux"))
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
     assert system.usable_cores() == cores
     assert system.usable_cores(logical=True) == (8 if cores == 4 else cores)
@@ -109,7 +112,7 @@ def test_python_threads_share_a_plan(thread_count):
     np.testing.assert_array_equal(results, expected * 50)
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@not_on_windows("has no fork")
 def test_a_forked_child_runs_and_compiles():
     child = """
 if os.fork() == 0:

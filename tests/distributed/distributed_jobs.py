@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import traceback
@@ -10,22 +11,34 @@ from pathlib import Path
 
 import psutil
 
+from oarlock.collectives.launching import environment as launching_environment
 from oarlock.collectives.launching import find_mpiexec
 
 HERE = Path(__file__).parent
 LOOPBACK = {"HYDRA_IFACE": "lo", "UCX_NET_DEVICES": "lo", "FI_TCP_IFACE": "lo"} if sys.platform == "linux" else {}
+OPEN_MPI = {"OMPI_MCA_btl": "self,sm", "OMPI_MCA_pml": "ob1", "OMPI_MCA_hwloc_base_binding_policy": "none"}
+OPEN_MPI |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "PRTE_MCA_if_include": "lo"}
+
+
+def skip_without_mpi():
+    if sys.platform == "win32" and not shutil.which("mpiexec"):
+        import pytest  # which the ranks can do without
+
+        pytest.skip("on Windows, MPI is installed apart from the extra")
 
 
 def starter(kind, ranks):
     """The words before the script. Under "spawn" the script starts its ranks itself."""
+    if ranks > 1:
+        skip_without_mpi()
     if kind == "mpiexec":
         return [find_mpiexec(), "-n", str(ranks), sys.executable]
     return [sys.executable] + ["-m", "paddle.distributed.launch", f"--nproc_per_node={ranks}"] * (kind == "launch")
 
 
 def start(command, folder, **variables):
-    environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
-    environment |= {**LOOPBACK, "TEST_JOB": str(folder), "OARLOCK_COLLECTIVE_TIMEOUT": "60", **variables}
+    environment = {name: value for name, value in launching_environment().items() if name != "OMP_NUM_THREADS"}
+    environment |= {**LOOPBACK, **OPEN_MPI, "TEST_JOB": str(folder), "OARLOCK_COLLECTIVE_TIMEOUT": "60", **variables}
     options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     return subprocess.Popen(list(map(str, command)), cwd=folder, env=environment, **options)
 

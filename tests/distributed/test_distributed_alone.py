@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from distributed_jobs import HERE, run
+from systems import not_on_windows
 
 import paddle
 import paddle.distributed as dist
@@ -81,6 +82,7 @@ def command(*words):
     return launcher._command(launcher._parser().parse_args([*words, str(HERE / "ranks_faults.py"), "--nnodes", ":"]))
 
 
+@not_on_windows("leaves several hosts to mpiexec")
 def test_host_files_as_people_save_them(tmp_path):
     (hosts := tmp_path / "hôtes").write_bytes(
         b"\xef\xbb\xbf127.0.0.1:3\r\n\r\n127.0.0.1 slots=1 # old\r\n127.0.0.1\r\n"

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from distributed_jobs import HERE, finish, outcomes, run, start, starter
+from systems import not_on_windows
 
 JOBS = [
     ("mpiexec", 2, "ranks_collectives.py"),
@@ -29,7 +30,7 @@ def test_checks_pass_on_every_rank(kind, ranks, script, tmp_path):
         ("mpiexec", "exit", r"rank 1 ends the job: it exited with 3.*in fail"),
         ("mpiexec", "finish", r"rank 1 exited while this one waited.*same number of batches"),
         ("launch", "raise", r"in fail.*KeyError: 'the fault'.*rank 1 exited with 1; its log is .*workerlog\.1"),
-        ("launch", "kill", r"rank 1 was killed by signal 9"),
+        pytest.param("launch", "kill", r"rank 1 was killed by signal 9", marks=not_on_windows("has no SIGKILL")),
         ("launch", "vanish", r"rank 1 exited with 0 before the job had finished"),
         ("spawn", "raise", r"RuntimeError: rank 1 failed.*in fail.*KeyError: 'the fault'"),
     ],
@@ -56,3 +57,21 @@ def test_the_example_resumes_where_it_stopped(tmp_path):
 
     unbroken = train("unbroken", 2)
     assert len(unbroken) == 2 and train("broken", 1) + train("broken", 2) == unbroken
+
+
+ALONE = """
+import sys, paddle
+if __name__ == "__main__":
+    if sys.argv[1] == "spawn":
+        print(paddle.distributed.spawn(sum, ([1, 2],), nprocs=1).return_queues[0].get())
+    else:
+        print(ascii(sys.argv[1:]))
+        sys.exit(3)
+"""
+
+
+def test_one_rank_gets_its_arguments_and_gives_its_result(tmp_path):
+    (script := tmp_path / "训练 1.py").write_text(ALONE)
+    assert run([*starter("spawn", 1), script, "spawn"], tmp_path) == (0, "3\n")
+    status, output = run([*starter("launch", 1), script, *(words := ['a "b"', "", "%PATH%", "中"])], tmp_path)
+    assert status == 3 and ascii(words) in output

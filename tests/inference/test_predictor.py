@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from formats import recorded_exports as recorded
+from systems import not_on_windows
 
 import paddle
 from oarlock.backends.cpu import plan
@@ -168,7 +169,7 @@ def test_shrinking_memory_keeps_the_model(predictor):
     check(predictor)
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@not_on_windows("has no fork")
 def test_a_predictor_survives_a_fork(predictor):
     check(predictor)
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):

@@ -13,13 +13,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from systems import WINDOWS, not_on_windows
 
 import paddle
-from oarlock.loader import memory, worker_pool
+from oarlock.loader import handover, memory, worker_pool
 from paddle.io import DataLoader, Dataset, IterableDataset, get_worker_info
 
 WIDE = memory.SMALLEST_SHARED  # elements, so that even one row of bytes goes through shared memory
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Windows and macOS have no /proc")
 
 
 class Made(Dataset):
@@ -106,6 +107,7 @@ def test_a_batch_that_a_later_worker_inherited_is_not_overwritten():
     assert values(second) == [[0]]
 
 
+@not_on_windows("has no limit on the size of files")
 def test_without_room_for_shared_memory_batches_travel_in_messages():
     def limit_files(_worker):
         import resource
@@ -138,7 +140,7 @@ def test_large_requests_and_replies_do_not_deadlock():
 
 
 def test_reading_ahead_is_bounded():
-    made = multiprocessing.get_context("fork").Value("i", 0)
+    made = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn").Value("i", 0)
 
     def count(index):
         with made.get_lock():
@@ -199,6 +201,13 @@ def test_exceptions_keep_type_message_and_place(workers):
         next(batches)
 
 
+TERMINATED = "exited with status 15" if WINDOWS else "killed by SIGTERM"
+
+
+def stop(_index):
+    time.sleep(60) if WINDOWS else signal.raise_signal(signal.SIGSTOP)
+
+
 def close_everything(_index):
     os.closerange(3, 256)
     time.sleep(60)
@@ -213,10 +222,15 @@ def close_everything(_index):
         ({"collate_fn": lambda _: threading.Lock()}, TypeError, "(?s)lock.*worker 0.*could not send"),
         ({"collate_fn": lambda _: sys.exit()}, RuntimeError, "worker 0 .* exited with status 0"),
         ({"collate_fn": lambda _: os._exit(7)}, RuntimeError, "worker 0 .* exited with status 7"),
-        ({"collate_fn": lambda _: signal.raise_signal(signal.SIGTERM)}, RuntimeError, "worker 0 .* killed by SIGTERM"),
-        ({"collate_fn": lambda _: signal.raise_signal(signal.SIGSTOP), "timeout": 0.1}, TimeoutError, "worker 0"),
+        ({"collate_fn": lambda _: os.kill(os.getpid(), signal.SIGTERM)}, RuntimeError, f"worker 0 .* {TERMINATED}"),
+        ({"collate_fn": stop, "timeout": 0.1}, TimeoutError, "worker 0"),
         ({"collate_fn": lambda _: list(DataLoader([0], num_workers=1))}, AssertionError, "daemonic"),
-        ({"collate_fn": close_everything}, RuntimeError, "worker 0"),
+        pytest.param(
+            {"collate_fn": close_everything},
+            RuntimeError,
+            "worker 0",
+            marks=not_on_windows("has socket handles"),
+        ),
     ],
 )
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
@@ -235,18 +249,15 @@ def test_break_and_ctrl_c_release_the_workers(request):
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
 
-    def interrupt(index):
-        if index == 5:
-            os.kill(os.getppid(), signal.SIGINT)
-        return index
-
     loader = DataLoader(Made(99), num_workers=2)
     for _ in loader:
         break
     assert not multiprocessing.active_children()
-    loader = DataLoader(Made(99, interrupt), num_workers=1, persistent_workers=True)
+    loader = DataLoader(Made(2, lambda index: time.sleep(600 * index) or 0), num_workers=1, persistent_workers=True)
+    next(batches := iter(loader))
     with pytest.raises(KeyboardInterrupt):
-        list(loader)
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        next(batches)
     assert not multiprocessing.active_children()
 
 
@@ -269,33 +280,75 @@ if __name__ == "__main__" or sys.argv[2] == "unguarded":
 """
 
 
-@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+@pytest.mark.parametrize("method", ["spawn", pytest.param("forkserver", marks=not_on_windows("has no fork"))])
 def test_other_start_methods(tmp_path, method):
     done = run_script(tmp_path, STARTS, method, "guarded")
     assert (done.stdout, done.stderr) == ("[0, 30000, 60000, 90000] 4\n", "")
 
 
+@pytest.mark.skipif(handover.BY_VALUE, reason="on Windows and macOS a worker does not run the script again")
 def test_a_worker_that_dies_as_it_starts_is_an_error(tmp_path):
     assert "exited with status 1 before the epoch ended" in run_script(tmp_path, STARTS, "spawn", "unguarded").stderr
 
 
+UNGUARDED = """
+import dataclasses, multiprocessing, threading, paddle
+from oarlock.loader import handover
+
+handover.BY_VALUE = True  # as on Windows and macOS
+multiprocessing.set_start_method("spawn")
+paddle.set_default_dtype("float64")
+calls = multiprocessing.Value("i", 0)
+print("started")
+
+@dataclasses.dataclass
+class Batch:
+    worker: int | None
+    dtype: str
+
+class Missing(Exception):
+    pass
+
+def collate(samples):
+    calls.value += 1
+    if samples == [2]:
+        raise Missing
+    return Batch(getattr(paddle.io.get_worker_info(), "id", None), paddle.get_default_dtype())
+
+batches = iter(paddle.io.DataLoader([0, 1, 2], num_workers=2, collate_fn=lambda samples: collate(samples)))
+assert [next(batches), next(batches)] == [Batch(0, "float64"), Batch(1, "float64")]
+try:
+    next(batches)
+except Missing:
+    print(calls.value)
+print(*paddle.io.DataLoader([threading.Lock()], num_workers=1, collate_fn=collate))
+"""
+
+
+def test_a_script_without_a_guard_needs_no_fork(tmp_path):
+    done = run_script(tmp_path, UNGUARDED)
+    assert done.stdout.splitlines() == ["started", "3", "Batch(worker=None, dtype='float64')"], done.stderr
+    assert "can't be pickled (cannot pickle '_thread.lock' object), so this process makes" in done.stderr
+
+
 ORPHANS = """
-import ctypes, os, signal, paddle
+import ctypes, os, sys, paddle
 
 def kill_parent_and_hold_the_interpreter(_):
     print(os.getpid(), flush=True)
-    os.kill(os.getppid(), signal.SIGKILL)
-    ctypes.PyDLL(None).sleep(30)
+    os.kill(parent, 9)
+    ctypes.PyDLL("kernel32").Sleep(30_000) if sys.platform == "win32" else ctypes.PyDLL(None).sleep(30)
     print("survived")
 
+parent = os.getpid()
 list(paddle.io.DataLoader([0], num_workers=1, collate_fn=kill_parent_and_hold_the_interpreter))
 """
 
 
-@linux_only
+@pytest.mark.skipif(sys.platform == "darwin", reason="on macOS a worker ends only when native code returns")
 def test_a_worker_stuck_in_native_code_dies_with_its_parent(tmp_path):
     done = run_script(tmp_path, ORPHANS)  # returns once the worker, too, has closed the output
-    assert done.returncode == -signal.SIGKILL and done.stdout.strip().isdecimal()
+    assert abs(done.returncode) == 9 and done.stdout.strip().isdecimal()
 
 
 @linux_only

@@ -3,6 +3,7 @@
 import copy
 import pathlib
 import runpy
+import sys
 
 import numpy as np
 import pytest
@@ -170,7 +171,8 @@ def test_slot_files_as_people_save_them(tmp_path):
     paths[0].write_bytes(b"\xef\xbb\xbf2 1 2 1 3\r\n\r\n2 4 5 1 6\r\n2 7 8 1 9")
     paths[1].write_text("2 1 1 1 1\n")
     dataset, x, y = slot_dataset("QueueDataset", paths)
-    dataset.set_pipe_command("tr 9 0")
+    replace = "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read().replace(b'9', b'0'))"
+    dataset.set_pipe_command(f'"{sys.executable}" -c "{replace}"')
     seen = []
     static.py_func(lambda a, b: seen.extend(np.hstack([a, b]).tolist()), [x, y], None)
     started().infer_from_dataset(dataset=dataset)

@@ -1,45 +1,80 @@
-"""Training, loading data and saving need none of the calls that Windows lacks."""
+"""What other systems need, as far as any system can check it. `make test-windows` runs the suite under Wine."""
 
 import subprocess
 import sys
+import types
 
-SCRIPT = """
-import mmap, os, signal, socket, sys, tempfile, types, warnings
-
-for module, names in {
-    os: "fork register_at_fork memfd_create sched_getaffinity O_TMPFILE fchown fchmod getuid pread pwrite writev",
-    mmap: "MAP_PRIVATE MAP_SHARED MAP_ANONYMOUS PROT_READ MADV_HUGEPAGE",
-    signal: "SIGKILL SIGCHLD SIGHUP",
-    socket: "AF_UNIX send_fds recv_fds",
-}.items():
-    for name in names.split():
-        vars(module).pop(name, None)
-sys.modules.update(fcntl=None, resource=None)
+import numpy as np
+import pytest
 
 import paddle
 from oarlock import system
-from paddle.utils.self_check import train_and_infer
-
-system.sys = types.SimpleNamespace(platform="win32")
-paddle.base.core.set_num_threads(1)  # the pool would ask for Windows's own library
-train_and_infer()
-for step in range(2):
-    paddle.save({"step": step}, "latest.pdstate")
-assert paddle.load("latest.pdstate") == {"step": 1}
-with warnings.catch_warnings(record=True) as caught:
-    loader = paddle.io.DataLoader(paddle.io.TensorDataset([paddle.arange(4)]), batch_size=2, num_workers=2)
-assert "no DataLoader workers" in str(caught[0].message)
-assert [batch[0].tolist() for batch in loader] == [[0, 1], [2, 3]]
-"""
-
-
-def test_plain_work_needs_no_posix_call(tmp_path, monkeypatch):
-    monkeypatch.setenv("OARLOCK_CACHE_DIR", str(tmp_path))
-    finished = subprocess.run([sys.executable, "-c", SCRIPT], cwd=tmp_path, capture_output=True, text=True, timeout=600)
-    assert finished.returncode == 0, finished.stderr
+from oarlock.backends.cpu import isa
+from oarlock.backends.cpu.codegen import jit
+from oarlock.system import processor
 
 
 def test_importing_paddle_loads_no_slow_library():
     slow = {"llvmlite", "google.protobuf", "PIL", "oarlock.backends.cpu"}
     program = f"import paddle, sys; print(sorted(sys.modules.keys() & {slow}))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+def test_the_system_describes_itself():
+    assert 1 <= system.usable_cores() <= system.usable_cores(logical=True) <= len(system.allowed_cores())
+    assert all(4 << 10 <= size <= 4 << 30 for size in system.data_cache_sizes().values())
+    assert system.peak_memory() > 10 << 20
+
+
+M1 = {"physicalcpu": 8, "l1dcachesize": 64 << 10, "l2cachesize": 4 << 20, "perflevel0.cpusperl2": 4}
+M1 |= {"perflevel0.l1dcachesize": 128 << 10, "perflevel0.l2cachesize": 12 << 20}
+CORE_I7 = {"physicalcpu": 6, "l1dcachesize": 32 << 10, "l2cachesize": 256 << 10, "l3cachesize": 12 << 20}
+
+
+@pytest.mark.parametrize(
+    ("answers", "sizes"), [(M1, [128 << 10, 3 << 20, 12 << 20]), (CORE_I7, [32 << 10, 256 << 10, 12 << 20])]
+)
+def test_a_mac_has_the_caches_of_one_fast_core(answers, sizes, monkeypatch):
+    monkeypatch.setattr(processor, "sys", types.SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(processor, "_sysctl", lambda name: answers.get(name.removeprefix("hw."), 0))
+    monkeypatch.setattr(processor, "_quotas", list)
+    assert list(system.data_cache_sizes().values()) == sizes and system.usable_cores() == answers["physicalcpu"]
+
+
+@pytest.mark.parametrize(("at_end", "place"), [(True, 100), (False, -1)])
+def test_a_guard_page_faults(at_end, place):
+    program = f"""
+import ctypes
+from oarlock import system
+memory = system.guarded_bytes(100, at_end={at_end})
+memory[:] = bytes(100)
+print("inside", flush=True)
+ctypes.string_at(ctypes.addressof(ctypes.c_char.from_buffer(memory)) + {place}, 1)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "inside\n" and (done.returncode < 0 or "access violation" in done.stderr)
+
+
+def test_python_integers_are_int64():
+    """NumPy 1 makes them int32 on Windows."""
+    ((batch, narrow),) = paddle.io.DataLoader([(1, np.int32(2))], batch_size=1)
+    made = [paddle.to_tensor(3), paddle.to_tensor([3]), paddle.to_tensor(range(3)), paddle.assign(3), batch]
+    assert [x.dtype for x in made] == [paddle.int64] * 5
+    assert narrow.dtype == paddle.to_tensor(np.int32(3)).dtype == paddle.int32
+
+
+def test_a_model_and_the_cache_may_have_chinese_paths(tmp_path, monkeypatch):
+    monkeypatch.setenv("OARLOCK_CACHE_DIR", str(tmp_path / "缓存"))
+    layer, x, prefix = paddle.nn.Linear(64, 64), paddle.randn([64, 64]), str(tmp_path / "模型 一" / "识别")
+    paddle.jit.save(layer, prefix, [paddle.static.InputSpec([None, 64])])
+    predictor = paddle.inference.create_predictor(paddle.inference.Config(f"{prefix}.json", f"{prefix}.pdiparams"))
+    np.testing.assert_allclose(predictor.run([x])[0], layer(x), atol=1e-5)
+    for expected in ((1, 0), (0, 1)):
+        before = jit.statistics.compiled, jit.statistics.loaded_from_disk
+        jit.Kernel(nothing, isa.current(), ()).load()
+        assert (jit.statistics.compiled - before[0], jit.statistics.loaded_from_disk - before[1]) == expected
+
+
+@jit.kernel
+def nothing(k):
+    k.leave(0)

@@ -29,7 +29,8 @@ def test_the_first_losses_are_paddles():
 
 
 def test_the_example_learns_to_read_digits():
-    done = subprocess.run([sys.executable, EXAMPLE, "--epochs", "4"], capture_output=True, text=True, timeout=300)
+    command = [sys.executable, EXAMPLE, "--epochs", "4", "--workers", "2"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
     assert float(done.stdout.removeprefix("test accuracy: ").partition("%")[0]) > 90
     assert "instruction set" in done.stdout

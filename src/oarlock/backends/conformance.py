@@ -180,7 +180,7 @@ def _attention(y: Tensor, *inputs: Tensor) -> Any:
 
 
 def _indexing(x: Tensor) -> Any:
-    index = ops.constant(np.array([[3, 0], [3, 1]]))
+    index = ops.constant(np.array([[3, 0], [3, 1]], np.int64))
     taken = ops.gather(x, index, axis=1)
     return taken, ops.scatter(x, index, taken, axis=1, add=True), ops.scatter(x, index, taken + 1, axis=1, add=False)
 

@@ -18,7 +18,8 @@ def find_mpiexec() -> str:
     """The one that OARLOCK_MPIEXEC names, or the one installed beside this Python's packages, or one on the path."""
     spec = importlib.util.find_spec("mpi4py")
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
-    folders = [*(sysconfig.get_path("scripts", scheme) for scheme in schemes), os.environ.get("PATH", "")]
+    folders = [sysconfig.get_path("scripts", scheme) for scheme in schemes]
+    folders += [os.path.join(sys.prefix, "Library", "bin"), os.environ.get("PATH", "")]  # the first is for Windows
     name = os.environ.get("OARLOCK_MPIEXEC", "mpiexec")
     found = shutil.which(name, path=os.pathsep.join(folders))
     if spec is None or found is None:
@@ -34,4 +35,14 @@ def command(ranks: int, hosts: Sequence[tuple[str, int]], log_folder: str, argum
     supervised = [sys.executable, "-m", "oarlock.collectives.supervisor", job]
     if ranks == 1 and not hosts:
         return supervised
-    return [find_mpiexec(), "-n", str(ranks), *placing, "--bind-to", "none", *supervised]
+    if sys.platform != "win32":
+        placing += ["--bind-to", "none"]
+    elif hosts:
+        raise ValueError("on Windows, start a job on several hosts with your MPI's own mpiexec")
+    return [find_mpiexec(), "-n", str(ranks), *placing, *supervised]
+
+
+def environment() -> dict[str, str]:
+    """The variables for that command. They let Open MPI 5 and 4 start more ranks than cores, as MPICH does."""
+    slots = {"PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe", "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+    return slots | dict(os.environ)

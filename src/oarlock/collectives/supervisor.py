@@ -26,8 +26,7 @@ _LINES_SHOWN = 100
 
 def reporter() -> Callable[[], object]:
     """For the rank: a function that tells its supervisor that it has left the job in good order."""
-    descriptor = int(os.environ.pop(_DESCRIPTOR))
-    os.set_inheritable(descriptor, False)
+    descriptor = system.inherit(os.environ.pop(_DESCRIPTOR))
     return lambda: os.write(descriptor, b".")
 
 
@@ -50,15 +49,14 @@ def main(log_folder: str, *command: str) -> int:
         os.makedirs(log_folder, exist_ok=True)
         open(path, "ab").close()
     hears, told = os.pipe()
-    os.set_inheritable(told, True)
-    os.set_blocking(hears, False)
-    environment = {"PYTHONUNBUFFERED": "1", **os.environ, _DESCRIPTOR: str(told)}
+    environment = {"PYTHONUNBUFFERED": "1", **os.environ, _DESCRIPTOR: system.bequeath(told)}
     local_size = os.environ.get("MPI_LOCALNRANKS") or os.environ.get("OMPI_COMM_WORLD_LOCAL_SIZE") or "1"
     environment.setdefault("OMP_NUM_THREADS", str(max(1, system.usable_cores() // int(local_size))))
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} if log_folder else {}
     signal.signal(signal.SIGINT, lambda *_: None)  # the rank gets it too, and its end is reported as any other
     # The rank needs the descriptor through which MPI reaches the launcher.
     child = subprocess.Popen(command, env=environment, close_fds=False, **output)  # type: ignore[call-overload]
+    system.end_with_this_process(child.pid)
     latest: collections.deque[bytes] = collections.deque(maxlen=_LINES_SHOWN)
     copier = threading.Thread(target=_copy_output, args=(child.stdout, path, rank == 0, latest), daemon=True)
     if log_folder:
@@ -66,9 +64,8 @@ def main(log_folder: str, *command: str) -> int:
     status = child.wait()
     if log_folder:
         copier.join(2)  # processes that the rank started may hold its output open
-    has_left = size == 1
-    with contextlib.suppress(BlockingIOError):
-        has_left = bool(os.read(hears, 1))
+    os.write(told, b"-")  # so that there is something to read, if the rank wrote nothing before it
+    has_left = os.read(hears, 1) == b"." or size == 1
     if status == 0 and has_left:
         return 0
     how = f"was killed by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with {status}"
@@ -81,6 +78,5 @@ def main(log_folder: str, *command: str) -> int:
 
 
 if __name__ == "__main__":
-    os._exit(
-        main(*json.loads(unquote(sys.argv[1])))
-    )  # the copier may still hold a lock that an ordinary exit waits for
+    # The copier may still hold a lock that an ordinary exit waits for.
+    system.exit_at_once(main(*json.loads(unquote(sys.argv[1]))))

@@ -19,6 +19,7 @@ from oarlock.collectives.team import DEFAULT_TIMEOUT, Team
 from oarlock.collectives.waiting import Ledger
 
 INSTALL_HINT = 'more than one process needs MPI: run pip install ".[distributed]" in the checkout of Oarlock'
+INSTALL_HINT += ", and install Microsoft MPI (msmpisetup.exe)" * (sys.platform == "win32")
 _FIRST_PORT = 6170
 
 

@@ -63,10 +63,10 @@ def current(path: StrPath) -> str:
 
 def open_current(path: StrPath) -> BinaryIO:
     """Open `current(path)` for reading."""
-    try:
-        return open(current(path), "rb")
-    except FileNotFoundError:  # a save that is still running has just renamed its draft
-        return open(path, "rb")
+    for _ in range(2):  # a save that is still running may just have moved the target aside, or renamed its draft
+        with contextlib.suppress(FileNotFoundError):
+            return system.open_to_read(current(path))
+    return system.open_to_read(path)
 
 
 def _publish_under_record(drafts: list[_Draft], token: str, sync: bool) -> None:
@@ -80,7 +80,7 @@ def _publish_under_record(drafts: list[_Draft], token: str, sync: bool) -> None:
         for draft in drafts:
             draft.publish(sync)
     except BaseException as error:
-        if any(draft.copying or (draft.published and not draft.can_undo) for draft in drafts):
+        if any(draft.displacing or (draft.published and not draft.can_undo) for draft in drafts):
             for draft in drafts:  # the old files are gone, so the drafts must stay
                 draft.kept = not draft.published
                 if draft.kept:
@@ -139,7 +139,8 @@ class _Draft:
         self.folder = os.path.dirname(self.target)
         self.name = commit_records.draft_path(self.target, token)
         self.backup = self.name.removesuffix(".new") + ".old"
-        self.named = self.complete = self.copying = self.kept = False
+        self.aside = commit_records.aside_path(self.target, token)
+        self.named = self.complete = self.displacing = self.kept = False
         try:
             self.old: os.stat_result | None = os.stat(path)
         except FileNotFoundError:
@@ -178,8 +179,10 @@ class _Draft:
             os.link(self.target, self.backup)
 
     def publish(self, sync: bool) -> None:
-        if not _rename(self.name, self.target):
-            self.copying = True
+        if _rename(self.name, self.target):
+            return
+        self.displacing = True
+        if not (system.move_aside(self.target, self.aside) and _rename(self.name, self.target)):
             _move_by_copy(self.name, self.target, sync)
 
     @property
@@ -201,4 +204,4 @@ class _Draft:
             self.file.close()
         commit_records.remove(self.backup)
         if not self.kept:
-            commit_records.remove(self.name)
+            commit_records.remove(self.name, self.aside)

@@ -23,8 +23,6 @@ _DTYPES: dict[str, Any] = {
 
 def write_safetensors(file: IO[bytes], state: Any) -> None:
     """Write a dict from strings to tensors or arrays."""
-    import safetensors.numpy
-
     if not isinstance(state, dict):
         raise ValueError(f"safetensors holds a dict of tensors, not a {type(state).__name__}")
     arrays = {}
@@ -35,6 +33,8 @@ def write_safetensors(file: IO[bytes], state: Any) -> None:
         if array.dtype not in _DTYPES.values():
             raise ValueError(f"safetensors can't hold {key!r}, whose dtype is {array.dtype}")
         arrays[key] = np.asarray(array, order="C")
+    import safetensors.numpy
+
     file.write(safetensors.numpy.save(arrays))
 
 

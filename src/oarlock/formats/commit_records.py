@@ -4,6 +4,7 @@ Once its drafts are complete, a save puts a pointer beside each target and then 
 moment the drafts are the content, and readers take a draft in place of a target that has not been replaced yet.
 
     .oarlock-SAVE-TARGET.new   a draft; SAVE is a random token, and TARGET a hash of the target's name
+    .oarlock-SAVE-TARGET.out   on Windows, a target that was open, and has been moved out of its draft's way
     .oarlock-TARGET.next       a pointer: the token, and a fingerprint of the content that the draft replaces
     .oarlock-SAVE.commit       the commit file, one in each folder of the save
 """
@@ -17,11 +18,17 @@ import os
 import zlib
 from collections.abc import Sequence
 
+from oarlock import system
+
 _SAMPLE_BYTES = 1 << 20
 
 
 def draft_path(target: str, token: str) -> str:
     return _beside(target, f"{token}-{_name_hash(target)}.new")
+
+
+def aside_path(target: str, token: str) -> str:
+    return _beside(target, f"{token}-{_name_hash(target)}.out")
 
 
 def commit(targets: Sequence[str], token: str) -> None:
@@ -49,7 +56,9 @@ def pending_draft(target: str) -> str | None:
         return None
     draft = draft_path(target, token)
     try:
-        with open(draft, "rb") as file:
+        with system.open_to_read(draft) as file:
+            if not os.path.exists(target) and os.path.exists(aside_path(target, token)):
+                return draft
             # A target that is neither the old file nor a part copy was put there later, by another program.
             is_pending = _fingerprint(target) == fingerprint or file.read(len(start := _sample(target))) == start
     except FileNotFoundError:
@@ -61,7 +70,7 @@ def forget(target: str) -> None:
     """Removes the record of a save that has since replaced `target`, and its commit file if no draft needs that."""
     token, _ = _read_pointer(target)
     if token and not os.path.exists(draft_path(target, token)):
-        remove(_pointer_path(target))
+        remove(_pointer_path(target), aside_path(target, token))
         if not glob.glob(glob.escape(_beside(target, token)) + "-*.new"):
             remove(_commit_path(target, token))
 
@@ -70,7 +79,7 @@ def remove(*paths: str) -> None:
     """Deletes whichever of these files can be deleted."""
     for path in paths:
         with contextlib.suppress(OSError):
-            os.unlink(path)
+            system.remove_file(path)
 
 
 def _read_pointer(target: str) -> tuple[str, bytes]:
@@ -83,7 +92,7 @@ def _read_pointer(target: str) -> tuple[str, bytes]:
 
 
 def _sample(path: str) -> bytes:
-    with open(path, "rb") as file:
+    with system.open_to_read(path) as file:
         return file.read(_SAMPLE_BYTES)
 
 

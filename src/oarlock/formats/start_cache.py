@@ -28,6 +28,7 @@ from oarlock.core import dims, dtypes
 from oarlock.core.primitive import PRIMITIVES, Primitive
 from oarlock.formats.atomic import current, open_current
 from oarlock.formats.tensor_records import Place, places_in
+from oarlock.installation import frozen_build
 from oarlock.ir.graph import Node, Value
 from oarlock.runtime.pausing import collector_paused
 from oarlock.runtime.runner import Runner
@@ -42,7 +43,9 @@ def takes(weights_path: str) -> bool:
 
 def _installation() -> list[Any] | None:
     """Tells this copy of Oarlock from any other. None if a file has changed since the process began."""
-    files = [(sys.executable, os.stat(sys.executable))] if getattr(sys, "frozen", False) else []
+    if build := frozen_build():
+        return [oarlock.__version__, build]
+    files = []
     for folder, others, names in os.walk(os.path.dirname(oarlock.__file__)):
         others[:] = sorted(set(others) - {"__pycache__"})
         files += [(path := os.path.join(folder, name), os.stat(path)) for name in sorted(names)]

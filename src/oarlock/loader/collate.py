@@ -48,7 +48,7 @@ def _field_for(first: Any, count: int, allocate: Allocator, path: str) -> _Array
     if isinstance(first, (str, bytes)):
         return _Values(list)
     if isinstance(first, (numbers.Number, np.generic)):
-        return _Values(np.array)
+        return _Values(_numbers)
     if isinstance(first, Mapping):
         return _Dict(first, count, allocate, path)
     if isinstance(first, Sequence):
@@ -57,6 +57,12 @@ def _field_for(first: Any, count: int, allocate: Allocator, path: str) -> _Array
         f"{path} is a {type(first).__name__}, which can't be batched: return tensors, arrays, numbers, strings, "
         "or lists and dicts of them, or pass a collate_fn"
     )
+
+
+def _numbers(values: list[Any]) -> np.ndarray:
+    array = np.array(values)
+    is_narrowed = array.dtype == np.int32 and any(type(value) is int for value in values)  # by NumPy 1 on Windows
+    return array.astype(np.int64) if is_narrowed else array
 
 
 def _array_of(value: Any) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 import mmap
 import os
@@ -42,15 +41,11 @@ class Segment:
 
     def __init__(self, slot: int) -> None:
         self.slot = slot  # its place in the pool, which a later segment can take
-        self.file = system.create_shared_memory()
+        self.shared = system.SharedMemory(f"oarlock-batch-{os.urandom(16).hex()}")
         self.mapping: mmap.mmap | None = None
         self.lent = False
         self.views: weakref.ref[np.ndarray] | None = None
         self.forks_when_viewed = 0
-
-    @property
-    def size(self) -> int:
-        return os.fstat(self.file.fileno()).st_size
 
     @property
     def viewed(self) -> bool:
@@ -58,8 +53,8 @@ class Segment:
 
     def view(self) -> np.ndarray:
         """Return all its bytes. Every view of that array keeps it alive, and the segment out of use."""
-        if self.mapping is None or len(self.mapping) < self.size:
-            self.mapping = mmap.mmap(self.file.fileno(), 0)
+        if self.mapping is None or len(self.mapping) < self.shared.size:
+            self.mapping = self.shared.map()
         memory = np.frombuffer(self.mapping, np.uint8)
         self.views, self.forks_when_viewed = weakref.ref(memory), forks.count
         return memory
@@ -113,14 +108,14 @@ class Pool:
         """With no worker left, keep segments for the next epoch, up to `budget` bytes."""
         for segment in list(self.segments.values()):
             segment.lent = False
-            budget -= segment.size
+            budget -= segment.shared.size
             if budget < 0:
                 self._drop(segment)
         self.note_released()
 
     def _drop(self, segment: Segment) -> None:
         del self.segments[segment.slot]
-        segment.file.close()  # the views of a kept batch hold the mapping
+        segment.shared.close()  # the views of a kept batch hold the mapping
 
     def close(self) -> None:
         for segment in list(self.segments.values()):
@@ -132,8 +127,8 @@ class Pool:
 class Canvas:
     """A segment as a worker sees it."""
 
-    def __init__(self, file: io.FileIO) -> None:
-        self.file = file
+    def __init__(self, shared: system.SharedMemory) -> None:
+        self.shared = shared
         self.mapping: mmap.mmap | None = None
         self.mappings: set[mmap.mmap] = set()  # keeps the addresses below from being given to other arrays
         self.used = self.paged_in = 0
@@ -157,10 +152,10 @@ class Canvas:
 
     def _reach(self, end: int) -> mmap.mmap:
         if self.mapping is None or len(self.mapping) < end:
-            if os.fstat(self.file.fileno()).st_size < end:
-                self.file.truncate(end + end // 8)  # pages cost nothing until they are touched
+            if self.shared.size < end:
+                self.shared.grow(end + end // 8)  # pages cost nothing until they are touched
             # Earlier arrays keep the earlier mapping, which shows the same pages.
-            self.mapping, self.paged_in = mmap.mmap(self.file.fileno(), 0), self.used
+            self.mapping, self.paged_in = self.shared.map(), self.used
         if self.paged_in < end:
             system.map_pages_now(self.mapping, self.paged_in, end)
             self.paged_in = end

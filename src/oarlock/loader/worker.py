@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import io
 import os
 import pickle
 import queue
@@ -13,9 +12,8 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from multiprocessing.reduction import ForkingPickler
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +25,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.loader import channel, forks, identity
 from oarlock.loader.collate import map_arrays
 from oarlock.loader.failures import Failure
+from oarlock.loader.handover import Handover, unpacked
 from oarlock.loader.memory import Canvas, Placed
 from oarlock.loader.source import Exhausted, Reader, Source, batch_array
 
@@ -38,28 +37,13 @@ class Job:
     source: Source
     workers: int
     init_fn: Callable[[int], object] | None
-
-
-class Handover:
-    """Takes a job to a worker: as it is through a fork, and otherwise as the first message.
-
-    Pickling has to happen while the process starts, when shared values and locks can be passed. Sending can't:
-    multiprocessing waits for ever on a large argument if the new interpreter dies before reading it.
-    """
-
-    def __init__(self, job: Job | None) -> None:
-        self.job = job
-        self.message = b""
-
-    def __reduce__(self) -> tuple[type[Handover], tuple[None]]:
-        self.message = bytes(ForkingPickler.dumps(self.job))
-        return Handover, (None,)
+    settings: Sequence[Callable[[], object]] = ()  # calls that give a new interpreter what a fork would have kept
 
 
 class Request(NamedTuple):
     content: Any
     epoch_seed: int | None  # given with the first request of an epoch
-    slot: int | None  # of the segment whose descriptor comes with it
+    segment: tuple[int, str] | None  # its slot and its name. Its descriptor, if it has one, comes with the request
 
 
 def serve(number: int, handover: Handover, line: socket.socket, lifeline: socket.socket) -> None:
@@ -68,7 +52,7 @@ def serve(number: int, handover: Handover, line: socket.socket, lifeline: socket
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then stops its workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler might save a checkpoint
-    system.die_when_closed(lifeline.fileno())
+    system.die_when_closed(lifeline)
     devices.choose(devices.cpu_backend())  # a device's connection is the parent's
     set_num_threads(1)  # the workers are the parallelism
     line.setblocking(True)
@@ -105,7 +89,9 @@ class _Worker:
 
     def load_job(self, message: bytearray) -> None:
         try:
-            self.job = pickle.loads(message)
+            self.job = job = unpacked(message)
+            for apply in job.settings:
+                apply()
         except Exception as error:
             self.failure = Failure(error, f"{self.name}, while it unpickled the dataset and its functions")
 
@@ -125,7 +111,7 @@ class _Worker:
         return pickle.dumps(self.failure)
 
     def _read(self, request: Request, descriptor: int | None) -> Any:
-        canvas = None if request.slot is None or descriptor is None else self._canvas(request.slot, descriptor)
+        canvas = None if request.segment is None else self._canvas(*request.segment, descriptor)
         if request.epoch_seed is not None:
             self._start_epoch(request.epoch_seed)
         assert self.reader is not None
@@ -136,15 +122,17 @@ class _Worker:
 
         return map_arrays(self.reader.read(request.content, np.empty if canvas is None else canvas.allocate), pack)
 
-    def _canvas(self, slot: int, descriptor: int) -> Canvas:
-        file = io.FileIO(descriptor, "r+")
+    def _canvas(self, slot: int, name: str, descriptor: int | None) -> Canvas | None:
         canvas = self.canvases.get(slot)
-        if canvas is not None and os.path.sameopenfile(canvas.file.fileno(), descriptor):
-            file.close()
-        else:
+        if canvas is None or canvas.shared.name != name:
             if canvas is not None:
-                canvas.file.close()
-            canvas = self.canvases[slot] = Canvas(file)
+                self.canvases.pop(slot).shared.close()
+            try:
+                canvas = self.canvases[slot] = Canvas(system.SharedMemory.open(name, descriptor))
+            except OSError:  # the batch travels in the message
+                return None
+        elif descriptor is not None:
+            os.close(descriptor)
         canvas.clear()
         return canvas
 

@@ -8,7 +8,6 @@ import os
 import pickle
 import selectors
 import signal
-import socket
 import sys
 import time
 import weakref
@@ -16,13 +15,15 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from typing import Any
 
+from oarlock import system
 from oarlock.core import rng
 from oarlock.loader import forks
 from oarlock.loader.channel import Mailbox
 from oarlock.loader.failures import Failure
+from oarlock.loader.handover import Handover, Unsendable
 from oarlock.loader.memory import Pool, Segment
 from oarlock.loader.source import Exhausted
-from oarlock.loader.worker import Handover, Job, Request, serve
+from oarlock.loader.worker import Job, Request, serve
 
 CHECK_INTERVAL = 0.5  # seconds between looks at workers that are silent
 GRACE = 1.0  # seconds for workers to finish their batch and leave, before they are killed
@@ -39,20 +40,28 @@ class _Member:
     """One worker process."""
 
     def __init__(self, number: int, job: Job) -> None:
-        handover = Handover(job)
+        if getattr(sys, "frozen", False) and sys.argv[1:2] == ["--multiprocessing-fork"]:  # or workers would multiply
+            raise RuntimeError("a frozen program with DataLoader workers must call multiprocessing.freeze_support()")
         with forks.lock:
-            (line, far_line), (lifeline, far_lifeline) = socket.socketpair(), socket.socketpair()
+            handover, context = Handover(job), _context()
+            (line, far_line), (lifeline, far_lifeline) = system.socket_pair(), system.socket_pair()
             with far_line, far_lifeline, contextlib.ExitStack() as on_failure:
                 self.mailbox = Mailbox(on_failure.enter_context(forks.private(line)))
                 self.lifeline = on_failure.enter_context(forks.private(lifeline))
-                self.process = _context().Process(
+                self.process = context.Process(
                     target=serve,
                     args=(number, handover, far_line, far_lifeline),
                     name=f"DataLoader worker {number}",
                     daemon=True,
                 )
-                self.process.start()
+                with handover.starting(context.get_start_method()):
+                    self.process.start()
                 on_failure.pop_all()
+        system.end_with_this_process(self.process.pid)
+        if handover.error is not None:
+            self.process.kill()
+            _dismiss([self], os.getpid())
+            raise Unsendable from handover.error
         self.name = f"DataLoader worker {number} (pid {self.process.pid})"
         self.lent: deque[Segment | None] = deque()  # one entry for each request that awaits its reply
         self.epoch_seed: int | None = None
@@ -60,8 +69,8 @@ class _Member:
             self.mailbox.post(handover.message)
 
     def ask(self, content: Any, segment: Segment | None) -> None:
-        request = Request(content, self.epoch_seed, None if segment is None else segment.slot)
-        self.mailbox.post(pickle.dumps(request), None if segment is None else segment.file.fileno())
+        request = Request(content, self.epoch_seed, None if segment is None else (segment.slot, segment.shared.name))
+        self.mailbox.post(pickle.dumps(request), None if segment is None else segment.shared.descriptor)
         self.lent.append(segment)
         self.epoch_seed = None
 
@@ -76,7 +85,7 @@ class _Member:
         if status is None:
             cause = "closed its connection"
         elif status >= 0:
-            cause = f"exited with status {status}"
+            cause = f"exited with status {status if status < 256 else hex(status)}"  # as Windows writes its faults
         else:
             names = {known.value: known.name for known in signal.Signals}
             cause = f"was killed by {names.get(-status, f'signal {-status}')}"

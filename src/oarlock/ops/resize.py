@@ -46,7 +46,8 @@ def _smoothing_taps(length: int, count: int, step: float, mode: str) -> Taps:
 
 def _area_taps(length: int, count: int) -> Taps:
     """The windows of adaptive pooling. A short one reads its last element again, and splits that one's weight."""
-    starts, ends = np.arange(count) * length // count, -(-np.arange(1, count + 1) * length // count)
+    edges = np.arange(count + 1, dtype=np.int64) * length
+    starts, ends = edges[:-1] // count, -(-edges[1:] // count)
     sizes = ends - starts
     index = np.minimum(starts + np.arange(sizes.max())[:, None], ends - 1)
     return index, 1 / sizes / np.where(index == ends - 1, sizes.max() - sizes + 1, 1)

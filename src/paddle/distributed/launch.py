@@ -8,6 +8,7 @@ import re
 import socket
 import sys
 
+from oarlock import system
 from oarlock.collectives import launching
 
 _HOST = re.compile(r"(\w[\w.-]*)(?::|\s+slots=)?((?<=[:=])[1-9]\d*)?")
@@ -87,7 +88,8 @@ def launch() -> None:
     if options.devices:
         os.environ["CUDA_VISIBLE_DEVICES"] = options.devices
     sys.stdout.flush()
-    os.execv(command[0], command)
+    os.environ.update(launching.environment())
+    system.replace_process(command)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ class Job:
         self.return_queues: list[queue.SimpleQueue[Any]] = [queue.SimpleQueue() for _ in range(count)]
         self._lifeline = os.open(Path(self._folder.name, "lifeline"), os.O_RDWR | os.O_CREAT)
         system.lock_file(self._lifeline)
-        self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+        self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, env=launching.environment())
         self._failure: str | None = None
 
     def join(self, timeout: float | None = None) -> bool:
@@ -93,7 +93,8 @@ def spawn(
 
 
 def _end_with_parent(folder: Path) -> None:
-    system.lock_file(os.open(folder / "lifeline", os.O_RDWR))
+    system.lock_file(lifeline := os.open(folder / "lifeline", os.O_RDWR))
+    os.close(lifeline)
     shutil.rmtree(folder, ignore_errors=True)
     faults.end_job("the process that spawned it has ended")
 

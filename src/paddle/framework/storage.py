@@ -22,7 +22,7 @@ class MmapStorage:
     """
 
     def __init__(self, filename: str | os.PathLike[str], nbytes: int) -> None:
-        self._file = open(filename, "rb")  # noqa: SIM115
+        self._file = system.open_to_read(filename)
         weakref.finalize(self, self._file.close)
         size = os.fstat(self._file.fileno()).st_size
         if not 0 < nbytes <= size:

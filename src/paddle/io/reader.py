@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import numbers
-import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from oarlock import system
 from paddle.io.dataloader.batch_sampler import BatchSampler, _InfiniteIterableSampler
 from paddle.io.dataloader.checks import require, require_count
 from paddle.io.dataloader.dataloader_iter import _DataLoaderIterBase
@@ -54,9 +52,6 @@ class DataLoader:
         persistent_workers: bool = False,
     ) -> None:
         require_count("num_workers", num_workers, least=0)
-        if num_workers and not system.passes_descriptors():
-            warnings.warn("this system has no DataLoader workers, so this process makes the batches", stacklevel=2)
-            num_workers = 0
         require_count("prefetch_factor", prefetch_factor)
         require(isinstance(timeout, numbers.Real) and timeout >= 0, f"timeout must be 0 or more, not {timeout!r}")
         streamed = isinstance(dataset, IterableDataset)

@@ -62,7 +62,7 @@ def _from_data(data: Any, dtype: DType | None) -> Tensor:
         if not isinstance(data, np.generic):
             wide = dtypes.complex128 if default_float() is dtypes.float64 else dtypes.complex64
             dtype = default_float() if array.dtype.kind == "f" else wide
-    elif dtype is None and isinstance(data, list | tuple) and array.dtype == np.int32:
+    elif dtype is None and isinstance(data, list | tuple | builtins.range | int) and array.dtype == np.int32:
         dtype = dtypes.int64
     if dtype is not None and array.dtype.kind == "c" and not dtype.is_complex:
         array = array.real
@@ -123,7 +123,7 @@ def from_numpy(ndarray: np.ndarray) -> Tensor:
 def assign(x: Any, output: Tensor | None = None) -> Tensor:
     """A copy of `x` that gradients flow through, left in `output` if that is given."""
     if not isinstance(x, Tensor) and not _holds_tensors(x):
-        x = x if isinstance(x, np.ndarray) else np.atleast_1d(x)
+        x = x if isinstance(x, np.ndarray) else np.atleast_1d(np.int64(x) if type(x) is int else x)
     return deliver(_from_data(x, None), output)
 
 

@@ -51,7 +51,7 @@ def generate(items: Any, keep: Any, make: Any) -> Any:
 def _is_ignored(function: types.FunctionType) -> bool:
     module = str(function.__globals__.get("__name__"))
     if module.partition(".")[0] in sys.stdlib_module_names:
-        return function.__code__.co_filename.startswith((_STANDARD_LIBRARY, "<frozen"))
+        return hasattr(sys, "frozen") or function.__code__.co_filename.startswith((_STANDARD_LIBRARY, "<frozen"))
     return any(module == name or module.startswith(f"{name}.") for name in ignored_modules)
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
+import warnings
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from oarlock.capture import trees
@@ -15,6 +18,7 @@ from oarlock.loader.source import Source, read_here
 from oarlock.ops.transfer import transfer
 from paddle.base.places import backend_at
 from paddle.io.dataloader.dataset import IterableDataset
+from paddle.tensor.attribute import get_default_dtype, set_default_dtype
 
 if TYPE_CHECKING:
     from paddle.io.reader import DataLoader
@@ -93,7 +97,15 @@ def _feed(feed_list: list[Any], batch: Any) -> dict[str, Any]:
     return {variable.name: field for variable, field in zip(feed_list, fields)}
 
 
+def _settings() -> list[Callable[[], object]]:
+    calls: list[Callable[[], object]] = [partial(set_default_dtype, get_default_dtype())]
+    if images := sys.modules.get("paddle.vision.image"):
+        calls.append(partial(images.set_image_backend, images.get_image_backend()))
+    return calls
+
+
 def _read_in_workers(loader: DataLoader, source: Source, requests: Iterator[Any]) -> Generator[Any, None, None]:
+    from oarlock.loader.handover import Unsendable
     from oarlock.loader.worker import Job
     from oarlock.loader.worker_pool import WorkerPool  # it loads multiprocessing
 
@@ -103,12 +115,18 @@ def _read_in_workers(loader: DataLoader, source: Source, requests: Iterator[Any]
         pool = WorkerPool()
     try:
         yield from pool.epoch(
-            Job(source, loader.num_workers, loader.worker_init_fn),
+            Job(source, loader.num_workers, loader.worker_init_fn, _settings()),
             requests,
             prefetch=loader.prefetch_factor,
             timeout=loader.timeout,
             shared=loader.use_shared_memory,
             persistent=loader._persistent_workers,
         )
+        return
+    except Unsendable as error:
+        reason = f"the dataset or its functions can't be pickled ({error.__cause__})"
     finally:
         loader._idle_pool = pool
+    warnings.warn(f"{reason}, so this process makes the batches, and no DataLoader worker", stacklevel=4)
+    yield None
+    yield from read_here(source, requests)

@@ -22,6 +22,7 @@ from oarlock.core.symbolic.integers import fixed
 
 Parameters = ParamSpec("Parameters")
 _QUIET_SECONDS = 1.5
+_HAS_JITLINK = sys.platform != "win32"
 
 
 class Loaded(NamedTuple):
@@ -155,7 +156,8 @@ class kernel(Generic[Parameters]):
 def _show_progress() -> None:
     """On a terminal, once compiling has taken a while. The cursor goes back, so that the next output replaces it."""
     if statistics.seconds > _QUIET_SECONDS and sys.stderr is not None and sys.stderr.isatty():
-        print(f"compiling kernels, once for this processor: {statistics.compiled}\x1b[K", end="\r", file=sys.stderr)
+        erase = "" if sys.platform == "win32" else "\x1b[K"  # which its older console would print
+        print(f"compiling kernels, once for this processor: {statistics.compiled}{erase}", end="\r", file=sys.stderr)
 
 
 @functools.cache
@@ -178,7 +180,9 @@ def target() -> tuple[Any, ...]:
 def _machine(level: isa.Isa) -> Any:
     system_target = _llvm().Target.from_triple(target()[0])
     features = ",".join("+" + feature for feature in level.features)
-    return system_target.create_target_machine(features=features, opt=2, reloc="pic", codemodel="small", jit=True)
+    # JITLink reaches the C library through stubs. RuntimeDyld may put anything anywhere, so it needs whole addresses.
+    reloc, codemodel = ("pic", "small") if _HAS_JITLINK else ("static", "jitdefault")
+    return system_target.create_target_machine(features=features, opt=2, reloc=reloc, codemodel=codemodel, jit=True)
 
 
 def _optimized(k: Builder) -> Any:
@@ -200,7 +204,7 @@ def _optimized(k: Builder) -> Any:
 
 @functools.cache
 def _linker() -> Any:
-    return _llvm().create_lljit_compiler(use_jit_link=True)
+    return _llvm().create_lljit_compiler(use_jit_link=_HAS_JITLINK)
 
 
 _libraries: list[Any] = []

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from oarlock.backends import cpu
+from oarlock.installation import frozen_build
 
 # Code is generated only by these parts of the backend and by the generator's own module.
 _GENERATING = tuple(f"{cpu.__name__}.{part}" for part in ("codegen", "kernels", "isa"))
@@ -19,6 +20,8 @@ _IMPORT = re.compile(r"^\s*from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 @functools.cache
 def source_digest(module: str) -> str | None:
     """A hash of a module and of the generating modules that it imports, or None if their source is in doubt."""
+    if build := frozen_build():  # which has no source
+        return build
     digests: dict[str, str] = {}
     pending = [module]
     while pending:

@@ -1,0 +1,30 @@
+"""Marks for the tests that a system can't run."""
+
+import ctypes
+import importlib
+import sys
+
+import pytest
+
+WINDOWS = sys.platform == "win32"
+WINE = WINDOWS and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows {reason}")
+
+
+def not_under_wine(reason):
+    return pytest.mark.skipif(WINE, reason=f"Wine {reason}")
+
+
+def _loads(module):
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        return False
+    return True
+
+
+NO_SAFETENSORS = "Wine 8 lacks bcryptprimitives.dll, which safetensors needs" * (WINE and not _loads("safetensors"))
+needs_safetensors = pytest.mark.skipif(bool(NO_SAFETENSORS), reason=NO_SAFETENSORS)
