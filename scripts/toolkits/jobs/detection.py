@@ -23,14 +23,12 @@ SIZE = 128
 Settings = dict[str, Any]
 
 
-def readers(
-    *targets: Settings, size: int = SIZE, first: Sequence[Settings] = (), last: Sequence[Settings] = (), **training: Any
-) -> Settings:
-    """The three readers. `targets` transform a training batch; `first` and `last` transform each of its samples."""
+def readers(*targets: Settings, size: int = SIZE, first: Sequence[Settings] = (), **training: Any) -> Settings:
+    """The three readers. `targets` transform a training batch; `first` each of its samples."""
     resize = {"Resize": {"target_size": [size, size], "keep_ratio": False, "interp": 1}}
     image = [resize, {"NormalizeImage": {"mean": [0.5] * 3, "std": [0.25] * 3, "is_scale": True}}, {"Permute": {}}]
     testing = {"sample_transforms": [{"Decode": {}}, *image], "batch_transforms": [], "batch_size": 1}
-    samples = [{"Decode": {}}, *first, *image, *last]
+    samples = [{"Decode": {}}, *first, *image]
     return {
         "TrainReader": {"sample_transforms": samples, "batch_transforms": targets, "batch_size": 2, **training},
         "EvalReader": testing,
@@ -144,18 +142,11 @@ MODELS: dict[str, tuple[Any, ...]] = {  # the toolkit's configuration, then what
             "FCOSHead": {"fcos_feat": {"feat_in": 64, "feat_out": 256, "num_convs": 1}, **FEW},
         },
     ),
-    "CenterNet": (
-        "centernet/centernet_shufflenetv2_140e_coco",
-        readers(
-            first=[{"FlipWarpAffine": {"input_h": SIZE, "input_w": SIZE}}],
-            last=[{"Gt2CenterNetTarget": {"down_ratio": 4}}],
-        ),
-        fixed_size(),
-        {
-            "ShuffleNetV2": {"scale": 0.25},
-            "CenterNetHead": {"head_planes": 32},
-            "CenterNetPostProcess": {"max_per_img": 20},
-        },
+    "GFL": (
+        "gfl/gfl_r18vd_1x_coco",
+        readers({"Gt2GFLTarget": STRIDES | {"grid_cell_scale": 8}}),
+        SMALL_RESNET,
+        {"GFLHead": {"conv_feat": SMALL_TOWER | {"feat_out": 64}, "feat_in_chan": 64, **FEW}},
     ),
 }
 
