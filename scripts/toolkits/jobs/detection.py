@@ -1,6 +1,7 @@
 """PaddleDetection: train (also with --to_static), resume, evaluate, export and predict, for a model of each family.
 
-Each configuration is the toolkit's own, with a narrower network, small images and generated data.
+Each configuration is the toolkit's own, with a narrower network, small images and generated data. Its dependencies
+need NumPy 1, and so `ml_dtypes<0.6`.
 """
 
 import functools
@@ -18,7 +19,7 @@ from PIL import Image
 from running import PROBES, Failure, Framework, Job
 from shapes import CORNERS, write_shapes
 
-TITLE = "PaddleDetection 2.8"
+TITLE = "PaddleDetection, October 2024"
 SIZE = 128
 Settings = dict[str, Any]
 
