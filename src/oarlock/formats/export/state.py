@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from oarlock import ops
 from oarlock.core.spec import same_dims
-from oarlock.formats.export import ExportError
+from oarlock.formats.export.ports import ExportError
 from oarlock.ir.graph import Graph, Value, needed_nodes
 from oarlock.ir.verifier import graph_pass
 

@@ -10,9 +10,9 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.arithmetic import on_wide_integers
-from oarlock.formats.export.pir import f64
-from oarlock.formats.export.writer import Writer, entry
+from oarlock.formats.export.pir.arithmetic import on_wide_integers
+from oarlock.formats.export.pir.syntax import f64
+from oarlock.formats.export.pir.writer import PirWriter, entry
 from oarlock.ops import prims
 
 Specs = tuple[Spec, ...]
@@ -27,14 +27,21 @@ def _unswapped(x: Tensor) -> tuple[Tensor, bool]:
 
 @entry("matmul")
 @on_wide_integers
-def matmul(writer: Writer, out: Spec, x: Tensor, y: Tensor) -> Tensor:
+def matmul(writer: PirWriter, out: Spec, x: Tensor, y: Tensor) -> Tensor:
     (x, x_swapped), (y, y_swapped) = _unswapped(x), _unswapped(y)
     return writer.operator("matmul", [x, y], out, transpose_x=x_swapped, transpose_y=y_swapped)
 
 
 @entry("attention")
 def attention(
-    writer: Writer, out: Specs, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None = None, *, scale: float
+    writer: PirWriter,
+    out: Specs,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Tensor | None = None,
+    *,
+    scale: float,
 ) -> tuple[Tensor]:
     scores = ops.matmul(query * scale, ops.swap_last(key))
     return (ops.matmul(ops.softmax(scores if mask is None else scores + mask, axis=3), value),)
@@ -42,7 +49,7 @@ def attention(
 
 @entry("batch_norm_inference")
 def batch_norm(
-    writer: Writer, out: Spec, x: Tensor, scale: Tensor, bias: Tensor, *statistics: Tensor, epsilon: float
+    writer: PirWriter, out: Spec, x: Tensor, scale: Tensor, bias: Tensor, *statistics: Tensor, epsilon: float
 ) -> Tensor | None:
     if x.ndim > 5:
         return None
@@ -60,14 +67,14 @@ def batch_norm(
 
 
 @entry("layer_norm")
-def layer_norm(writer: Writer, out: Specs, x: Tensor, scale: Tensor, bias: Tensor, *, epsilon: float) -> Any:
+def layer_norm(writer: PirWriter, out: Specs, x: Tensor, scale: Tensor, bias: Tensor, *, epsilon: float) -> Any:
     if epsilon > 1e-3:  # more than Paddle's operator accepts
         return None
     return writer.operator("layer_norm", [x, scale, bias], out, epsilon=float(epsilon), begin_norm_axis=x.ndim - 1)
 
 
 @entry("group_norm")
-def group_norm(writer: Writer, out: Specs, *inputs: Tensor, groups: Dim, epsilon: float) -> Any:
+def group_norm(writer: PirWriter, out: Specs, *inputs: Tensor, groups: Dim, epsilon: float) -> Any:
     if not sym.all_known(groups, inputs[0].dims[1]) or not 3 <= inputs[0].ndim <= 5:
         return None
     return writer.operator("group_norm", inputs, out, epsilon=f64(epsilon), groups=groups, data_format="NCHW")
@@ -85,7 +92,7 @@ def _backwards(x: Tensor, lengths: Tensor | None) -> Tensor:
 
 
 @entry("rnn")
-def rnn(writer: Writer, out: Specs, x: Tensor, state: Tensor, *others: Tensor, mode: str, reverse: bool) -> Any:
+def rnn(writer: PirWriter, out: Specs, x: Tensor, state: Tensor, *others: Tensor, mode: str, reverse: bool) -> Any:
     weights, lengths = list(others[:4]), ops.cast(others[4], dtypes.int32) if others[4:] else None
     parts = [ops.narrow(state, 0, at, 1) for at in range(state.dims[0])]
     outputs, _, last, _ = writer.operator(

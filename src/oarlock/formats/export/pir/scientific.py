@@ -11,10 +11,9 @@ from oarlock.core.dims import Dim, Dims
 from oarlock.core.spec import Spec
 from oarlock.core.state import routed
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.arithmetic import register_plain
-from oarlock.formats.export.pir import ANY_PLACE, i64
-from oarlock.formats.export.writer import Writer, entry
-from oarlock.ops.composite import ordering
+from oarlock.formats.export.pir.arithmetic import register_plain
+from oarlock.formats.export.pir.syntax import ANY_PLACE, i64
+from oarlock.formats.export.pir.writer import PirWriter, entry
 from oarlock.ops.scans import cumsum
 
 Specs = tuple[Spec, ...]
@@ -23,13 +22,13 @@ register_plain("lgamma i0e i1e imag complex inverse det trace_beams=gather_tree"
 
 
 @entry("next_key generator_state")
-def key(writer: Writer, out: Spec) -> Tensor:
+def key(writer: PirWriter, out: Spec) -> Tensor:
     """A file's operators draw from the generator of whoever runs them, and read no key."""
     return ops.filled(out.dims, 0, out.dtype)
 
 
 @entry("random_uniform")
-def uniform(writer: Writer, out: Spec, key: Tensor, *, dims: Dims, dtype: dtypes.DType) -> Tensor:
+def uniform(writer: PirWriter, out: Spec, key: Tensor, *, dims: Dims, dtype: dtypes.DType) -> Tensor:
     """A key that is a constant comes from a seed. Where the sizes are fixed, the draws themselves are stored."""
     seed = 0 if key.ssa.constant is None else int(key.ssa.constant)
     if seed and sym.all_known(*dims):
@@ -41,18 +40,8 @@ def uniform(writer: Writer, out: Spec, key: Tensor, *, dims: Dims, dtype: dtypes
 
 
 @entry("multinomial")
-def multinomial(writer: Writer, out: Spec, key: Tensor, weights: Tensor, *, count: Dim, replacement: bool) -> Tensor:
+def multinomial(writer: PirWriter, out: Spec, key: Tensor, weights: Tensor, *, count: Dim, replacement: bool) -> Tensor:
     return writer.operator("multinomial", [weights, writer.number(count)], out, replacement=replacement)
-
-
-@entry("nucleus_choice")
-def nucleus_choice(writer: Writer, out: Spec, x: Tensor, mass: Tensor, floor: Tensor, share: Tensor) -> Tensor:
-    """PaddlePaddle has its own operator on GPUs only, so the file sorts each row."""
-    chances, order = ordering.sort(ops.cast(ops.detach(x), share.dtype), 1, descending=True)
-    kept = (cumsum(chances, axis=1) - chances < ops.cast(mass, share.dtype)) & (chances >= ops.cast(floor, share.dtype))
-    totals = cumsum(ops.where(kept, chances, 0), axis=1)
-    passed = ops.cast(totals > share * ops.narrow(totals, 1, x.dims[1] - 1, 1), share.dtype)
-    return ordering.elements_at(order, ops.unsqueeze(ops.argmax(passed, axis=1), 1), 1)
 
 
 def _draw(kind: str) -> None:
@@ -64,23 +53,23 @@ _draw("standard_gamma")
 
 
 @entry("polygamma")
-def polygamma(writer: Writer, out: Spec, x: Tensor, *, order: int) -> Tensor:
+def polygamma(writer: PirWriter, out: Spec, x: Tensor, *, order: int) -> Tensor:
     return writer.operator("polygamma", [x], out, n=order) if order else writer.operator("digamma", [x], out)
 
 
 @entry("solve")
-def solve(writer: Writer, out: Spec, x: Tensor, y: Tensor) -> Tensor:
+def solve(writer: PirWriter, out: Spec, x: Tensor, y: Tensor) -> Tensor:
     """Both get the whole batch, or Paddle might take `y` for a batch of vectors."""
     return writer.operator("solve", [ops.broadcast_to(part, (*out.dims[:-2], *part.dims[-2:])) for part in (x, y)], out)
 
 
 @entry("cholesky")
-def cholesky(writer: Writer, out: Spec, x: Tensor) -> Tensor:
+def cholesky(writer: PirWriter, out: Spec, x: Tensor) -> Tensor:
     return writer.operator("cholesky", [x], out, upper=False)
 
 
 @entry("slogdet")
-def slogdet(writer: Writer, out: Specs, x: Tensor) -> tuple[Tensor, ...]:
+def slogdet(writer: PirWriter, out: Specs, x: Tensor) -> tuple[Tensor, ...]:
     both = writer.operator("slogdet", [x], Spec((2, *x.dims[:-2]), x.dtype))
     return tuple(ops.cast(ops.squeeze(ops.narrow(both, 0, at, 1), 0), spec.dtype) for at, spec in zip((1, 0), out))
 
@@ -97,17 +86,17 @@ def _unscaled(axis: int, forward: bool) -> dict[str, Any]:
 
 
 @entry("fft")
-def fft(writer: Writer, out: Spec, x: Tensor, *, axis: int, inverse: bool) -> Tensor:
+def fft(writer: PirWriter, out: Spec, x: Tensor, *, axis: int, inverse: bool) -> Tensor:
     return writer.operator("fft_c2c", [x], out, **_unscaled(axis, not inverse))
 
 
 @entry("rfft")
-def rfft(writer: Writer, out: Spec, x: Tensor, *, axis: int) -> Tensor:
+def rfft(writer: PirWriter, out: Spec, x: Tensor, *, axis: int) -> Tensor:
     return writer.operator("fft_r2c", [x], out, onesided=True, **_unscaled(axis, True))
 
 
 @entry("irfft")
-def irfft(writer: Writer, out: Spec, x: Tensor, *, axis: int, length: Dim) -> Tensor | None:
+def irfft(writer: PirWriter, out: Spec, x: Tensor, *, axis: int, length: Dim) -> Tensor | None:
     is_usual = length == 2 * (x.dims[axis] - 1)
     if not is_usual and not sym.all_known(length):
         return None
@@ -116,7 +105,7 @@ def irfft(writer: Writer, out: Spec, x: Tensor, *, axis: int, length: Dim) -> Te
 
 @entry("best_tags")
 def best_tags(
-    writer: Writer, out: Specs, scores: Tensor, transitions: Tensor, lengths: Tensor, *, with_ends: bool
+    writer: PirWriter, out: Specs, scores: Tensor, transitions: Tensor, lengths: Tensor, *, with_ends: bool
 ) -> Any:
     operands = [scores, transitions, ops.cast(lengths, dtypes.int64)]
     return writer.operator("viterbi_decode", operands, out, include_bos_eos_tag=bool(with_ends))
@@ -131,21 +120,21 @@ def _suppression(min_score: float, candidates: int, keep: int, background: int, 
 
 
 @entry("multiclass_nms")
-def multiclass_nms(writer: Writer, out: Specs, *inputs: Tensor, threshold: float, eta: float, **shared: Any) -> Any:
+def multiclass_nms(writer: PirWriter, out: Specs, *inputs: Tensor, threshold: float, eta: float, **shared: Any) -> Any:
     attrs = {"nms_threshold": float(threshold), "nms_eta": float(eta), **_suppression(**shared)}
     return writer.operator("multiclass_nms3", [*inputs, None][:3], out, **attrs)
 
 
 @entry("matrix_nms")
 def matrix_nms(
-    writer: Writer, out: Specs, *inputs: Tensor, min_final_score: float, sigma: float | None, **shared: Any
+    writer: PirWriter, out: Specs, *inputs: Tensor, min_final_score: float, sigma: float | None, **shared: Any
 ) -> Any:
     attrs = {"use_gaussian": sigma is not None, "gaussian_sigma": float(sigma or 0), **_suppression(**shared)}
     return writer.operator("matrix_nms", inputs, out, post_threshold=float(min_final_score), **attrs)
 
 
 @entry("generate_proposals")
-def generate_proposals(writer: Writer, out: Specs, *inputs: Tensor, **attrs: Any) -> Any:
+def generate_proposals(writer: PirWriter, out: Specs, *inputs: Tensor, **attrs: Any) -> Any:
     return writer.operator(
         "generate_proposals",
         inputs,
@@ -161,7 +150,7 @@ def generate_proposals(writer: Writer, out: Specs, *inputs: Tensor, **attrs: Any
 
 @entry("distribute_proposals")
 def distribute_proposals(
-    writer: Writer, out: Specs, boxes: Tensor, counts: Tensor, *, levels: int, first_side: float, extra: int
+    writer: PirWriter, out: Specs, boxes: Tensor, counts: Tensor, *, levels: int, first_side: float, extra: int
 ) -> Any:
     side, denominator = float(first_side).as_integer_ratio()  # the file has a whole side at some higher level
     parts, numbers, places = writer.operator(
@@ -186,7 +175,9 @@ def _bins(bins: Dims, scale: float) -> dict[str, Any]:
 
 
 @entry("roi_mean")
-def roi_mean(writer: Writer, out: Spec, x: Tensor, *regions: Tensor, bins: Dims, scale: float, **sampling: Any) -> Any:
+def roi_mean(
+    writer: PirWriter, out: Spec, x: Tensor, *regions: Tensor, bins: Dims, scale: float, **sampling: Any
+) -> Any:
     if sampling:
         attrs = {"sampling_ratio": sampling["samples"] or -1, "aligned": sampling["aligned"], **_bins(bins, scale)}
         return writer.operator("roi_align", _regions(x, *regions), out, **attrs)
@@ -199,7 +190,9 @@ def roi_mean(writer: Writer, out: Spec, x: Tensor, *regions: Tensor, bins: Dims,
 
 
 @entry("roi_argmax")
-def roi_argmax(writer: Writer, out: Spec, x: Tensor, boxes: Tensor, counts: Tensor, *, bins: Dims, scale: float) -> Any:
+def roi_argmax(
+    writer: PirWriter, out: Spec, x: Tensor, boxes: Tensor, counts: Tensor, *, bins: Dims, scale: float
+) -> Any:
     """Paddle's places are within one channel of one image."""
     operands = _regions(ops.detach(x), boxes, counts)
     _, places = writer.operator("roi_pool", operands, (Spec(out.dims, x.dtype), out), **_bins(bins, scale))

@@ -12,31 +12,26 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim, Dims
 from oarlock.core.spec import Spec, replaced
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.arithmetic import on_wide_integers
-from oarlock.formats.export.pir import ANY_PLACE, i64
-from oarlock.formats.export.writer import Writer, entry, fill_of
+from oarlock.formats.export.pir.arithmetic import on_wide_integers
+from oarlock.formats.export.pir.syntax import ANY_PLACE, i64
+from oarlock.formats.export.pir.writer import PirWriter, entry
+from oarlock.formats.export.shared import slice_bounds, slice_places, unknown_step
+from oarlock.formats.export.writer import fill_of
 from oarlock.ir import intrinsics
 from oarlock.ops import prims
 from oarlock.ops.complexes import imag, make_complex, real
 
-_TO_THE_END = 2**31 - 1
-
-
-@entry("sizes")
-def sizes(writer: Writer, out: Spec, *, dims: Dims) -> Tensor:
-    return writer.integers(dims)
-
 
 @entry("iota")
 @on_wide_integers
-def iota(writer: Writer, out: Spec, *, size: Dim, dtype: dtypes.DType) -> Tensor:
+def iota(writer: PirWriter, out: Spec, *, size: Dim, dtype: dtypes.DType) -> Tensor:
     bounds = [writer.number(bound, dtypes.int64) for bound in (0, size, 1)]
     places = writer.operator("arange", bounds, Spec(out.dims, dtypes.int64), dtype=dtypes.int64, place=ANY_PLACE)
     return ops.cast(places, out.dtype)
 
 
 @entry("reshape")
-def reshape(writer: Writer, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
+def reshape(writer: PirWriter, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
     origin = x.ssa
     if origin.primitive is intrinsics.sizes and not dims:
         return writer.size(origin.attrs["dims"][0])
@@ -51,12 +46,12 @@ def reshape(writer: Writer, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
 
 
 @entry("transpose")
-def transpose(writer: Writer, out: Spec, x: Tensor, *, order: tuple[int, ...]) -> Tensor:
+def transpose(writer: PirWriter, out: Spec, x: Tensor, *, order: tuple[int, ...]) -> Tensor:
     return x if order == tuple(range(x.ndim)) else writer.operator("transpose", [x], out, perm=order)
 
 
 @entry("broadcast_to")
-def broadcast_to(writer: Writer, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
+def broadcast_to(writer: PirWriter, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
     if (fill := fill_of(x)) is not None:
         return writer.filled(out, fill)
     own = (*[None] * (len(dims) - x.ndim), *x.dims)
@@ -65,26 +60,9 @@ def broadcast_to(writer: Writer, out: Spec, x: Tensor, *, dims: Dims) -> Tensor:
 
 
 @entry("concat")
-def concat(writer: Writer, out: Spec, *xs: Tensor, axis: int) -> Tensor:
+def concat(writer: PirWriter, out: Spec, *xs: Tensor, axis: int) -> Tensor:
     parts = [x for x in xs if x.dims[axis] != 0]
     return parts[0] if len(parts) == 1 else writer.operator("concat", [parts, writer.number(axis)], out)
-
-
-def _bounds(writer: Writer, whole: Dims, starts: Dims, sizes: Dims, steps: Dims) -> tuple[list[int], list[Tensor]]:
-    """The axes that a region with positive steps cuts, and its starts, ends and steps along those.
-
-    A bound at a fixed distance from the end is counted from there, which spares the arithmetic.
-    """
-    axes, bounds = [], []
-    for axis, (length, start, size, step) in enumerate(zip(whole, starts, sizes, steps)):
-        if (start, size, step) != (0, length, 1):
-            end = start + size * step
-            first = start - length if not sym.all_known(start) and sym.less(start, length) else start
-            if not sym.all_known(end) and sym.all_known(end - length):
-                end = end - length if sym.less(end, length) else _TO_THE_END
-            axes.append(axis)
-            bounds.append((first, end, step))
-    return axes, [writer.integers(part) for part in zip(*bounds)]
 
 
 def _picked(axes: list[int], starts: Dims, sizes: Dims) -> list[int]:
@@ -96,28 +74,20 @@ def _without(sizes: Dims, axes: list[int]) -> Dims:
     return tuple([size for axis, size in enumerate(sizes) if axis not in axes])
 
 
-def _flipped(writer: Writer, x: Tensor, axes: list[int]) -> Tensor:
+def _flipped(writer: PirWriter, x: Tensor, axes: list[int]) -> Tensor:
     return writer.operator("flip", [x], x.spec, axis=axes) if axes else x
-
-
-def _places(start: Dim, size: Dim, step: Dim) -> Tensor:
-    return ops.iota(size, dtypes.int64) * ops.scalar(step, dtypes.int64) + ops.scalar(start, dtypes.int64)
-
-
-def _unknown_step(steps: Dims) -> int | None:
-    return next((axis for axis, step in enumerate(steps) if not sym.all_known(step)), None)
 
 
 @entry("slice")
 @on_wide_integers
-def sliced(writer: Writer, out: Spec, x: Tensor, *, starts: Dims, sizes: Dims, steps: Dims) -> Tensor:
-    if (at := _unknown_step(steps)) is not None:
-        x = ops.gather(x, _places(starts[at], sizes[at], steps[at]), axis=at)
+def sliced(writer: PirWriter, out: Spec, x: Tensor, *, starts: Dims, sizes: Dims, steps: Dims) -> Tensor:
+    if (at := unknown_step(steps)) is not None:
+        x = ops.gather(x, slice_places(starts[at], sizes[at], steps[at]), axis=at)
         return ops.slice(x, starts=replaced(starts, at, 0), sizes=sizes, steps=replaced(steps, at, 1))
     backwards = [axis for axis, step in enumerate(steps) if step < 0]
     x, steps = _flipped(writer, x, backwards), tuple(map(abs, steps))
     starts = tuple([x.dims[axis] - 1 - start if axis in backwards else start for axis, start in enumerate(starts)])
-    axes, bounds = _bounds(writer, x.dims, starts, sizes, steps)
+    axes, bounds = slice_bounds(writer, x.dims, starts, sizes, steps)
     if not axes:
         return x
     if max(steps) > 1:
@@ -133,12 +103,12 @@ def sliced(writer: Writer, out: Spec, x: Tensor, *, starts: Dims, sizes: Dims, s
 
 @entry("update_slice")
 @on_wide_integers
-def update_slice(writer: Writer, out: Spec, x: Tensor, update: Tensor, *, starts: Dims, steps: Dims) -> Tensor:
+def update_slice(writer: PirWriter, out: Spec, x: Tensor, update: Tensor, *, starts: Dims, steps: Dims) -> Tensor:
     sizes = update.dims
     if 0 in sizes:
         return x
-    if (at := _unknown_step(steps)) is not None:
-        places = _places(starts[at], sizes[at], steps[at])
+    if (at := unknown_step(steps)) is not None:
+        places = slice_places(starts[at], sizes[at], steps[at])
         others: Any = {"starts": replaced(starts, at, 0), "steps": replaced(steps, at, 1)}
         part = ops.update_slice(ops.gather(x, places, axis=at), update, **others)
         return ops.scatter(x, places, part, axis=at, add=False)
@@ -151,7 +121,7 @@ def update_slice(writer: Writer, out: Spec, x: Tensor, update: Tensor, *, starts
     fill = fill_of(x)
     if fill is not None and max(steps) == 1 and sym.all_known(*pads) and float(np.float32(fill)) == fill:
         return writer.operator("pad", [update, writer.number(fill, dtypes.float32)], out, paddings=pads)
-    axes, bounds = _bounds(writer, x.dims, starts, sizes, steps)
+    axes, bounds = slice_bounds(writer, x.dims, starts, sizes, steps)
     picked = _picked(axes, starts, sizes)
     operands = [x, ops.reshape(update, _without(sizes, picked)) if picked else update, *bounds]
     attrs = {"axes": i64(axes), "decrease_axes": i64(picked), "none_axes": []}
@@ -170,14 +140,14 @@ def _from_start(index: Tensor, *, size: Dim, user: str, negative: bool) -> Tenso
 
 
 @entry("wrap_index")
-def wrap_index(writer: Writer, out: Spec, index: Tensor, **attrs: Any) -> Tensor:
+def wrap_index(writer: PirWriter, out: Spec, index: Tensor, **attrs: Any) -> Tensor:
     """Looks each one up among all the valid indices, so that a bad one stays an error."""
     return ops.gather(ops.iota(attrs["size"], dtypes.int64), _from_start(index, **attrs), axis=0)
 
 
 @entry("gather")
 @on_wide_integers
-def gather(writer: Writer, out: Spec, x: Tensor, index: Tensor, *, axis: int) -> Tensor:
+def gather(writer: PirWriter, out: Spec, x: Tensor, index: Tensor, *, axis: int) -> Tensor:
     origin = index.ssa
     if origin.primitive is ops.wrap_index and origin.attrs["size"] == x.dims[axis]:  # these operators check it anyway
         if (x.ndim, axis) == (2, 0) and x.dtype.is_float and not origin.attrs["negative"]:
@@ -191,7 +161,7 @@ def gather(writer: Writer, out: Spec, x: Tensor, index: Tensor, *, axis: int) ->
 
 @entry("scatter")
 @on_wide_integers
-def scatter(writer: Writer, out: Spec, x: Tensor, index: Tensor, updates: Tensor, *, axis: int, add: bool) -> Tensor:
+def scatter(writer: PirWriter, out: Spec, x: Tensor, index: Tensor, updates: Tensor, *, axis: int, add: bool) -> Tensor:
     if 0 in index.dims:
         return x
     if add and x.dtype.is_complex:  # Paddle has no kernel for those
@@ -208,12 +178,12 @@ def scatter(writer: Writer, out: Spec, x: Tensor, index: Tensor, updates: Tensor
 @entry("scatter_combine")
 @on_wide_integers
 def scatter_combine(
-    writer: Writer, out: Spec, x: Tensor, index: Tensor, updates: Tensor, *, how: str, include_self: bool
+    writer: PirWriter, out: Spec, x: Tensor, index: Tensor, updates: Tensor, *, how: str, include_self: bool
 ) -> Tensor:
     operands = [x, _flat(index), _flat(updates)]
     return writer.operator("put_along_axis", operands, out, axis=0, reduce=how, include_self=bool(include_self))
 
 
 @entry("nonzero")
-def nonzero(writer: Writer, out: Spec, x: Tensor) -> Tensor:
+def nonzero(writer: PirWriter, out: Spec, x: Tensor) -> Tensor:
     return writer.operator("nonzero", [ops.cast(x, dtypes.bool_)], out)

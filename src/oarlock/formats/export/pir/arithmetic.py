@@ -11,10 +11,9 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.pir import f64, i64
-from oarlock.formats.export.writer import Writer, entry, fill_of
-
-Entry = Callable[..., Any]
+from oarlock.formats.export.pir.syntax import f64, i64
+from oarlock.formats.export.pir.writer import PirWriter, entry
+from oarlock.formats.export.writer import Entry, fill_of
 
 
 def on_wide_integers(write: Entry) -> Entry:
@@ -24,7 +23,7 @@ def on_wide_integers(write: Entry) -> Entry:
         return Spec(spec.dims, dtypes.int32) if spec.dtype.itemsize < 4 and not spec.dtype.is_float else spec
 
     @functools.wraps(write)
-    def wide(writer: Writer, out: Spec, *inputs: Tensor, **attrs: Any) -> Any:
+    def wide(writer: PirWriter, out: Spec, *inputs: Tensor, **attrs: Any) -> Any:
         result = write(writer, widened(out), *[ops.cast(x, widened(x.spec).dtype) for x in inputs], **attrs)
         return None if result is None else ops.cast(result, out.dtype)
 
@@ -59,7 +58,7 @@ entry("shift_right_logical")(plain("bitwise_right_shift", is_arithmetic=False))
 
 def _test_of_floats(kind: str, otherwise: bool) -> None:
     @entry(kind)
-    def test(writer: Writer, out: Spec, x: Tensor) -> Tensor:
+    def test(writer: PirWriter, out: Spec, x: Tensor) -> Tensor:
         return writer.operator(kind, [x], out) if x.dtype.is_inexact else ops.filled(out.dims, otherwise, out.dtype)
 
 
@@ -70,7 +69,7 @@ _test_of_floats("isfinite", True)
 
 def _activation(name: str, width: Callable[[Any], Any] = float, **renamed: str) -> None:
     @entry(name)
-    def activation(writer: Writer, out: Spec, x: Tensor, **attrs: Any) -> Tensor | None:
+    def activation(writer: PirWriter, out: Spec, x: Tensor, **attrs: Any) -> Tensor | None:
         if x.dtype is dtypes.float64 and width is float:  # the operator would round its attributes
             return None
         return writer.operator(name, [x], out, **{renamed.get(key, key): width(value) for key, value in attrs.items()})
@@ -84,7 +83,7 @@ for _name in ("hardsigmoid", "hardshrink", "softshrink", "thresholded_relu"):
 
 
 @entry("elu")
-def elu(writer: Writer, out: Spec, x: Tensor, *, scale: float, alpha: float, rate: float) -> Tensor | None:
+def elu(writer: PirWriter, out: Spec, x: Tensor, *, scale: float, alpha: float, rate: float) -> Tensor | None:
     if x.dtype is dtypes.float64 or rate != 1 or scale < 1:
         return None
     if scale == 1:
@@ -94,20 +93,15 @@ def elu(writer: Writer, out: Spec, x: Tensor, *, scale: float, alpha: float, rat
 
 @entry("clip")
 @on_wide_integers
-def clip(writer: Writer, out: Spec, x: Tensor, low: Tensor, high: Tensor) -> Tensor | None:
+def clip(writer: PirWriter, out: Spec, x: Tensor, low: Tensor, high: Tensor) -> Tensor | None:
     least, most = fill_of(low), fill_of(high)
     if least is None or most is None or not least <= most or x.dims != out.dims:
         return None
     return writer.operator("clip", [x, writer.number(least, x.dtype), writer.number(most, x.dtype)], out)
 
 
-@entry("copy within checked_divisor")
-def same(writer: Writer, out: Spec, x: Tensor, **attrs: Any) -> Tensor:
-    return x
-
-
 @entry("detach")
-def detach(writer: Writer, out: Spec, x: Tensor) -> Tensor:
+def detach(writer: PirWriter, out: Spec, x: Tensor) -> Tensor:
     if x.ssa.result is None or not x.ssa.result.has_gradient:
         return x
     # Of a copy, since Paddle takes the result for memory of its own, and may overwrite it.
@@ -117,28 +111,28 @@ def detach(writer: Writer, out: Spec, x: Tensor) -> Tensor:
 
 
 @entry("overwrite")
-def overwrite(writer: Writer, out: Spec, old: Tensor, new: Tensor) -> Tensor:
+def overwrite(writer: PirWriter, out: Spec, old: Tensor, new: Tensor) -> Tensor:
     if old.ssa.result is None or not old.ssa.result.has_gradient:
         return ops.detach(new)
     return ops.detach(new) + ops.where(ops.isfinite(old), old - ops.detach(old), 0)
 
 
 @entry("cast")
-def cast(writer: Writer, out: Spec, x: Tensor, *, dtype: dtypes.DType) -> Tensor:
+def cast(writer: PirWriter, out: Spec, x: Tensor, *, dtype: dtypes.DType) -> Tensor:
     if x.dtype.is_complex and dtype.kind not in "bc":
         return ops.cast(writer.operator("real", [x], Spec(x.dims, dtypes.real_part(x.dtype))), dtype)
     return writer.operator("cast", [x], out, dtype=dtype)
 
 
 @entry("negative")
-def negative(writer: Writer, out: Spec, x: Tensor) -> Tensor:
+def negative(writer: PirWriter, out: Spec, x: Tensor) -> Tensor:
     return ops.multiply(x, -1)
 
 
 def _broadcasting(name: str, kind: str) -> None:
     @entry(name)
     @on_wide_integers
-    def write(writer: Writer, out: Spec, *inputs: Tensor) -> Tensor:
+    def write(writer: PirWriter, out: Spec, *inputs: Tensor) -> Tensor:
         return writer.operator(kind, [ops.broadcast_to(x, out.dims) for x in inputs], out)
 
 
@@ -149,9 +143,9 @@ register_plain("power=elementwise_pow", on_wide_integers)
 
 
 @entry("where")
-def where(writer: Writer, out: Spec, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
+def where(writer: PirWriter, out: Spec, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     @on_wide_integers
-    def choose(writer: Writer, out: Spec, *choices: Tensor) -> Tensor:
+    def choose(writer: PirWriter, out: Spec, *choices: Tensor) -> Tensor:
         return writer.operator("where", [ops.broadcast_to(part, out.dims) for part in (condition, *choices)], out)
 
     return choose(writer, out, x, y)
@@ -160,7 +154,7 @@ def where(writer: Writer, out: Spec, condition: Tensor, x: Tensor, y: Tensor) ->
 def _reduction(name: str, kind: str, more: Callable[[Spec], dict[str, Any]] = lambda out: {}) -> None:
     @entry(name)
     @on_wide_integers
-    def reduce(writer: Writer, out: Spec, x: Tensor, *, axes: tuple[int, ...], keepdims: bool) -> Tensor:
+    def reduce(writer: PirWriter, out: Spec, x: Tensor, *, axes: tuple[int, ...], keepdims: bool) -> Tensor:
         if not axes:
             return x
         if kind == "sum" and out.dtype is dtypes.int32:  # Paddle sums those as int64
@@ -177,7 +171,7 @@ _reduction("reduce_min", "min")
 
 def _logical_reduction(kind: str) -> None:
     @entry(f"reduce_{kind}")
-    def reduce(writer: Writer, out: Spec, x: Tensor, *, axes: tuple[int, ...], keepdims: bool) -> Tensor:
+    def reduce(writer: PirWriter, out: Spec, x: Tensor, *, axes: tuple[int, ...], keepdims: bool) -> Tensor:
         return writer.operator(kind, [x], out, axis=i64(axes), keepdim=keepdims) if axes else x
 
 
@@ -188,7 +182,7 @@ _logical_reduction("all")
 def _position(kind: str) -> None:
     @entry(kind)
     @on_wide_integers
-    def position(writer: Writer, out: Spec, x: Tensor, *, axis: int) -> Tensor:
+    def position(writer: PirWriter, out: Spec, x: Tensor, *, axis: int) -> Tensor:
         operands = [x, writer.number(axis, dtypes.int64)]
         return writer.operator(kind, operands, out, keepdims=False, flatten=False, dtype=out.dtype)
 
@@ -202,17 +196,17 @@ entry("logcumsumexp")(plain("logcumsumexp", flatten=False, **_FORWARDS))
 
 @entry("cumsum")
 @on_wide_integers
-def cumsum(writer: Writer, out: Spec, x: Tensor, *, axis: int) -> Tensor:
+def cumsum(writer: PirWriter, out: Spec, x: Tensor, *, axis: int) -> Tensor:
     return writer.operator("cumsum", [x, writer.number(axis)], out, flatten=False, **_FORWARDS)
 
 
 @entry("cumprod")
 @on_wide_integers
-def cumprod(writer: Writer, out: Spec, x: Tensor, *, axis: int) -> Tensor:
+def cumprod(writer: PirWriter, out: Spec, x: Tensor, *, axis: int) -> Tensor:
     return writer.operator("cumprod", [x], out, dim=axis, **_FORWARDS)
 
 
-def _indices(writer: Writer, kind: str, operands: list[Tensor], out: Spec, **attrs: Any) -> Tensor:
+def _indices(writer: PirWriter, kind: str, operands: list[Tensor], out: Spec, **attrs: Any) -> Tensor:
     """The second result of an operator that gives elements and their places."""
     x, *others = operands
     return writer.operator(kind, [ops.detach(x), *others], (Spec(out.dims, x.dtype), out), **attrs)[1]
@@ -220,13 +214,13 @@ def _indices(writer: Writer, kind: str, operands: list[Tensor], out: Spec, **att
 
 @entry("running_extreme")
 @on_wide_integers
-def running_extreme(writer: Writer, out: Spec, x: Tensor, *, axis: int, largest: bool) -> Tensor:
+def running_extreme(writer: PirWriter, out: Spec, x: Tensor, *, axis: int, largest: bool) -> Tensor:
     return _indices(writer, "cummax" if largest else "cummin", [x], out, axis=axis, dtype=out.dtype)
 
 
 @entry("top_indices")
 @on_wide_integers
-def top_indices(writer: Writer, out: Spec, x: Tensor, *, axis: int, count: Dim, descending: bool) -> Tensor:
+def top_indices(writer: PirWriter, out: Spec, x: Tensor, *, axis: int, count: Dim, descending: bool) -> Tensor:
     if count == x.dims[axis]:
         return _indices(writer, "argsort", [x], out, axis=axis, descending=descending, stable=True)
     return _indices(writer, "topk", [x, writer.number(count)], out, axis=axis, largest=descending, sorted=True)
@@ -234,20 +228,15 @@ def top_indices(writer: Writer, out: Spec, x: Tensor, *, axis: int, count: Dim, 
 
 @entry("most_common")
 @on_wide_integers
-def most_common(writer: Writer, out: Spec, x: Tensor, *, axis: int) -> Tensor:
+def most_common(writer: PirWriter, out: Spec, x: Tensor, *, axis: int) -> Tensor:
     return _indices(writer, "mode", [x], out, axis=axis, keepdim=True)
 
 
 entry("searchsorted")(on_wide_integers(plain("searchsorted", out_int32=False)))
 
 
-@entry("isin")
-def isin(writer: Writer, out: Spec, x: Tensor, candidates: Tensor) -> Tensor:
-    return ops.reduce_any(ops.unsqueeze(x, x.ndim) == ops.reshape(candidates, (candidates.spec.size,)), x.ndim)
-
-
 @entry("unique")
-def unique(writer: Writer, out: tuple[Spec, ...], x: Tensor, *, axis: int, consecutive: bool) -> tuple[Tensor, ...]:
+def unique(writer: PirWriter, out: tuple[Spec, ...], x: Tensor, *, axis: int, consecutive: bool) -> tuple[Tensor, ...]:
     x = ops.detach(x) if x.dtype.is_float else ops.cast(x, dtypes.int64)
     distinct = Spec((*x.dims[:axis], out[0].dims[0], *x.dims[axis + 1 :]), x.dtype)
     attrs = {"return_inverse": True, "return_counts": True, "axis": [axis] * (x.ndim > 1), "dtype": dtypes.int64}
@@ -262,12 +251,12 @@ def unique(writer: Writer, out: tuple[Spec, ...], x: Tensor, *, axis: int, conse
 
 
 @entry("bincount")
-def bincount(writer: Writer, out: Spec, x: Tensor, weights: Tensor | None = None, *, least: Dim) -> Tensor:
+def bincount(writer: PirWriter, out: Spec, x: Tensor, weights: Tensor | None = None, *, least: Dim) -> Tensor:
     weights = None if weights is None else ops.cast(ops.detach(weights), out.dtype)
     return writer.operator("bincount", [ops.cast(x, dtypes.int64), weights, writer.number(least)], out)
 
 
 @entry("repeated_indices")
-def repeated_indices(writer: Writer, out: Spec, counts: Tensor) -> Tensor:
+def repeated_indices(writer: PirWriter, out: Spec, counts: Tensor) -> Tensor:
     operands = [ops.iota(counts.dims[0], dtypes.int64), ops.cast(counts, dtypes.int64)]
     return writer.operator("repeat_interleave_with_tensor_index", operands, out, axis=0, output_size=i64(-1))

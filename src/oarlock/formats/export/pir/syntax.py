@@ -1,15 +1,17 @@
-"""A `.json` program while it is being put together, and its text."""
+"""The attributes and the text of a `.json` program."""
 
 from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from oarlock.core.dtypes import DType
 from oarlock.core.spec import Spec
+from oarlock.formats.export import blocks
+from oarlock.formats.export.blocks import Block, Operator
 from oarlock.formats.pir_reader import DTYPE_OF_ELEMENT, VERSION
 
 ELEMENT_OF_DTYPE = {dtype: element for element, dtype in DTYPE_OF_ELEMENT.items()}
@@ -19,44 +21,10 @@ ANY_PLACE: Json = {"#": "1.a_place", "D": [0, 0, ""]}
 
 
 @dataclass(eq=False, slots=True)
-class Result:
+class Result(blocks.Result):
     """A tensor, or a list of them, that an operator gives or a block takes."""
 
-    type: Spec | list[Spec]
     has_gradient: bool = False
-
-
-@dataclass(eq=False, slots=True)
-class Operator:
-    kind: str  # with its dialect
-    operands: Sequence[Result | None]
-    results: Sequence[Result]
-    attrs: dict[str, Any] = field(default_factory=dict)
-    blocks: Sequence[PirBlock] = ()
-    is_kept: bool = False  # even if nothing reads its results
-
-
-@dataclass(eq=False, slots=True)
-class PirBlock:
-    operators: list[Operator] = field(default_factory=list)
-    arguments: list[Result] = field(default_factory=list)
-
-    def prune(self, needed: set[Result | None]) -> None:
-        """Drops the operators that nothing needs, and adds what the others read to `needed`."""
-        kept = []
-        for operator in reversed(self.operators):
-            if operator.is_kept or not needed.isdisjoint(operator.results):
-                kept.append(operator)
-                needed.update(operator.operands)
-                for block in operator.blocks:
-                    block.prune(needed)
-        self.operators = kept[::-1]
-
-    def walk(self) -> Iterator[Operator]:
-        for operator in self.operators:
-            yield operator
-            for block in operator.blocks:
-                yield from block.walk()
 
 
 def _number(width: str, value: Any) -> Json:
@@ -113,7 +81,7 @@ class _Printer:
         self.ids: dict[Result | None, int] = {None: 0}
         self.results = self.arguments = self.blocks = 0
 
-    def region(self, block: PirBlock) -> Json:
+    def region(self, block: Block) -> Json:
         number, self.blocks = self.blocks, self.blocks + 1
         for argument in block.arguments:
             self.arguments = self.ids[argument] = self.arguments - 1
@@ -139,7 +107,7 @@ class _Printer:
         return entry | {"regions": [self.region(block) for block in operator.blocks]} if operator.blocks else entry
 
 
-def text(body: PirBlock) -> bytes:
+def text(body: Block) -> bytes:
     header = {"magic": "pir", "trainable": True, "version": VERSION}
     tree = {"base_code": header, "program": {"regions": [_Printer().region(body)]}}
     return json.dumps(tree, separators=(",", ":"), allow_nan=False).encode()

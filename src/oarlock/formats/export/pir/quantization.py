@@ -6,26 +6,26 @@ from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.writer import Writer, entry
+from oarlock.formats.export.pir.writer import PirWriter, entry
 
 
 @entry("quantize_linear")
 def quantize(
-    writer: Writer, out: Spec, x: Tensor, scale: Tensor, *, axis: int | None, top: int, ties: str
+    writer: PirWriter, out: Spec, x: Tensor, scale: Tensor, *, axis: int | None, top: int, ties: str
 ) -> Tensor | None:
     return _operator(writer, "quantize_linear", out, x, scale, axis, top, ties)
 
 
 @entry("dequantize_linear")
 def dequantize(
-    writer: Writer, out: Spec, levels: Tensor, scale: Tensor, *, axis: int | None, top: int
+    writer: PirWriter, out: Spec, levels: Tensor, scale: Tensor, *, axis: int | None, top: int
 ) -> Tensor | None:
     levels = levels if levels.dtype is dtypes.int8 else ops.cast(levels, out.dtype)
     return _operator(writer, "dequantize_linear", out, levels, scale, axis, top, "even")
 
 
 def _operator(
-    writer: Writer, kind: str, out: Spec, x: Tensor, scale: Tensor, axis: int | None, top: int, ties: str
+    writer: PirWriter, kind: str, out: Spec, x: Tensor, scale: Tensor, axis: int | None, top: int, ties: str
 ) -> Tensor | None:
     if out.dtype is not dtypes.float32 or (axis or 0) > 1 or not 0 < top < 2**15 or top & (top + 1):
         return None  # more than Paddle's operators take
@@ -43,8 +43,3 @@ def _operator(
         is_test=True,
         only_observer=False,
     )[0]
-
-
-@entry("straight_through")
-def straight_through(writer: Writer, out: Spec, x: Tensor, rounded: Tensor) -> Tensor:
-    return rounded

@@ -14,8 +14,9 @@ from oarlock.core.dims import Dims
 from oarlock.core.primitive import PRIMITIVES
 from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.pir import f64, i64
-from oarlock.formats.export.writer import Writer, entry
+from oarlock.formats.export.pir.syntax import f64, i64
+from oarlock.formats.export.pir.writer import PirWriter, entry
+from oarlock.formats.export.shared import are_known, cut_from_largest, no_pads, output_padding, with_bias
 from oarlock.ops import windows
 from oarlock.ops.composite import pooling
 from oarlock.ops.shapes import Pads
@@ -35,7 +36,7 @@ def spatial(name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     def register(write: Callable[..., Any]) -> Callable[..., Any]:
         @entry(name)
         @functools.wraps(write)
-        def any_rank(writer: Writer, out: Spec, x: Tensor, *others: Tensor, **attrs: Any) -> Any:
+        def any_rank(writer: PirWriter, out: Spec, x: Tensor, *others: Tensor, **attrs: Any) -> Any:
             if x.ndim == 3:
                 return _with_unit_axis(name, x, *others, **attrs)
             return write(writer, out, x, *others, **attrs) if x.ndim in _LAYOUTS else None
@@ -43,10 +44,6 @@ def spatial(name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         return any_rank
 
     return register
-
-
-def _are_known(pads: Pads) -> bool:
-    return all(sym.all_known(*pair) for pair in pads)
 
 
 def _are_even(pads: Pads) -> bool:
@@ -57,34 +54,26 @@ def _listed(pads: Pads) -> list[int]:
     return [before for before, _ in pads] if _are_even(pads) else [pad for pair in pads for pad in pair]
 
 
-def _none(pads: Pads) -> Pads:
-    return ((0, 0),) * len(pads)
-
-
-def _with_bias(out: Tensor, bias: Tensor | None) -> Tensor:
-    return out if bias is None else out + ops.reshape(bias, (1, *bias.dims, *[1] * (out.ndim - 2)))
-
-
 @spatial("conv")
 def conv(
-    writer: Writer, out: Spec, x: Tensor, weight: Tensor, bias: Tensor | None = None, *, pads: Pads, **attrs: Any
+    writer: PirWriter, out: Spec, x: Tensor, weight: Tensor, bias: Tensor | None = None, *, pads: Pads, **attrs: Any
 ) -> Tensor:
     algorithm = "EXPLICIT"
-    if not _are_known(pads):
+    if not are_known(pads):
         if set(attrs["dilations"]) == {1} and pads == pooling.same_pads(x.dims[2:], weight.dims[2:], attrs["strides"]):
             algorithm = "SAME"
         else:
             x = windows.padded(x, pads)
-        pads = _none(pads)
+        pads = no_pads(pads)
     is_depthwise = x.ndim == 4 and attrs["groups"] > 1 and weight.dims[1] == 1
     kind = "depthwise_conv2d" if is_depthwise else f"conv{x.ndim - 2}d"
     attrs |= {"paddings": _listed(pads), "padding_algorithm": algorithm, "data_format": _LAYOUTS[x.ndim]}
-    return _with_bias(writer.operator(kind, [x, weight], out, **attrs), bias)
+    return with_bias(writer.operator(kind, [x, weight], out, **attrs), bias)
 
 
 @spatial("conv_transpose")
 def conv_transpose(
-    writer: Writer,
+    writer: PirWriter,
     out: Spec,
     x: Tensor,
     weight: Tensor,
@@ -94,23 +83,19 @@ def conv_transpose(
     pads: Pads,
     **attrs: Any,
 ) -> Tensor:
-    def least(pads: Pads) -> Dims:
-        return pooling.transposed_size(x.dims[2:], weight.dims[2:], attrs["strides"], pads, attrs["dilations"])
-
-    extra = [wanted - natural for wanted, natural in zip(size, least(pads))]
-    if not _are_known(pads) or not sym.all_known(*extra):  # cut it from the largest result that there can be
-        largest = tuple([natural + stride - 1 for natural, stride in zip(least(_none(pads)), attrs["strides"])])
-        whole = ops.conv_transpose(x, weight, size=largest, pads=_none(pads), **attrs)
-        starts = (0, 0, *[before for before, _ in pads])
-        return _with_bias(ops.slice(whole, starts=starts, sizes=out.dims, steps=(1,) * x.ndim), bias)
+    extra = output_padding(x, weight, size, pads, attrs)
+    if not are_known(pads) or not sym.all_known(*extra):
+        return with_bias(cut_from_largest(out, x, weight, pads, attrs), bias)
     attrs |= {"paddings": _listed(pads), "padding_algorithm": "EXPLICIT", "data_format": _LAYOUTS[x.ndim]}
     attrs["output_padding"] = extra if any(extra) else []
     if x.ndim == 4:
-        return _with_bias(writer.operator("conv2d_transpose", [x, weight, writer.integers(())], out, **attrs), bias)
-    return _with_bias(writer.operator("conv3d_transpose", [x, weight], out, output_size=[], **attrs), bias)
+        return with_bias(writer.operator("conv2d_transpose", [x, weight, writer.integers(())], out, **attrs), bias)
+    return with_bias(writer.operator("conv3d_transpose", [x, weight], out, output_size=[], **attrs), bias)
 
 
-def _pool(writer: Writer, out: Spec, x: Tensor, window: Dims, strides: Dims, pads: Pads, **given: Any) -> Tensor | None:
+def _pool(
+    writer: PirWriter, out: Spec, x: Tensor, window: Dims, strides: Dims, pads: Pads, **given: Any
+) -> Tensor | None:
     if not sym.all_known(*strides) or (x.ndim == 5 and not sym.all_known(*window)):
         return None
     attrs = {"strides": i64(strides), "paddings": i64(_listed(pads)), "data_format": _LAYOUTS[x.ndim]}
@@ -122,22 +107,24 @@ def _pool(writer: Writer, out: Spec, x: Tensor, window: Dims, strides: Dims, pad
 
 
 @spatial("max_pool")
-def max_pool(writer: Writer, out: Spec, x: Tensor, *, window: Dims, strides: Dims, pads: Pads, dilations: Dims) -> Any:
+def max_pool(
+    writer: PirWriter, out: Spec, x: Tensor, *, window: Dims, strides: Dims, pads: Pads, dilations: Dims
+) -> Any:
     if set(dilations) != {1}:
         return None
-    if not _are_known(pads):
-        x, pads = windows.padded(x, pads, -math.inf), _none(pads)
+    if not are_known(pads):
+        x, pads = windows.padded(x, pads, -math.inf), no_pads(pads)
     return _pool(writer, out, x, window, strides, pads, pooling_type="max")
 
 
 @spatial("sum_pool")
 def sum_pool(
-    writer: Writer, out: Spec, x: Tensor, *, scale: float, window: Dims, strides: Dims, pads: Pads, dilations: Dims
+    writer: PirWriter, out: Spec, x: Tensor, *, scale: float, window: Dims, strides: Dims, pads: Pads, dilations: Dims
 ) -> Tensor | None:
     if set(dilations) != {1}:
         return None
-    if not _are_known(pads) or not _are_even(pads):  # Paddle counts the padding at the end as if it were even
-        x, pads = windows.padded(x, pads), _none(pads)
+    if not are_known(pads) or not _are_even(pads):  # Paddle counts the padding at the end as if it were even
+        x, pads = windows.padded(x, pads), no_pads(pads)
     mean = _pool(writer, out, x, window, strides, pads, pooling_type="avg", exclusive=False)
     factor = scale * math.prod(window)
     return mean if mean is None or math.isclose(factor, 1, rel_tol=1e-15) else mean * factor
@@ -145,21 +132,21 @@ def sum_pool(
 
 @spatial("pool")
 def pool(
-    writer: Writer, out: Spec, x: Tensor, *, kind: str, window: Dims, strides: Dims, pads: Pads, **rest: Any
+    writer: PirWriter, out: Spec, x: Tensor, *, kind: str, window: Dims, strides: Dims, pads: Pads, **rest: Any
 ) -> Tensor | None:
-    if kind == "sum" or (kind == "inclusive" and not (_are_known(pads) and _are_even(pads))):
+    if kind == "sum" or (kind == "inclusive" and not (are_known(pads) and _are_even(pads))):
         return None
     rest |= {"pooling_type": "max" if kind == "max" else "avg", "exclusive": kind != "inclusive"}
     rest["ceil_mode"] = bool(rest["ceil_mode"])
-    if _are_known(pads):
+    if are_known(pads):
         return _pool(writer, out, x, window, strides, pads, **rest)
     if pads != pooling.same_pads(x.dims[2:], window, strides):
         return None
-    return _pool(writer, out, x, window, strides, _none(pads), padding_algorithm="SAME", **rest)
+    return _pool(writer, out, x, window, strides, no_pads(pads), padding_algorithm="SAME", **rest)
 
 
 @spatial("adaptive_mean")
-def adaptive_mean(writer: Writer, out: Spec, x: Tensor, *, size: Dims) -> Tensor | None:
+def adaptive_mean(writer: PirWriter, out: Spec, x: Tensor, *, size: Dims) -> Tensor | None:
     rank = len(size)
     return _pool(writer, out, x, size, (1,) * rank, ((0, 0),) * rank, pooling_type="avg", adaptive=True)
 
@@ -172,7 +159,7 @@ _METHODS = {
 
 
 @entry("resize")
-def resize(writer: Writer, out: Spec, x: Tensor, **attrs: Any) -> Tensor | None:
+def resize(writer: PirWriter, out: Spec, x: Tensor, **attrs: Any) -> Tensor | None:
     size, factors, mode = attrs["size"], attrs["factors"], attrs["mode"]
     if mode == "area":
         return pooling.adaptive_mean(x, size=size) if x.ndim in _LAYOUTS else None
@@ -199,7 +186,7 @@ def resize(writer: Writer, out: Spec, x: Tensor, **attrs: Any) -> Tensor | None:
 
 
 @entry("grid_sample")
-def grid_sample(writer: Writer, out: Spec, x: Tensor, grid: Tensor, *, padding: str, **attrs: Any) -> Tensor | None:
+def grid_sample(writer: PirWriter, out: Spec, x: Tensor, grid: Tensor, *, padding: str, **attrs: Any) -> Tensor | None:
     if x.ndim not in (4, 5):
         return None
     return writer.operator("grid_sample", [x, ops.cast(grid, x.dtype)], out, padding_mode=padding, **attrs)
