@@ -169,7 +169,8 @@ def write_config(job: Job, base: str, *overrides: Settings) -> Path:
         "TestDataset": data | {"anno_path": "test.json"},
     }
     path = job.folder / f"{Path(base).name}.yml"
-    path.write_text(json.dumps(merged(common, *overrides), indent=1), "utf-8")  # JSON is YAML too
+    settings = {key: value for key, value in merged(common, *overrides).items() if value is not None}
+    path.write_text(json.dumps(settings, indent=1), "utf-8")  # JSON is YAML too
     return path
 
 
