@@ -13,6 +13,15 @@ from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_kind, same_dims
 
 
+def groups_of(rows: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, ...]:
+    """What `unique` gives, from an order that puts equal rows together."""
+    rows, opens = rows.take(order, 0), np.ones(len(rows), bool)
+    opens[1:] = (rows[1:] != rows[:-1]).any(1)
+    inverse, starts = np.empty(len(rows), np.int64), np.flatnonzero(opens)
+    inverse[order] = np.cumsum(opens) - 1
+    return order[starts], inverse, np.diff(starts, append=len(rows))
+
+
 @primitive
 class unique:
     """Groups equal slices along `axis`: all of them, in sorted order, or only those that are `consecutive`.
@@ -32,11 +41,7 @@ class unique:
         slices = np.moveaxis(x, axis, 0)
         rows = slices.reshape(len(slices), math.prod(slices.shape[1:]))
         order = np.arange(len(rows)) if consecutive or not rows.size else np.lexsort(rows.T[::-1])
-        rows, opens = rows[order], np.ones(len(rows), bool)
-        opens[1:] = (rows[1:] != rows[:-1]).any(1)
-        inverse = np.empty(len(rows), np.int64)
-        inverse[order] = np.cumsum(opens) - 1
-        return order[opens], inverse, np.diff(np.flatnonzero(opens), append=len(rows))
+        return groups_of(rows, order)
 
 
 @primitive

@@ -1,7 +1,11 @@
-"""Choosing among boxes. A box is (left, top, right, bottom); `extra` is 1 where its last pixel is inside it, else 0."""
+"""Choosing among boxes. A box is (left, top, right, bottom); `extra` is 1 where its last pixel is inside it, else 0.
+
+A backend may give a reference its own `survivors` or `decays`, which are the work that grows with the square.
+"""
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
@@ -11,8 +15,10 @@ from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
+from oarlock.ops.sorting import top_indices
 
 _MAX_LOG_GROWTH = math.log(1000 / 16)  # of a proposal's side over its anchor's
+_STRIP = 64  # boxes whose overlaps with all better ones are held at once
 
 
 def _areas(boxes: np.ndarray, extra: int) -> np.ndarray:
@@ -28,22 +34,44 @@ def _overlaps(first: np.ndarray, second: np.ndarray, extra: int) -> np.ndarray:
     return np.divide(shared, union, out=np.zeros_like(shared), where=union != 0)
 
 
-def _best_first(scores: np.ndarray, above: float | None = None, count: int = -1) -> np.ndarray:
-    places = np.arange(len(scores)) if above is None else np.flatnonzero(scores > scores.dtype.type(above))
-    return places[np.argsort(-scores[places], kind="stable")][: None if count < 0 else count]
+def _best_first(scores: np.ndarray, count: int = -1) -> np.ndarray:
+    count = len(scores) if count < 0 else min(count, len(scores))
+    return top_indices.reference(-scores, axis=0, count=count, descending=False)
 
 
-def _greedy(boxes: np.ndarray, threshold: float, extra: int, eta: float = 1.0, count: int = -1) -> np.ndarray:
-    """The places of the boxes that no earlier survivor overlaps by more than `threshold`, which `eta` shrinks."""
-    waiting, worst, kept = np.arange(len(boxes)), np.zeros(len(boxes), boxes.dtype), list[int]()
-    while len(waiting) and len(kept) != count:
-        kept.append(waiting[0])
-        if eta < 1 and threshold > 0.5:
-            threshold *= eta
-        worst = np.maximum(worst[1:], _overlaps(boxes[waiting[0]], boxes[waiting[1:]], extra))
-        alive = worst <= boxes.dtype.type(threshold)
-        waiting, worst = waiting[1:][alive], worst[alive]
-    return np.array(kept, np.int64)
+def _survivors(
+    boxes: np.ndarray, bounds: np.ndarray, threshold: float, extra: int, eta: float = 1.0, most: int = -1
+) -> np.ndarray:
+    """Which boxes no earlier survivor of their list overlaps by more than `threshold`, which `eta` shrinks.
+
+    The lists lie between the `bounds`, and each keeps at `most` so many.
+    """
+    kept = np.zeros(len(boxes), bool)
+    for start, stop in itertools.pairwise(bounds):
+        waiting, worst, limit, count = np.arange(start, stop), np.zeros(stop - start, boxes.dtype), threshold, 0
+        while len(waiting) and count != most:
+            kept[waiting[0]], count = True, count + 1
+            if eta < 1 and limit > 0.5:
+                limit *= eta
+            worst = np.maximum(worst[1:], _overlaps(boxes[waiting[0]], boxes[waiting[1:]], extra))
+            alive = worst <= boxes.dtype.type(limit)
+            waiting, worst = waiting[1:][alive], worst[alive]
+    return kept
+
+
+def _decays(boxes: np.ndarray, bounds: np.ndarray, sigma: float | None, extra: int) -> np.ndarray:
+    """The factor by which the earlier boxes of its list lower each box's score."""
+    factors, worst = np.ones(len(boxes), boxes.dtype), np.zeros(len(boxes), boxes.dtype)
+    for start, stop in itertools.pairwise(bounds):
+        for top in range(start, stop, _STRIP):
+            end = min(top + _STRIP, stop)
+            better = np.tri(end - top, end - start, top - start - 1, dtype=bool)
+            overlap = _overlaps(boxes[top:end, None], boxes[start:end], extra) * better
+            worst[top:end] = overlap.max(1)
+            own = worst[start:end]
+            decay = (1 - overlap) / (1 - own) if sigma is None else np.exp((own * own - overlap * overlap) * sigma)
+            factors[top:end] = np.fmin.reduce(decay, 1, initial=1, where=better)
+    return factors
 
 
 def require_boxes(boxes: Spec, rank: int) -> None:
@@ -71,8 +99,8 @@ class nms:
         require_boxes(boxes, 2)
         return Spec((sym.unknown(),), dtypes.int64)
 
-    def reference(boxes: np.ndarray, *, threshold: float) -> np.ndarray:
-        return _greedy(boxes, threshold, 0)
+    def reference(boxes: np.ndarray, *, threshold: float, survivors: Any = _survivors) -> np.ndarray:
+        return np.flatnonzero(survivors(boxes, np.array([0, len(boxes)]), threshold, 0))
 
 
 def _detections(boxes: Spec, scores: Spec, counts: Spec | None = None, **_: Any) -> tuple[Spec, Spec, Spec]:
@@ -87,39 +115,49 @@ def _detections(boxes: Spec, scores: Spec, counts: Spec | None = None, **_: Any)
     return Spec((found, 6), same_dtype(boxes, scores)), Spec((found, 1), dtypes.int32), Spec((images,), dtypes.int32)
 
 
-def _detect(choose: Any, arrays: tuple[np.ndarray, ...], background: int, keep: int, by_class: bool) -> Any:
+def _candidates(scores: np.ndarray, min_score: float, most: int, background: int) -> tuple[np.ndarray, np.ndarray]:
+    """The class and the box of the best of one image's (classes, boxes) scores: by class, and in each the best first."""
+    is_above = scores > scores.dtype.type(min_score)
+    if 0 <= background < len(scores):
+        is_above[background] = False
+    labels, places = np.divmod(np.flatnonzero(is_above), max(scores.shape[1], 1))
+    order = _best_first(scores[labels, places])
+    order = order[np.argsort(labels[order].astype(np.min_scalar_type(len(scores))), kind="stable")]
+    if most >= 0:  # `labels` were in order already, so they are also those of the new order
+        order = order[np.arange(len(order)) - np.searchsorted(labels, np.arange(len(scores)))[labels] < most]
+    return labels[order], places[order]
+
+
+def _detect(choose: Any, arrays: tuple[np.ndarray, ...], keep: int, by_class: bool, *selection: Any) -> Any:
     """Rows of (class, score, box), each one's place in the scores' boxes, and how many each image has.
 
-    `choose(boxes, scores)` gives the places and the final scores of one class's survivors in one image.
+    `choose(boxes, scores, bounds)` gives the survivors and the final scores of lists, one for each image and class.
     """
     boxes, scores, *counts = arrays
+    classes = scores.shape[1]
     if counts:
-        owner = image_of_each_box(counts[0], len(boxes))
-        numbers = np.arange(scores.size).reshape(scores.shape)
-        images = [
-            [array[owner == image].swapaxes(0, 1) for array in (boxes, scores, numbers)]
-            for image in range(len(counts[0]))
-        ]
-    else:
-        numbers = np.arange(math.prod(boxes.shape[:2])).reshape(boxes.shape[:2])
-        classes = scores.shape[1]
-        images = [[[each] * classes, table, [number] * classes] for each, table, number in zip(boxes, scores, numbers)]
-    empty = np.zeros((0, 7))
-    tables = []
-    for image in images:
-        rows = [empty]
-        for label, (candidates, confidences, number) in enumerate(zip(*image)):
-            if label != background:
-                at, final = choose(candidates, confidences)
-                rows.append(np.column_stack([np.full(len(at), label), final, candidates[at], number[at]]))
-        table = np.concatenate(rows)
-        if not by_class or 0 <= keep < len(table):
-            table = table[_best_first(table[:, 1], count=keep)]
-        if by_class:
-            table = table[np.lexsort((table[:, 6], table[:, 0]) if counts else (table[:, 0],))]
-        tables.append(table)
-    table = np.concatenate([empty, *tables])
-    return table[:, :6].astype(boxes.dtype), table[:, 6:].astype(np.int32), np.array([*map(len, tables)], np.int32)
+        image_of_each_box(counts[0], len(boxes))
+    starts = np.cumsum([0, *counts[0]]) if counts else np.arange(len(boxes) + 1) * boxes.shape[1]
+    found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, scores.dtype))]
+    for image, (start, stop) in enumerate(itertools.pairwise(starts)):
+        table = scores[start:stop].T if counts else scores[image]
+        labels, places = _candidates(table, *selection)
+        numbers = (start + places) * classes + labels if counts else start + places
+        found.append((image * classes + labels, numbers, table[labels, places]))
+    lists, numbers, confidences = map(np.concatenate, zip(*found))
+    candidates = boxes.reshape(-1, 4).take(numbers, 0)
+    survives, final = choose(
+        candidates, confidences, np.searchsorted(lists, np.arange((len(starts) - 1) * classes + 1))
+    )
+    rows = [(survivors := np.flatnonzero(survives))[:0]]
+    for start, stop in itertools.pairwise(np.searchsorted(lists[survivors], np.arange(len(starts)) * classes)):
+        own = survivors[start:stop]
+        if not by_class or 0 <= keep < len(own):
+            own = own[_best_first(final[own], keep)]
+        rows.append(own[np.lexsort((numbers[own], lists[own]) if counts else (lists[own],))] if by_class else own)
+    at = np.concatenate(rows)
+    table = np.column_stack([lists[at] % max(classes, 1), final[at], candidates[at]])
+    return table.astype(boxes.dtype), numbers[at, None].astype(np.int32), np.array([*map(len, rows[1:])], np.int32)
 
 
 @primitive
@@ -139,13 +177,12 @@ class multiclass_nms:
         keep: int,
         background: int,
         extra: int,
+        survivors: Any = _survivors,
     ) -> Any:
-        def choose(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            order = _best_first(scores, min_score, candidates)
-            order = order[_greedy(boxes[order], threshold, extra, eta)]
-            return order, scores[order]
+        def choose(boxes: np.ndarray, scores: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return survivors(boxes, bounds, threshold, extra, eta), scores
 
-        return _detect(choose, arrays, background, keep, by_class=True)
+        return _detect(choose, arrays, keep, True, min_score, candidates, background)
 
 
 @primitive
@@ -165,18 +202,13 @@ class matrix_nms:
         keep: int,
         background: int,
         extra: int,
+        decays: Any = _decays,
     ) -> Any:
-        def choose(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            order = _best_first(scores, min_score, candidates)
-            better = np.tri(len(order), k=-1, dtype=bool)
-            overlap = _overlaps(boxes[order, None], boxes[order], extra) * better
-            own = overlap.max(1, initial=0)
-            with np.errstate(all="ignore"):
-                decay = (1 - overlap) / (1 - own) if sigma is None else np.exp((own * own - overlap * overlap) * sigma)
-            final = scores[order] * np.fmin.reduce(decay, 1, initial=1, where=better)
-            return order[final > min_final_score], final[final > min_final_score]
+        def choose(boxes: np.ndarray, scores: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            final = scores * decays(boxes, bounds, sigma, extra)
+            return final > min_final_score, final
 
-        return _detect(choose, arrays, background, keep, by_class=False)
+        return _detect(choose, arrays, keep, False, min_score, candidates, background)
 
 
 def _proposed(anchors: np.ndarray, deltas: np.ndarray, size: np.ndarray, extra: int) -> np.ndarray:
@@ -205,17 +237,28 @@ class generate_proposals:
         return Spec((found, 4), dtype), Spec((found, 1), dtype), Spec((images,), dtypes.int32)
 
     def reference(
-        *arrays: np.ndarray, candidates: int, keep: int, threshold: float, min_size: float, eta: float, extra: int
+        *arrays: np.ndarray,
+        candidates: int,
+        keep: int,
+        threshold: float,
+        min_size: float,
+        eta: float,
+        extra: int,
+        survivors: Any = _survivors,
     ) -> Any:
         all_scores, all_deltas, sizes, anchors, variances = arrays
         tables = []
         for scores, deltas, size in zip(all_scores, all_deltas, sizes.astype(anchors.dtype)):
             scores, deltas = scores.transpose(1, 2, 0).ravel(), deltas.transpose(1, 2, 0).reshape(-1, 4)
-            order = _best_first(scores, count=candidates or -1)
-            boxes = _proposed(anchors.reshape(-1, 4)[order], (deltas * variances.reshape(-1, 4))[order], size, extra)
+            order = _best_first(scores, candidates or -1)
+            boxes = _proposed(
+                anchors.reshape(-1, 4)[order], deltas[order] * variances.reshape(-1, 4)[order], size, extra
+            )
             large = (boxes[:, 2:] - boxes[:, :2] + extra >= max(min_size, 1)).all(1)
             table = np.column_stack([boxes, scores[order]])[large] if large.any() else np.zeros((1, 5), scores.dtype)
-            tables.append(table[_greedy(table[:, :4], threshold, extra, eta, keep or -1)] if threshold > 0 else table)
+            if threshold > 0:
+                table = table[survivors(table[:, :4], np.array([0, len(table)]), threshold, extra, eta, keep or -1)]
+            tables.append(table)
         table = np.concatenate([np.zeros((0, 5), anchors.dtype), *tables])
         return table[:, :4].copy(), table[:, 4:].copy(), np.array([*map(len, tables)], np.int32)
 

@@ -14,7 +14,7 @@ from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_float, same_dims
 from oarlock.ops.detection import image_of_each_box, require_boxes, require_counts
 
-_MAX_SAMPLES = 4096  # in one bin along one axis, however large a box claims to be
+MAX_SAMPLES = 4096  # in one bin along one axis, however large a box claims to be
 
 
 def _pooled(x: Spec, boxes: Spec, counts: Spec, *, bins: tuple[int, int], **_: Any) -> Spec:
@@ -32,6 +32,18 @@ def _owners(boxes: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return image_of_each_box(counts, len(boxes))
 
 
+@primitive
+class box_owners:
+    """The image of each box, once the boxes and their numbers have been checked. Kernels read it."""
+
+    differentiable = False
+    checks_values = True
+    reference = _owners
+
+    def infer(boxes: Spec, counts: Spec) -> Spec:
+        return Spec(boxes.dims[:1], dtypes.int64)
+
+
 def _rounded(x: Any) -> Any:
     return np.trunc(x + np.copysign(0.5, x))
 
@@ -41,7 +53,7 @@ def _sampling_weights(
 ) -> np.ndarray:
     """(bins, size): the mean of evenly spaced linear interpolations in each bin."""
     length = (high - low) * scale if aligned else max((high - low) * scale, 1)
-    count = min(samples if samples > 0 else max(math.ceil(length / bins), 0), _MAX_SAMPLES)
+    count = min(samples if samples > 0 else max(math.ceil(length / bins), 0), MAX_SAMPLES)
     at = low * scale - 0.5 * aligned + (np.arange(bins * count) + 0.5) * (length / bins / max(count, 1))
     weights = np.maximum(1 - np.abs(at.clip(0, size - 1)[:, None] - np.arange(size)), 0)
     weights[(at < -1) | (at > size)] = 0

@@ -47,7 +47,7 @@ class fft:
 class rfft:
     """Real to complex: the frequencies that are not negative."""
 
-    vjp = (lambda grad, x_spec, axis: real(fft(resized(grad, axis, x_spec.dims[axis]), axis=axis, inverse=True)),)
+    vjp = (lambda grad, x_spec, axis: rfft_grad(grad, axis=axis, size=x_spec.dims[axis]),)
 
     def infer(x: Spec, *, axis: int) -> Spec:
         if x.dtype not in COMPLEX_OF:
@@ -70,7 +70,31 @@ class irfft:
     def reference(x: np.ndarray, *, axis: int, length: int) -> np.ndarray:
         return np.fft.irfft(x, length, axis, "forward")
 
-    def vjp(grad: Tensor, axis: int, length: Dim) -> tuple[Tensor]:
-        spectrum = rfft(grad, axis=axis)
-        bins = reshape(iota(spectrum.dims[axis], dtypes.int64), replaced((1,) * grad.ndim, axis, spectrum.dims[axis]))
-        return (where((bins > 0) & (bins * 2 < length), spectrum * 2, spectrum),)
+    def vjp(grad: Tensor, axis: int) -> tuple[Tensor]:
+        return (irfft_grad(grad, axis=axis),)
+
+
+@primitive
+class rfft_grad:
+    """For a signal of `size` points."""
+
+    vjp = (lambda grad, axis: rfft(grad, axis=axis),)
+
+    def infer(y: Spec, *, axis: int, size: Dim) -> Spec:
+        return irfft.infer(y, axis=axis, length=size)
+
+    def decompose(y: Tensor, *, axis: int, size: Dim) -> Tensor:
+        return real(fft(resized(y, axis, size), axis=axis, inverse=True))
+
+
+@primitive
+class irfft_grad:
+    vjp = (lambda grad, y_spec, axis: irfft(grad, axis=axis, length=y_spec.dims[axis]),)
+
+    def infer(y: Spec, *, axis: int) -> Spec:
+        return rfft.infer(y, axis=axis)
+
+    def decompose(y: Tensor, *, axis: int) -> Tensor:
+        spectrum = rfft(y, axis=axis)
+        bins = reshape(iota(spectrum.dims[axis], dtypes.int64), replaced((1,) * y.ndim, axis, spectrum.dims[axis]))
+        return where((bins > 0) & (bins * 2 < y.dims[axis]), spectrum * 2, spectrum)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from oarlock.core import dims as sym
 from oarlock.core import dtypes
-from oarlock.core.dims import Dim
+from oarlock.core.dims import Dim, Dims
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 from oarlock.core.tensor import Tensor
@@ -38,6 +39,8 @@ class wrap_index:
 
     def reference(index: np.ndarray, *, size: int, user: str, negative: bool) -> np.ndarray:
         low, index = -size if negative else 0, index.astype(np.int64)
+        if index.size > _FEW and index.view(np.uint64).max() < size:  # one pass shows that none is negative either
+            return index
         if index.size <= _FEW:
             numbers = index.ravel().tolist() or [0]
             least, most = min(numbers), max(numbers)
@@ -104,6 +107,57 @@ class scatter:
         else:
             out[places] = updates
         return out
+
+
+def _flat_places(dims: Dims, index: Tensor, axis: int) -> Tensor:
+    """The row-major places in `dims` that follow `index` along `axis`, and keep its own along the other axes."""
+    ones, places = (1,) * index.ndim, None
+    for each, size in enumerate(index.dims):
+        own = index if each == axis else reshape(iota(size, dtypes.int64), replaced(ones, each, size))
+        places = own if places is None else places * dims[each] + own
+    return places  # type: ignore[return-value]
+
+
+def _require_along(dims: Dims, index: Spec, axis: int) -> None:
+    require(
+        0 <= axis < len(dims) == index.ndim and index.dtype is dtypes.int64, "the index must be int64, of that rank"
+    )
+    pairs = zip(replaced(dims, axis), replaced(index.dims, axis))
+    require(not any(sym.less(*pair) for pair in pairs), "the index is too long on another axis")
+
+
+@primitive
+class gather_along:
+    """An element of `x` for each of `index`, which is in range: the one that it names along `axis`."""
+
+    exact_types = True
+    vjp = (lambda grad, index, x_spec, axis: spread_along(grad, index, axis=axis, dims=x_spec.dims), None)
+
+    def infer(x: Spec, index: Spec, *, axis: int) -> Spec:
+        _require_along(x.dims, index, axis)
+        return Spec(index.dims, x.dtype)
+
+    def reference(x: np.ndarray, index: np.ndarray, *, axis: int) -> np.ndarray:
+        return np.take_along_axis(x[replaced(tuple(map(slice, index.shape)), axis, slice(None))], index, axis)
+
+    def decompose(x: Tensor, index: Tensor, *, axis: int) -> Tensor:
+        return gather(x if x.ndim == 1 else reshape(x, (x.spec.size,)), _flat_places(x.dims, index, axis), axis=0)
+
+
+@primitive
+class spread_along:
+    """Zeros of `dims`, with each element of `y` added where `gather_along` would read it."""
+
+    vjp = (lambda grad, index, axis: gather_along(grad, index, axis=axis), None)
+
+    def infer(y: Spec, index: Spec, *, axis: int, dims: Dims) -> Spec:
+        _require_along(dims, index, axis)
+        require(same_dims(y.dims, index.dims), "each index needs an element")
+        return Spec(dims, y.dtype)
+
+    def decompose(y: Tensor, index: Tensor, *, axis: int, dims: Dims) -> Tensor:
+        zeros = filled((math.prod(dims),), 0, y.dtype)
+        return reshape(scatter(zeros, _flat_places(dims, index, axis), y, axis=0, add=True), dims)
 
 
 _COMBINERS = {"mul": np.multiply, "amax": np.maximum, "amin": np.minimum}

@@ -121,6 +121,22 @@ class solve:
         return -matmul(pulled, adjoint(out)), pulled
 
 
+@primitive
+class refuse_singular:
+    """Raises, on behalf of `user`, if a kernel has flagged any matrix."""
+
+    differentiable = False
+    checks_values = True
+
+    def infer(flags: Spec, *, user: str) -> Spec:
+        return flags
+
+    def reference(flags: np.ndarray, *, user: str) -> np.ndarray:
+        if flags.any():
+            raise ValueError(f"{user}: singular matrix")
+        return flags
+
+
 def _det_rule(grad: Tensor, x: Tensor) -> Tensor:
     """The cofactors, from the singular values, so that a singular matrix has a gradient too."""
     u, s, vh = svd(x, full=False)

@@ -10,6 +10,9 @@ from oarlock.core.dims import Dim
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 from oarlock.core.tensor import Tensor
+from oarlock.ops.elementwise import cast, isnan
+from oarlock.ops.gathering import gather_along
+from oarlock.ops.reductions import reduce_sum
 
 _LONG_ROW = 16384  # from this length, it pays to treat each row by itself
 
@@ -77,6 +80,34 @@ class top_indices:
 
 def argsort(x: Tensor, axis: int, descending: bool = False) -> Tensor:
     return top_indices(x, axis=axis, count=x.dims[axis], descending=bool(descending))
+
+
+@primitive
+class ranked_indices:
+    """The indices of the elements that sorting along `axis` would put at `ranks`, which are in range."""
+
+    differentiable = False
+
+    def infer(x: Spec, ranks: Spec, *, axis: int) -> Spec:
+        order = top_indices.infer(x, axis=axis, count=0, descending=False)
+        require(same_dims(replaced(x.dims, axis), replaced(ranks.dims, axis)), "each row needs its own ranks")
+        return gather_along.infer(order, ranks, axis=axis)
+
+    def decompose(x: Tensor, ranks: Tensor, *, axis: int) -> Tensor:
+        return gather_along(argsort(x, axis), ranks, axis=axis)
+
+
+@primitive
+class count_numbers:
+    """How many elements along `axis`, which keeps size one, are not NaN."""
+
+    differentiable = False
+
+    def infer(x: Spec, *, axis: int) -> Spec:
+        return Spec(replaced(x.dims, axis, 1), dtypes.int64)
+
+    def decompose(x: Tensor, *, axis: int) -> Tensor:
+        return reduce_sum(cast(~isnan(x), dtypes.int64), axis, True)
 
 
 @primitive

@@ -93,7 +93,7 @@ def index_sample(x: Tensor, index: Tensor) -> Tensor:
     """From each row of a matrix, the elements that the same row of `index` names."""
     if x.ndim != 2 or index.ndim != 2 or sym.differ(x.dims[0], index.dims[0]):
         raise ValueError(f"index_sample takes two matrices with as many rows, not {x.spec} and {index.spec}")
-    return indexing.pick(x, indexing.along(x, indexing.checked(index, x.dims[1], "index_sample", negative=False), 1))
+    return indexing.elements_at(x, indexing.checked(index, x.dims[1], "index_sample", negative=False), 1)
 
 
 @api()

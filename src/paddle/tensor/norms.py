@@ -9,7 +9,8 @@ from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core.tensor import Tensor
 from oarlock.ops.composite import statistics
-from oarlock.ops.composite.statistics import p_norm, root
+from oarlock.ops.composite.statistics import p_norm
+from oarlock.ops.distances import distances
 from oarlock.ops.reductions import reduced_dims
 from paddle._arguments import ArgumentError, as_dtype, checked_axes, checked_axis, checked_choice, deliver
 from paddle.tensor._publish import api, wrapped
@@ -81,11 +82,9 @@ def cdist(x: Tensor, y: Tensor, p: float = 2.0, compute_mode: str = _COMPUTE_MOD
     mode = _COMPUTE_MODES.index(checked_choice("cdist", "compute_mode", compute_mode, _COMPUTE_MODES))
     if min(x.ndim, y.ndim) < 2 or p < 0 or sym.differ(x.dims[-1], y.dims[-1]):
         raise ArgumentError(f"cdist takes rows of one length and an order of 0 or more, not {x.spec}, {y.spec}, {p}")
-    if p == 2 and (mode == 1 or (mode == 0 and (sym.less(25, x.dims[-2]) or sym.less(25, y.dims[-2])))):
-        a, b = x.astype("float64"), y.astype("float64").mT  # the squares nearly cancel for close rows
-        squares = (a * a).sum(-1, keepdim=True) + (b * b).sum(-2, keepdim=True) - 2 * (a @ b)
-        return ops.cast(root(ops.maximum(squares, 0)), floated(x).dtype)
-    return _vector_norm(x.unsqueeze(-2) - y.unsqueeze(-3), p, -1)
+    by_products = p == 2 and (mode == 1 or (mode == 0 and (sym.less(25, x.dims[-2]) or sym.less(25, y.dims[-2]))))
+    x, y = map(floated, ops.promote(x, y))
+    return distances(x, y, p=float(p), by_products=bool(by_products) and not x.dtype.is_complex)
 
 
 @api(method=False)

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from oarlock.backends.cpu import threads
+from oarlock.backends.cpu.procedures import with_procedure
 from oarlock.core import devices, dtypes
 from oarlock.core.backend import Launcher
 from oarlock.core.caches import BoundedCache
@@ -133,7 +134,7 @@ class CpuBackend(HostBackend):
             plan = self._eager_plan(graph, arrays)
             if getattr(plan, "has_kernels", False):
                 return plan  # type: ignore[return-value]
-        return node_launcher(node)
+        return with_procedure(node, arrays, _smallest_compiled, node_launcher(node))
 
     def _eager_plan(self, graph: Graph, arrays: Sequence[Any]) -> Launcher | None:
         primitive, attrs, specs = graph.nodes[0].primitive, graph.nodes[0].attrs, [x.spec for x in graph.inputs]

@@ -10,7 +10,7 @@ from oarlock.core.spec import Spec
 from oarlock.core.symbolic.integers import Integer
 
 # The attributes that hold a size or a tuple of sizes, in every primitive. The others belong to the structure.
-SIZE_ATTRS = frozenset(("dims", "size", "sizes", "starts", "source"))
+SIZE_ATTRS = frozenset(("count", "dims", "size", "sizes", "starts", "source"))
 
 
 def _holds_sizes(name: str, value: Any) -> bool:

@@ -12,6 +12,7 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
+from oarlock.ops import borders
 from oarlock.ops.composite.ranges import diagonals
 from oarlock.ops.counting import repeated_indices
 from oarlock.ops.shapes import inverse_order
@@ -58,11 +59,11 @@ def roll(x: Tensor, shifts: Sequence[Dim], axes: Sequence[int]) -> Tensor:
     """Moves elements towards the end, and those that fall off to the start."""
     if not axes or 0 in x.dims:
         return ops.copy(x)
+    totals: dict[int, Dim] = {}
     for shift, axis in zip(shifts, axes, strict=True):
-        tail = shift % x.dims[axis]
-        head = x.dims[axis] - tail
-        x = ops.concat([ops.narrow(x, axis, head, tail), ops.narrow(x, axis, 0, head)], axis)
-    return x
+        totals[axis] = totals.get(axis, 0) + shift
+    starts = [size - totals[axis] % size if axis in totals else 0 for axis, size in enumerate(x.dims)]
+    return borders.roll(x, starts=tuple(starts))
 
 
 def _matrices_last(ndim: int, first: int, second: int) -> list[int]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.dims import Dims, differ
@@ -11,6 +9,7 @@ from oarlock.core.spec import require, same_dims
 from oarlock.core.tensor import Tensor
 from oarlock.ops import windows
 from oarlock.ops.detection_regions import roi_argmax, roi_mean
+from oarlock.ops.grids import sample_points
 
 
 def roi_align(
@@ -37,22 +36,9 @@ def position_sensitive_pool(x: Tensor, boxes: Tensor, counts: Tensor, bins: Dims
 
 def _interpolated(planes: Tensor, y: Tensor, x: Tensor) -> Tensor:
     """Reads `planes` (images, groups, height, width, channels) at (images, groups, taps, *places); outside is 0."""
-    images, groups, height, width, channels = planes.dims
-    pixels = ops.reshape(planes, (images * groups * height * width, channels))
-    first = ops.reshape(ops.iota(images * groups, dtypes.int64) * (height * width), (images, groups, 1, 1, 1))
-
-    def neighbours(at: Tensor, size: int) -> list[tuple[Tensor, Tensor]]:
-        below, found = ops.detach(ops.floor(at)), []
-        for place, weight in ((below, 1 - (at - below)), (below + 1, at - below)):
-            inside = (place >= 0) & (place < size)  # false for NaN, so the index is always valid
-            found.append((ops.cast(ops.where(inside, place, 0), dtypes.int64), ops.where(inside, weight, 0)))
-        return found
-
-    first_part, *parts = (
-        ops.gather(pixels, first + row * width + column, axis=0) * ops.unsqueeze(row_weight * column_weight, 5)
-        for (row, row_weight), (column, column_weight) in itertools.product(neighbours(y, height), neighbours(x, width))
-    )
-    return sum(parts, first_part)
+    images, *places = [ops.reshape(each, (y.dims[0] * y.dims[1], *each.dims[2:])) for each in (planes, y, x)]
+    seen = sample_points(ops.move_axis(images, 3, 1), *[ops.cast(each, planes.dtype) for each in places], nearest=False)
+    return ops.reshape(ops.move_axis(seen, 1, 4), (*y.dims, planes.dims[-1]))
 
 
 def deformable_conv(

@@ -14,7 +14,7 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim, Dims
 from oarlock.core.spec import require
 from oarlock.core.tensor import Tensor
-from oarlock.ops import windows
+from oarlock.ops import patches
 from oarlock.ops.elementwise import overwrite
 from oarlock.ops.resize import resize
 from oarlock.ops.shapes import Pads
@@ -119,17 +119,17 @@ def temporal_shift(x: Tensor, frames: int, ratio: float) -> Tensor:
 
 def unfold(x: Tensor, window: Dims, strides: Dims, pads: Pads, dilations: Dims) -> Tensor:
     """What the window sees, as (batch, channels * taps, places)."""
-    seen = ops.stack(windows.tap_views(x, window, strides, pads, dilations), 2)
-    return ops.reshape(seen, (x.dims[0], x.dims[1] * seen.dims[2], math.prod(seen.dims[3:])))
+    return patches.unfold(x, **_geometry(window, strides, pads, dilations))
 
 
 def fold(x: Tensor, size: Dims, window: Dims, strides: Dims, pads: Pads, dilations: Dims) -> Tensor:
     """The transpose of `unfold`, for an image whose space is `size`."""
-    places, taps = windows.output_size(size, window, strides, pads, dilations), math.prod(window)
-    require(x.ndim == 3 and not sym.differ(x.dims[2], math.prod(places)), f"fold: {x.spec} is not {places} windows")
-    columns = ops.reshape(x, (x.dims[0], _quotient("fold", x, 1, taps), taps, *places))
-    parts = [ops.squeeze(ops.narrow(columns, 2, tap, 1), 2) for tap in range(taps)]
-    return ops.copy(windows.sum_taps(parts, size, window, strides, pads, dilations))
+    return patches.fold(x, size=tuple(size), **_geometry(window, strides, pads, dilations))
+
+
+def _geometry(window: Dims, strides: Dims, pads: Pads, dilations: Dims) -> dict[str, Dims]:
+    parts = window, strides, map(tuple, pads), dilations
+    return dict(zip(("window", "strides", "pads", "dilations"), map(tuple, parts)))
 
 
 def embedding(ids: Tensor, weight: Tensor, padding_idx: Dim | None = None) -> Tensor:

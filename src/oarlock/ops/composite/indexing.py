@@ -21,13 +21,15 @@ from oarlock.core.memo import memoized
 from oarlock.core.spec import Spec, broadcast_dims, replaced, same_dims
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
-from oarlock.ops.gathering import IndexOutOfRangeError, scatter_combine
+from oarlock.ops.elementwise import fused
+from oarlock.ops.gathering import IndexOutOfRangeError, gather_along, scatter_combine
 from oarlock.ops.shapes import inverse_order
 
 Picks = dict[int, Tensor]  # by axis: int64 indices that are in range and broadcast together
 Plan = tuple[dict[str, Dims] | None, Dims, Picks]  # a slice, its new shape, and the index tensors that are left
 
 _PLAIN = frozenset({int, type(None), type(...)})
+_SMALL_PART = 8  # times fewer elements than the whole
 
 
 class BadIndexError(IndexError, ValueError, TypeError):
@@ -397,25 +399,32 @@ def along(x: Tensor, index: Tensor, axis: int) -> Picks:
     return {each: index if each == axis else positions(index.dims, each) for each in range(x.ndim)}
 
 
-def _checked_along(x: Tensor, index: Tensor, axis: int, user: str) -> Picks:
+def elements_at(x: Tensor, index: Tensor, axis: int) -> Tensor:
+    """`take_along_axis`, for an index that is known to be in range."""
+    if x.tracked and sym.all_known(*x.dims, *index.dims) and x.spec.size > _SMALL_PART * index.spec.size:
+        return pick(x, along(x, index, axis))  # the backward pass adds a gather's gradient at the cost of the part
+    return gather_along(x, index, axis=axis)
+
+
+def _checked_along(x: Tensor, index: Tensor, axis: int, user: str) -> Tensor:
     if index.ndim != x.ndim:
         raise ValueError(f"{user}: a {index.spec} index needs as many axes as the {x.spec} tensor")
     for each, (size, length) in enumerate(zip(index.dims, x.dims)):
         if each != axis and sym.less(length, size):
             raise IndexOutOfRangeError(f"{user}: a {index.spec} index is too long on axis {each} of {x.spec}")
-    return along(x, checked(index, x.dims[axis], user), axis)
+    return checked(index, x.dims[axis], user)
 
 
 def take_along_axis(x: Tensor, index: Tensor, axis: int) -> Tensor:
     """One element for each of `index`, which is no longer than `x` along the other axes."""
-    return pick(x, _checked_along(x, index, axis, "take_along_axis"))
+    return elements_at(x, _checked_along(x, index, axis, "take_along_axis"), axis)
 
 
 def put_along_axis(
     x: Tensor, index: Tensor, values: Tensor, axis: int, reduce: str = "assign", include_self: bool = True
 ) -> Tensor:
     """`x` with `values` where `take_along_axis` would read, combined by assign, add, mean, mul, amax or amin."""
-    picks, values = _checked_along(x, index, axis, "put_along_axis"), fitted(values, index.dims)
+    picks, values = along(x, _checked_along(x, index, axis, "put_along_axis"), axis), fitted(values, index.dims)
     if reduce == "assign":
         return place(x, picks, values)
     if reduce in ("add", "mean"):
@@ -429,10 +438,14 @@ def put_along_axis(
     return ops.reshape(scatter_combine(flat, places, values, how=reduce, include_self=include_self), x.dims)
 
 
+_one_where_equal = fused(lambda one, index, classes: ops.where(ops.equal(index, classes), one, 0), "one_hot")
+
+
 def one_hot(index: Tensor, classes: Dim, dtype: dtypes.DType = dtypes.float32) -> Tensor:
     """A new last axis, with a one at each index."""
     index = ops.unsqueeze(checked(index, classes, "one_hot", negative=False), index.ndim)
-    return ops.cast(ops.equal(index, ops.iota(classes, dtypes.int64)), dtype)
+    short = dtypes.int32 if sym.less(classes, 2**31) else dtypes.int64
+    return _one_where_equal(ops.scalar(1, dtype), ops.cast(index, short), ops.iota(classes, short))
 
 
 def shard_index(index: Tensor, count: int, shards: int, shard: int, other: int) -> Tensor:

@@ -6,14 +6,9 @@ from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.tensor import Tensor
-from oarlock.ops.composite import indexing
+from oarlock.ops.composite.indexing import elements_at
 from oarlock.ops.scans import running_extreme
-from oarlock.ops.sorting import top_indices
-
-
-def elements_at(x: Tensor, indices: Tensor, axis: int) -> Tensor:
-    """`take_along_axis`, for indices that are known to be in range."""
-    return indexing.pick(x, indexing.along(x, indices, axis))
+from oarlock.ops.sorting import count_numbers, ranked_indices, top_indices
 
 
 def top_k(x: Tensor, k: Dim, axis: int, largest: bool = True) -> tuple[Tensor, Tensor]:
@@ -35,18 +30,18 @@ def cumulative_extreme(x: Tensor, axis: int, largest: bool) -> tuple[Tensor, Ten
 
 def quantiles(x: Tensor, fractions: Tensor, interpolation: str, skip_nan: bool) -> tuple[Tensor, Tensor]:
     """Puts a float64 vector of `fractions` in the place of the last axis. Gives the lower neighbours' indices too."""
-    last = x.ndim - 1
-    ordered, order = sort(x, last)
-    top = ops.reduce_sum(ops.cast(~ops.isnan(x), dtypes.float64), last, True) - 1
+    last, count = x.ndim - 1, fractions.dims[0]
+    top = ops.cast(count_numbers(x, axis=last), dtypes.float64) - 1
     place = ops.where(top < 0, 0, top * fractions)
     if not skip_nan:  # NaN is sorted last
         place = ops.where(top < x.dims[last] - 1, top + 1, place)
     rounding = {"lower": ops.floor, "higher": ops.ceil, "nearest": ops.rint}.get(interpolation)
-    below = ops.cast((rounding or ops.floor)(place), dtypes.int64)
-    out = elements_at(ordered, below, last)
-    if rounding is None:
-        above = elements_at(ordered, ops.cast(ops.ceil(place), dtypes.int64), last)
-        share = ops.cast(place - ops.floor(place), x.dtype)
-        share = ops.where(share > 0, 0.5, share) if interpolation == "midpoint" else share
-        out = ops.where(share > 0, out * (1 - share) + above * share, out)
-    return out, elements_at(order, below, last)
+    ranks = ops.concat([ops.floor(place), ops.ceil(place)], last) if rounding is None else rounding(place)
+    indices = ranked_indices(x, ops.cast(ranks, dtypes.int64), axis=last)
+    found = elements_at(x, indices, last)
+    if rounding is not None:
+        return found, indices
+    below, above = (ops.narrow(found, last, start, count) for start in (0, count))
+    share = ops.cast(place - ops.floor(place), x.dtype)
+    share = ops.where(share > 0, 0.5, share) if interpolation == "midpoint" else share
+    return ops.where(share > 0, below * (1 - share) + above * share, below), ops.narrow(indices, last, 0, count)

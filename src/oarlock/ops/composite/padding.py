@@ -7,9 +7,9 @@ from typing import Any
 from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core import dtypes
-from oarlock.core.dims import Dim
 from oarlock.core.spec import replaced, require
 from oarlock.core.tensor import Tensor
+from oarlock.ops.borders import extend_edges
 from oarlock.ops.shapes import Pads
 
 MODES = ("constant", "reflect", "replicate", "circular")
@@ -26,19 +26,14 @@ def _cropped(x: Tensor, pads: Pads) -> tuple[Tensor, Pads]:
     return x, pads
 
 
-def _extended(x: Tensor, axis: int, before: Dim, after: Dim, mode: str) -> Tensor:
-    length = x.dims[axis]
-    require(length != 0, f"pad: an empty axis of {x.spec} has nothing to {mode} with")
-    if mode == "replicate":
-        edges = (0, before), (length - 1, after)
-        head, tail = [ops.broadcast_to(ops.narrow(x, axis, at, 1), replaced(x.dims, axis, n)) for at, n in edges]
-    elif mode == "reflect":
-        fits = not sym.less(length - 1, before) and not sym.less(length - 1, after)
-        require(fits, f"pad: a reflection of {before} and {after} must be shorter than axis {axis} of {x.spec}")
-        head, tail = ops.narrow(x, axis, before, before, -1), ops.narrow(x, axis, length - 2, after, -1)
-    else:  # it may wrap around more than once
-        return ops.gather(x, (ops.iota(before + length + after, dtypes.int64) - before) % length, axis=axis)
-    return ops.concat([part for part in (head, x, tail) if part.dims[axis] != 0], axis)
+def _wrapped(x: Tensor, pads: Pads) -> tuple[Tensor, Pads]:
+    """Does the circular padding that may go around an axis more than once."""
+    for axis, (length, (before, after)) in enumerate(zip(x.dims, pads)):
+        if (before, after) != (0, 0) and not (sym.all_known(length, before, after) and max(before, after) <= length):
+            require(length != 0, f"pad: an empty axis of {x.spec} has nothing to pad with")
+            x = ops.gather(x, (ops.iota(before + length + after, dtypes.int64) - before) % length, axis=axis)
+            pads = replaced(pads, axis, (0, 0))
+    return x, pads
 
 
 def pad(x: Tensor, pads: Pads, mode: str = "constant", value: Any = 0) -> Tensor:
@@ -52,7 +47,8 @@ def pad(x: Tensor, pads: Pads, mode: str = "constant", value: Any = 0) -> Tensor
             return ops.pad(x, pads, value)
         inside = ops.pad(ops.filled(x.dims, True, dtypes.bool_), pads, False)
         return ops.where(inside, ops.pad(x, pads), ops.cast(ops.reshape(value, ()), x.dtype))
-    for axis, (before, after) in enumerate(pads):
-        if (before, after) != (0, 0):
-            x = _extended(x, axis, before, after, mode)
-    return x
+    x, pads = _wrapped(x, pads) if mode == "circular" else (x, pads)
+    if all(pair == (0, 0) for pair in pads):
+        return x
+    dims = tuple([before + length + after for length, (before, after) in zip(x.dims, pads)])
+    return extend_edges(x, starts=tuple([before for before, _ in pads]), dims=dims, mode=mode)

@@ -18,6 +18,7 @@ from oarlock.core.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
 from oarlock.core.tensor import Tensor, as_sequence, new_tensor
 from oarlock.ir.builder import Builder
 from oarlock.ops.transfer import device_of, transfer
+from oarlock.ops.writing import apply_in_place
 from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
 
 _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
@@ -276,6 +277,8 @@ class _Walk:
             tensor.accumulated = self._owned(grad)
         elif self.create or earlier.tracked or grad.buffer is None:
             tensor.accumulated = ops.add(earlier, grad)
+        elif state.route is None and _can_add_in_place(earlier, grad):
+            apply_in_place(ops.add, (earlier, grad), (0,))
         else:
             ops.write(earlier, ops.add(earlier, grad))
 
@@ -305,6 +308,10 @@ def _on_arrays(function: Callable[..., Any], saved: Sequence[tape.Saved], grads:
 def _listed(grads: Any, node: Node) -> list[Any]:
     """A node's gradients as tensors. A bare array may be on its way to other nodes too, so it is copied."""
     return grads if grads.__class__ is list else [new_tensor(grads.copy(), node.specs[0])]
+
+
+def _can_add_in_place(total: Tensor, grad: Tensor) -> bool:
+    return grad.spec == total.spec and grad.spec.size >= _LONG and grad.storage is not total.storage
 
 
 def _is_small_part(node: PrimitiveNode, part: Spec) -> bool:

@@ -7,7 +7,7 @@ import math
 from oarlock import ops
 from oarlock.core.spec import same_dims
 from oarlock.core.tensor import Tensor
-from oarlock.ops.activations import log_sigmoid, soft_ramp
+from oarlock.ops.activations import log_sigmoid
 from oarlock.ops.composite import losses
 from oarlock.ops.elementwise import fused, fused_rule, overwrite
 from oarlock.ops.ranges import within
@@ -120,7 +120,8 @@ def binary_cross_entropy(
 
 def _logit_formula(x: Tensor, label: Tensor) -> Tensor:
     """A side whose weight is zero adds nothing, even at an infinite logit."""
-    return ops.where(label == 0, 0, label * soft_ramp(-x)) + ops.where(label == 1, 0, (1 - label) * soft_ramp(x))
+    weight = ops.where(x < 0, -label, 1 - label)
+    return ops.where(weight == 0, 0, weight * x) + ops.log1p(ops.exp(ops.where(x < 0, x, -x)))
 
 
 _logit_rule = fused_rule("logit_loss_grad", lambda grad, x, label: grad * (ops.sigmoid(x) - label))

@@ -107,7 +107,7 @@ def _power(x: Value, y: Value) -> Value:
     result = k.variable(k.select(y == 2.0, square, k.select(y == 3.0, square * x, x)))
     other = (y != 2.0) & (y != 3.0) & (y != 1.0)
     with k.when(k.any(other)):
-        result.set(k.select(other, vmath.library("pow", x, y), result))
+        result.set(k.select(other, vmath.power(x, y), result))
     return result.get()
 
 

@@ -10,7 +10,7 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 
-from oarlock.backends.cpu.codegen.values import Value, f32, f64, i32, i64
+from oarlock.backends.cpu.codegen.values import Value, f32, f64, i32, i64, u64
 
 _LN2_HIGH = 0.693359375  # few bits, so that its multiples are exact
 _LN2_LOW = math.log(2) - _LN2_HIGH
@@ -26,6 +26,9 @@ _LOG = (-0.499999891, 0.333333081, -0.250015248, 0.200030289, -0.166110849, 0.14
         -0.0782536175)  # fmt: skip
 # (sin(x) - x) / x³ in x², for |x| <= pi / 2
 _SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(1, 7))
+# log2((1 + x) / (1 - x)) / x in x², and 2 ** x for |x| <= 1/2: series that suffice for float32 powers
+_LOG2_BY_RATIO = tuple(2 / math.log(2) / (2 * n + 1) for n in range(7))
+_EXP2 = tuple(math.log(2) ** n / math.factorial(n) for n in range(9))
 # f(x) / x as a ratio of polynomials in x², and the x beyond which f(x) rounds to one
 _TANH = (
     (1.0, 0.13379701, 0.0034940143, 2.05831491e-05, 1.3318623e-08),
@@ -197,3 +200,28 @@ def sin(x: Value) -> Value:
 @_float32
 def cos(x: Value) -> Value:
     return _wave(x, "cos", 0.5)
+
+
+def power(x: Value, y: Value) -> Value:
+    """A float32 power is worked out in float64, so that it is rounded once, and exact where it can be."""
+    k = x.k
+    if x.type.scalar != f32:
+        return library("pow", x, y)
+    lowest = k.value(math.sqrt(0.5), f64).view(i64)
+    bits = abs(x).to(f64).view(i64) - lowest
+    whole, factor = ((bits.view(u64) >> 32).to(i32) >> 20).to(f64), ((bits & (1 << 52) - 1) + lowest).view(f64)
+    ratio = (factor - 1.0) / (factor + 1.0)
+    exponent = y.to(f64) * k.fma(ratio, polynomial(ratio * ratio, _LOG2_BY_RATIO), whole)
+    exponent = k.clamp(exponent, -160.0, 160.0)
+    shifted = exponent + 1.5 * 2**52
+    fraction = polynomial(exponent - (shifted - 1.5 * 2**52), _EXP2)
+    size = (fraction.view(i64) + (shifted.view(i64) << 52)).view(f64).to(f32)
+    size = k.select((x == 0.0) & (y != 0.0), k.select(y < 0.0, math.inf, 0.0), size)
+    result = k.variable(size)
+    with k.when(k.any(is_signed := x.view(i32) < 0)):
+        is_whole, half = k.intrinsic("floor", y) == y, y * 0.5
+        signed = k.select(is_whole & (k.intrinsic("floor", half) != half), -size, size)
+        result.set(k.select((x < 0.0) & ~is_whole, math.nan, k.select(is_signed, signed, size)))
+    with k.when(k.any(is_wild := ~((abs(x) < math.inf) & (abs(y) < math.inf)))):
+        result.set(k.select(is_wild, library("pow", x, y), result))
+    return result.get()

@@ -42,14 +42,19 @@ def transpose(k: Builder, element: Type) -> None:
     lanes = k.lanes_of(element)
     rows, columns, source_stride, target_stride = k.integers("rows columns source_stride target_stride")
     row_blocks, column_blocks = k.ceil_div(rows, _BLOCK), k.ceil_div(columns, _BLOCK)
+
+    def in_order(a: Value, b: Value) -> list[Value]:
+        """Tiles follow the lines that lie further apart. Those crowd a few cache sets, and would not last."""
+        return [k.select(abs(source_stride) > abs(target_stride), *pair) for pair in ((a, b), (b, a))]
+
     with k.loop(*k.share(k.integer("matrices") * row_blocks * column_blocks)) as unit:
         matrix, block = divmod(unit, row_blocks * column_blocks)
         first_column, first_row = (index * _BLOCK for index in divmod(block, row_blocks))
         source_offset, target_offset = locate(k.table("nest"), matrix, 2)
-        with (
-            k.loop(first_column, k.min(first_column + _BLOCK, columns), lanes) as column,
-            k.loop(first_row, k.min(first_row + _BLOCK, rows), lanes) as row,
-        ):
+        outer_start, inner_start = in_order(first_row, first_column)
+        outer_end, inner_end = in_order(k.min(first_row + _BLOCK, rows), k.min(first_column + _BLOCK, columns))
+        with k.loop(outer_start, outer_end, lanes) as outer, k.loop(inner_start, inner_end, lanes) as inner:
+            row, column = in_order(outer, inner)
             source = k.pointer("source", element) + (source_offset + row * source_stride + column)
             target = k.pointer("target", element) + (target_offset + column * target_stride + row)
             for whole in k.branches((row + lanes <= rows) & (column + lanes <= columns)):

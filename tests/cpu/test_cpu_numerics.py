@@ -1,0 +1,115 @@
+"""Fourier transforms, distances, small systems, powers, and kernels for particular layouts."""
+
+import math
+
+import numpy as np
+import pytest
+from cpu_harness import check, compiled, floats, scrambled
+
+from oarlock import ops
+from oarlock.ops import distances, fourier, group_norms, matrices  # noqa: F401
+from oarlock.ops.complexes import imag, real
+from oarlock.runtime import recurrent
+
+
+def spectrum(rng, *dims, dtype=np.float32):
+    return floats(rng, *dims, 2, dtype=dtype).view(np.result_type(dtype, np.complex64))[..., 0]
+
+
+def transform(name, x, tolerance=1e-5, **attrs):
+    def parts(x):
+        out = getattr(fourier, name)(x, **attrs)
+        return (real(out), imag(out)) if out.dtype.is_complex else out
+
+    steps = check(parts, x, tolerance=tolerance, host_steps=True, sides=("start", "end")).steps
+    assert any("fft" in step.label and not step.host for step in steps)
+
+
+@pytest.mark.parametrize("length", [16, 17, 60, 154, 512])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_fourier_transforms(length, axis):
+    rng, half = np.random.default_rng(0), length // 2 + 1
+    dims, half_dims = ((size, 19) if axis == 0 else (19, size) for size in (length, half))
+    for inverse in (False, True):
+        transform("fft", spectrum(rng, *dims), axis=axis, inverse=inverse)
+    transform("rfft", floats(rng, *dims), axis=axis)
+    transform("irfft", spectrum(rng, *half_dims), axis=axis, length=length)
+    transform("rfft_grad", spectrum(rng, *half_dims), axis=axis, size=length)
+    transform("irfft_grad", floats(rng, *dims), axis=axis)
+
+
+def test_fourier_transforms_of_doubles_in_any_layout(level):
+    rng = np.random.default_rng(0)
+    transform("fft", scrambled(rng, spectrum(rng, 9, 30, 3, dtype="d")), 1e-13, axis=1, inverse=False)
+
+
+def test_length_with_a_large_prime_factor_is_left_to_numpy():
+    x = floats(np.random.default_rng(0), 32, 2 * 67)
+    assert [step.host for step in compiled("rfft", x, axis=1).steps] == [True]
+
+
+@pytest.mark.parametrize("p", [1.0, 2.0, math.inf])
+def test_distances(level, p):
+    rng = np.random.default_rng(0)
+    check("distances", floats(rng, 2, 259, 5), scrambled(rng, floats(rng, 37, 5)), p=p, by_products=False)
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1.0, 1e25])
+def test_distances_keep_their_digits(scale):
+    x = (1000 + floats(np.random.default_rng(0), 9, 16)) * np.float32(scale)
+    (found,) = compiled("distances", x, x, p=2.0, by_products=True)(x, x)
+    np.testing.assert_allclose(found, np.linalg.norm(x[:, None].astype(float) - x, axis=2), rtol=1e-6)
+
+
+@pytest.mark.parametrize(("size", "columns", "dtype"), [(1, 1, "f"), (8, 1, "f"), (13, 9, "d")])
+def test_small_systems(level, size, columns, dtype):
+    rng = np.random.default_rng(0)
+    x, y = floats(rng, 2, 5, size, size, dtype=dtype), floats(rng, 5, size, columns, dtype=dtype)
+    x[0, 1, 0, 0], x[1, 1, 0, 0] = np.inf, size == 1
+    for launch in (check("solve", x, y, host_steps=True), check("inverse", x, host_steps=True, sides=("end",))):
+        assert [step.label for step in launch.steps if step.host] == ["refuse_singular"]
+    x[1, 3, :, -1] = 0
+    with pytest.raises(ValueError, match="solve: singular matrix"):
+        compiled("solve", x, y)(x, y)
+
+
+def test_powers_are_rounded_once(level):
+    rng = np.random.default_rng(0)
+    edges = np.float32([0, 1, 0.5, 2, 3, 4, 9, 1e-42, 1.0001, 3e38, 2**24 + 2, 127, 149, np.inf, np.nan])
+    x, y = (each.ravel() for each in np.meshgrid(*[np.concatenate([edges, -edges])] * 2))
+    x, y = np.concatenate([x, np.exp(floats(rng, 5000) * 3)]), np.concatenate([y, floats(rng, 5000) * 8])
+    with np.errstate(all="ignore"):
+        expected = np.power(x.astype(float), y).astype(np.float32)
+    (found,) = compiled(ops.power, x, y)(x, y)
+    np.testing.assert_allclose(found, expected, rtol=1.2e-7, atol=2e-45)
+    assert (np.signbit(found) == np.signbit(expected))[expected == expected].all()
+    assert (found != expected)[expected == expected].mean() < 0.01
+
+
+@pytest.mark.parametrize("groups", [2, 6])
+def test_group_norm_of_row_major_images(level, groups):
+    rng = np.random.default_rng(0)
+    x, scale, bias = floats(rng, 40, 6, 7, 11) + 30, floats(rng, 6), floats(rng, 6)
+    launch = check("group_norm", x, scale, bias, groups=groups, epsilon=1e-5)
+    assert len(launch.steps) == 1
+    statistics = compiled("group_norm", x, scale, bias, groups=groups, epsilon=1e-5)(x, scale, bias)[1:]
+    check("group_norm_grad", floats(rng, *x.shape), x, scale, *statistics, epsilon=1e-5)
+
+
+@pytest.mark.parametrize("classes", [2, 19, 64])
+def test_cross_entropy_of_many_short_rows(level, classes):
+    rng = np.random.default_rng(0)
+    x, labels = floats(rng, 1027, classes) * 5, rng.integers(-1, classes + 1, 1027)
+    x[5, 0], labels[5:7] = -np.inf, (1, 2**32)
+    check("cross_entropy", x, labels)
+    check("cross_entropy_grad", floats(rng, 1027), x, labels)
+
+
+@pytest.mark.parametrize("mode", recurrent.GATES)
+def test_one_sequence_is_one_step(mode):
+    rng, hidden = np.random.default_rng(0), 131 if recurrent.GATES[mode] == 1 else 45
+    width = recurrent.GATES[mode] * hidden
+    arrays = [floats(rng, 5, 1, width), floats(rng, 1 + (mode == "LSTM"), 1, hidden), floats(rng, width, hidden) / 9]
+    for live in ([], [np.array([1, 1, 1, 0, 0], bool).reshape(5, 1, 1)]):
+        launch = check("recurrent_outputs", *arrays, floats(rng, width), *live, mode=mode, reverse=bool(live))
+        assert launch.steps[-1].label == mode.lower()
