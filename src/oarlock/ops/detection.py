@@ -116,7 +116,7 @@ def _detections(boxes: Spec, scores: Spec, counts: Spec | None = None, **_: Any)
 
 
 def _candidates(scores: np.ndarray, min_score: float, most: int, background: int) -> tuple[np.ndarray, np.ndarray]:
-    """The class and the box of the best of one image's (classes, boxes) scores: by class, and in each the best first."""
+    """The class and box of the best of one image's (classes, boxes) scores: by class, and in each the best first."""
     is_above = scores > scores.dtype.type(min_score)
     if 0 <= background < len(scores):
         is_above[background] = False

@@ -443,9 +443,13 @@ _one_where_equal = fused(lambda one, index, classes: ops.where(ops.equal(index, 
 
 def one_hot(index: Tensor, classes: Dim, dtype: dtypes.DType = dtypes.float32) -> Tensor:
     """A new last axis, with a one at each index."""
-    index = ops.unsqueeze(checked(index, classes, "one_hot", negative=False), index.ndim)
+    return one_hot_in_range(checked(index, classes, "one_hot", negative=False), classes, dtype)
+
+
+def one_hot_in_range(index: Tensor, classes: Dim, dtype: dtypes.DType = dtypes.float32) -> Tensor:
     short = dtypes.int32 if sym.less(classes, 2**31) else dtypes.int64
-    return _one_where_equal(ops.scalar(1, dtype), ops.cast(index, short), ops.iota(classes, short))
+    column = ops.cast(ops.unsqueeze(index, index.ndim), short)
+    return _one_where_equal(ops.scalar(1, dtype), column, ops.iota(classes, short))  # type: ignore[no-any-return]
 
 
 def shard_index(index: Tensor, count: int, shards: int, shard: int, other: int) -> Tensor:

@@ -12,7 +12,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.ops.composite import images, indexing
 from oarlock.ops.lattices import trace_beams
 from paddle._arguments import aliases, as_dtype, checked_tensor
-from paddle.nn.functional.classification import checked_labels, is_class
+from paddle.nn.functional.classification import checked_labels
 from paddle.nn.functional.distance import vector_norm
 
 __all__ = ["embedding", "embedding_renorm_", "gather_tree", "one_hot", "sequence_mask"]
@@ -23,7 +23,7 @@ def one_hot(x: Tensor, num_classes: Any = -1, name: str | None = None) -> Tensor
     """A float32 row for each index, with a 1 there. By default the rows reach the largest index."""
     classes = ops.as_dim(num_classes)
     classes = ops.as_dim(ops.reduce_max(x)) + 1 if classes == -1 else classes
-    return ops.cast(is_class(checked_labels("one_hot", x, classes), classes), dtypes.float32)
+    return indexing.one_hot_in_range(checked_labels("one_hot", x, classes), classes)
 
 
 def embedding_renorm_(x: Tensor, weight: Tensor, max_norm: float, norm_type: float = 2.0) -> Tensor:

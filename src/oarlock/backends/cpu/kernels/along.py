@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any
 
+from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
@@ -15,7 +16,7 @@ from oarlock.backends.cpu.kernels.copy import as_bits
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.spec import replaced
 from oarlock.core.strides import collapse
-from oarlock.core.symbolic.integers import ceil_div
+from oarlock.core.symbolic.integers import ceil_div, maximum, same, select
 
 _RUN = 4096  # elements of a row that one task takes
 
@@ -29,11 +30,19 @@ def _places(k: Builder, element: Type, offsets: Sequence[Value], column: Value) 
 
 @kernel
 def gather_along(k: Builder, element: Type) -> None:
-    columns = k.integer("columns")
-    runs = k.ceil_div(columns, _RUN)
-    with k.loop(*k.share(k.integer("rows") * runs)) as unit:
+    """A slab is what the axes outside the indexed one select. Its first `warm` elements are prefetched, in order."""
+    rows, columns = k.integers("rows columns")
+    runs, slab = k.ceil_div(columns, _RUN), k.variable(-1)
+    starts = [k.variable(0) for _ in range(3)]
+    with k.loop(*k.share(k.integer("slabs") * rows * runs)) as unit:
         row, run = divmod(unit, runs)
-        offsets = locate(k.table("nest"), row, 3)
+        with k.when(row // rows != slab):
+            slab.set(row // rows)
+            for start, offset in zip(starts, locate(k.table("slab_nest"), slab.get(), 3)):
+                start.set(offset)
+            with k.loop(0, k.integer("warm"), 64 // element.itemsize) as at:
+                k.pointer("whole", element).prefetch(starts[0] + at, level=2)
+        offsets = [start + offset for start, offset in zip(starts, locate(k.table("nest"), row, 3))]
         with k.loop(run * _RUN, k.min(run * _RUN + _RUN, columns)) as column:
             part, whole = _places(k, element, offsets, column)
             part[0] = whole[0]
@@ -41,9 +50,11 @@ def gather_along(k: Builder, element: Type) -> None:
 
 @kernel
 def add_along(k: Builder, element: Type) -> None:
-    """Tasks split the axes outside the indexed one, so no two of them meet."""
+    """A task owns whole slabs. It clears the first `warm` elements of each, which leaves them in the cache."""
     with k.loop(*k.share(k.integer("slabs"))) as slab:
         starts = locate(k.table("slab_nest"), slab, 3)
+        for at, mask in k.vectors(k.integer("warm"), lanes=k.lanes_of(element)):
+            k.pointer("whole", element).store(starts[0] + at, k.zeros(element), mask)
         with k.loop(k.integer("rows")) as row:
             offsets = [start + offset for start, offset in zip(starts, locate(k.table("nest"), row, 3))]
             with k.loop(k.integer("columns")) as column:
@@ -51,16 +62,15 @@ def add_along(k: Builder, element: Type) -> None:
                 whole[0] += part[0]
 
 
-def _loops(whole: Buffer, index: Buffer, part: Buffer, axis: int, axes: Sequence[int]) -> tuple[Any, Any]:
-    return collapse(index.dims, [replaced(whole.strides, axis, 0), index.strides, part.strides], axes)
-
-
-def _arguments(whole: Buffer, index: Buffer, part: Buffer, axis: int, axes: Sequence[int]) -> dict[str, Any]:
-    lengths, strides = _loops(whole, index, part, axis, axes)
+def _arguments(whole: Buffer, index: Buffer, part: Buffer, axis: int) -> dict[str, Any]:
+    order, all_strides = index.order, [replaced(whole.strides, axis, 0), index.strides, part.strides]
+    slabs, slab_strides = collapse(index.dims, all_strides, order[: order.index(axis)])
+    lengths, strides = collapse(index.dims, all_strides, order[order.index(axis) :])
     inner = {f"stride{n}": own.pop() if lengths else 0 for n, own in enumerate(strides)}
     columns = lengths.pop() if lengths else 1
     return {
         "whole": whole, "index": index, "part": part, "length": whole.dims[axis], "step": whole.strides[axis],
+        "slabs": prod(slabs), "slab_nest": nest_table(slabs, slab_strides),
         "columns": columns, "rows": prod(lengths), "nest": nest_table(lengths, strides), **inner,
     }  # fmt: skip
 
@@ -70,9 +80,13 @@ def lower_gather_along(plan: Context, x: Buffer, index: Buffer, *, axis: int) ->
     if not x.size or not index.size or x.dtype.itemsize > 8:
         return None
     out = plan.empty(index.dims, x.dtype, index.order)
-    arguments = _arguments(x, index, out, axis, index.order)
-    tasks = plan.tasks(4 * out.size, arguments["rows"] * ceil_div(arguments["columns"], _RUN))
-    plan.launch(gather_along(as_bits(x).element), tasks, traffic=index.nbytes + 2 * out.nbytes, **arguments)
+    arguments, span = _arguments(x, index, out, axis), x.dims[axis] * x.strides[axis]
+    slabs, rows, columns = (arguments[name] for name in ("slabs", "rows", "columns"))
+    tasks = plan.tasks(4 * out.size, slabs * rows * ceil_div(columns, _RUN))
+    is_read_densely = span * maximum(slabs, tasks) <= 16 * out.size
+    is_read_densely &= span * x.dtype.itemsize <= isa.caches().l3 // 4
+    arguments.update(warm=select(is_read_densely, span, 0), traffic=index.nbytes + 2 * out.nbytes)
+    plan.launch(gather_along(as_bits(x).element), tasks, **arguments)
     return out
 
 
@@ -80,10 +94,10 @@ def lower_gather_along(plan: Context, x: Buffer, index: Buffer, *, axis: int) ->
 def lower_spread_along(plan: Context, y: Buffer, index: Buffer, *, axis: int, dims: Dims) -> Buffer | None:
     if 0 in dims or not index.size or type_of(y.dtype) is None:
         return None
-    order = index.order
-    out, at = plan.fill(plan.empty(dims, y.dtype, order)), order.index(axis)
-    lengths, strides = _loops(out, index, y, axis, order[:at])
-    tasks, slabs = plan.tasks(6 * y.size, prod(lengths)), nest_table(lengths, strides)
-    arguments = _arguments(out, index, y, axis, order[at:])
-    plan.launch(add_along(y.element), tasks, slabs=prod(lengths), slab_nest=slabs, **arguments)
+    out = plan.empty(dims, y.dtype, index.order)
+    arguments, span = _arguments(out, index, y, axis), dims[axis] * out.strides[axis]
+    if not (is_covered := same(arguments["slabs"] * span, out.size)):
+        plan.fill(out)
+    tasks = plan.tasks(6 * y.size + out.size // 8, arguments["slabs"])
+    plan.launch(add_along(y.element), tasks, warm=span if is_covered else 0, **arguments)
     return out

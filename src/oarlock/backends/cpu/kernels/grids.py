@@ -70,6 +70,14 @@ class _Block:
     def in_image(self, name: str, channel: Value | int) -> Pointer:
         return self._start(name, self.k.integer("pixels"), channel)
 
+    def plane(self, channel: Value) -> Pointer:
+        """One channel of a row-major image. The next is prefetched, if the points are likely to touch most of it."""
+        k, plane, line = self.k, self.in_image("x", channel), 64 // self.how.element.itemsize
+        size = k.integer("pixels")
+        with k.when(size <= 2 * line * self.count), k.loop(size, 2 * size, line) as at:
+            plane.prefetch(at, level=2)
+        return plane
+
     def in_samples(self, name: str, channel: Value | int) -> Pointer:
         step = self.k.integer("channels") if self.how.by_channel else 1
         return self._start(name, self.k.integer("points"), channel) + self.first * step
@@ -111,7 +119,7 @@ def sample_points(k: Builder, how: Sampling) -> None:
                     y.store(point * channels + at, total.get(), mask)
             continue
         with k.loop(channels) as channel:
-            x, y = block.in_image("x", channel), block.in_samples("y", channel)
+            x, y = block.plane(channel), block.in_samples("y", channel)
             for at, mask in block.vectors():
                 pairs = zip(block.seen(x, at), block.weights)
                 terms = [k.select(is_inside, seen * weights.load(at), 0.0) for (is_inside, seen), weights in pairs]
@@ -134,12 +142,13 @@ def spread_points(k: Builder, how: Sampling) -> None:
                         pixel.store(at, k.fma(y.load(point * channels + at, mask), weight, pixel.load(at, mask)), mask)
         else:
             with k.loop(start, stop) as channel:
-                x, y, nowhere = block.in_image("x", channel), block.in_samples("y", channel), k.stack(1, how.element)
+                x, y, nowhere = block.plane(channel), block.in_samples("y", channel), k.stack(_BLOCK, how.element)
                 with k.loop(block.count) as point:
                     grad = y[point]
                     for pixels, weights in zip(block.pixels, block.weights):  # with no branch, which would be random
                         pixel = pixels[point]
-                        target = k.pointer_at(k.select(pixel >= 0, (x + pixel).address, nowhere.address), how.element)
+                        address = k.select(pixel >= 0, (x + pixel).address, (nowhere + point).address)
+                        target = k.pointer_at(address, how.element)
                         target[0] = k.fma(grad, weights[point], target[0])
 
 
@@ -162,7 +171,7 @@ def find_slopes(k: Builder, how: Sampling) -> None:
                     dots[number][point] = k.sum(total.get())
         else:
             with k.loop(channels) as channel:
-                x, y = block.in_image("x", channel), block.in_samples("y", channel)
+                x, y = block.plane(channel), block.in_samples("y", channel)
                 for at, mask in block.vectors():
                     for (_, seen), dot in zip(block.seen(x, at), dots):
                         dot.store(at, k.fma(seen, y.load(at, mask), dot.load(at)))
