@@ -14,7 +14,7 @@ from paddle.nn.functional.flash_attention import flash_attention
 
 FAMILIES = ("llama", "qwen2", "qwen3")
 PRECISIONS = ("stored", "float32", "bfloat16", "int8", "int4")
-PROMPT_PIECE = 256  # a long prompt is read in pieces of so many tokens, which bounds its memory
+PROMPT_PIECE = 1024  # a long prompt is read in pieces of so many tokens, which bounds its memory
 
 
 def rotary_rates(config, size):
@@ -138,7 +138,11 @@ def load(folder, precision="stored"):
     model.load_state_dict(state, assign=True)
     state.clear()
     if precision in ("int8", "int4"):
-        nn.quant.quantize_linear_layers(model, f"weight_only_{precision}", 64 if precision == "int4" else -1)
+        for part in (
+            model.lm_head,
+            *model.layers,
+        ):  # in turn, so that the pages of each are given back
+            nn.quant.quantize_linear_layers(part, f"weight_only_{precision}", 64 if precision == "int4" else -1)
     return model.eval()
 
 
