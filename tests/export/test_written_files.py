@@ -3,10 +3,13 @@
 import json
 import pathlib
 import tarfile
+from pathlib import Path
 
 import pytest
 from optable import cases
 from optable.reloading import UNEXPORTABLE, exported
+
+import paddle
 
 SAMPLES = pathlib.Path(__file__).parents[1] / "formats" / "exports.tar.xz"
 
@@ -56,3 +59,11 @@ def test_operators_have_the_attributes_and_widths_that_paddle_writes(family, pad
                     name for name in layout[2] if {t for n, t in paddles[kind, layout] if n == name} == {"0.a_array"}
                 }
                 assert {(name, t) for name, t in types if name not in only_empty} <= paddles[kind, layout], case.name
+
+
+def test_a_dict_keeps_its_order_in_an_export_of_the_first_format(tmp_path):
+    """The file is `d["b"] - d["a"]`, exported for `{"b": ..., "a": ...}`."""
+    specs = {"b": paddle.static.InputSpec([2]), "a": paddle.static.InputSpec([2])}
+    paddle.jit.save(paddle.jit.to_static(lambda d: d["b"] - d["a"], [specs]), str(tmp_path / "new"))
+    for path in (Path(__file__).parent / "files" / "oarlock-0.1-dict", tmp_path / "new"):
+        assert paddle.jit.load(path)({"b": paddle.full([2], 3.0), "a": paddle.ones([2])}).tolist() == [2, 2]

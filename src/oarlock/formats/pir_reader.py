@@ -90,6 +90,7 @@ class _Reader:
     def __init__(self) -> None:
         self.variables: dict[str, Variable] = {}
         self.inputs: list[str] = []
+        self.sorts_keys = True
         self.outputs: list[tuple[int, tuple[str, str]]] = []
         self.weights: dict[str, str] = {}  # name to key
         self.aliases: dict[str, str] = {}  # the result of a write in place goes by the key of what it overwrote
@@ -99,7 +100,7 @@ class _Reader:
         outputs = in_column_order(self.outputs, "outputs")
         body.arguments, body.results = self.inputs, [key for _, key in outputs]
         weights = [self.weights[name] for name in sorted(self.weights)]
-        return StoredProgram(body, self.variables, [name for name, _ in outputs], weights, legacy=False)
+        return StoredProgram(body, self.variables, [name for name, _ in outputs], weights, False, self.sorts_keys)
 
     def blocks(self, node: dict, depth: int, count: int) -> list[StoredBlock]:
         if depth > MAX_NESTING:
@@ -124,6 +125,8 @@ class _Reader:
                 self.inputs.append(key)
             elif operator.kind == "fetch" and depth == 0:
                 output = _field(operator.attrs, "name", str), _field(operator.reads(), 0, str)
+                marks = _field(entry, "OA", list) if "OA" in entry else []
+                self.sorts_keys = [_field(mark, "N", str) for mark in marks] != ["stop_gradient"]
                 self.outputs.append((_field(operator.attrs, "col", int), output))
             else:
                 block.operators.append(operator)

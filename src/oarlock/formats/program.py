@@ -79,6 +79,9 @@ class StoredProgram:
     output_names: list[str]
     weights: list[str]  # keys, in the order of the weights file
     legacy: bool  # whether kinds, slots and attributes are spelled as in a `.pdmodel`
+    # Whether a dict's inputs go by sorted key. In our exports of format 1 they go in the dict's own order; unlike
+    # Paddle's and later ones, those do not mark their outputs as persistable.
+    sorts_keys: bool = True
 
     @property
     def inputs(self) -> list[Variable]:

@@ -71,7 +71,8 @@ class TranslatedLayer(Layer):
         return self.__dict__ | {"_models": {}}
 
     def _call(self, method: str, *inputs: Any) -> Tensor | list[Tensor]:
-        tensors = [x if isinstance(x, Tensor) else paddle.to_tensor(x) for x in trees.leaves_by_key(inputs)]
+        leaves = trees.leaves_by_key if self._sources[method][1].sorts_keys else trees.leaves
+        tensors = [x if isinstance(x, Tensor) else paddle.to_tensor(x) for x in leaves(inputs)]
         outputs = self._current_model(method)(tensors)
         return outputs[0] if len(outputs) == 1 else outputs
 

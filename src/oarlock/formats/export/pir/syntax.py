@@ -97,12 +97,13 @@ class _Printer:
         if operator.kind == "p":
             flags = [1, int(stops[0]), int(not stops[0])]
             return {"#": "p", "A": [0, 1, 1, operator.attrs["name"]], "O": results[0], "OA": flags}
+        marks = {"persistable": [True]} if operator.kind == "1.fetch" else {}  # see `StoredProgram.sorts_keys`
         entry = {
             "#": operator.kind,
             "A": _attributes(operator.attrs),
             "I": [{"%": self.ids[operand]} for operand in operator.operands],
             "O": results,
-            "OA": _attributes({"stop_gradient": stops} if stops else {}),
+            "OA": _attributes(marks | {"stop_gradient": stops} if stops else {}),
         }
         return entry | {"regions": [self.region(block) for block in operator.blocks]} if operator.blocks else entry
 
