@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,9 +31,11 @@ from oarlock.ops.integer_layers import (
 )
 from oarlock.ops.quantization import SMALLEST_SCALE, dequantize_linear, nearest_level, quantize_linear
 from oarlock.passes.fold import Affine, Folding, as_affine
+from oarlock.passes.simplify import Rewrite
 
 MIDDLE = 128  # the byte of the level 0
 CHANNEL_AXES: dict[Primitive, int] = {ops.conv: 1, ops.linear: -1, ops.matmul: -1}  # of a layer's input and output
+_LONGEST_VECTOR = 1 << 16
 _VIEWS = (prims.reshape, prims.transpose, ops.copy, ops.detach)
 
 
@@ -70,6 +73,16 @@ def _is_storable(node: Node) -> bool:
         return False
     x, scale = node.inputs
     return x.spec.dtype is dtypes.float32 and x.spec.ndim > 1 and scale.constant is not None
+
+
+class _FilledVectors(Rewrite):
+    """A file holds equal scales or shifts as one number that is repeated. This makes constants of them again."""
+
+    def replacement(self, node: Node) -> Sequence[Value] | None:
+        number = self.new(node.inputs[0]).constant if node.primitive is prims.broadcast_to else None
+        if number is None or not all_known(*(dims := node.outputs[0].spec.dims)) or math.prod(dims) > _LONGEST_VECTOR:
+            return None
+        return [self.builder.array(np.broadcast_to(number, dims).copy())]
 
 
 class _Integers(Folding):
@@ -232,4 +245,4 @@ def as_integers(graph: Graph) -> Graph:
     if not any(node.primitive in (quantize_linear, dequantize_linear) for node in graph.nodes):
         return graph
     with np.errstate(all="ignore"):
-        return _Integers(graph).run()
+        return _Integers(_FilledVectors(graph, dropped=()).run()).run()

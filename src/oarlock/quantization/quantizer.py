@@ -101,15 +101,35 @@ class _Quantizer:
             seen = list(map(ranges.Statistics.merged, seen, found)) or found
         return dict(zip(sources, seen))
 
-    def round(self, layers: Sequence[Layer], seen: dict[Source, ranges.Statistics]) -> dict[Source, Group]:
+    def round(
+        self, layers: Sequence[Layer], seen: dict[Source, ranges.Statistics], grades: dict[Source, int]
+    ) -> dict[Source, Group]:
         groups = {}
-        sources = list(dict.fromkeys(layer.source for layer in layers))
-        for number, source in enumerate(sources, 1):
-            self.progress(f"rounding weights: layer {number} of {len(sources)}")
-            own = [layer for layer in layers if layer.source == source]
-            encoding = choose_encoding(seen[source], own)
-            groups[source] = Group(encoding, {x.node: choose_weights(x, encoding, seen[source]) for x in own})
+        for number, (source, grade) in enumerate(grades.items(), 1):
+            if grade != selection.FLOAT:
+                self.progress(f"rounding weights: layer {number} of {len(grades)}")
+                own, is_fine = [layer for layer in layers if layer.source == source], grade == selection.FINE
+                encoding = choose_encoding(seen[source], own, is_fine)
+                groups[source] = Group(
+                    encoding, {x.node: choose_weights(x, encoding, seen[source], is_fine) for x in own}
+                )
         return groups
+
+    def within(
+        self, tolerance: float, layers: Sequence[Layer], seen: dict[Source, ranges.Statistics]
+    ) -> tuple[dict[Source, Group], float]:
+        """Those of `layers` that can be integers, and their error."""
+        grades = {layer.source: selection.FAST for layer in layers}
+        works = {
+            x: sum(selection.work_of(layer, seen[x].count) for layer in layers if layer.source == x) for x in grades
+        }
+        groups, alone = self.round(layers, seen, grades), dict[Source, float]()
+        while (error := self.measured(groups)) > tolerance and groups:
+            alone = alone or self.errors_alone(groups)
+            raised = selection.refined(grades, alone, works, tolerance / error)
+            grades |= raised
+            groups = {x: group for x, group in groups.items() if x not in raised} | self.round(layers, seen, raised)
+        return groups, error
 
     def measured(self, groups: dict[Source, Group]) -> float:
         """The error of the files as a predictor would run them."""
@@ -164,15 +184,7 @@ def quantize(
         destination = Destination(Path(out), files)
         seen = work.calibrate()
         gainful = selection.gainful(work.layers, {source: each.count for source, each in seen.items()})
-        groups = work.round(gainful, seen)
-        works = dict.fromkeys(groups, 0.0)
-        for layer in gainful:
-            works[layer.source] += selection.work_of(layer, seen[layer.source].count)
-        alone: dict[Source, float] = {}
-        while (error := work.measured(groups)) > tolerance and groups:
-            alone = alone or work.errors_alone(groups)
-            for source in selection.too_costly({source: alone[source] for source in groups}, works, tolerance / error):
-                del groups[source]
+        groups, error = work.within(tolerance, gainful, seen)
         contents = Contents.of(
             quantised(work.graph, groups), work.signature, [name for name, _ in work.signature.outputs]
         )

@@ -10,7 +10,13 @@ from oarlock.quantization.layers import Layer, Source
 
 _SHORTEST_SUM = 32  # below this, rounding and scaling cost what the products save
 _FEWEST_OUTPUTS = 8  # fill a vector
-_SMALLEST_SHARE = 1e-3  # of the model's products, and of its weights times ten
+_SMALLEST_SHARE = 1e-3  # of the model's products
+_LARGE = 1 << 18  # weights, which are worth storing as bytes however seldom they are used
+_MARGIN = 0.95  # aims below the tolerance, to spare another round
+
+# The grades of a layer, with the variance that each adds and its time on AVX2.
+FAST, FINE, FLOAT = range(3)
+_NOISES, _TIMES = (1.0, 0.4, 0.0), (0.4, 0.55, 1.0)
 
 
 def work_of(layer: Layer, elements: int) -> float:
@@ -19,16 +25,16 @@ def work_of(layer: Layer, elements: int) -> float:
 
 
 def gainful(layers: Sequence[Layer], elements: Mapping[Source, int]) -> list[Layer]:
-    """Those that integers make faster, or the model smaller. Depthwise layers are bound by neither."""
+    """Those that integers make faster, or the model smaller. Depthwise layers are quicker in floats."""
     works = [work_of(layer, elements[layer.source]) for layer in layers]
-    least_work, least_size = sum(works) * _SMALLEST_SHARE, sum(x.weight.size for x in layers) * _SMALLEST_SHARE * 10
+    least_work = sum(works) * _SMALLEST_SHARE
     return [
         layer
         for layer, work in zip(layers, works)
         if (
             layer.depth >= _SHORTEST_SUM
             and layer.filters.shape[1] >= _FEWEST_OUTPUTS
-            and (work >= least_work or layer.weight.size >= least_size)
+            and (work >= least_work or layer.weight.size >= _LARGE)
         )
     ]
 
@@ -54,15 +60,22 @@ def relative_error(pairs: Iterable[tuple[Sequence[np.ndarray], Sequence[np.ndarr
     return float(np.where(lost == 0, 0, np.where(np.isnan(errors), np.inf, errors)).max(initial=0))
 
 
-def too_costly(errors: Mapping[Source, float], works: Mapping[Source, float], share: float) -> list[Source]:
-    """The sources to leave in floats so that `share` of the error remains: those with most error for their work.
+def refined(
+    grades: Mapping[Source, int], errors: Mapping[Source, float], works: Mapping[Source, float], share: float
+) -> dict[Source, int]:
+    """The new grades that leave `share` of the error for the least time. At least one source is raised.
 
-    `errors` are those of each alone, which add up as squares. At least one source is given.
+    `errors` are those of each source alone at the grade `FAST`. They add up as squares.
     """
     squares = {source: min(error, 1e6) ** 2 for source, error in errors.items()}
-    excess, dropped = sum(squares.values()) * (1 - share**2), []
-    for source in sorted(squares, key=lambda source: -squares[source] / works[source]):
-        dropped.append(source)
-        if (excess := excess - squares[source]) <= 0:
+    moves = [
+        (squares[source] * (_NOISES[grade] - _NOISES[grade + 1]), _TIMES[grade + 1] - _TIMES[grade], source, grade + 1)
+        for source in grades
+        for grade in range(grades[source], FLOAT)
+    ]
+    excess, raised = sum(move[0] for move in moves) * (1 - (_MARGIN * share) ** 2), {}
+    for gain, _, source, grade in sorted(moves, key=lambda move: -move[0] / (move[1] * works[move[2]])):
+        raised[source] = grade
+        if (excess := excess - gain) <= 0:
             break
-    return dropped
+    return raised
