@@ -79,7 +79,11 @@ REFUSED = {
     ),
     "incubate.nn.memory_efficient_attention": (_FUSED, "BlockDiagonalCausalMask memory_efficient_attention"),
     "incubate.tensor.manipulation": ("offloading", "async_offload async_offload_with_offset create_async_load"),
-    "nn.quant.format": ("quantisation", "ConvertibleQuantedLayer"),
+    "quantization": (
+        "the older quantisers: use QAT, PTQ or `oarlock quantize`",
+        """AbsmaxQuantizer BaseQuantizer HistQuantizer ImperativePTQ ImperativeQuantAware KLQuantizer PTQConfig
+        PTQRegistry PerChannelAbsmaxQuantizer""",
+    ),
     "nn.quant.quantized_linear": ("quantisation on GPUs", "_get_arch_info"),
     "optimizer.fusion_utils": ("offloading", "FusionStorageHelper _share_tensor_ipc_meta"),
     "sparse": ("sparse tensors", "coalesce matmul sparse_coo_tensor sparse_csr_tensor transpose"),

@@ -214,7 +214,7 @@ def test_autocast_reports_its_type_and_follows_its_lists():
     amp, x = paddle.amp, paddle.ones([2, 2])
     assert "matmul" in amp.white_list()["bfloat16"]["O1"]
     assert "exp" in amp.black_list()["bfloat16"]["O1"]
-    paddle.set_flags({"FLAGS_amp_on_cpu": True})
+    paddle.set_flags({"FLAGS_amp_on_cpu": True, "FLAGS_emulate_bfloat16": True})
     try:
         assert amp.is_float16_supported()
         assert amp.is_bfloat16_supported()
@@ -222,7 +222,7 @@ def test_autocast_reports_its_type_and_follows_its_lists():
             assert amp.get_autocast_dtype() == "bfloat16"
             assert ((x @ x).dtype, (x @ x).exp().dtype) == (paddle.bfloat16, paddle.float32)
     finally:
-        paddle.set_flags({"FLAGS_amp_on_cpu": False})
+        paddle.set_flags({"FLAGS_amp_on_cpu": False, "FLAGS_emulate_bfloat16": False})
 
 
 def test_an_unsupported_class_mixes_with_a_librarys_metaclass():

@@ -5,14 +5,15 @@ import pytest
 from numpy.testing import assert_allclose
 
 import paddle
+from oarlock.backends.cpu import isa
 from paddle import amp
 
 
 @pytest.fixture
 def mixed_precision():
-    paddle.set_flags({"FLAGS_amp_on_cpu": True})
+    paddle.set_flags({"FLAGS_amp_on_cpu": True, "FLAGS_emulate_bfloat16": True})
     yield
-    paddle.set_flags({"FLAGS_amp_on_cpu": False})
+    paddle.set_flags({"FLAGS_amp_on_cpu": False, "FLAGS_emulate_bfloat16": False})
 
 
 def test_the_cpu_offers_only_bfloat16_by_default():
@@ -28,6 +29,16 @@ def test_autocast_follows_its_lists_and_reports_its_state(mixed_precision):
         assert ((x @ x).dtype, (x @ x).exp().dtype) == (paddle.bfloat16, paddle.float32)
         with amp.autocast("cpu", "bfloat16", enabled=False):
             assert (x @ x).dtype == paddle.float32
+
+
+@pytest.mark.parametrize("dots", [(), ("bfloat16",)])
+def test_the_cpu_casts_to_bfloat16_only_with_instructions_for_it(mixed_precision, monkeypatch, recwarn, dots):
+    paddle.set_flags({"FLAGS_emulate_bfloat16": False})
+    monkeypatch.setattr(isa, "_current", isa.LEVELS["generic"]._replace(name="for auto_cast", dots=dots))
+    for _ in range(2):
+        with amp.auto_cast(dtype="bfloat16"):
+            assert (paddle.ones([2, 2]) @ paddle.ones([2, 2])).dtype == (paddle.bfloat16 if dots else paddle.float32)
+    assert ["float32 is kept" in str(each.message) for each in recwarn] == [True] * (not dots)
 
 
 def test_decorate_narrows_all_but_the_norms(mixed_precision):

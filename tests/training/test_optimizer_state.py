@@ -126,9 +126,9 @@ def test_a_whole_step_can_be_recorded():
 
 @pytest.fixture
 def mixed_precision():
-    paddle.set_flags({"FLAGS_amp_on_cpu": True})
+    paddle.set_flags({"FLAGS_amp_on_cpu": True, "FLAGS_emulate_bfloat16": True})
     yield
-    paddle.set_flags({"FLAGS_amp_on_cpu": False})
+    paddle.set_flags({"FLAGS_amp_on_cpu": False, "FLAGS_emulate_bfloat16": False})
 
 
 def test_mixed_precision_is_off_on_the_cpu():

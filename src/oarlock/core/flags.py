@@ -16,7 +16,8 @@ from oarlock.core.tensor import Tensor, as_sequence
 _EFFECTIVE: dict[str, Any] = {
     "check_nan_inf": False,  # look at the results of every operator
     "check_nan_inf_level": 0,  # 0 raises, and anything higher warns
-    "amp_on_cpu": False,  # mixed precision works on the CPU too, to try a recipe's numerics
+    "amp_on_cpu": False,  # mixed precision works on the CPU too
+    "emulate_bfloat16": False,  # and with bfloat16 even where it has no instructions, to try a recipe's numerics
     "prim_all": False,
     "prim_forward": False,
     "prim_backward": False,

@@ -9,6 +9,7 @@ from typing import Any
 
 import paddle
 from oarlock import ops
+from oarlock.backends.cpu import isa
 from oarlock.core import dtypes, flags
 from oarlock.core.dtypes import DType
 from oarlock.core.primitive import Primitive
@@ -43,6 +44,12 @@ _PRIMITIVE_OF = {  # Paddle's names for operators, where they differ
 def is_active() -> bool:
     """Whether the current device runs in mixed precision when asked to."""
     return flags.get("amp_on_cpu") or paddle.get_device() != "cpu"
+
+
+def _casts_to(dtype: DType) -> bool:
+    if not is_active() or dtype is not dtypes.bfloat16 or paddle.get_device() != "cpu":
+        return is_active()
+    return flags.get("emulate_bfloat16") or isa.offers_bfloat16()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -99,7 +106,7 @@ def auto_cast(
     if white & black:
         raise ValueError(f"{', '.join(sorted(white & black))} can't be on both the white and the black list")
     filters = state.filters and tuple([each for each in state.filters if not isinstance(each, _Caster)])
-    if enable and level != "O0" and is_active():
+    if enable and level != "O0" and _casts_to(narrow_type):
         rest = "wide" if level == "OD" else "narrow" if level == "O2" and not use_promote else "promote"
         wide = (frozenset() if level == "O2" else _WIDE) - white | black
         filters += (_Caster(narrow_type, _NARROW - black | white, wide, rest),)
@@ -192,7 +199,7 @@ def decorate(
     level, narrow_type = _checked(level, dtype, ("O1", "O2"))
     if not all(isinstance(model, paddle.nn.Layer) for model in _listed(models)):
         raise TypeError("decorate takes a Layer or a list of them")
-    if level == "O2" and is_active():
+    if level == "O2" and _casts_to(narrow_type):
         if master_grad:
             raise NotImplementedError("decorate: master_grad is not supported")
         layers = [layer for model in _listed(models) for layer in model.sublayers(include_self=True)]

@@ -33,6 +33,7 @@ def new_reads() -> Reads:
     reads = Reads(_OPEN_TYPES, Layer, _REGISTRIES, ("forward", "_forward_pre_hooks", "_forward_post_hooks"))
     reads.probe(paddle.get_default_dtype)
     reads.probe(flags.get, "amp_on_cpu")
+    reads.probe(flags.get, "emulate_bfloat16")
     return reads
 
 

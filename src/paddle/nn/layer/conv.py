@@ -68,15 +68,14 @@ class _ConvNd(Layer):
         self.weight = self.create_parameter(channels + self._kernel_size, weight_attr, dtype, False, default, device)
         self.bias = self.create_parameter([out_channels], bias_attr, dtype, True, None, device)
 
-    def _convolve(self, x: Tensor, growth: Any = None) -> Tensor:
+    def _convolve(self, x: Tensor, growth: Any = None, weight: Tensor | None = None) -> Tensor:
+        weight = self.weight if weight is None else weight
         rank, padding, layout = len(self._kernel_size), self._padding, self._data_format
         if self._padding_mode != "zeros":
             x = channels_first(layer := type(self).__name__, x, layout, rank)
             pads = window_pads(layer, padding, x, tuple(self._kernel_size), tuple(self._stride), layout)
             x, padding = in_format(pad(x, ((0, 0), (0, 0), *pads), self._padding_mode), layout), 0
-        return convolve(
-            rank, x, self.weight, self.bias, self._stride, padding, self._dilation, self._groups, layout, growth
-        )
+        return convolve(rank, x, weight, self.bias, self._stride, padding, self._dilation, self._groups, layout, growth)
 
     @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
