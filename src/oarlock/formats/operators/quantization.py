@@ -89,6 +89,9 @@ def levels(x: Tensor, scale: Tensor, *, bit_length: int = 8, round_type: int = 1
 
 @operator("fake_dequantize_max_abs", "fake_dequantize_max_abs(X, Scale)")
 def scaled_sums(x: Tensor, scale: Tensor, *, max_range: float) -> Tensor:
+    """`max_range` is a tensor's highest level, or for a layer's sums it has the weight's scale in it."""
+    if max_range >= 1 and float(max_range).is_integer():
+        return dequantize_linear(x, ops.reshape(scale, ()), axis=None, top=int(max_range))
     return x * ops.reshape(scale / max_range, ())
 
 

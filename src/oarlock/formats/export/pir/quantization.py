@@ -1,4 +1,8 @@
-"""Entries for quantising and dequantising."""
+"""Entries for quantising and dequantising.
+
+They write Paddle's older operators. Its predictor deletes `quantize_linear` and `dequantize_linear` from a `.json`,
+and then gives wrong results.
+"""
 
 from __future__ import annotations
 
@@ -9,37 +13,50 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.export.pir.writer import PirWriter, entry
 
 
+def _bits(out: Spec, top: int) -> int | None:
+    """None for what Paddle's operators do not take."""
+    return top.bit_length() + 1 if out.dtype is dtypes.float32 and 0 < top < 2**15 and not top & (top + 1) else None
+
+
+def _is_weight(writer: PirWriter, x: Tensor) -> bool:
+    """Paddle's predictor fails to fold its quantising operator on one, so that is left to plain arithmetic."""
+    while len(x.ssa.inputs) == 1:
+        (x,) = x.ssa.inputs
+    weights = [operator.results[0] for operator in writer.body.operators if operator.kind == "p"]
+    return x.ssa.constant is not None or x.ssa.result in weights
+
+
 @entry("quantize_linear")
 def quantize(
     writer: PirWriter, out: Spec, x: Tensor, scale: Tensor, *, axis: int | None, top: int, ties: str
 ) -> Tensor | None:
-    return _operator(writer, "quantize_linear", out, x, scale, axis, top, ties)
+    if axis is not None or not (bits := _bits(out, top)) or _is_weight(writer, x):
+        return None
+    return writer.operator(  # type: ignore[no-any-return]
+        "fake_quantize_moving_average_abs_max",
+        [x, ops.reshape(scale, (1,)), None, None],
+        (out, *[Spec((1,), out.dtype)] * 3),
+        moving_rate=0.9,
+        bit_length=bits,
+        is_test=True,
+        round_type=int(ties == "away"),
+    )[0]
 
 
 @entry("dequantize_linear")
 def dequantize(
     writer: PirWriter, out: Spec, levels: Tensor, scale: Tensor, *, axis: int | None, top: int
 ) -> Tensor | None:
-    levels = levels if levels.dtype is dtypes.int8 else ops.cast(levels, out.dtype)
-    return _operator(writer, "dequantize_linear", out, levels, scale, axis, top, "even")
+    if (axis or 0) > 1 or not (bits := _bits(out, top)):
+        return None
+    levels = ops.cast(levels, out.dtype)
+    if axis is None:
+        operands = [levels, ops.reshape(scale, (1,))]
+        return writer.operator("fake_dequantize_max_abs", operands, out, max_range=float(top))  # type: ignore[no-any-return]
+    attrs = {"quant_bits": [bits], "quant_axis": axis, "x_num_col_dims": 1}
+    return writer.operator("fake_channel_wise_dequantize_max_abs", [levels, [scale]], out, **attrs)  # type: ignore[no-any-return]
 
 
-def _operator(
-    writer: PirWriter, kind: str, out: Spec, x: Tensor, scale: Tensor, axis: int | None, top: int, ties: str
-) -> Tensor | None:
-    if out.dtype is not dtypes.float32 or (axis or 0) > 1 or not 0 < top < 2**15 or top & (top + 1):
-        return None  # more than Paddle's operators take
-    scale = ops.reshape(scale, (scale.spec.size,))
-    number = Spec((1,), out.dtype)
-    return writer.operator(  # type: ignore[no-any-return]
-        kind,
-        [x, scale, writer.filled(scale.spec, 0), None, None],
-        (out, number, number, scale.spec),
-        quant_axis=-1 if axis is None else axis,
-        bit_length=top.bit_length() + 1,
-        qmin=-top - 1,
-        qmax=top,
-        round_type=int(ties == "away"),
-        is_test=True,
-        only_observer=False,
-    )[0]
+@entry("straight_through")
+def straight_through(writer: PirWriter, out: Spec, x: Tensor, rounded: Tensor) -> Tensor:
+    return rounded
