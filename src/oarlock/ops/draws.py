@@ -13,7 +13,7 @@ from oarlock.core.primitive import Primitive, primitive
 from oarlock.core.spec import Spec, broadcast_dims, require, require_float, same_dims
 from oarlock.core.tensor import Tensor
 from oarlock.ops.sampling import next_key, uniform
-from oarlock.ops.sorting import argsort, top_indices
+from oarlock.ops.sorting import argsort, first_indices
 
 _BLOCK = 1024
 
@@ -81,7 +81,7 @@ class _multinomial:
         generator = np.random.default_rng(int(key))
         if not replacement and count > 1:  # a race of exponential clocks
             times = generator.standard_exponential(weights.shape) / weights
-            return top_indices.reference(times, axis=weights.ndim - 1, count=count, descending=False)
+            return first_indices(times, count, descending=False)
         shares = generator.random((*weights.shape[:-1], count))
         if weights.shape[-1] < 8 * _BLOCK * count:
             return _places(np.cumsum(weights, -1, np.float64), shares)

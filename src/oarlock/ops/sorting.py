@@ -56,6 +56,16 @@ def _first_of_long_row(row: np.ndarray, count: int, descending: bool) -> np.ndar
     return order if order.size == count else np.concatenate([order, np.flatnonzero(row == bound)[: count - order.size]])
 
 
+def first_indices(rows: np.ndarray, count: int, descending: bool) -> np.ndarray:
+    """The indices of the first `count` elements of each row, in sorted order."""
+    if rows.dtype.kind != "f" or rows.shape[-1] < _LONG_ROW or not count:
+        return _first_of_rows(rows, count, descending)
+    order = np.empty((*rows.shape[:-1], count), np.int64)
+    for row in np.ndindex(rows.shape[:-1]):
+        order[row] = _first_of_long_row(rows[row], count, descending)
+    return order
+
+
 @primitive
 class top_indices:
     """The indices of the first `count` elements along `axis`, in sorted order."""
@@ -68,13 +78,7 @@ class top_indices:
         return Spec(replaced(x.dims, axis, count), dtypes.int64)
 
     def reference(x: np.ndarray, *, axis: int, count: int, descending: bool) -> np.ndarray:
-        rows = np.ascontiguousarray(np.moveaxis(x, axis, -1))
-        if x.dtype.kind == "f" and rows.shape[-1] >= _LONG_ROW and count:
-            order = np.empty((*rows.shape[:-1], count), np.int64)
-            for row in np.ndindex(rows.shape[:-1]):
-                order[row] = _first_of_long_row(rows[row], count, descending)
-        else:
-            order = _first_of_rows(rows, count, descending)
+        order = first_indices(np.ascontiguousarray(np.moveaxis(x, axis, -1)), count, descending)
         return np.ascontiguousarray(np.moveaxis(order, -1, axis))
 
 

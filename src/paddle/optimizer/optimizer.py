@@ -333,7 +333,7 @@ class Optimizer:
     def sharded_state_dict(self, model_sharded_state_dict: Mapping[str, Any]) -> dict[str, Any]:
         """The tensors of state for `distributed.save_state_dict`, named after their parameters' keys in the model."""
         keys = {shard.local_tensor.name: key for key, shard in sorted(model_sharded_state_dict.items(), reverse=True)}
-        found = {}
+        found: dict[str, Tensor] = {}
         for parameter in self._parameters():
             target = self._members.get(parameter, (parameter,))[0]
             owner = self._owner_names.get(target)
