@@ -55,8 +55,3 @@ def dequantize(
         return writer.operator("fake_dequantize_max_abs", operands, out, max_range=float(top))  # type: ignore[no-any-return]
     attrs = {"quant_bits": [bits], "quant_axis": axis, "x_num_col_dims": 1}
     return writer.operator("fake_channel_wise_dequantize_max_abs", [levels, [scale]], out, **attrs)  # type: ignore[no-any-return]
-
-
-@entry("straight_through")
-def straight_through(writer: PirWriter, out: Spec, x: Tensor, rounded: Tensor) -> Tensor:
-    return rounded
