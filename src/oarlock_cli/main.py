@@ -60,14 +60,23 @@ def _parser() -> argparse.ArgumentParser:
     quantize.add_argument("--calibration", required=True, metavar="FOLDER", help=".npy or .npz files of real inputs")
     quantize.add_argument("--tolerance", type=float, help="the largest error, as a share of the outputs' spread")
     quantize.add_argument("--threads", type=_count)
+    convert = command("convert", "convert.run", "write an exported model as ONNX")
+    convert.add_argument("model", help="an export: its program's file, its path without a suffix, or its folder")
+    convert.add_argument("out", metavar="OUT.onnx")
+    convert.add_argument("--opset", type=int, help="from 13; the default is 17")
+    declared = "of an input in the file; a size that may vary is a name"
+    convert.add_argument("--shape", action="append", default=[], metavar="[NAME=]batch,3,48,width", help=declared)
+    convert.add_argument("--check", action="store_true", help="compare ONNX Runtime's results with the predictor's")
+    convert.add_argument("--inputs", metavar="FILE", help="check on this .npy or .npz file, not on random numbers")
+    convert.add_argument("--tolerance", type=float, default=1e-3, help="as a share of an output's largest value")
     actions = command("cache", "cache.show", "show, clear or warm the kernel cache").add_subparsers(metavar="ACTION")
     command("show", "cache.show", "where the cache is, and how large", actions)
     command("clear", "cache.clear", "delete the cached kernels", actions)
     takes_model(command("warm", "cache.warm", "compile the kernels that a model needs", actions))
-    stand_in = command("stand-in", "stand_in.run", "write an empty wheel that satisfies a requirement on paddlepaddle")
+    stand_in = command("stand-in", "stand_in.run", "write a wheel that stands in for paddlepaddle or paddle2onnx")
     stand_in.add_argument("folder", nargs="?", default=".")
-    stand_in.add_argument("--name", default="paddlepaddle", choices=["paddlepaddle", "paddlepaddle-gpu"])
-    stand_in.add_argument("--as-version", default="3.3.1")
+    stand_in.add_argument("--name", default="paddlepaddle", choices=["paddlepaddle", "paddlepaddle-gpu", "paddle2onnx"])
+    stand_in.add_argument("--as-version", help="the default is 3.3.1, or 2.1.0 for paddle2onnx")
     return parser
 
 

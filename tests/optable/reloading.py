@@ -41,10 +41,14 @@ UNCHECKED = (
 )
 
 
+def is_fed(x):
+    """An axis can't wait for an input, so a lone integer is a constant."""
+    return not (x.size == 1 and x.dtype.is_integer)
+
+
 def exported(case, tensors, spec_of=lambda tensor: tensor.spec):
     """The export, the tensors that it takes, its weights by name, and what the call returned."""
-    # An axis can't wait for an input, so a lone integer is a constant.
-    fed = [x for x in tensors if not (x.size == 1 and x.dtype.is_integer)]
+    fed = list(filter(is_fed, tensors))
     builder = Builder()
     with builder.active():
         inputs = {id(x): builder.input(spec_of(x), x.tracked) for x in fed}

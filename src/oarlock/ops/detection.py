@@ -17,7 +17,7 @@ from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims, same_dtype
 from oarlock.ops.sorting import top_indices
 
-_MAX_LOG_GROWTH = math.log(1000 / 16)  # of a proposal's side over its anchor's
+MAX_LOG_GROWTH = math.log(1000 / 16)  # of a proposal's side over its anchor's
 _STRIP = 64  # boxes whose overlaps with all better ones are held at once
 
 
@@ -214,7 +214,7 @@ class matrix_nms:
 def _proposed(anchors: np.ndarray, deltas: np.ndarray, size: np.ndarray, extra: int) -> np.ndarray:
     sides = anchors[:, 2:] - anchors[:, :2] + extra
     centre = anchors[:, :2] + sides * (0.5 + deltas[:, :2])
-    half = np.exp(np.minimum(deltas[:, 2:], _MAX_LOG_GROWTH)) * sides / 2
+    half = np.exp(np.minimum(deltas[:, 2:], MAX_LOG_GROWTH)) * sides / 2
     boxes = np.concatenate([centre - half, centre + half - extra], 1)
     return np.maximum(np.minimum(boxes, np.tile(size[1::-1], 2) - extra), 0)
 

@@ -15,7 +15,7 @@ from oarlock.core.state import filtered, outside_lazy_trace, routed
 from oarlock.core.tensor import Tensor
 from oarlock.formats.export import Export, Port, export, unused_name, write_files
 from oarlock.formats.export.state import with_state
-from oarlock.ir.graph import Value
+from oarlock.ir.graph import Graph, Value
 from paddle.jit import tracing
 from paddle.jit.blame import CallSites
 from paddle.jit.loading import TranslatedLayer
@@ -50,17 +50,38 @@ def save(layer: Any, path: str | os.PathLike[str], input_spec: Any = None, **con
     options, prefix = _Configs(**configs), os.fspath(path)
     if not os.path.basename(prefix):
         raise ValueError(f"jit.save: {prefix!r} names a folder; add the first part of the files' names")
+    with _exporting(layer, input_spec):
+        methods = {
+            suffix: _Method(function, input_spec, options) if not suffix else _Method(function, None, _Configs())
+            for suffix, function in _functions(layer, options).items()
+        }
+        write_files(_contents(prefix, methods, options))
+
+
+@contextlib.contextmanager
+def traced(layer: Any, input_spec: Any, **configs: Any) -> Iterator[tuple[Graph, list[Port], list[str]]]:
+    """The graph that `save` would write for `forward`, its ports and its outputs' names, for another format.
+
+    An export error inside the block gets the lines that it comes from.
+    """
+    options = _Configs(**configs)
+    with _exporting(layer, input_spec):
+        function = layer.forward if isinstance(layer, Layer) and not options.with_hook else layer
+        method = _Method(function, input_spec, options)
+        weights = [Port(x.name, array=x.array()) for x in method.weights]
+        with method.sites.named_in_errors():
+            yield method.graph, [*method.inputs, *weights], method.output_names
+
+
+@contextlib.contextmanager
+def _exporting(layer: Any, input_spec: Any) -> Iterator[None]:
     if not callable(layer) or isinstance(layer, type):
         raise TypeError(f"jit.save takes a Layer or a function, not a {type(layer).__name__}")
     if input_spec is not None and not isinstance(input_spec, list | tuple):
         raise TypeError(f"jit.save: input_spec must be a list or a tuple, not a {type(input_spec).__name__}")
     owner = layer if isinstance(layer, Layer) else getattr(layer, "class_instance", getattr(layer, "__self__", None))
     with outside_lazy_trace("a model was exported"), routed(None), _evaluating(owner):
-        methods = {
-            suffix: _Method(function, input_spec, options) if not suffix else _Method(function, None, _Configs())
-            for suffix, function in _functions(layer, options).items()
-        }
-        write_files(_contents(prefix, methods, options))
+        yield
 
 
 @contextlib.contextmanager

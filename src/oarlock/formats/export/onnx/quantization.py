@@ -1,0 +1,64 @@
+"""Entries for quantising and dequantising, as the pairs of operators from which runtimes make integer layers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from oarlock import ops
+from oarlock.core import dtypes
+from oarlock.core.spec import Spec, replaced
+from oarlock.core.tensor import Tensor
+from oarlock.formats.export.onnx.writer import OnnxWriter, entry
+from oarlock.formats.export.writer import fill_of
+from oarlock.ops.quantization import SMALLEST_SCALE, quantize_linear
+
+_TOP = 127  # of int8
+
+
+def _operator(writer: OnnxWriter, kind: str, x: Tensor, step: Tensor, axis: int | None, dtype: dtypes.DType) -> Tensor:
+    operands = [x, step, ops.copy(ops.filled(step.dims, 0, dtypes.int8))]
+    attrs: dict[str, Any] = {} if axis is None else {"axis": axis}
+    return writer.operator(kind, operands, Spec(x.dims, dtype), **attrs)
+
+
+def _step(scale: Tensor, top: int) -> Tensor:
+    return ops.maximum(scale, SMALLEST_SCALE) / top
+
+
+def _bytes(writer: OnnxWriter, x: Tensor, scale: Tensor, *, axis: int | None, top: int, ties: str) -> Tensor | None:
+    """ONNX takes each tie to the even level, and clips to the range of int8. A narrower range is clipped first."""
+    if x.dtype is not dtypes.float32 or not 0 < top <= _TOP:
+        return None
+    step, lowest = _step(scale, top), -top - (ties == "even")
+    if lowest != -_TOP - 1 and (fill := fill_of(step)) is not None:
+        x = ops.hardtanh(x, low=fill * lowest, high=fill * top)
+    elif lowest != -_TOP - 1:
+        steps = step if axis is None else ops.reshape(step, replaced((1,) * x.ndim, axis, *step.dims))
+        x = ops.minimum(ops.maximum(x, steps * lowest), steps * top)
+    return _operator(writer, "QuantizeLinear", x, step, axis, dtypes.int8)
+
+
+@entry("quantize_linear")
+def quantize(writer: OnnxWriter, out: Spec, x: Tensor, scale: Tensor, **attrs: Any) -> Tensor | None:
+    levels = _bytes(writer, x, scale, **attrs)
+    return None if levels is None else ops.cast(levels, out.dtype)
+
+
+def _as_bytes(writer: OnnxWriter, levels: Tensor) -> Tensor | None:
+    origin = levels.ssa
+    if levels.dtype is dtypes.int8:
+        return levels
+    if origin.constant is not None:
+        narrow = origin.constant.astype(np.int8)
+        return ops.constant(narrow) if np.array_equal(narrow, origin.constant) else None
+    return _bytes(writer, *origin.inputs, **origin.attrs) if origin.primitive is quantize_linear else None
+
+
+@entry("dequantize_linear")
+def dequantize(
+    writer: OnnxWriter, out: Spec, levels: Tensor, scale: Tensor, *, axis: int | None, top: int
+) -> Tensor | None:
+    narrow = _as_bytes(writer, levels) if out.dtype is dtypes.float32 and top else None
+    return None if narrow is None else _operator(writer, "DequantizeLinear", narrow, scale / top, axis, out.dtype)
