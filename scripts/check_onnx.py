@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from oarlock.backends.cpu import threads
 from oarlock.formats.export.onnx import DEFAULT_OPSET, files
@@ -28,10 +29,13 @@ from oarlock_cli.convert import difference, predicted, session_for
 SIZES = ((1, 64, 96, 160), (2, 40, 128, 96))
 
 
-def feed_for(shapes, variables):
-    """Random floats. A detector's other inputs say that its image was not resized."""
+def feed_for(shapes, variables, picture=None):
+    """Random floats, or a picture. A detector's other inputs say that its image was not resized."""
     random = np.random.default_rng(0)
     feed = {x.name: random.standard_normal(shapes[x.name]).astype(x.dtype) for x in variables}
+    for x in [x for x in feed.values() if picture and x.ndim == 4 and x.shape[1] == 3]:
+        pixels = np.asarray(Image.open(picture).convert("RGB").resize(x.shape[:1:-1]))
+        x[:] = x * 0.02 + (pixels.transpose(2, 0, 1) / 255 - 0.45) / 0.225
     for name, value in (("im_shape", shapes.get("image", ())[2:]), ("scale_factor", 1)):
         if name in feed:
             feed[name][:] = value
@@ -42,11 +46,11 @@ def filled(variables, sizes):
     return {x.name: [sizes[axis] if n < 0 else n for axis, n in enumerate(x.shape)] for x in variables}
 
 
-def trials(model):
+def trials(model, picture):
     """For each size: the shapes to convert with, a feed, and the predictor's outputs."""
     variables = model.signature.inputs
     first, second = (filled(variables, sizes) for sizes in SIZES)
-    feed = feed_for(first, variables)
+    feed = feed_for(first, variables, picture)
     yield {}, feed, predicted(model, feed)
     others = [({}, second)] if first != second else []
     if images := {name: shape for name, shape in first.items() if len(shape) == 4}:
@@ -55,7 +59,7 @@ def trials(model):
     batches = {name: ["batch", *shape[1:]] for name, shape in first.items()}
     others += [(batches, {name: [2, *shape[1:]] for name, shape in first.items()})]
     for declared, shapes in others:
-        feed = feed_for(shapes, variables)
+        feed = feed_for(shapes, variables, picture)
         try:
             wanted = predicted(model, feed)
         except ValueError:
@@ -86,7 +90,7 @@ def in_openvino(path):
 def compare(model, path, options):
     """Prints a line for each size, and says whether all agree."""
     worst, engines, current = 0.0, {}, None
-    for declared, feed, wanted in trials(model):
+    for declared, feed, wanted in trials(model, options.image):
         if declared != current:
             converted, current = convert(model.model, options.opset, declared), declared
             files.check(converted.write(path)[0])
@@ -96,9 +100,12 @@ def compare(model, path, options):
         shares = {name: max(map(distance, run(feed), wanted)) for name, run in engines.items()}
         shape = max(feed.values(), key=np.size).shape
         listed = ", ".join(f"{name} {share:.0e}" for name, share in shares.items())
-        print(
-            f"  {list(shape)} -> {list(wanted[0].shape)}, spread {np.ptp(wanted[0]) if wanted[0].size else 0:.1g}: {listed}"
-        )
+        if max(shares.values()) > options.tolerance:
+            nudged = {name: np.nextafter(x, np.inf) if x.dtype.kind == "f" else x for name, x in feed.items()}
+            moved = max(map(distance, predicted(model, nudged), wanted))
+            listed += f"; the input's last bit moves the predictor by {moved:.0e}"
+        spread = np.ptp(wanted[0]) if wanted[0].size else 0
+        print(f"  {list(shape)} -> {list(wanted[0].shape)}, spread {spread:.1g}: {listed}")
         worst = max(worst, *shares.values())
     return worst <= options.tolerance
 
@@ -124,6 +131,7 @@ def main():
     parser.add_argument("models", nargs="+", metavar="MODEL")
     parser.add_argument("--opset", type=int, default=DEFAULT_OPSET)
     parser.add_argument("--tolerance", type=float, default=1e-3, help="as a share of an output's largest value")
+    parser.add_argument("--image", help="a picture to use in place of random numbers")
     parser.add_argument("--openvino", action="store_true")
     parser.add_argument("--time", action="store_true")
     parser.add_argument("--seconds", type=float, default=2, help="for timing each model")

@@ -23,6 +23,7 @@ from oarlock_cli.report import Report, table
 
 Feed = dict[str, np.ndarray]
 
+_LEAST_SCALE = 1e-3  # ONNX Runtime's sigmoid is good to 1e-7, however small its result is
 _SAMPLE_SIZE = 96  # for a size that may vary, other than the batch's; networks for images want multiples of 32
 
 
@@ -87,7 +88,7 @@ def difference(found: np.ndarray, wanted: np.ndarray) -> float:
     found, wanted = found.astype(np.float64), wanted.astype(np.float64)
     is_other = (found != wanted) & ~(np.isnan(found) & np.isnan(wanted))
     largest = np.abs(found[is_other] - wanted[is_other]).max(initial=0)
-    share = float(largest / (np.abs(wanted[np.isfinite(wanted)]).max(initial=0) or 1))
+    share = float(largest / np.abs(wanted[np.isfinite(wanted)]).max(initial=_LEAST_SCALE))
     return math.inf if math.isnan(share) else share
 
 

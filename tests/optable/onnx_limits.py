@@ -76,7 +76,6 @@ UNEXPORTABLE = {
     "linalg.qr-4x2": "qr",
     "linalg.qr-complete": "qr",
     "linalg.qr-r": "qr",
-    "nn.LSTM-states": "rnn",
     "linalg.cond-p-2": "svd",
     "linalg.cond-p2": "svd",
     "linalg.cond-pnuc": "svd",
@@ -111,3 +110,5 @@ UNEXPORTABLE = {
     "nn.functional.rnnt_loss-fastemit_lambda=0.3,reduction=sum": "transducer",
     "nn.functional.rnnt_loss-reduction=none": "transducer",
 }
+# The rows that mean something else when sizes are unknown: `squeeze` then takes a named axis to have size one.
+NEED_FIXED_SIZES = ("squeeze-call2-2",)

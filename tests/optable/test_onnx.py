@@ -21,7 +21,7 @@ from oarlock.core.spec import Spec
 from oarlock.formats.export import Port, onnx
 from oarlock.ir.builder import Builder
 from optable import cases
-from optable.onnx_limits import UNEXPORTABLE
+from optable.onnx_limits import NEED_FIXED_SIZES, UNEXPORTABLE
 from optable.reloading import is_fed
 from optable.test_table import FAMILIES, TOLERANCES, expected_outcome, recorded
 
@@ -89,7 +89,7 @@ def run(model, feed):
 
 def model_of(case, opset, is_open):
     """Some functions need their sizes in Python, and some operators of ONNX need them fixed. Those rows keep them."""
-    if is_open:
+    if is_open and case.name not in NEED_FIXED_SIZES:
         try:
             graph, ports, feed, results = traced(case, case.inputs(), True)
         except (TypeError, ValueError, NotImplementedError):

@@ -13,11 +13,11 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim, Dims
 from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.onnx.movement import along
 from oarlock.formats.export.onnx.ordering import true_places
 from oarlock.formats.export.onnx.writer import OnnxWriter, entry, without_halves
 from oarlock.ops.composite.indexing import pick, positions, select
 from oarlock.ops.detection import MAX_LOG_GROWTH
+from oarlock.ops.gathering import gather_along
 from oarlock.ops.scans import cumsum
 from oarlock.ops.sorting import argsort, top_indices
 
@@ -36,6 +36,12 @@ def _areas(low: Tensor, high: Tensor, extra: int) -> Tensor:
 
 def _taken(order: Tensor, *columns: Tensor) -> list[Tensor]:
     return [ops.gather(column, order, axis=0) for column in columns]
+
+
+def _order_of(keys: Tensor) -> Tensor:
+    """Sorts integers. Their places break the ties, since not every runtime's TopK is stable."""
+    count = keys.dims[0]
+    return argsort(keys * ops.scalar(count, dtypes.int64) + ops.iota(count, dtypes.int64), 0)
 
 
 def _columns(table: Tensor) -> list[Tensor]:
@@ -82,7 +88,7 @@ def nms(writer: OnnxWriter, out: Spec, boxes: Tensor, *, threshold: float) -> Te
 def _best_of_each(images: Tensor, scores: Tensor, count: Dim, keep: int) -> Tensor:
     """The places of the `keep` best detections of each of `count` images, by image and then by score."""
     order = argsort(scores, 0, descending=True)
-    order = ops.gather(order, argsort(ops.gather(images, order, axis=0), 0), axis=0)
+    order = ops.gather(order, _order_of(ops.gather(images, order, axis=0)), axis=0)
     if keep < 0:
         return order
     counts = ops.cast(_counted(images, count), dtypes.int64)
@@ -106,7 +112,7 @@ def _only_best(writer: OnnxWriter, scores: Tensor, count: int) -> Tensor:
     if count < 0 or sym.less(scores.dims[2], count + 1):
         return scores
     best = top_indices(scores, axis=2, count=sym.minimum(count, scores.dims[2]), descending=True)
-    operands = [ops.filled(scores.dims, -math.inf, scores.dtype), best, along(writer, scores, best, 2)]
+    operands = [ops.filled(scores.dims, -math.inf, scores.dtype), best, gather_along(scores, best, axis=2)]
     return writer.operator("ScatterElements", operands, scores.spec, axis=2)
 
 
@@ -130,10 +136,10 @@ def multiclass_nms(
     images, labels, places, chosen = _taken(_best_of_each(images, chosen, count, keep), images, labels, places, chosen)
     keys = images * writer.size(classes) + labels
     if counts is None:
-        at = images * writer.size(boxes.dims[1]) + places
+        at, order = images * writer.size(boxes.dims[1]) + places, _order_of(keys)
     else:
-        at, keys = places * writer.size(classes) + labels, keys * writer.size(boxes.dims[0]) + places
-    images, labels, chosen, at = _taken(argsort(keys, 0), images, labels, chosen, at)
+        at, order = places * writer.size(classes) + labels, argsort(keys * writer.size(boxes.dims[0]) + places, 0)
+    images, labels, chosen, at = _taken(order, images, labels, chosen, at)
     return _detections(count, images, labels, chosen, boxes, at)
 
 
@@ -145,7 +151,7 @@ def matrix_nms(writer: OnnxWriter, out: Specs, boxes: Tensor, scores: Tensor, **
     most = ops.maximum(ops.reduce_max(ops.reduce_sum(ops.cast(scores > attrs["min_score"], dtypes.int64), 2)), 1)
     width = writer.name_size(most if attrs["candidates"] <= 0 else ops.minimum(most, attrs["candidates"]))
     order = top_indices(scores, axis=2, count=width, descending=True)
-    best, at = along(writer, scores, order, 2), order + positions(order.dims, 0) * writer.size(boxes.dims[1])
+    best, at = gather_along(scores, order, axis=2), order + positions(order.dims, 0) * writer.size(boxes.dims[1])
     low, high = _corners(ops.gather(ops.reshape(boxes, (count * boxes.dims[1], 4)), at, axis=0))
     common = [
         meet(ops.unsqueeze(corner, 3), ops.unsqueeze(corner, 2))
@@ -190,7 +196,7 @@ def generate_proposals(writer: OnnxWriter, out: Specs, *inputs: Tensor, threshol
     low, high = _proposed(anchors, deltas * variances, sizes, extra)
     is_large = ops.reduce_all(high - low + extra >= max(attrs["min_size"], 1), 2)
     boxes = ops.where(ops.unsqueeze(is_large, 2), ops.concat([low, high], 2), 0)
-    scores = ops.where(is_large, along(writer, scores, order, 1), 0)
+    scores = ops.where(is_large, gather_along(scores, order, axis=1), 0)
     is_valid = is_large | (~ops.reduce_any(is_large, 1, True) & (positions(order.dims, 1) == 0))  # zeros, for no box
     if threshold > 0:
         ranks = ops.unsqueeze(ops.where(is_valid, _ranks(width), -1), 1)
@@ -211,7 +217,7 @@ def distribute_proposals(
     bounds = ops.constant(2.0 ** np.arange(1, levels, dtype=boxes.dtype.numpy)[:, None])
     level, owners = ops.reduce_sum(ops.cast(sides >= bounds, dtypes.int64), 0), _owners(counts, boxes.dims[0])
     parts = [_taken(true_places(level == each), boxes, owners) for each in range(levels)]
-    places = ops.cast(ops.unsqueeze(argsort(argsort(level, 0), 0), 1), dtypes.int32)
+    places = ops.cast(ops.unsqueeze(argsort(_order_of(level), 0), 1), dtypes.int32)
     return *[part for part, _ in parts], *[_counted(images, counts.dims[0]) for _, images in parts], places
 
 

@@ -101,9 +101,10 @@ def group_norm(
 @entry("rnn")
 @on_common_types
 def rnn(writer: OnnxWriter, out: Specs, x: Tensor, state: Tensor, *others: Tensor, mode: str, reverse: bool) -> Any:
-    (length, batch, hidden), (kind, order, attrs) = out[0].dims, _CELLS[mode]
+    (length, batch, _), hidden, (kind, order, attrs) = x.dims, others[1].dims[1], _CELLS[mode]
     if x.dtype is dtypes.float64 or not sym.all_known(hidden):
-        return writer.lacking("rnn (in float64, or of unknown width)", [x, state, *others], out)
+        why = "in float64" if x.dtype is dtypes.float64 else "with sizes that are not fixed"
+        return writer.lacking(f"rnn ({why})", [x, state, *others], out)
     if length == 0:
         return ops.filled(out[0].dims, 0, x.dtype), state
     weight_ih, weight_hh, *biases = [

@@ -16,6 +16,7 @@ from oarlock.formats.export.writer import fill_of
 from oarlock.ir import intrinsics
 from oarlock.ops import prims
 
+_EDGES = {"reflect": "reflect", "replicate": "edge"}
 _REDUCTIONS = {"add": ("add", 16), "mul": ("mul", 16), "amax": ("max", 18), "amin": ("min", 18)}
 
 entry("detach")(shared.same)
@@ -100,6 +101,15 @@ def _padded(writer: OnnxWriter, out: Spec, x: Tensor, fill: Tensor, *, starts: D
     return writer.operator("Pad", [x, writer.integers([*starts, *ends]), fill], out)
 
 
+@entry("extend_edges")
+@on_common_types
+def extend_edges(writer: OnnxWriter, out: Spec, x: Tensor, *, starts: Dims, dims: Dims, mode: str) -> Tensor | None:
+    if mode not in _EDGES:
+        return None
+    ends = [length - start - size for length, start, size in zip(dims, starts, x.dims)]
+    return writer.operator("Pad", [x, writer.integers([*starts, *ends])], out, mode=_EDGES[mode])
+
+
 @entry("update_slice")
 def update_slice(writer: OnnxWriter, out: Spec, x: Tensor, update: Tensor, *, starts: Dims, steps: Dims) -> Tensor:
     """Padding, or else one axis at a time: the region's slices are updated along the other axes, and put back."""
@@ -134,9 +144,9 @@ def gather(writer: OnnxWriter, out: Spec, x: Tensor, index: Tensor, *, axis: int
     return writer.operator("Gather", [x, index], out, axis=axis)
 
 
-def along(writer: OnnxWriter, x: Tensor, index: Tensor, axis: int) -> Tensor:
-    """NumPy's `take_along_axis`, without broadcasting."""
-    return writer.operator("GatherElements", [x, index], Spec(index.dims, x.dtype), axis=axis)
+@entry("gather_along")
+def gather_along(writer: OnnxWriter, out: Spec, x: Tensor, index: Tensor, *, axis: int) -> Tensor:
+    return writer.operator("GatherElements", [x, index], out, axis=axis)
 
 
 def _scattered(

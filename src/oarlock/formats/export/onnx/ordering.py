@@ -12,10 +12,10 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dim
 from oarlock.core.spec import Spec, replaced
 from oarlock.core.tensor import Tensor
-from oarlock.formats.export.onnx.movement import along
 from oarlock.formats.export.onnx.writer import OnnxWriter, entry, on_common_types, without_halves
 from oarlock.ops import scans, sorting
 from oarlock.ops.composite.indexing import positions
+from oarlock.ops.gathering import gather_along
 
 Tensors = Sequence[Tensor]
 
@@ -89,7 +89,7 @@ def searchsorted(writer: OnnxWriter, out: Spec, rows: Tensor, values: Tensor, *,
     def step(_: Tensor, low: Tensor, high: Tensor) -> list[Tensor]:
         middle = (low + high) // 2
         index = ops.minimum(middle, writer.size(length - 1))
-        seen = along(writer, rows, index, last) if last else ops.gather(rows, index, axis=0)
+        seen = gather_along(rows, index, axis=last) if last else ops.gather(rows, index, axis=0)
         is_before = (seen <= values) | ops.isnan(values) if right else ~((seen >= values) | ops.isnan(seen))
         return [ops.where(is_before & (low < high), middle + 1, low), ops.where(is_before, high, middle)]
 
@@ -107,9 +107,9 @@ def _opens_run(x: Tensor, axis: int) -> Tensor:
 @on_common_types
 def most_common(writer: OnnxWriter, out: Spec, x: Tensor, *, axis: int) -> Tensor:
     order, places = sorting.argsort(x, axis), positions(x.dims, axis)
-    opens = ops.where(_opens_run(along(writer, x, order, axis), axis), places, 0)
+    opens = ops.where(_opens_run(gather_along(x, order, axis=axis), axis), places, 0)
     (starts,) = _scan(writer, axis, lambda earlier, later: [ops.maximum(earlier[0], later[0])], opens)
-    return along(writer, order, ops.unsqueeze(ops.argmax(places - starts, axis=axis), axis), axis)
+    return gather_along(order, ops.unsqueeze(ops.argmax(places - starts, axis=axis), axis), axis=axis)
 
 
 def true_places(flags: Tensor) -> Tensor:
