@@ -28,6 +28,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 SECONDS_FOR_A_ROW, MOST_MEMORY = 30, 12 << 30
+SUPERLINEAR = "^linalg|pdist|multi_label_margin"  # these get a tenth of the elements
 NOISE_SECONDS, NOISE_BYTES = 2e-4, 8 << 20
 
 
@@ -100,7 +101,8 @@ def choose_rows(parts, elements):
         types = {data.dtype for data in arguments_of(case)}
         is_usual = types <= {"float32", "complex64", "int64", "int32", "bool"} and not isinstance(case.instead, type)
         is_wanted = not parts or any(part in case.name for part in parts)
-        if is_usual and is_wanted and case.function not in chosen and (sizes := sizes_for(case, elements)):
+        own = elements // 10 if re.search(SUPERLINEAR, case.function) else elements
+        if is_usual and is_wanted and case.function not in chosen and (sizes := sizes_for(case, own)):
             chosen[case.function] = case.name, sizes
     return dict(chosen.values())
 

@@ -7,7 +7,7 @@ import pytest
 from cpu_harness import check, compiled, floats, scrambled
 
 from oarlock import ops
-from oarlock.ops import distances, fourier, group_norms, matrices  # noqa: F401
+from oarlock.ops import distances, fourier, group_norms, lattices, matrices  # noqa: F401
 from oarlock.ops.complexes import imag, real
 from oarlock.runtime import recurrent
 
@@ -73,6 +73,12 @@ def test_small_systems(level, size, columns, dtype):
         compiled("solve", x, y)(x, y)
 
 
+def test_cofactors_of_singular_matrices_too():
+    x = floats(np.random.default_rng(0), 3, 4, 4)
+    x[1, 2], x[2] = 0, 0
+    assert len(check("cofactors", x, host_steps=True, sides=(None,)).steps) == 1
+
+
 def test_powers_are_rounded_once(level):
     rng = np.random.default_rng(0)
     edges = np.float32([0, 1, 0.5, 2, 3, 4, 9, 1e-42, 1.0001, 3e38, 2**24 + 2, 127, 149, np.inf, np.nan])
@@ -113,3 +119,29 @@ def test_one_sequence_is_one_step(mode):
     for live in ([], [np.array([1, 1, 1, 0, 0], bool).reshape(5, 1, 1)]):
         launch = check("recurrent_outputs", *arrays, floats(rng, width), *live, mode=mode, reverse=bool(live))
         assert launch.steps[-1].label == mode.lower()
+
+
+@pytest.mark.parametrize("dtype", ["f", "d"])
+def test_ctc(dtype):
+    rng = np.random.default_rng(0)
+    states = np.zeros((6, 21), np.int64)
+    states[:, 1::2] = rng.integers(1, 4, (6, 10))
+    scores = -np.abs(floats(rng, 6, 30, 21, dtype=dtype)) * 40
+    scores[0, 3, 1] = -np.inf
+    lengths = np.int32([30, 25, 4, 0, 7, 0]), np.int64([10, 4, 9, 0, 0, 2])
+    launch = check("ctc", scores, states, *lengths, per_frame=dtype == "d", host_steps=True)
+    assert launch.steps[-1].label == "ctc"
+
+
+def test_transducer():
+    scores = -np.abs(floats(np.random.default_rng(0), 4, 9, 6, 2)) * 5
+    lengths = np.int32([9, 1, 4, 1]), np.int32([5, 3, 0, 0])
+    assert check("transducer", scores, *lengths, fast_emit=0.1, host_steps=True).steps[-1].label == "transducer"
+
+
+@pytest.mark.parametrize(("left", "right"), [((2, 9, 1), (1, 21)), ((1, 333), (333, 1)), ((9, 70), (3, 70, 1))])
+def test_thin_products(left, right):
+    rng = np.random.default_rng(0)
+    for arrange in (np.copy, lambda x: scrambled(rng, x)):
+        (step, *_) = check("matmul", arrange(floats(rng, *left)), arrange(floats(rng, *right))).steps
+        assert step.label in ("matmul (outer)", "matmul (column)")

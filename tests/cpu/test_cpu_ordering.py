@@ -89,3 +89,12 @@ def test_indices_along_an_axis(dims):
         index = rng.integers(0, dims[axis], [size + 3 if at == axis else size - 1 for at, size in enumerate(dims)])
         check("gather_along", scrambled(rng, floats(rng, *dims)), scrambled(rng, index), axis=axis)
         check("spread_along", scrambled(rng, floats(rng, *index.shape)), scrambled(rng, index), axis=axis, dims=dims)
+
+
+@pytest.mark.parametrize("right", [False, True])
+def test_binary_search(right):
+    rng = np.random.default_rng(0)
+    for length in (1, 2, 77):
+        rows, values = np.sort(awkward(rng, 3, length)), awkward(rng, 3, 201)
+        check("searchsorted", rows, values, right=right)
+        check("searchsorted", rows[0], values, right=right)

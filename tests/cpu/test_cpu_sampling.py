@@ -6,6 +6,7 @@ from cpu_harness import channels_last, check, compiled, floats, scrambled
 
 from oarlock import ops
 from oarlock.ops import borders, detection_regions, grids, patches  # noqa: F401
+from oarlock.ops.composite import images
 
 GEOMETRIES = [
     {"window": (5, 4), "strides": (1, 1), "pads": ((2, 1), (0, 3)), "dilations": (1, 2)},
@@ -110,3 +111,11 @@ def test_padding_with_own_elements(mode, numpy_mode):
     grad, sources = floats(rng, *attrs["dims"]), np.pad(np.arange(x.size).reshape(x.shape), pads, numpy_mode)
     (found,) = compiled(lambda grad, like: borders.extend_edges.vjp(grad, like.spec, **attrs), grad, x)(grad, x)
     np.testing.assert_allclose(found.ravel(), np.bincount(sources.ravel(), grad.ravel()), atol=1e-5)
+
+
+@pytest.mark.parametrize("function", [images.pixel_shuffle, images.pixel_unshuffle, images.channel_shuffle])
+def test_shuffles_keep_the_layout(function):
+    x = floats(np.random.default_rng(0), 2, 12, 6, 22)
+    for given in (x, channels_last(x)):
+        (out,) = check(lambda x: function(x, 2), given, tolerance=0)(given)
+        assert np.argmin(out.strides) == np.argmin(given.strides)

@@ -43,6 +43,10 @@ class ElementwiseProgram(NamedTuple):
     def identity(cls, dtype: DType) -> ElementwiseProgram:
         return cls((dtype,), (), (0,))
 
+    @classmethod
+    def product(cls, dtype: DType) -> ElementwiseProgram:
+        return cls((dtype, dtype), (Operation("multiply", (0, 1), dtype),), (2,))
+
     @property
     def output_dtypes(self) -> tuple[DType, ...]:
         count = len(self.inputs)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
+from oarlock.core import dtypes
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims
 from oarlock.core.tensor import Tensor
@@ -23,6 +26,21 @@ def _scaled_slopes(grad: Tensor, slopes: Tensor) -> Tensor:
 def _require_within(function: str, what: str, lengths: np.ndarray, low: int, high: int) -> None:
     if ((lengths < low) | (lengths > high)).any():
         raise ValueError(f"{function}: the {what} lengths {lengths.tolist()} must lie in [{low}, {high}]")
+
+
+@primitive
+class checked_lengths:
+    """The lengths as int64, once they are known to lie from `low` to `high`. Kernels read them."""
+
+    differentiable = False
+    checks_values = True
+
+    def infer(lengths: Spec, **attrs: Any) -> Spec:
+        return Spec(lengths.dims, dtypes.int64)
+
+    def reference(lengths: np.ndarray, *, function: str, what: str, low: int, high: int) -> np.ndarray:
+        _require_within(function, what, lengths, low, high)
+        return lengths
 
 
 def _ctc_prefixes(scores: np.ndarray, states: np.ndarray) -> np.ndarray:

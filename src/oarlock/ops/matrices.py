@@ -137,17 +137,45 @@ class refuse_singular:
         return flags
 
 
-def _det_rule(grad: Tensor, x: Tensor) -> Tensor:
-    """The cofactors, from the singular values, so that a singular matrix has a gradient too."""
-    u, s, vh = svd(x, full=False)
-    others = reduce_prod(where(equal(_diagonals(x), 0), 1, _row(s)), x.ndim - 1)
-    return _per_matrix(grad * conj(det(u) * det(vh))) * matmul(u * _row(others), vh)
+@primitive
+class cofactors:
+    """The gradient of the determinant. From the singular values, so that a singular matrix has one too."""
+
+    def infer(x: Spec) -> Spec:
+        return _square(x)
+
+    def decompose(x: Tensor) -> Tensor:
+        u, s, vh = svd(x, full=False)
+        others = reduce_prod(where(equal(_diagonals(x), 0), 1, _row(s)), x.ndim - 1)
+        return _per_matrix(conj(det(u) * det(vh))) * matmul(u * _row(others), vh)
+
+
+def _real_cofactors(x: np.ndarray) -> np.ndarray:
+    x = x.astype(np.float64)
+    scale, out = np.linalg.det(x)[..., None, None], np.empty_like(x)
+    is_regular = np.abs(scale[..., 0, 0]) > 1e-250
+    out[is_regular] = scale[is_regular] * np.linalg.inv(x[is_regular]).swapaxes(-1, -2)
+    u, s, vh = np.linalg.svd(x[~is_regular])
+    ones = np.ones((len(s), 1))
+    before, after = (np.cumprod(np.concatenate([ones, each[:, :-1]], 1), 1) for each in (s, s[:, ::-1]))
+    others = before * after[:, ::-1] * (np.linalg.det(u) * np.linalg.det(vh))[:, None]
+    out[~is_regular] = (u * others[:, None]) @ vh
+    return out
+
+
+@primitive
+class real_cofactors:
+    """`cofactors` for a backend: from the inverse, which is far quicker, for each matrix that has one."""
+
+    differentiable = False
+    reference = _guarded("det", _real_cofactors)
+    infer = cofactors.infer
 
 
 @primitive
 class det:
     reference = _guarded("det", np.linalg.det)
-    vjp = (_det_rule,)
+    vjp = (lambda grad, x: _per_matrix(grad) * cofactors(x),)
 
     def infer(x: Spec) -> Spec:
         return Spec(_square(x).dims[:-2], x.dtype)

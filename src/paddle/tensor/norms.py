@@ -7,8 +7,9 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.core import dims as sym
+from oarlock.core import dtypes
 from oarlock.core.tensor import Tensor
-from oarlock.ops.composite import statistics
+from oarlock.ops.composite import indexing, statistics
 from oarlock.ops.composite.statistics import p_norm
 from oarlock.ops.distances import distances
 from oarlock.ops.reductions import reduced_dims
@@ -93,7 +94,9 @@ def pdist(x: Tensor, p: float = 2.0) -> Tensor:
     if x.ndim != 2:
         raise ArgumentError(f"pdist takes a matrix, not {x.spec}")
     first, second = triu_indices(x.dims[0], offset=1)
-    return _vector_norm(ops.gather(x, first, axis=0) - ops.gather(x, second, axis=0), p, -1)
+    if x.dtype is not dtypes.float32 or p != 2:
+        return _vector_norm(ops.gather(x, first, axis=0) - ops.gather(x, second, axis=0), p, -1)
+    return indexing.pick(cdist(x, x), {0: first, 1: second})
 
 
 @api()

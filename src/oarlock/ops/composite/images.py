@@ -12,12 +12,13 @@ from oarlock import ops
 from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.dims import Dim, Dims
-from oarlock.core.spec import require
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec, require
 from oarlock.core.tensor import Tensor
 from oarlock.ops import patches
 from oarlock.ops.elementwise import overwrite
 from oarlock.ops.resize import resize
-from oarlock.ops.shapes import Pads
+from oarlock.ops.shapes import Pads, inverse_order
 
 
 def scaled_size(length: Dim, factor: float) -> Dim:
@@ -80,30 +81,47 @@ def unlinked(view: Tensor) -> Tensor:
     return view
 
 
-def _rearranged(x: Tensor, split: Dims, order: Sequence[int], dims: Dims) -> Tensor:
-    """A new image of `dims`. `order` puts the axes of `split` channels last, which is how convolutions want them."""
-    moved = ops.reshape(ops.transpose(ops.reshape(x, split), order), (dims[0], *dims[2:], dims[1]))
-    return unlinked(ops.move_axis(moved if moved.origin is None else ops.copy(moved), len(dims) - 1, 1))
+@primitive
+class shuffle:
+    """An image split into axes of `sizes`, which are put in `order` and merged into `dims`.
+
+    `channels` says how many of those axes make up the input's channels, and how many the output's.
+    """
+
+    cheap = exact_types = True
+
+    def infer(x: Spec, *, sizes: Dims, order: Dims, dims: Dims, channels: tuple[int, int]) -> Spec:
+        return Spec(dims, x.dtype)
+
+    def decompose(x: Tensor, *, sizes: Dims, order: Dims, dims: Dims, channels: tuple[int, int]) -> Tensor:
+        """With the channels last, which is how convolutions want them."""
+        order = (0, *order[1 + channels[1] :], *order[1 : 1 + channels[1]])
+        moved = ops.reshape(ops.transpose(ops.reshape(x, sizes), order), (dims[0], *dims[2:], dims[1]))
+        return unlinked(ops.move_axis(ops.copy(moved), len(dims) - 1, 1))
+
+    def vjp(grad: Tensor, x_spec: Spec, sizes: Dims, order: Dims, channels: tuple[int, int]) -> tuple[Tensor]:
+        sizes = tuple([sizes[axis] for axis in order])
+        return (shuffle(grad, sizes=sizes, order=inverse_order(order), dims=x_spec.dims, channels=channels[::-1]),)
 
 
 def pixel_shuffle(x: Tensor, factor: int) -> Tensor:
     """Turns each run of `factor ** 2` channels into a square of pixels."""
     batch, _, height, width = x.dims
     channels = _quotient("pixel_shuffle", x, 1, factor * abs(factor))
-    split = (batch, channels, factor, factor, height, width)
-    return _rearranged(x, split, (0, 4, 2, 5, 3, 1), (batch, channels, height * factor, width * factor))
+    sizes, dims = (batch, channels, factor, factor, height, width), (batch, channels, height * factor, width * factor)
+    return shuffle(x, sizes=sizes, order=(0, 1, 4, 2, 5, 3), dims=dims, channels=(3, 1))
 
 
 def pixel_unshuffle(x: Tensor, factor: int) -> Tensor:
     batch, channels = x.dims[:2]
     height, width = [_quotient("pixel_unshuffle", x, axis, factor) for axis in (2, 3)]
-    split = (batch, channels, height, factor, width, factor)
-    return _rearranged(x, split, (0, 2, 4, 1, 3, 5), (batch, channels * factor * factor, height, width))
+    sizes, dims = (batch, channels, height, factor, width, factor), (batch, channels * factor * factor, height, width)
+    return shuffle(x, sizes=sizes, order=(0, 1, 3, 5, 2, 4), dims=dims, channels=(1, 3))
 
 
 def channel_shuffle(x: Tensor, groups: int) -> Tensor:
-    split = (x.dims[0], groups, _quotient("channel_shuffle", x, 1, groups), *x.dims[2:])
-    return _rearranged(x, split, (0, *range(3, len(split)), 2, 1), x.dims)
+    sizes = (x.dims[0], groups, _quotient("channel_shuffle", x, 1, groups), *x.dims[2:])
+    return shuffle(x, sizes=sizes, order=(0, 2, 1, *range(3, len(sizes))), dims=x.dims, channels=(2, 2))
 
 
 def temporal_shift(x: Tensor, frames: int, ratio: float) -> Tensor:

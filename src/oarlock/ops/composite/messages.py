@@ -17,9 +17,17 @@ def collected(rows: Tensor, places: Tensor, count: sym.Dim, how: str) -> Tensor:
     """`count` rows, each of them the reduction of those sent to it, or zeros."""
     if places.ndim != 1:
         raise ValueError(f"the rows' destinations must be a vector, not {places.spec}")
-    places = ops.broadcast_to(ops.reshape(places, (*places.dims, *[1] * (rows.ndim - 1))), rows.dims)
-    out = ops.full((count, *rows.dims[1:]), 0, rows.dtype)
-    return indexing.put_along_axis(out, places, rows, 0, REDUCTIONS[how], include_self=False)
+    zeros, ones = ops.filled((count, *rows.dims[1:]), 0, rows.dtype), (1,) * (rows.ndim - 1)
+    if how in ("max", "min"):
+        places = ops.broadcast_to(ops.reshape(places, (*places.dims, *ones)), rows.dims)
+        return indexing.put_along_axis(ops.copy(zeros), places, rows, 0, REDUCTIONS[how], include_self=False)
+    places = indexing.checked(ops.broadcast_to(places, rows.dims[:1]), count, "a row's destination")
+    total = ops.scatter(zeros, places, rows, axis=0, add=True)
+    if how == "sum":
+        return total
+    none, each = ops.filled((count, *ones), 0, rows.dtype), ops.filled((*places.dims, *ones), 1, rows.dtype)
+    counts = ops.maximum(ops.scatter(none, places, each, axis=0, add=True), 1)
+    return (ops.divide if rows.dtype.is_inexact else ops.floor_divide)(total, counts)
 
 
 def segments(rows: Tensor, ids: Tensor, how: str) -> Tensor:

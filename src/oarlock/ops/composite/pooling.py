@@ -18,6 +18,7 @@ from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_float
 from oarlock.core.tensor import Tensor
 from oarlock.ops import windows
+from oarlock.ops.gathering import gather_along
 from oarlock.ops.resize import resize
 from oarlock.ops.shapes import Pads
 
@@ -114,6 +115,8 @@ def _row_starts(lead: Dims, length: Dim, rank: int) -> Tensor:
 
 def take_last(x: Tensor, index: Tensor) -> Tensor:
     """For each row of `x`, the elements at the in-range places in the later axes of `index`."""
+    if index.ndim == x.ndim:
+        return gather_along(x, ops.broadcast_to(index, (*x.dims[:-1], index.dims[-1])), axis=x.ndim - 1)
     flat = ops.reshape(x, (x.spec.size,))
     return ops.gather(flat, index + _row_starts(x.dims[:-1], x.dims[-1], index.ndim), axis=0)
 

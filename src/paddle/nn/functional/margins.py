@@ -217,8 +217,8 @@ def class_center_sample(label: Tensor, num_classes: int, num_samples: int, group
     places, occurring, first_class, first_place = np.zeros_like(labels), [], 0, 0
     for classes, samples in shares:
         owned = (labels >= first_class) & (labels < first_class + classes)
-        found, inverse = np.unique(labels[owned] - first_class, return_inverse=True)
-        places[owned] = first_place + inverse
+        occurs = np.bincount(own := labels[owned] - first_class) > 0
+        found, places[owned] = np.flatnonzero(occurs), (np.cumsum(occurs) + (first_place - 1))[own]
         occurring.append(found)
         first_class, first_place = first_class + classes, first_place + max(samples, len(found))
     present = occurring[rank]

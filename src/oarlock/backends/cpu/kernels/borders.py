@@ -1,4 +1,4 @@
-"""Rolling, and padding with a tensor's own elements: a copy for each region, straight into the result."""
+"""Rolling, shuffling, and padding with a tensor's own elements: a copy for each region, straight into the result."""
 
 from __future__ import annotations
 
@@ -41,4 +41,15 @@ def lower_extend_edges(plan: Context, x: Buffer, *, starts: Dims, dims: Dims, mo
             if count:
                 plan.copy(done.sliced(axis, source, count, step), done.sliced(axis, place - before, count), "pad")
         done = done.sliced(axis, -before, dims[axis])
+    return out
+
+
+@lowering("shuffle")
+def lower_shuffle(plan: Context, x: Buffer, *, sizes: Dims, order: Dims, dims: Dims, channels: Dims) -> Buffer | None:
+    """The result has the input's layout."""
+    out = plan.empty(dims, x.dtype, x.order)
+    source, target = x.reshaped(sizes), out.reshaped([sizes[axis] for axis in order])
+    if source is None or target is None:
+        return None
+    plan.copy(source.transposed(order), target, "shuffle")
     return out

@@ -27,7 +27,7 @@ from oarlock.core.symbolic.integers import hint
 from oarlock.ops.windows import output_size
 
 _MOST_UNROLLED = 16  # taps, up to which the decompositions are quicker
-_PRODUCT = ElementwiseProgram((dtypes.float64,) * 2, (Operation("multiply", (0, 1), dtypes.float64),), (2,))
+_PRODUCT = ElementwiseProgram.product(dtypes.float64)
 _POSITION_OF_PEAK = ElementwiseProgram(  # of an element, the peak and the element's position
     (dtypes.float64, dtypes.float64, dtypes.uint32),
     (

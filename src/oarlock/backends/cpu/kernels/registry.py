@@ -14,6 +14,7 @@ from oarlock.backends.cpu.kernels import (
     fused,
     grids,
     group_norm,
+    lattices,
     layer_norm,
     movement,
     optimizers,
@@ -25,9 +26,10 @@ from oarlock.backends.cpu.kernels import (
     resize,
     rms_norm,
     scans,
+    searching,
     short_rows,
     softmax,
     solving,
     sorting,
 )
-from oarlock.backends.cpu.kernels.products import convolution, matmul, unpacked, words
+from oarlock.backends.cpu.kernels.products import convolution, matmul, thin, unpacked, words

@@ -13,7 +13,7 @@ from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, boolean, f
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.spec import broadcast_dims
 from oarlock.core.symbolic.integers import round_up
-from oarlock.ops.matrices import refuse_singular
+from oarlock.ops.matrices import real_cofactors, refuse_singular
 
 _LARGEST = 48  # rows, or columns of the right side
 _FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
@@ -91,3 +91,8 @@ def lower_solve(plan: Context, x: Buffer, y: Buffer) -> Buffer | None:
 @lowering("inverse")
 def lower_inverse(plan: Context, x: Buffer) -> Buffer | None:
     return _solved(plan, "inverse", x, plan.constant(np.eye(int(x.dims[-1]), dtype=x.dtype))) if _is_small(x) else None
+
+
+@lowering("cofactors")
+def lower_cofactors(plan: Context, x: Buffer) -> Buffer | None:
+    return plan.lower(real_cofactors.name, x) if x.dtype in _FLOATS and x.size else None

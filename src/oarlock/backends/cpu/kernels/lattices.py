@@ -1,0 +1,145 @@
+"""The CTC and transducer losses with their slopes. A task takes whole sequences, and only as far as their lengths.
+
+Log-probabilities are summed in float64. The small corrections of each step are worked out in the scores' own type.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.codegen import vmath
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import Kernel, kernel
+from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, f64, i64
+from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.core.symbolic.integers import Integer
+from oarlock.ops.lattices import checked_lengths
+
+_FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
+_MARGIN = 2  # impossible states before and after each row, as far as a path can jump
+
+
+def _log_sum(element: Type, *terms: Value) -> Value:
+    k = terms[0].k
+    peak = functools.reduce(k.max, terms)
+    shift = k.select(peak == -math.inf, 0.0, peak)
+    first, *others = [vmath.exp((term - shift).to(element)) for term in terms]
+    return shift + vmath.log(sum(others, first)).to(f64)
+
+
+def _length(k: Builder, name: str, sequence: Value, least: int, most: Value) -> Value:
+    return k.clamp(k.pointer(name, i64)[sequence], least, most)
+
+
+@kernel
+def ctc(k: Builder, element: Type, per_frame: bool) -> None:
+    """The scratch has rows for the cost of skipping to each state, two of suffixes, and each frame's prefixes."""
+    length, width, pitch = k.integers("length width pitch")
+    lanes, skips = k.lanes_of(element), k.pointer("scratch", f64) + (k.thread * k.integer("room") + _MARGIN)
+    prefixes = skips + 3 * pitch
+
+    def step(row: Pointer, at: Value, direction: int) -> Value:
+        own, next_one, jump = (row.load(at + distance * direction, lanes=lanes) for distance in range(3))
+        return _log_sum(element, own, next_one, jump + skips.load(at + 1 + direction, lanes=lanes))
+
+    with k.loop(*k.share(k.integer("batch"))) as sequence:
+        frames = _length(k, "frames", sequence, 0, length)
+        count = 2 * _length(k, "labels", sequence, 0, (width - 1) // 2) + 1
+        scores, slopes = (start + sequence * length * width for start in k.pointers("scores slopes", element))
+        with k.loop(-_MARGIN, (frames + 4) * pitch - _MARGIN) as at:
+            skips[at] = -math.inf
+        states = k.pointer("states", i64) + sequence * width
+        with k.loop(2, count) as at, k.when(states[at] != states[at - 2]):
+            skips[at] = 0.0
+        prefixes[0], skips[pitch + count - 1] = 0.0, 0.0
+        with k.loop(frames) as frame, k.loop(0, count, lanes) as at:
+            own = scores.load(frame * width + at, k.mask(count - at, lanes), fill=-math.inf).to(f64)
+            prefixes.store((frame + 1) * pitch + at, step(prefixes + frame * pitch, at, -1) + own)
+        last = prefixes + (frames * pitch + count)
+        total = _log_sum(element, last[-1], last[-2])
+        is_possible, factor = total != -math.inf, -1.0 / k.max(frames, 1).to(element) if per_frame else -1.0
+        k.pointer("out", element)[sequence] = k.select(is_possible, -total, 0.0).to(element)
+        with k.loop(k.select(is_possible, frames, 0)) as done, k.loop(0, count, lanes) as at:
+            frame, mask = frames - 1 - done, k.mask(count - at, lanes)
+            suffix = step(skips + (1 + (done & 1)) * pitch, at, 1)
+            own = scores.load(frame * width + at, mask, fill=-math.inf).to(f64)
+            skips.store((2 - (done & 1)) * pitch + at, suffix + own)
+            share = prefixes.load((frame + 1) * pitch + at, lanes=lanes) + suffix - total
+            slopes.store(frame * width + at, vmath.exp(share.to(element)) * factor, mask)
+
+
+@kernel
+def transducer(k: Builder, element: Type) -> None:
+    """The scratch has one row of suffixes, and then each frame's prefixes."""
+    length, width = k.integers("length width")
+    suffixes = k.pointer("scratch", f64) + k.thread * k.integer("room")
+    prefixes, never = suffixes + width, k.value(-math.inf, f64)
+    with k.loop(*k.share(k.integer("batch"))) as sequence:
+        frames, count = _length(k, "frames", sequence, 1, length), _length(k, "labels", sequence, 0, width - 1)
+        scores, slopes = (start + sequence * length * width * 2 for start in k.pointers("scores slopes", element))
+
+        def leaving(node: Value, way: int, exists: Value) -> Value:
+            node = k.max(node, 0)
+            return k.select(exists, prefixes[node] + scores[2 * node + way].to(f64), never)
+
+        with k.loop(frames) as frame, k.loop(count + 1) as label:
+            node = frame * width + label
+            reached = _log_sum(element, leaving(node - width, 0, frame > 0), leaving(node - 1, 1, label > 0))
+            prefixes[node] = k.select(node == 0, 0.0, reached)
+        total = leaving((frames - 1) * width + count, 0, k.value(True))
+        k.pointer("out", element)[sequence] = (-total).to(element)
+        with k.loop(count + 1) as label:
+            suffixes[label] = k.select(label == count, 0.0, never)
+        with k.loop(frames) as frames_done, k.loop(count + 1) as labels_done:
+            label = count - labels_done
+            node = (frames - 1 - frames_done) * width + label
+            blank = scores[2 * node].to(f64) + suffixes[label]
+            emission = k.select(label < count, scores[2 * node + 1].to(f64) + suffixes[k.min(label + 1, count)], never)
+            suffixes[label] = _log_sum(element, blank, emission)
+            for way, (rest, factor) in enumerate(((blank, -1.0), (emission, -1.0 - k.real("fast_emit", element)))):
+                slopes[2 * node + way] = vmath.exp((prefixes[node] + rest - total).to(element)) * factor
+
+
+def _launch(plan: Context, code: Kernel, scores: Buffer, room: Integer, **arguments: Any) -> tuple[Buffer, Buffer]:
+    batch, length, width = scores.dims[:3]
+    out, slopes = plan.empty((batch,), scores.dtype), plan.fill(plan.empty(scores.dims, scores.dtype))
+    scratch = plan.thread_scratch(room, np.float64)
+    arguments.update(scores=plan.arrange(scores), out=out, slopes=slopes, scratch=scratch, room=scratch.dims[1])
+    plan.launch(code, plan.tasks(20 * scores.size, batch), batch=batch, length=length, width=width, **arguments)
+    return out, slopes
+
+
+def _checked(plan: Context, lengths: Buffer, function: str, what: str, low: int, high: Integer) -> Buffer:
+    return plan.lower(checked_lengths.name, lengths, function=function, what=what, low=low, high=high)  # type: ignore[no-any-return]
+
+
+@lowering("ctc")
+def lower_ctc(
+    plan: Context, scores: Buffer, states: Buffer, frames: Buffer, labels: Buffer, *, per_frame: bool
+) -> tuple[Buffer, Buffer] | None:
+    if scores.dtype not in _FLOATS or states.dtype != np.int64 or not scores.size:
+        return None
+    _, length, width = scores.dims
+    frames = _checked(plan, frames, "ctc_loss", "input", 0, length)
+    labels = _checked(plan, labels, "ctc_loss", "label", 0, width // 2)
+    code, pitch = ctc(scores.element, bool(per_frame)), width + plan.isa.lanes + 2 * _MARGIN
+    given = {"states": plan.arrange(states), "frames": frames, "labels": labels}
+    return _launch(plan, code, scores, (length + 4) * pitch, pitch=pitch, **given)
+
+
+@lowering("transducer")
+def lower_transducer(
+    plan: Context, scores: Buffer, frames: Buffer, labels: Buffer, *, fast_emit: float
+) -> tuple[Buffer, Buffer] | None:
+    if scores.dtype not in _FLOATS or not scores.size:
+        return None
+    _, length, width, _ = scores.dims
+    frames = _checked(plan, frames, "rnnt_loss", "input", 1, length)
+    labels = _checked(plan, labels, "rnnt_loss", "label", 0, width - 1)
+    code = transducer(scores.element)
+    return _launch(plan, code, scores, (length + 1) * width, frames=frames, labels=labels, fast_emit=fast_emit)

@@ -1,0 +1,57 @@
+"""Binary searches in sorted rows."""
+
+from __future__ import annotations
+
+from math import prod
+
+import numpy as np
+
+from oarlock.backends.cpu.buffers import Buffer
+from oarlock.backends.cpu.codegen.builder import Builder
+from oarlock.backends.cpu.codegen.jit import kernel
+from oarlock.backends.cpu.codegen.values import Type, Value, i64, type_of
+from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.core.symbolic.integers import ceil_div
+
+_TOGETHER = 4  # searches that run side by side, with no branch, so that their loads overlap
+
+
+def _is_before(a: Value, b: Value) -> Value:
+    """NaN is above every number."""
+    return ~(a >= b) & (a == a)
+
+
+@kernel
+def search_sorted(k: Builder, element: Type, right: bool) -> None:
+    length, count = k.integers("length count")
+    groups = k.ceil_div(count, _TOGETHER)
+    first, last = k.share(k.integer("rows") * groups)
+    with k.loop(first // groups, k.ceil_div(last, groups)) as row:
+        bounds = k.pointer("sorted", element) + row * length
+
+        def passes(value: Value, at: Value) -> Value:
+            return (~_is_before(value, bounds[at]) if right else _is_before(bounds[at], value)).to(i64)
+
+        with k.loop(k.max(first - row * groups, 0), k.min(last - row * groups, groups)) as group:
+            places = [row * count + k.min(group * _TOGETHER + number, count - 1) for number in range(_TOGETHER)]
+            values = [k.pointer("values", element)[place] for place in places]
+            starts, rest = [k.variable(0) for _ in places], k.variable(length)
+            with k.loop_while(lambda: rest > 1):
+                half = rest >> 1
+                for start, value in zip(starts, values):
+                    start += half * passes(value, start + half - 1)
+                rest -= half
+            for place, start, value in zip(places, starts, values):
+                k.pointer("out", i64)[place] = start + passes(value, start.get())
+
+
+@lowering("searchsorted")
+def lower(plan: Context, rows: Buffer, values: Buffer, *, right: bool) -> Buffer | None:
+    if type_of(rows.dtype) is None or not rows.size or not values.size:
+        return None
+    out, count = plan.empty(values.dims, np.int64), values.size if rows.ndim == 1 else values.dims[-1]
+    sizes = {"rows": prod(rows.dims[:-1]), "length": rows.dims[-1], "count": count}
+    tasks = plan.tasks(20 * out.size, ceil_div(out.size, _TOGETHER))
+    code = search_sorted(rows.element, bool(right))
+    plan.launch(code, tasks, sizes, sorted=plan.arrange(rows), values=plan.arrange(values), out=out)
+    return out
