@@ -2,6 +2,7 @@
 
 import datetime
 import warnings
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import paddle
 import paddle.distributed as dist
+from oarlock.collectives import messages
 from oarlock.core import dtypes
 from paddle.distributed import ReduceOp
 
@@ -38,6 +40,18 @@ def assert_holds(tensors, arrays):
 def every_kind():
     yield from ((dtype.numpy, (2, 3), True) for dtype in dtypes.BY_LABEL.values())
     yield from ((np.dtype("float32"), shape, False) for shape in [(), (0, 2), (300, 301)])
+
+
+def check_messages_beyond_the_largest_count():
+    """With a limit of 64 bytes in the place of 1 GiB."""
+    with mock.patch.object(messages, "PIECE", 64):
+        parts, x, y = [], tensor(values(RANK, shape=(7, 11))), tensor(values(RANK, shape=(7, 11)))
+        dist.all_gather(parts, x), dist.all_reduce(x), dist.broadcast(y, LAST)
+        expected = [values(rank, shape=(7, 11)) for rank in RANKS]
+        assert_holds([*parts, x, y], [*expected, sum(expected), expected[LAST]])
+        if RANK < 2:
+            dist.recv(y, 0) if RANK else dist.send(parts[0], 1)
+            assert_holds([y], [expected[0 if RANK else LAST]])
 
 
 def check_place():

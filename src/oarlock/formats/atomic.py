@@ -155,7 +155,10 @@ class _Draft:
     def _create(self) -> BinaryIO:
         if self.old is not None and not os.access(self.target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        os.makedirs(self.folder, exist_ok=True)
+        try:
+            os.makedirs(self.folder, exist_ok=True)
+        except FileExistsError:  # as Windows says that a file is in the place of a folder
+            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR)) from None
         # A file without a name vanishes with a killed process, so it is the first choice.
         descriptor = system.create_unnamed_file(self.folder)
         self.named = descriptor is None
