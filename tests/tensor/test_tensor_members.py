@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import paddle
+from oarlock.core import dlpack
 
 
 def matrix():
@@ -197,3 +198,15 @@ def test_a_large_numpy_copy_is_row_major_and_its_own(view):
     x.zero_()
     assert found.flags.c_contiguous and found.flags.writeable
     np.testing.assert_array_equal(found, view(array))
+
+
+@pytest.mark.parametrize(("dtype", "code"), [("bfloat16", 4), ("float8_e4m3fn", 10), ("float8_e5m2", 12), ("bool", 6)])
+def test_dlpack_carries_every_type(dtype, code):
+    x = paddle.to_tensor([[0.0, 1], [1, 1]]).astype(dtype)
+    capsule = paddle.to_dlpack(x)
+    assert dlpack._head(capsule).code == code
+    for back in (paddle.from_dlpack(capsule), paddle.from_dlpack(x)):
+        assert back.dtype == x.dtype and back.data_ptr() == x.data_ptr() and back.astype("int32").sum() == 3
+    with pytest.raises(ValueError, match="used already"):
+        paddle.from_dlpack(capsule)
+    assert paddle.from_dlpack(x[:0]).shape == [0, 2] and paddle.from_dlpack(x, copy=True).data_ptr() != x.data_ptr()

@@ -33,6 +33,8 @@ class DeviceBackend(GraphBackend):
     Views need no kernel. A primitive without one runs its decomposition, and failing that its reference on the host.
     """
 
+    dlpack_kind: int | None = None  # DLPack's number for the device, if `address` is one that other libraries can use
+
     def __init__(self, kind: str, index: int) -> None:
         self.kind, self.index = kind, index
         members = {"__slots__": (), "backend": self}
