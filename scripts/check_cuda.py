@@ -15,7 +15,7 @@ from oarlock.backends.cuda import compiler
 
 ROOT = Path(__file__).parents[1]
 ARCHITECTURES = (80, 90)
-TESTS = ["tests/devices/device_programs.py", "tests/devices/benchmark_networks.py"]
+TESTS = [f"tests/devices/{name}.py" for name in ("device_programs", "cuda_programs", "benchmark_networks")]
 
 
 def run_tests(*options: str, **variables: str) -> None:

@@ -16,15 +16,15 @@ import types
 from collections import defaultdict
 from pathlib import Path
 
-import cudnn
 import numpy as np
 from cupy import cuda
 
-from oarlock.backends.cuda import blas, compiler, dnn, source
+from oarlock.backends.cuda import blas, compiler, dnn, libraries, source
 from oarlock.core import devices, dtypes
 from oarlock.core.state import routed
 from oarlock.core.strides import dense_strides
 
+cudnn = libraries.cudnn()
 FOLDER = Path(os.environ["STAND_IN"])
 CAPACITY = 4 << 30
 FUNCTIONS = [name for name in (*source.FUNCTIONS, "fabs", "fmod", "copysign", "pow") if name != "rsqrt"]
@@ -40,6 +40,7 @@ template <class To, class From> static To recast(From x) { To y; __builtin_memcp
 #define __uint_as_float recast<float, unsigned>
 #define __float_as_uint recast<unsigned, float>
 #define __longlong_as_double recast<double, long long>
+#define __double_as_longlong recast<long long, double>
 #define rsqrt(x) (1 / sqrt(x))
 static float from_float16(unsigned short h) { return recast<_Float16>(h); }
 static unsigned short to_float16(float x) { return recast<unsigned short>((_Float16)x); }
@@ -149,6 +150,7 @@ class Pool:
         self.free, self.used, self.total = defaultdict(list), 0, 0
 
     def malloc(self, size):
+        assert current_stream().captured is None, "the block would stay in the pool of the stream that captures"
         if self.used + size > CAPACITY:
             raise MemoryError
         if not self.free[size]:

@@ -67,7 +67,7 @@ def backend_class(kind: str) -> type[DeviceBackend]:
     if kind in _loaded:
         return _loaded[kind]
     if kind == "gpu" and not has_cuda():
-        remedy = "pip install '.[cuda]' in the checkout of Oarlock adds it"
+        remedy = "pip install '.[cuda]' in the checkout of Oarlock adds it, or '.[cuda12]' for a driver below 580"
         raise DeviceError(f"the device gpu is not available: CuPy is not installed; {remedy}")
     plugins = discover()
     if kind != "gpu" and kind not in plugins:

@@ -7,14 +7,14 @@ import ctypes
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cupy import cuda
 
 from oarlock import ops
 from oarlock.backends import interface
-from oarlock.backends.cuda import compiler, dnn, kernels, passes
+from oarlock.backends.cuda import compiler, dnn, kernels, passes, rows
 from oarlock.backends.cuda.blas import Blas
 from oarlock.backends.cuda.geometry import Launch
 from oarlock.backends.cuda.replay import Replay
@@ -23,14 +23,17 @@ from oarlock.backends.device import DeviceBackend
 from oarlock.backends.device_plan import DevicePlan
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import Target, fuse, fused_map
+from oarlock.core import dlpack
 from oarlock.core.arrays import DeviceArray
 from oarlock.core.backend import Launcher, MemoryUse, Properties
 from oarlock.core.caches import BoundedCache
 from oarlock.core.devices import DeviceError
 from oarlock.core.primitive import Primitive
 from oarlock.core.state import Attrs
+from oarlock.core.symbolic.families import Family, Sizes
 from oarlock.ir.graph import Graph, Node
-from oarlock.ir.planning import single_call
+from oarlock.ir.planning import Planner, single_call
+from oarlock.ir.sizing import with_sizes
 
 _MAX_LAUNCHES = 4096
 _LEAST_REPLAYED = 16  # steps; a shorter plan does not repay the memory that a CUDA graph holds
@@ -82,7 +85,29 @@ class _Local(threading.local):
     transfers = 0  # counts copies to and from the host
 
 
+class _Foreign(NamedTuple):
+    """Another library's memory, which `owner` keeps."""
+
+    ptr: int
+    owner: Any
+
+
+class _Planner(Planner):
+    """Decomposes and fuses a graph once for all the sizes that pass the guards. Its kernels take any sizes."""
+
+    def __init__(self, backend: CudaBackend, graph: Graph) -> None:
+        super().__init__(backend, graph)
+        self.optimized: Family[Graph] | None = None
+
+    def plan(self, sizes: Sizes, arrays: Sequence[Any]) -> Launcher:
+        family = self.optimized = self.optimized or Family(range(len(sizes)))
+        graph, _ = family.find(sizes, lambda symbols: self.backend.optimize(with_sizes(self.graph, list(symbols))))
+        return self.backend.plan(with_sizes(graph, sizes), arrays)
+
+
 class CudaBackend(DeviceBackend):
+    dlpack_kind = dlpack.CUDA
+
     def __init__(self, kind: str, index: int) -> None:
         super().__init__(kind, index)
         self.local, self.pool = _Local(), cuda.MemoryPool()
@@ -129,8 +154,10 @@ class CudaBackend(DeviceBackend):
         return _Event(cuda.Event(block=blocking, disable_timing=not timed))
 
     def from_pool(self, size: int) -> Any:
-        self.stream()
-        return self.pool.malloc(size)
+        if self.stream() is not self._capture_stream:
+            return self.pool.malloc(size)
+        with cuda.Stream.null:  # CuPy gives a block back to its stream's pool, and graphs run on this stream
+            return self.pool.malloc(size)
 
     def allocate(self, size: int) -> Any:
         return (self.local.allocator or self.from_pool)(max(size, 1))
@@ -154,6 +181,11 @@ class CudaBackend(DeviceBackend):
 
     def address(self, array: DeviceArray) -> int:
         return 0 if array.memory is None else array.memory.ptr + array.offset  # type: ignore[no-any-return]
+
+    def adopt(self, array: np.ndarray) -> DeviceArray:
+        """The device memory that `dlpack.consume` gave. Launchers tell alignment from the offset."""
+        offset = array.ctypes.data % 256
+        return self.array(_Foreign(array.ctypes.data - offset, array), offset, array.shape, array.strides, array.dtype)
 
     def pinned(self, size: int) -> Any:
         self.stream()
@@ -208,10 +240,12 @@ class CudaBackend(DeviceBackend):
             return self.dnn.kernel(node)
         if node.primitive is ops.matmul:
             return self.blas.matmul(node)
+        if name in rows.KERNELS:
+            return rows.kernel(self, node)
         return kernels.GENERATED[name](self, node) if name in kernels.GENERATED else None
 
     def has_kernel(self, node: Node) -> bool:
-        return self.dnn.supported(node) is not None if node.primitive.name in dnn.CALLS else is_expressible(node)
+        return self.dnn.takes(node) if node.primitive.name in dnn.CALLS else is_expressible(node)
 
     def writes_in_place(self, node: Node) -> bool:
         return node.primitive is fused_map
@@ -230,6 +264,9 @@ class CudaBackend(DeviceBackend):
         plan = DevicePlan(self, graph)
         kinds = [step.kind for step in plan.steps]
         return Replay(self, plan) if kinds.count("kernel") >= _LEAST_REPLAYED and "detour" not in kinds else plan
+
+    def planner(self, graph: Graph) -> Planner:
+        return _Planner(self, graph)
 
     def launcher(self, primitive: Primitive, arrays: Sequence[Any], attrs: Attrs) -> Launcher:
         return self.plain(single_call(primitive, arrays, attrs))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from oarlock.backends.cuda import libraries
 from oarlock.core.arrays import DeviceArray
 from oarlock.core.backend import Launcher
 from oarlock.core.devices import OutOfDeviceMemoryError
@@ -36,9 +37,7 @@ _MATRIX = [c_void_p, c_int, c_int, c_longlong]  # address, type, leading dimensi
 
 @functools.cache
 def library() -> Any:
-    from cuda.pathfinder import load_nvidia_dynamic_lib
-
-    cublas = ctypes.CDLL(load_nvidia_dynamic_lib("cublas").abs_path)
+    cublas = ctypes.CDLL(libraries.load("cublas"))
     cublas.cublasCreate_v2.argtypes = [c_void_p]
     cublas.cublasSetStream_v2.argtypes = [c_void_p, c_void_p]
     cublas.cublasSetWorkspace_v2.argtypes = [c_void_p, c_void_p, c_size_t]

@@ -15,7 +15,7 @@ def compiled(source: str, architecture: int) -> bytes:
     target = f"sm_{architecture}" if is_known else f"compute_{nearest}"
     key = f"nvrtc {nvrtc.getVersion()} {target}\n{source}"
     if (image := cache.read(key)) is not None:
-        return image
+        return image.tobytes()
     program = nvrtc.createProgram(source, "oarlock.cu", [], [])
     try:
         nvrtc.compileProgram(program, [f"--gpu-architecture={target}"])

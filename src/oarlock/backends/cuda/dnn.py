@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from oarlock import ops
+from oarlock.backends.cuda import libraries
 from oarlock.core import dtypes
 from oarlock.core.arrays import DeviceArray, Ints
 from oarlock.core.backend import Launcher
 from oarlock.core.caches import BoundedCache
 from oarlock.core.spec import Spec
 from oarlock.core.strides import channels_last, dense_strides
-from oarlock.ir.builder import trace
+from oarlock.core.symbolic.integers import varies
+from oarlock.ir.builder import decomposition, trace
 from oarlock.ir.graph import Node
 from oarlock.ops import prims
 from oarlock.ops.functions import rsqrt
@@ -96,8 +98,7 @@ def _norm(name: str, inputs: list[Spec], outputs: list[Spec], epsilon: float) ->
         return Call(given + running, wanted + running, lambda graph, *tensors: graph.batchnorm(*tensors), (epsilon, 1))
 
     def build(graph: Any, x: Any, scale: Any, bias: Any, epsilon: Any) -> Any:
-        import cudnn
-
+        cudnn = libraries.cudnn()
         phase = cudnn.norm_forward_phase.TRAINING
         return graph.layernorm(norm_forward_phase=phase, input=x, scale=scale, bias=bias, epsilon=epsilon)
 
@@ -156,7 +157,7 @@ def call_of(node: Node) -> Call | None:
 
 def describe(call: Call, **options: Any) -> tuple[Any, list[Any]]:
     """A cuDNN graph that has yet to be built, and its tensors: the inputs, the numbers and the outputs."""
-    import cudnn
+    cudnn = libraries.cudnn()
 
     def type_of(port: Port) -> Any:
         return getattr(cudnn.data_type, _TYPES[port.spec.dtype.label])
@@ -186,14 +187,12 @@ class Dnn:
 
     @functools.cached_property
     def handle(self) -> Any:
-        import cudnn
-
+        cudnn = libraries.cudnn()
         self.gpu.stream()
         return cudnn.create_handle()
 
     def build(self, node: Node, call: Call) -> _Built | None:
-        import cudnn
-
+        cudnn = libraries.cudnn()
         try:
             graph, tensors = describe(call, handle=self.handle)
             graph.validate()
@@ -216,6 +215,12 @@ class Dnn:
                 self.built.put(key, None if (call := call_of(node)) is None else self.build(node, call))
             return self.built[key]
 
+    def takes(self, node: Node) -> bool:
+        """For sizes that vary, whether it may. cuDNN is then asked for each of them, by `kernel`."""
+        if varies([value.spec.dims for value in node.inputs]):
+            return call_of(node) is not None
+        return self.supported(node) is not None
+
     def _empty(self, port: Port) -> DeviceArray:
         return self.gpu.empty(port.spec.dims, port.spec.dtype.numpy, port.order)
 
@@ -227,12 +232,11 @@ class Dnn:
     def kernel(self, node: Node) -> Launcher | None:
         gpu, built, call = self.gpu, self.supported(node), call_of(node)
         if built is None or call is None:
-            return None
+            return None if node.primitive.decompose is None else gpu.plain(decomposition(node))
         numbers = [np.array([number], np.float32) for number in call.numbers]
 
         def launch(*arrays: DeviceArray) -> list[DeviceArray]:
-            import cudnn
-
+            cudnn = libraries.cudnn()
             inputs = [self._laid_out(x, port) for x, port in zip(arrays, call.inputs)]
             inputs += map(self._empty, call.inputs[len(arrays) :])
             outputs = list(map(self._empty, call.outputs))

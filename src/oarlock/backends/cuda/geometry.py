@@ -40,17 +40,17 @@ def _walk(dims: Ints, axes: Sequence[int], operands: Sequence[DeviceArray]) -> t
     return Walk(len(sizes), kinds), (math.prod(sizes), *sizes, *strides)
 
 
-def _traits(dims: Ints, operands: Sequence[DeviceArray]) -> tuple[list[bool], bool]:
+def _traits(dims: Ints, operands: Sequence[DeviceArray]) -> tuple[tuple[bool, ...], bool]:
     """Which operands are virtual, and whether an index needs more than 32 bits."""
     reaches = [(high - low) // x.itemsize for x in operands for low, high in [x.span()]]
-    return [operand.memory is None for operand in operands], max([math.prod(dims), *reaches]) >= 2**31
+    return tuple([operand.memory is None for operand in operands]), max([math.prod(dims), *reaches]) >= 2**31
 
 
-def map_launch(body: Body, operands: Sequence[DeviceArray], order: Ints, extra: int = 0) -> Launch:
+def map_launch(body: Body, operands: Sequence[DeviceArray], order: Ints, extra: Ints = ()) -> Launch:
     dims = operands[-1].shape
     walk, words = _walk(dims, order, operands)
     blocks = min(-(-words[0] // THREADS), _MAX_BLOCKS)
-    return Launch(map_kernel(body, walk, *_traits(dims, operands)), blocks, (*words, extra))
+    return Launch(map_kernel(body, walk, *_traits(dims, operands)), blocks, (*words, *extra))
 
 
 def _power_of_two(least: int) -> int:

@@ -6,6 +6,8 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from oarlock.backends.cuda import geometry, source
 from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.core import dtypes
@@ -23,8 +25,8 @@ def _layout(arrays: Sequence[DeviceArray]) -> tuple[Any, ...]:
     return tuple([(array.strides, array.memory is None) for array in arrays])
 
 
-def run_body(gpu: CudaBackend, body: source.Body, operands: Sequence[DeviceArray], extra: int = 0) -> None:
-    """Runs `body` for each element of operands that have one shape."""
+def run_body(gpu: CudaBackend, body: source.Body, operands: Sequence[DeviceArray], *extra: int) -> None:
+    """Runs `body` for each element of operands that have one shape. `extra` are its words."""
     if operands[-1].size:
         key = body, operands[-1].shape, extra, _layout(operands)
         if (launch := gpu.launches.get(key)) is None:
@@ -99,6 +101,11 @@ def _positions(gpu: CudaBackend, node: Node) -> Launcher:
     return lambda: (virtual,)
 
 
+def _sizes(gpu: CudaBackend, node: Node) -> Launcher:
+    held = gpu.upload(np.array(node.attrs["dims"], np.int64))
+    return lambda: (gpu.copy(held),)
+
+
 def _concat(gpu: CudaBackend, node: Node) -> Launcher:
     axis, dims = node.attrs["axis"], node.outputs[0].spec.dims
 
@@ -158,6 +165,7 @@ GENERATED: dict[str, Callable[[CudaBackend, Node], Launcher | None]] = {
     "fused_map": _map,
     "fused_reduce": _reduce,
     "positions": _positions,
+    "sizes": _sizes,
     "concat": _concat,
     "update_slice": _update_slice,
     "gather": _gather,

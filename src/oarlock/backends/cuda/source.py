@@ -32,6 +32,11 @@ __device__ inline unsigned short to_float16(float x) {{
 typedef long long i64;
 typedef unsigned long long u64;
 struct Pair {{ u64 low, high; }};
+struct Line {{ double factor, term; }};
+__device__ inline u64 ordered(double x) {{
+  const u64 bits = x == 0 ? 0 : __double_as_longlong(x);
+  return x != x ? ~0ULL : bits >> 63 ? ~bits : bits | 1ULL << 63;
+}}
 __device__ inline float from_bfloat16(unsigned short h) {{ return __uint_as_float((unsigned)h << 16); }}
 __device__ inline unsigned short to_bfloat16(float x) {{
   unsigned bits = __float_as_uint(x);
@@ -104,10 +109,11 @@ _FOLDS |= {"reduce_any": "maximum", "reduce_all": "minimum"}
 
 
 class Body(NamedTuple):
-    """What a thread does for one element. In `text`, {0} is operand 0's element and `extra` a word of the caller's."""
+    """What a thread does for one element. In `text`, {0} is operand 0's element."""
 
     types: tuple[str, ...]
     text: str
+    words: tuple[str, ...] = ()  # the names of the integers that the caller gives
 
 
 def _formula(name: str, operands: Sequence[str], dtype: DType) -> str:
@@ -121,10 +127,18 @@ def _literal(number: float, dtype: DType) -> str:
     return f"{int(number) % 2**64}ULL"
 
 
+def widened(value: str, dtype: DType) -> str:
+    """A stored element as a number."""
+    return f"from_{dtype.label}({value})" if dtype.is_narrow else value
+
+
+def narrowed(value: str, dtype: DType) -> str:
+    """A number as a stored element."""
+    return f"to_{dtype.label}((float){value})" if dtype.is_narrow else value
+
+
 def _cast(value: str, source: DType, target: DType) -> str:
-    value = f"from_{source.label}({value})" if source.is_narrow else value
-    if target.is_narrow:
-        return f"to_{target.label}((float){value})"
+    value = narrowed(widened(value, source), target)
     return f"(i64){value}" if source.is_float and target.is_integer and target is not dtypes.uint64 else value
 
 
@@ -160,11 +174,11 @@ def copy_body(itemsize: int) -> Body:
 
 
 def gather_body(itemsize: int) -> Body:
-    return Body((RAW_TYPES[itemsize], "i64", RAW_TYPES[itemsize]), "{2} = (&{0})[{1} * extra];")
+    return Body((RAW_TYPES[itemsize], "i64", RAW_TYPES[itemsize]), "{2} = (&{0})[{1} * step];", ("step",))
 
 
 def scatter_body(dtype: DType) -> Body:
-    return Body((C_TYPES[dtype.label], "i64", C_TYPES[dtype.label]), "atomicAdd(&{2} + {1} * extra, {0});")
+    return Body((C_TYPES[dtype.label], "i64", C_TYPES[dtype.label]), "atomicAdd(&{2} + {1} * step, {0});", ("step",))
 
 
 class Walk(NamedTuple):
@@ -208,21 +222,22 @@ def _elements(offsets: Sequence[str], virtual: Sequence[bool]) -> list[str]:
     return [f"({offset})" if virtual[at] else f"p{at}[{offset}]" for at, offset in enumerate(offsets)]
 
 
-def map_kernel(body: Body, walk: Walk, virtual: Sequence[bool], wide: bool) -> str:
+@functools.lru_cache(maxsize=4096)
+def map_kernel(body: Body, walk: Walk, virtual: tuple[bool, ...], wide: bool) -> str:
     """The source of a kernel that runs a body for each element.
 
-    After the addresses come the words of `walk`, and `extra`.
+    After the addresses come the words of `walk`, and those of the body.
     """
     count = len(body.types)
     lines = [
-        f"const i64 extra = args.words[{count + walk.word_count}];",
+        *[f"const i64 {name} = args.words[{at}];" for at, name in enumerate(body.words, count + walk.word_count)],
         f"EACH_THREAD(t) for (Index i = (Index)blockIdx.x * {THREADS} + t; i < (Index)args.words[{count}];",
         f"                    i += (Index)gridDim.x * {THREADS}) {{",
         *walk.lines("i", count),
         body.text.format(*_elements([f"i{at}" for at in range(count)], virtual)),
         "}",
     ]
-    return _kernel(body.types, count + walk.word_count + 1, wide, lines)
+    return _kernel(body.types, count + walk.word_count + len(body.words), wide, lines)
 
 
 def _identity(fold: str, dtype: DType) -> float:
@@ -234,8 +249,9 @@ def _identity(fold: str, dtype: DType) -> float:
     return 2**bits - 1 if fold == "minimum" else -(2**bits) * (dtype.kind == "i")
 
 
+@functools.lru_cache(maxsize=4096)
 def reduce_kernel(
-    name: str, program: ElementwiseProgram, kept: Walk, folded: Walk, virtual: Sequence[bool], wide: bool
+    name: str, program: ElementwiseProgram, kept: Walk, folded: Walk, virtual: tuple[bool, ...], wide: bool
 ) -> str:
     """Folds a program's result. `lanes` threads share each output, and `parts` blocks each write a result for it.
 
