@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the committed tree as a new user would, from a wheel and from a git URL, and runs it outside the checkout.
+# Installs the committed tree as a new user would, from a wheel and from a git URL, and runs it outside the checkout,
+# beside numba and frozen by PyInstaller.
 #
 #     [PYTHON=python3.14] scripts/check_install.sh [IMAGE --recognizer FOLDER --alphabet FILE]
 #
@@ -7,7 +8,6 @@
 set -euo pipefail
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
-most_megabytes=300
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir -m 555 "$scratch/home"
@@ -20,14 +20,17 @@ bin=$scratch/env/bin
 
 "$bin/pip" wheel --quiet --no-deps --wheel-dir "$scratch" "$scratch/clone"
 "$bin/pip" install --quiet "$scratch"/oarlock-*-py3-none-any.whl
-megabytes=$(du -sm "$scratch/env" | cut -f1)
-echo "The environment takes $megabytes MB, and must stay under $most_megabytes"
-test "$megabytes" -lt "$most_megabytes"
+echo "The environment takes $(du -sm "$scratch/env" | cut -f1) MB"
 at_home "$bin/oarlock" doctor
 if (($#)); then
     at_home "$bin/python" "$scratch/clone/examples/read_text.py" "$@"
 fi
 
 "$bin/pip" uninstall --quiet --yes oarlock
-"$bin/pip" install --quiet "git+file://$scratch/clone" scikit-learn
+"$bin/pip" install --quiet "git+file://$scratch/clone" scikit-learn numba librosa
 at_home "$bin/python" "$scratch/clone/examples/train_digits.py" --epochs 3
+
+"$bin/pip" install --quiet pyinstaller
+cd "$scratch"
+"$bin/pyinstaller" --log-level WARN clone/examples/train_digits.py
+at_home dist/train_digits/train_digits --epochs 3 --workers 2

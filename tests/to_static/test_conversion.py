@@ -299,7 +299,7 @@ def changes_a_view(x):
     "function", [set_on_one_path, other_dtypes, other_strings, reads_data, catches, writes_an_alias, changes_a_view]
 )
 def test_an_error_names_the_line(function):
-    with open(__file__) as source:
+    with open(__file__, encoding="utf-8") as source:
         lines = enumerate(source, 1)
         line = next(at for at, text in lines if at > function.__code__.co_firstlineno and "# here" in text)
     with pytest.raises((TypeError, NameError)) as caught:

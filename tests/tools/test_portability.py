@@ -1,5 +1,7 @@
 """What other systems need, as far as any system can check it. `make test-windows` runs the suite under Wine."""
 
+import os
+import runpy
 import subprocess
 import sys
 import types
@@ -10,8 +12,10 @@ import pytest
 import paddle
 from oarlock import system
 from oarlock.backends.cpu import isa
-from oarlock.backends.cpu.codegen import jit
+from oarlock.backends.cpu.codegen import jit, sources
+from oarlock.formats import start_cache
 from oarlock.system import processor
+from oarlock_cli import pyinstaller
 
 
 def test_importing_paddle_loads_no_slow_library():
@@ -78,3 +82,21 @@ def test_a_model_and_the_cache_may_have_chinese_paths(tmp_path, monkeypatch):
 @jit.kernel
 def nothing(k):
     k.leave(0)
+
+
+def test_pyinstallers_hook_lists_the_lazy_modules():
+    hook = runpy.run_path(os.path.join(*pyinstaller.hook_folders(), "hook-paddle.py"))
+    assert {"paddle.nn", "paddle.framework.io", "paddle.jit", "oarlock.backends.cpu.planner"} < {*hook["hiddenimports"]}
+
+
+def test_a_frozen_build_is_cached_by_its_executable(tmp_path, monkeypatch):
+    def identities():
+        return sources.source_digest.__wrapped__("a module without source"), start_cache._installation()
+
+    (application := tmp_path / "app").write_bytes(b"one")
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", str(application))
+    first = identities()
+    assert all(first) and first == identities()
+    application.write_bytes(b"rebuilt")
+    assert all(new != old for new, old in zip(identities(), first))
