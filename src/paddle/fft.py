@@ -64,7 +64,8 @@ def _transform(name: str, x: Tensor, s: Any, axes: Any, norm: str) -> Tensor:
     if norm == ("forward" if inverse else "backward"):
         return x
     count = ops.scalar(math.prod(lengths.values()), dtypes.real_part(x.dtype))
-    return x / (ops.sqrt(count) if norm == "ortho" else count)
+    divisor = ops.sqrt(count) if norm == "ortho" else count
+    return x * (1 / divisor) if x.dtype.is_complex else x / divisor  # dividing complex numbers is slow
 
 
 def _family(name: str, what: str) -> tuple[Function, ...]:

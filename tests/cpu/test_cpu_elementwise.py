@@ -38,6 +38,8 @@ def test_functions_are_within_a_few_ulps(level):
     exact = {
         name: getattr(np, name) for name in ["exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tanh"]
     }
+    exact |= {name: getattr(np, name) for name in ("tan", "sinh", "cosh")}
+    exact |= {"a" + name: getattr(np, "arc" + name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
     exact |= {"erf": np.vectorize(math.erf), "sigmoid": lambda x: 1 / (1 + np.exp(-x))}
     results = compiled(lambda x: [getattr(ops, name)(x) for name in exact], x)(x)
     with np.errstate(all="ignore"):
@@ -48,6 +50,23 @@ def test_functions_are_within_a_few_ulps(level):
             np.testing.assert_array_equal(actual[~finite], rounded[~finite], name)
             finite &= (name != "sigmoid") | (actual != 0) | (wanted >= np.finfo(np.float32).tiny)  # it may flush those
             assert (abs(actual - wanted) / np.spacing(abs(rounded)))[finite].max() < 6, name
+
+
+def test_float64_exponentials_and_logarithms(level):
+    x = np.random.default_rng(0).integers(0, 2**64, 20000, np.uint64).view(np.float64)
+    x = np.concatenate([x, SPECIAL, [5e-324, 1e-310], np.linspace(-750, 750, 20001), np.linspace(0.5, 2, 20001)])
+    with np.errstate(all="ignore"):
+        for name in ("exp", "log"):
+            np.testing.assert_allclose(compiled(name, x)(x)[0], getattr(np, name)(x), rtol=4.5e-16, atol=5e-324)
+
+
+def test_angles_and_remainders_of_any_pair(level):
+    rng = np.random.default_rng(0)
+    numbers = np.float32([*SPECIAL, *rng.standard_normal(200) * 10.0 ** rng.integers(-6, 6, 200), 3, 6, 0.1, 0.3])
+    x, y = (each.ravel() for each in np.meshgrid(numbers, numbers))
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(compiled("atan2", x, y)(x, y)[0], np.arctan2(x, y), rtol=5e-7, atol=2e-45)
+    check("remainder", x, y, tolerance=0, sides=(None,))
 
 
 def test_logarithms_of_powers_are_whole():

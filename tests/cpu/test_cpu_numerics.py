@@ -7,7 +7,7 @@ import pytest
 from cpu_harness import check, compiled, floats, scrambled
 
 from oarlock import ops
-from oarlock.ops import distances, fourier, group_norms, lattices, matrices  # noqa: F401
+from oarlock.ops import distances, fourier, group_norms, lattices, matrices, special  # noqa: F401
 from oarlock.ops.complexes import imag, real
 from oarlock.runtime import recurrent
 
@@ -77,6 +77,24 @@ def test_cofactors_of_singular_matrices_too():
     x = floats(np.random.default_rng(0), 3, 4, 4)
     x[1, 2], x[2] = 0, 0
     assert len(check("cofactors", x, host_steps=True, sides=(None,)).steps) == 1
+
+
+@pytest.mark.parametrize("dtype", ["f", "d"])
+def test_special_functions(dtype):
+    scipy = pytest.importorskip("scipy.special", reason="SciPy is the oracle")
+    x = np.concatenate([np.linspace(-30.01, 30.02, 1001), [1e-20, -1e-20, 0.999, 1, 2, 1e20, np.nan]]).astype(dtype)
+    unit = np.concatenate([np.tanh(x / 4), np.array([-1, 0, 2], dtype)])
+    for function, exact, given in [
+        (special.lgamma, scipy.gammaln, x),
+        (special.digamma, scipy.digamma, x),
+        (lambda x: special.polygamma(x, order=2), lambda x: scipy.polygamma(2, x), np.abs(x) + 1e-3),
+        (special.i0e, scipy.i0e, x),
+        (special.i1e, scipy.i1e, x),
+        (special.erfinv, scipy.erfinv, unit),
+    ]:
+        launch, tolerance = compiled(function, given), 5e-7 if dtype == "f" else 1e-9
+        assert [step.host for step in launch.steps] == [False]
+        np.testing.assert_allclose(launch(given)[0], exact(given.astype(float)), rtol=tolerance, atol=1e-44)
 
 
 def test_powers_are_rounded_once(level):

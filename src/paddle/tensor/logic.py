@@ -11,6 +11,7 @@ from oarlock.core import dims as sym
 from oarlock.core import dtypes
 from oarlock.core.spec import same_dims
 from oarlock.core.tensor import Tensor
+from oarlock.ops.elementwise import fused
 from paddle._arguments import deliver
 from paddle.tensor._publish import api, named
 from paddle.tensor.math import binary
@@ -55,12 +56,21 @@ def bitwise_not(x: Tensor, out: Tensor | None = None) -> Tensor:
     return deliver(~x, out)
 
 
-@api()
-def isclose(x: Tensor, y: Tensor, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Tensor:
-    """Where `abs(x - y) <= atol + rtol * abs(y)`."""
+def _closeness(x: Tensor, y: Tensor, rtol: Tensor, atol: Tensor, *, equal_nan: bool) -> Tensor:
     x, y = (ops.cast(each, dtypes.complex128 if each.dtype.is_complex else dtypes.float64) for each in (x, y))
     close = (x == y) | (ops.isfinite(y) & (ops.absolute(x - y) <= ops.absolute(y) * rtol + atol))
     return close | (ops.isnan(x) & ops.isnan(y)) if equal_nan else close
+
+
+_is_close = fused(_closeness, "isclose", differentiable=False)
+
+
+@api()
+def isclose(x: Tensor, y: Tensor, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Tensor:
+    """Where `abs(x - y) <= atol + rtol * abs(y)`."""
+    wide = dtypes.float64
+    limits = [ops.cast(each, wide) if isinstance(each, Tensor) else ops.scalar(each, wide) for each in (rtol, atol)]
+    return _is_close(x, y, *limits, equal_nan=bool(equal_nan))
 
 
 @api()

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from oarlock.backends.cpu.codegen import vmath
+from oarlock.backends.cpu.codegen import vmath, vtrig
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.narrow import NARROW_TYPES, narrow, widen
 from oarlock.backends.cpu.codegen.values import TYPES, Type, Value, boolean, f32, i32, u8, u32
@@ -40,7 +40,7 @@ def cycles_of(program: ElementwiseProgram) -> int:
 def calls_library(program: ElementwiseProgram) -> bool:
     """Whether some operation goes lane by lane through the C library."""
     return any(
-        name in _LIBRARY or (name in _INLINE and dtype is not dtypes.float32)
+        name in (*_INLINE, *_TRIGONOMETRIC) and name not in ("exp", "log", "sigmoid") and dtype is not dtypes.float32
         for name, _, dtype, _ in program.operations
     )
 
@@ -89,7 +89,7 @@ def _divide_integers(x: Value, y: Value) -> tuple[Value, Value]:
 def _divide_floats(x: Value, y: Value) -> tuple[Value, Value]:
     """As Python's `divmod`, but for a zero divisor, which gives what true division does."""
     k = x.k
-    rest = vmath.library("fmod", x, y)
+    rest = vmath.fmod(x, y)
     past = (rest != 0.0) & ((rest < 0.0) != (y < 0.0))
     quotient = k.intrinsic("rint", (x - rest) / y - past.to(x.type))
     rest = k.select(past, rest + y, k.select(rest == 0.0, k.intrinsic("copysign", rest, y), rest))
@@ -148,17 +148,17 @@ def _intrinsic(name: str, x: Value) -> Value:
 
 
 _INLINE = ("exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tanh", "erf", "sigmoid")
-_LIBRARY = ("tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh", "atan2")
+_TRIGONOMETRIC = ("tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh", "atan2")
 _COSTS = {
     **dict.fromkeys(_INLINE, 20),
-    **dict.fromkeys((*_LIBRARY, "floor_divide", "remainder"), 200),
+    **dict.fromkeys((*_TRIGONOMETRIC, "floor_divide", "remainder"), 50),
     **dict.fromkeys(("divide", "sqrt", "rsqrt", "power"), 8),
     "uniform_at": 20,
     "constant": 0,
 }
 _OPERATIONS: dict[str, Callable[..., Value]] = {
     **{name: getattr(vmath, name) for name in _INLINE},
-    **{name: partial(vmath.library, name) for name in _LIBRARY},
+    **{name: getattr(vtrig, name) for name in _TRIGONOMETRIC},
     **{name: partial(_intrinsic, name) for name in ("sqrt", "floor", "ceil", "trunc", "rint")},
     "add": lambda x, y: x | y if x.type.kind == "b" else x + y,
     "subtract": operator.sub,

@@ -1,7 +1,7 @@
 """Elementary functions on scalars and vectors.
 
 The float32 ones are inline, within a few units in the last place, and right for NaN and the infinities; their
-coefficients are minimax fits. For float64, each lane calls the C library.
+coefficients are minimax fits. For float64, `exp` and `log` are inline too, and the others call the C library.
 """
 
 from __future__ import annotations
@@ -14,6 +14,9 @@ from oarlock.backends.cpu.codegen.values import Value, f32, f64, i32, i64, u64
 
 _LN2_HIGH = 0.693359375  # few bits, so that its multiples are exact
 _LN2_LOW = math.log(2) - _LN2_HIGH
+_DOUBLE_LN2_HIGH = round(math.log(2) * 2**32) / 2**32
+_DOUBLE_LN2_LOW = math.log(2) - _DOUBLE_LN2_HIGH + 2.3190468138462996e-17  # what `math.log(2)` falls short by
+_DOUBLE_ROUNDER = 1.5 * 2**52
 _PI_HIGH = round(math.pi * 2**28) / 2**28
 _PI_LOW = math.pi - _PI_HIGH + math.sin(math.pi)  # the sine is what `math.pi` falls short by
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in the low bits
@@ -26,6 +29,8 @@ _LOG = (-0.499999891, 0.333333081, -0.250015248, 0.200030289, -0.166110849, 0.14
         -0.0782536175)  # fmt: skip
 # (sin(x) - x) / x³ in x², for |x| <= pi / 2
 _SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(1, 7))
+_DOUBLE_EXP = tuple(1 / math.factorial(n) for n in range(2, 14))
+_DOUBLE_LOG = tuple(2 / (2 * n + 1) for n in range(1, 12))  # (log((1 + x) / (1 - x)) - 2x) / x³ in x²
 # log2((1 + x) / (1 - x)) / x in x², and 2 ** x for |x| <= 1/2: series that suffice for float32 powers
 _LOG2_BY_RATIO = tuple(2 / math.log(2) / (2 * n + 1) for n in range(7))
 _EXP2 = tuple(math.log(2) ** n / math.factorial(n) for n in range(9))
@@ -54,10 +59,10 @@ def library(name: str, *operands: Value) -> Value:
     return result.get()
 
 
-def _float32(inline: Callable[[Value], Value]) -> Callable[[Value], Value]:
+def inline_for_float32(inline: Callable[..., Value]) -> Callable[..., Value]:
     @functools.wraps(inline)
-    def function(x: Value) -> Value:
-        return inline(x) if x.type.scalar == f32 else library(inline.__name__, x)
+    def function(*xs: Value) -> Value:
+        return inline(*xs) if xs[0].type.scalar == f32 else library(inline.__name__, *xs)
 
     return function
 
@@ -70,8 +75,20 @@ def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
     return result
 
 
-@_float32
+def _exp_of_double(x: Value) -> Value:
+    k = x.k
+    x = k.clamp(x, -746.0, 710.0)
+    power = k.fma(x, 1 / math.log(2), _DOUBLE_ROUNDER) - _DOUBLE_ROUNDER
+    rest = k.fma(power, -_DOUBLE_LN2_LOW, k.fma(power, -_DOUBLE_LN2_HIGH, x))
+    out, half = k.fma(rest * rest, polynomial(rest, _DOUBLE_EXP), rest) + 1.0, k.fma(power, 0.5, _DOUBLE_ROUNDER)
+    for shifted in (half, power - (half - _DOUBLE_ROUNDER) + _DOUBLE_ROUNDER):
+        out = out * ((shifted.view(i64) + 1023) << 52).view(f64)
+    return out
+
+
 def exp(x: Value) -> Value:
+    if x.type.scalar == f64:
+        return _exp_of_double(x)
     mantissa, power, shifted = _exponential_parts(x.k.clamp(x, -104.0, 89.0))
     if (scaled := _scaled(mantissa, power)) is not None:
         return scaled
@@ -105,7 +122,7 @@ def _scaled(mantissa: Value, power: Value) -> Value | None:
     return mantissa.k.call("llvm.x86.avx512.mask.scalef.ps.512", mantissa.type, *arguments)  # type: ignore[no-any-return]
 
 
-@_float32
+@inline_for_float32
 def expm1(x: Value) -> Value:
     small = x.k.fma(x * x, polynomial(x, _EXP), x)
     return x.k.select(abs(x) < math.log(2) / 2, small, exp(x) - 1.0)
@@ -122,8 +139,25 @@ def _split_logarithm(x: Value) -> tuple[Value, Value]:
     return power, k.fma(rest * rest, polynomial(rest, _LOG), rest)
 
 
-@_float32
+def _split_double(x: Value) -> tuple[Value, Value]:
+    """For a positive normal float64: the nearest power of two, and the factor that remains."""
+    lowest = x.k.value(math.sqrt(0.5), f64).view(i64)
+    bits = x.view(i64) - lowest
+    return ((bits.view(u64) >> 32).to(i32) >> 20).to(f64), ((bits & (1 << 52) - 1) + lowest).view(f64)
+
+
+def _log_of_double(x: Value) -> Value:
+    k, is_subnormal = x.k, x < 2.0**-1022
+    power, factor = _split_double(k.select(is_subnormal, x * 2.0**54, x))
+    power, excess = k.select(is_subnormal, power - 54.0, power), factor - 1.0
+    ratio = excess / (factor + 1.0)
+    correction = ratio * k.fma(ratio * ratio, polynomial(ratio * ratio, _DOUBLE_LOG), -excess)
+    return _logarithm_edges(x, k.fma(power, _DOUBLE_LN2_HIGH, k.fma(power, _DOUBLE_LN2_LOW, correction) + excess))
+
+
 def log(x: Value) -> Value:
+    if x.type.scalar == f64:
+        return _log_of_double(x)
     power, rest = _split_logarithm(x)
     return _logarithm_edges(x, x.k.fma(power, _LN2_HIGH, x.k.fma(power, _LN2_LOW, rest)))
 
@@ -134,7 +168,7 @@ def _logarithm_edges(x: Value, result: Value) -> Value:
     return k.select((x > 0.0) & (x < math.inf), result, special)
 
 
-@_float32
+@inline_for_float32
 def log1p(x: Value) -> Value:
     total = x + 1.0
     corrected = log(total) * (x / (total - 1.0))  # undoes the rounding of the sum
@@ -148,12 +182,12 @@ def _saturating(x: Value, numerator: Sequence[float], denominator: Sequence[floa
     return k.select(abs(x) >= limit, k.intrinsic("copysign", k.value(1.0, x.type), x), ratio)
 
 
-@_float32
+@inline_for_float32
 def tanh(x: Value) -> Value:
     return _saturating(x, *_TANH)
 
 
-@_float32
+@inline_for_float32
 def erf(x: Value) -> Value:
     return _saturating(x, *_ERF)
 
@@ -165,13 +199,13 @@ def sigmoid(x: Value) -> Value:
     return x.k.select(x < 0.0, decay, 1.0) / (1.0 + decay)
 
 
-@_float32
+@inline_for_float32
 def log2(x: Value) -> Value:
     power, rest = _split_logarithm(x)
     return _logarithm_edges(x, x.k.fma(rest, 1 / math.log(2), power))
 
 
-@_float32
+@inline_for_float32
 def log10(x: Value) -> Value:
     power, rest = _split_logarithm(x)
     # In float64, so that powers of ten give whole numbers.
@@ -192,12 +226,12 @@ def _wave(x: Value, name: str, half_turns: float) -> Value:
     return result.get()
 
 
-@_float32
+@inline_for_float32
 def sin(x: Value) -> Value:
     return _wave(x, "sin", 0.0)
 
 
-@_float32
+@inline_for_float32
 def cos(x: Value) -> Value:
     return _wave(x, "cos", 0.5)
 
@@ -207,14 +241,12 @@ def power(x: Value, y: Value) -> Value:
     k = x.k
     if x.type.scalar != f32:
         return library("pow", x, y)
-    lowest = k.value(math.sqrt(0.5), f64).view(i64)
-    bits = abs(x).to(f64).view(i64) - lowest
-    whole, factor = ((bits.view(u64) >> 32).to(i32) >> 20).to(f64), ((bits & (1 << 52) - 1) + lowest).view(f64)
+    whole, factor = _split_double(abs(x).to(f64))
     ratio = (factor - 1.0) / (factor + 1.0)
     exponent = y.to(f64) * k.fma(ratio, polynomial(ratio * ratio, _LOG2_BY_RATIO), whole)
     exponent = k.clamp(exponent, -160.0, 160.0)
-    shifted = exponent + 1.5 * 2**52
-    fraction = polynomial(exponent - (shifted - 1.5 * 2**52), _EXP2)
+    shifted = exponent + _DOUBLE_ROUNDER
+    fraction = polynomial(exponent - (shifted - _DOUBLE_ROUNDER), _EXP2)
     size = (fraction.view(i64) + (shifted.view(i64) << 52)).view(f64).to(f32)
     size = k.select((x == 0.0) & (y != 0.0), k.select(y < 0.0, math.inf, 0.0), size)
     result = k.variable(size)
@@ -224,4 +256,15 @@ def power(x: Value, y: Value) -> Value:
         result.set(k.select((x < 0.0) & ~is_whole, math.nan, k.select(is_signed, signed, size)))
     with k.when(k.any(is_wild := ~((abs(x) < math.inf) & (abs(y) < math.inf)))):
         result.set(k.select(is_wild, library("pow", x, y), result))
+    return result.get()
+
+
+@inline_for_float32
+def fmod(x: Value, y: Value) -> Value:
+    """Float64 holds the product of the divisor and a moderate quotient exactly."""
+    k, quotient = x.k, x.to(f64) / y.to(f64)
+    rest = (x.to(f64) - k.intrinsic("trunc", quotient) * y.to(f64)).to(f32)
+    result = k.variable(k.intrinsic("copysign", rest, x))
+    with k.when(k.any(is_wild := ~((abs(quotient) < 2.0**27) & (abs(y) < math.inf)))):
+        result.set(k.select(is_wild, library("fmod", x, y), result))
     return result.get()

@@ -19,6 +19,7 @@ from oarlock.core.strides import collapse
 from oarlock.core.symbolic.integers import ceil_div, maximum, same, select
 
 _RUN = 4096  # elements of a row that one task takes
+_BATCH = 8  # indices that are read before any of their stores, for which later loads would wait
 
 
 def _places(k: Builder, element: Type, offsets: Sequence[Value], column: Value) -> tuple[Pointer, Pointer]:
@@ -57,9 +58,11 @@ def add_along(k: Builder, element: Type) -> None:
             k.pointer("whole", element).store(starts[0] + at, k.zeros(element), mask)
         with k.loop(k.integer("rows")) as row:
             offsets = [start + offset for start, offset in zip(starts, locate(k.table("nest"), row, 3))]
-            with k.loop(k.integer("columns")) as column:
-                part, whole = _places(k, element, offsets, column)
-                whole[0] += part[0]
+            columns = k.integer("columns")
+            for start, stop, size in ((0, columns & -_BATCH, _BATCH), (columns & -_BATCH, columns, 1)):
+                with k.loop(start, stop, size) as first:
+                    for part, whole in [_places(k, element, offsets, first + number) for number in range(size)]:
+                        whole[0] += part[0]
 
 
 def _arguments(whole: Buffer, index: Buffer, part: Buffer, axis: int) -> dict[str, Any]:

@@ -144,12 +144,11 @@ def spread_points(k: Builder, how: Sampling) -> None:
             with k.loop(start, stop) as channel:
                 x, y, nowhere = block.plane(channel), block.in_samples("y", channel), k.stack(_BLOCK, how.element)
                 with k.loop(block.count) as point:
-                    grad = y[point]
-                    for pixels, weights in zip(block.pixels, block.weights):  # with no branch, which would be random
-                        pixel = pixels[point]
+                    corners = [(pixels[point], weights[point]) for pixels, weights in zip(block.pixels, block.weights)]
+                    for pixel, weight in corners:  # with no branch, which would be random
                         address = k.select(pixel >= 0, (x + pixel).address, (nowhere + point).address)
                         target = k.pointer_at(address, how.element)
-                        target[0] = k.fma(grad, weights[point], target[0])
+                        target[0] = k.fma(y[point], weight, target[0])
 
 
 @kernel

@@ -7,6 +7,7 @@ sorts the rest by radix. Every stage is stable and takes linear time, whatever t
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from oarlock.core.symbolic.integers import Integer, ceil_div, minimum, round_up,
 
 _DIGIT, _SHORT_DIGIT, _SHORT = 11, 8, 4096  # the bits of a digit, and those for fewer pairs than `_SHORT`
 _INSERTED = 40  # pairs, up to which insertion is the quickest sort
+_BATCH = 8
 _FEWEST_GROUPS = 32
 _MOST_PARTS = 4  # tasks for one row. Each reads all of it, and needs room for all of it
 
@@ -100,12 +102,21 @@ class _Pairs:
     def _digit(self, key: Value, shift: Value, bits: Value) -> Value:
         return ((key - self.low).to(self.unsigned) >> shift.to(self.unsigned)).to(i64) & ((1 << bits) - 1)
 
+    def _batches(self, shift: Value, bits: Value) -> Iterator[tuple[list[Value], list[Value]]]:
+        """Loops over the pairs with their digits, a few at a time: loads that follow a scattered store wait for it."""
+        k, own, whole = self.k, self.own, self.count & -_BATCH
+        for start, stop, size in ((0, whole, _BATCH), (whole, self.count, 1)):
+            with k.loop(start, stop, size) as first:
+                places = [2 * (first + number) for number in range(size)]
+                yield [own.load(at, lanes=2) for at in places], [self._digit(own[at], shift, bits) for at in places]
+
     def _count_digits(self, shift: Value, bits: Value) -> None:
-        k, own = self.k, self.own
+        k = self.k
         with k.loop(0, 1 << bits, k.lanes) as at:
             self._totals.store(at, k.zeros(i32))
-        with k.loop(self.count) as at:
-            self._totals[self._digit(own[2 * at], shift, bits)] += 1
+        for _, digits in self._batches(shift, bits):
+            for digit in digits:
+                self._totals[digit] += 1
 
     def narrow(self, start: Value, stop: Value) -> None:
         """Drops the pairs whose leading digit shows that their rank is not from `start` to `stop`."""
@@ -122,10 +133,10 @@ class _Pairs:
                 first += (total <= start).to(i64)
                 last += (total < stop).to(i64)
             kept = k.variable(0)
-            with k.loop(self.count) as at:
-                digit = self._digit(own[2 * at], shift, bits)
-                own.store(2 * kept, own.load(2 * at, lanes=2))
-                kept += ((first <= digit) & (digit <= last)).to(i64)
+            for pairs, digits in self._batches(shift, bits):
+                for pair, digit in zip(pairs, digits):
+                    own.store(2 * kept, pair)
+                    kept += ((first <= digit) & (digit <= last)).to(i64)
             below, covered = (first << shift).to(self.unsigned), (((last - first + 1) << shift) - 1).to(self.unsigned)
             self.count.set(kept)
             self.low += below.to(self.key)
@@ -147,15 +158,17 @@ class _Pairs:
         bits = k.max(k.ceil_div(width, k.max(passes, 1)), 1)
         with k.loop(0, width, bits) as shift:
             self._count_digits(shift, bits)
-            total, own, spare = k.variable(k.value(0, i32)), self.own, self.spare
+            total, spare = k.variable(k.value(0, i32)), self.spare
             with k.loop(1 << bits) as digit:
                 here, self._totals[digit] = self._totals[digit], total
                 total += here
-            with k.loop(self.count) as at:
-                place = self._totals + self._digit(own[2 * at], shift, bits)
-                taken = place[0]
-                place[0] = taken + 1
-                spare.store(2 * taken.to(i64), own.load(2 * at, lanes=2))
+            for pairs, digits in self._batches(shift, bits):
+                places = []
+                for digit in digits:
+                    places.append(self._totals[digit])
+                    self._totals[digit] = places[-1] + 1
+                for place, pair in zip(places, pairs):
+                    spare.store(2 * place.to(i64), pair)
             self._side.set(k.integer("room") - self._side)
 
 
