@@ -69,12 +69,16 @@ def trials(model, picture):
 
 
 def distance(found, wanted):
-    """Detections whose scores differ by rounding alone may change places, so each is compared with its nearest."""
-    share = difference(found, wanted)
+    """Rounding may reorder detections, so each is compared with its nearest.
+
+    Among equal scores it may also choose which are kept, so there only the scores are compared.
+    """
     if found.shape != wanted.shape or wanted.shape[1:] != (6,) or not wanted.size or not np.isfinite(wanted).all():
-        return share
-    gaps = np.abs(found[:, None] - wanted).max(2)
-    return min(share, max(gaps.min(0).max(), gaps.min(1).max()) / np.abs(wanted).max())
+        return difference(found, wanted)
+    gaps = np.abs(found[:, None] - wanted) / np.maximum(np.abs(wanted).max(0), 1)
+    is_tied = np.isclose(wanted[:, None, 1], wanted[:, 1], rtol=1e-6, atol=0).sum(1) > 1
+    gaps = np.where(is_tied, gaps[..., 1], gaps.max(2))
+    return max(gaps.min(0).max(), gaps.min(1).max())
 
 
 def in_openvino(path):

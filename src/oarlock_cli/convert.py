@@ -126,7 +126,7 @@ def run(options: argparse.Namespace) -> Report:
     require_other_file(options.out, source)
     model = FrozenModel.from_files(source)
     stored = _stored_feed(options.inputs, model.signature.inputs) if options.inputs else None
-    converted = convert(model.model, opset, _shapes(model.signature.inputs, options.shape))
+    converted = convert(model.model, opset, _shapes(model.signature.inputs, options.shape), options.signed_bytes)
     written = converted.write(options.out)
     inputs, outputs = converted.declared(converted.body.arguments), converted.declared(converted.outputs)
     facts = {"files": written, "opset": opset, "inputs": inputs, "outputs": outputs}

@@ -66,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     convert.add_argument("--opset", type=int, help="from 13; the default is 17")
     declared = "of an input in the file; a size that may vary is a name"
     convert.add_argument("--shape", action="append", default=[], metavar="[NAME=]batch,3,48,width", help=declared)
+    convert.add_argument("--signed-bytes", action="store_true", help="quantise to int8 alone, as TensorRT needs")
     convert.add_argument("--check", action="store_true", help="compare ONNX Runtime's results with the predictor's")
     convert.add_argument("--inputs", metavar="FILE", help="check on this .npy or .npz file, not on random numbers")
     convert.add_argument("--tolerance", type=float, default=1e-3, help="as a share of an output's largest value")

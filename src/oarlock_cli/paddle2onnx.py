@@ -20,13 +20,13 @@ _WITHOUT_EFFECT = {"dist_prim_all", "optimize_tool"}
 _BACKENDS = ("onnxruntime", "tensorrt", "rknn", "others")
 
 
-def _converted(model: FrozenModel, opset: int, may_upgrade: bool) -> onnx.OnnxModel:
+def _converted(model: FrozenModel, opset: int, may_upgrade: bool, signed_bytes: bool) -> onnx.OnnxModel:
     try:
-        converted = convert(model.model, max(opset, onnx.OLDEST_OPSET) if may_upgrade else opset)
+        converted = convert(model.model, max(opset, onnx.OLDEST_OPSET) if may_upgrade else opset, None, signed_bytes)
     except onnx.OpsetError as error:
         if not may_upgrade or error.opset is None:
             raise
-        converted = convert(model.model, error.opset)
+        converted = convert(model.model, error.opset, None, signed_bytes)
     if converted.opset != opset:
         warnings.warn(f"The model is written in opset {converted.opset} in place of {opset}", stacklevel=3)
     return converted
@@ -67,9 +67,9 @@ def export(
     source = ExportFiles(str(program), str(params_filename or params_file or ""))
     if save_file:
         require_other_file(str(save_file), source)
-    converted = _converted(FrozenModel.from_files(source), opset_version, auto_upgrade_opset)
-    if deploy_backend != "onnxruntime" and any(each.kind == "DequantizeLinear" for each in converted.body.walk()):
-        raise NotImplementedError(f"A quantised model is written for onnxruntime alone, not for {deploy_backend}")
+    converted = _converted(
+        FrozenModel.from_files(source), opset_version, auto_upgrade_opset, deploy_backend != "onnxruntime"
+    )
     result = converted.write(str(save_file), external_file)[0] if save_file else converted.serialized()
     if enable_onnx_checker:
         onnx.files.check(result)
@@ -92,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--opset_version", "-ov", type=int, default=onnx.DEFAULT_OPSET)
     add("--enable_auto_update_opset", type=_truth, default=True, help="use a later opset if the model needs one")
     add("--enable_onnx_checker", type=_truth, default=True)
-    add("--deploy_backend", "-d", choices=_BACKENDS, default="onnxruntime", help="matters for a quantised model alone")
+    add("--deploy_backend", "-d", choices=_BACKENDS, default="onnxruntime", help="all others get signed bytes")
     add("--external_filename", default="", help="for weights of more than 2 GB")
     add("--version", "-v", action="store_true")
     for name in ("--export_fp16_model", "--enable_paddle_fallback"):

@@ -31,11 +31,13 @@ def export(
         input_spec: An `InputSpec` or an example tensor for each argument. A size of None may vary.
         opset_version: From 13 to 28. An older one gives a warning, and 13.
         **configs: `dynamic_axes`, such as `{"x": {0: "batch"}}`, names sizes that may vary. `enable_onnx_checker` has
-            ONNX check the file. `output_spec`, `input_names_after_prune` and `with_hook` are those of `jit.save`.
+            ONNX check the file. `signed_bytes` quantises to int8 alone, as TensorRT needs. `output_spec`,
+            `input_names_after_prune` and `with_hook` are those of `jit.save`.
     """
     from oarlock.formats.export import onnx  # slow, and needs the extra
 
     axes, is_checked = configs.pop("dynamic_axes", None) or {}, configs.pop("enable_onnx_checker", False)
+    signed_bytes = bool(configs.pop("signed_bytes", False))
     if unknown := configs.keys() - _OF_JIT_SAVE:
         raise ValueError(f"onnx.export takes no {', '.join(sorted(unknown))}")
     if not os.path.basename(prefix := os.fspath(path)):
@@ -45,7 +47,7 @@ def export(
         opset_version = onnx.OLDEST_OPSET
     onnx.require_opset(opset_version)
     with saving.traced(layer, input_spec, **configs) as (graph, ports, output_names):
-        model = onnx.export(graph, ports, output_names, opset_version, _shapes(axes, graph, ports))
+        model = onnx.export(graph, ports, output_names, opset_version, _shapes(axes, graph, ports), signed_bytes)
     wanted, inputs = configs.get("input_names_after_prune"), list(model.declared(model.body.arguments))
     if wanted is not None and set(wanted) != set(inputs):
         raise ValueError(f"onnx.export: input_names_after_prune is {list(wanted)}, and the outputs need {inputs}")

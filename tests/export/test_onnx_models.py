@@ -214,19 +214,25 @@ def test_a_two_stage_detectors_steps():
     agrees(detect, [*map(InputSpec, shapes)], feed(2, 5), feed(1, 2), tolerance=1e-4)
 
 
-@pytest.mark.parametrize(("top", "ties"), [(127, "even"), (127, "away"), (7, "even")])
-def test_quantising_gives_pairs_and_int8_weights(top, ties):
-    weight, scale = paddle.to_tensor(floats(4, 2, 3, 3) * 0.1), paddle.to_tensor(1.5)
-    peaks = weight.abs().max(axis=[1, 2, 3]) * 2
+@pytest.mark.parametrize(
+    ("top", "ties", "signed"), [(127, "even", 0), (127, "away", 0), (7, "even", 0), (63, "even", 1)]
+)
+def test_quantising_gives_pairs_and_weights_in_bytes(top, ties, signed):
+    """With a pair after it, ONNX Runtime runs the layer in integers. Inputs near their peak must not overflow there."""
+    weight, scale = paddle.to_tensor(np.abs(floats(4, 8, 3, 3)).clip(0, 1) * 0.1), paddle.to_tensor(1.5)
+    peaks = weight.abs().max(axis=[1, 2, 3])
 
     def layer(x):
         rounded = quantization.fake_quantize(weight, peaks, 0, top, ties)
-        return F.conv2d(quantization.fake_quantize(x, scale, None, top, ties), rounded)
+        out = F.conv2d(quantization.fake_quantize(x, scale, None, top, ties), rounded)
+        return quantization.fake_quantize(out, scale * 5, None, top, ties)
 
-    agrees(layer, [InputSpec([None, 2, 5, 5])], [floats(2, 2, 5, 5)])
-    assert (kinds()["QuantizeLinear"], kinds()["DequantizeLinear"], kinds()["Conv"]) == (1, 2, 1)
+    agrees(layer, [InputSpec([None, 8, 5, 5])], [floats(2, 8, 5, 5) + 1], signed_bytes=signed)
+    assert (kinds()["QuantizeLinear"], kinds()["DequantizeLinear"], kinds()["Conv"]) == (2, 3, 1)
     stored = [x.data_type for x in onnx.load("m.onnx").graph.initializer if len(x.dims) == 4]
-    assert stored == [onnx.TensorProto.INT8]
+    assert stored == [onnx.TensorProto.UINT8 if top > 64 else onnx.TensorProto.INT8]
+    zeros = {x.data_type for x in onnx.load("m.onnx").graph.initializer if not x.dims} - {onnx.TensorProto.FLOAT}
+    assert zeros == {onnx.TensorProto.INT8 if signed else onnx.TensorProto.UINT8}
 
 
 def test_a_spectrogram():

@@ -56,15 +56,17 @@ def export(
     output_names: Sequence[str],
     opset: int = DEFAULT_OPSET,
     shapes: Mapping[str, Shape] | None = None,
+    signed_bytes: bool = False,
 ) -> OnnxModel:
     """`ports` describes the graph's inputs. `shapes` fixes or names the unknown sizes of some, by their names.
 
-    Axes that get the same name must have the same size when the model runs.
+    Axes that get the same name must have the same size when the model runs. `signed_bytes` is for a quantised
+    model whose runtime takes no others.
     """
     require_opset(opset)
     require_shallow(graph, _MAX_NESTING)
     specs, axis_names = _declared(graph, ports, shapes or {})
-    graph, writer = _for_inference(graph, ports, specs), OnnxWriter(opset)
+    graph, writer = _for_inference(graph, ports, specs), OnnxWriter(opset, signed_bytes)
     given = [port for port in ports if port.array is None]
     with writer.active():
         inputs = [writer.input(value.spec) for value in graph.inputs]

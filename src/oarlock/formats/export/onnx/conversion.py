@@ -11,7 +11,9 @@ from oarlock.formats.model import Model
 from oarlock.formats.model_files import ExportFiles
 
 
-def convert(model: Model, opset: int = DEFAULT_OPSET, shapes: Mapping[str, Shape] | None = None) -> OnnxModel:
+def convert(
+    model: Model, opset: int = DEFAULT_OPSET, shapes: Mapping[str, Shape] | None = None, signed_bytes: bool = False
+) -> OnnxModel:
     """`shapes` may change any size that the frozen `model` declares for an input, as a predictor's caller may."""
     freed = frozenset(
         (at, axis)
@@ -20,7 +22,7 @@ def convert(model: Model, opset: int = DEFAULT_OPSET, shapes: Mapping[str, Shape
         if declared >= 0 and size not in (None, declared)
     )
     ports = [Port(variable.name) for variable in model.inputs]
-    return export(model.graph(freed), ports, model.program.output_names, opset, shapes)
+    return export(model.graph(freed), ports, model.program.output_names, opset, shapes, signed_bytes)
 
 
 def require_other_file(path: str, source: ExportFiles) -> None:

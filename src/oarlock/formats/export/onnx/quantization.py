@@ -1,4 +1,9 @@
-"""Entries for quantising and dequantising, as the pairs of operators from which runtimes make integer layers."""
+"""Entries for quantising and dequantising, as the pairs of operators from which runtimes make integer layers.
+
+On x86 processors without VNNI, ONNX Runtime's products of unsigned and signed bytes overflow unless the signed ones
+fit in seven bits. So levels are stored unsigned, around a zero of 128, but for such weights. TensorRT takes signed
+bytes alone, which the writer's `signed_bytes` asks for.
+"""
 
 from __future__ import annotations
 
@@ -14,11 +19,13 @@ from oarlock.formats.export.onnx.writer import OnnxWriter, entry
 from oarlock.formats.export.writer import fill_of
 from oarlock.ops.quantization import SMALLEST_SCALE, quantize_linear
 
-_TOP = 127  # of int8
+_TOP, _MIDDLE = 127, 128  # the highest level, and the unsigned byte for zero
+_SAFE = 64  # two products of such a level and an unsigned byte fit in int16
 
 
 def _operator(writer: OnnxWriter, kind: str, x: Tensor, step: Tensor, axis: int | None, dtype: dtypes.DType) -> Tensor:
-    operands = [x, step, ops.copy(ops.filled(step.dims, 0, dtypes.int8))]
+    byte = dtype if dtype.is_integer else x.dtype
+    operands = [x, step, ops.filled(step.dims, _MIDDLE * (byte is dtypes.uint8), byte)]
     attrs: dict[str, Any] = {} if axis is None else {"axis": axis}
     return writer.operator(kind, operands, Spec(x.dims, dtype), **attrs)
 
@@ -37,23 +44,32 @@ def _bytes(writer: OnnxWriter, x: Tensor, scale: Tensor, *, axis: int | None, to
     elif lowest != -_TOP - 1:
         steps = step if axis is None else ops.reshape(step, replaced((1,) * x.ndim, axis, *step.dims))
         x = ops.minimum(ops.maximum(x, steps * lowest), steps * top)
-    return _operator(writer, "QuantizeLinear", x, step, axis, dtypes.int8)
+    return _operator(writer, "QuantizeLinear", x, step, axis, dtypes.int8 if writer.signed_bytes else dtypes.uint8)
 
 
 @entry("quantize_linear")
 def quantize(writer: OnnxWriter, out: Spec, x: Tensor, scale: Tensor, **attrs: Any) -> Tensor | None:
     levels = _bytes(writer, x, scale, **attrs)
-    return None if levels is None else ops.cast(levels, out.dtype)
+    if levels is None:
+        return None
+    return ops.cast(levels, out.dtype) if writer.signed_bytes else ops.cast(levels, out.dtype) - _MIDDLE
+
+
+def _stored(writer: OnnxWriter, levels: np.ndarray) -> Tensor | None:
+    signed = levels.astype(np.int8)
+    if not np.array_equal(signed, levels):
+        return None
+    is_safe = writer.signed_bytes or -_SAFE <= signed.min() <= signed.max() <= _SAFE
+    return ops.constant(signed if is_safe else np.asarray(signed.view(np.uint8) ^ np.uint8(_MIDDLE)))
 
 
 def _as_bytes(writer: OnnxWriter, levels: Tensor) -> Tensor | None:
     origin = levels.ssa
-    if levels.dtype is dtypes.int8:
-        return levels
     if origin.constant is not None:
-        narrow = origin.constant.astype(np.int8)
-        return ops.constant(narrow) if np.array_equal(narrow, origin.constant) else None
-    return _bytes(writer, *origin.inputs, **origin.attrs) if origin.primitive is quantize_linear else None
+        return _stored(writer, origin.constant)
+    if origin.primitive is quantize_linear:
+        return _bytes(writer, *origin.inputs, **origin.attrs)
+    return levels if levels.dtype is dtypes.int8 else None
 
 
 @entry("dequantize_linear")

@@ -87,9 +87,9 @@ def _without_repeats(array: np.ndarray) -> np.ndarray:
 class OnnxWriter(Writer):
     table = TABLE
 
-    def __init__(self, opset: int) -> None:
+    def __init__(self, opset: int, signed_bytes: bool) -> None:
         super().__init__()
-        self.opset = opset
+        self.opset, self.signed_bytes = opset, signed_bytes
         self.input_sizes: set[Dim] = set()
         self._named: set[Result] = set()
         self._weights: dict[Any, Result] = {}
