@@ -1,6 +1,6 @@
 """Chats with a Llama-style model from Hugging Face, and prints its tokens as they come.
 
-    pip install huggingface_hub jinja2 "tokenizers>=0.21"
+    pip install huggingface_hub "tokenizers>=0.21"
     python examples/chat.py HuggingFaceTB/SmolLM2-135M-Instruct
 
 Each line that you type is a message. Ctrl-C cuts an answer short, and the end of the input ends the chat.
@@ -8,17 +8,23 @@ Each line that you type is a message. Ctrl-C cuts an answer short, and the end o
 
 import argparse
 import contextlib
+import functools
 import json
 import sys
 import time
 from pathlib import Path
 
 import llama
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 import paddle
+
+# By a token that tells the format: how a chat starts, a message's header, and a message's end.
+FORMATS = {
+    "<|im_start|>": ("", "<|im_start|>{}\n", "<|im_end|>\n"),
+    "<|start_header_id|>": ("<|begin_of_text|>", "<|start_header_id|>{}<|end_header_id|>\n\n", "<|eot_id|>"),
+}
 
 
 def folder_of(model):
@@ -26,28 +32,27 @@ def folder_of(model):
         return Path(model)
     from huggingface_hub import snapshot_download
 
-    return Path(
-        snapshot_download(model, allow_patterns=["*config.json", "tokenizer.json", "*.jinja", "model*.safetensors"])
-    )
+    return Path(snapshot_download(model, allow_patterns=["*config.json", "tokenizer.json", "model*.safetensors"]))
 
 
 def settings(file):
     return json.loads(file.read_text("utf-8-sig")) if file.exists() else {}
 
 
-def chat_template(folder):
-    """A function from messages to the text that the model continues. The model's template runs in Jinja's sandbox."""
-    config, file = settings(folder / "tokenizer_config.json"), folder / "chat_template.jinja"
-    source = file.read_text("utf-8-sig") if file.exists() else config.get("chat_template")
-    if not isinstance(source, str):
-        raise ValueError(f"{folder} has no chat template; choose a model that was tuned to follow instructions")
-    marks = {
-        name: mark["content"] if isinstance(mark, dict) else mark
-        for name, mark in config.items()
-        if name.endswith("_token")
-    }
-    template = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(source, marks)
-    return lambda messages: template.render(messages=messages, add_generation_prompt=True)
+def chat_format(tokenizer):
+    """A function from messages to the text that the model continues, in the format whose marks the tokenizer has.
+
+    The model's own template is a program, so it is not run.
+    """
+    for mark, (start, header, end) in FORMATS.items():
+        if tokenizer.token_to_id(mark) is not None:
+            return functools.partial(formatted, start, header, end)
+    raise ValueError("its tokenizer has the marks of neither ChatML nor Llama 3; choose a model that was tuned to chat")
+
+
+def formatted(start, header, end, messages):
+    turns = [header.format(message["role"]) + message["content"] + end for message in messages]
+    return start + "".join(turns) + header.format("assistant")
 
 
 def stop_tokens(folder):
@@ -73,8 +78,8 @@ def answer(tokens, tokenizer):
 def chat(arguments):
     folder = folder_of(arguments.model)
     generator = llama.Generator(llama.load(folder, arguments.precision))
-    template, stops = chat_template(folder), stop_tokens(folder)
     tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8-sig"))
+    template, stops = chat_format(tokenizer), stop_tokens(folder)
     messages = [{"role": "system", "content": arguments.system}] if arguments.system else []
     if arguments.seed is not None:
         paddle.seed(arguments.seed)
@@ -93,7 +98,7 @@ def main():
     parser.add_argument("--temperature", type=float, default=0.6, help="0 always takes the likeliest token")
     parser.add_argument("--top-p", type=float, default=0.9, help="draw from the likeliest tokens that reach this sum")
     parser.add_argument("--max-tokens", type=int, default=512, help="in one answer")
-    parser.add_argument("--system", help="the system message")
+    parser.add_argument("--system", default="You are a helpful assistant.", help="the system message")
     parser.add_argument("--seed", type=int)
     arguments = parser.parse_args()
     if not (arguments.temperature >= 0 and 0 < arguments.top_p <= 1):

@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import os
 
+from oarlock import system
 from oarlock.backends.cpu.codegen import jit
 from oarlock.compiler import cache
 from oarlock_cli.report import Report
@@ -22,7 +23,9 @@ def show(options: argparse.Namespace) -> Report:
     facts |= {"limit": cache.MAX_BYTES, "writable": os.access(existing, os.W_OK)}
     line = f"{facts['kernels']} kernels and {models} models, {total / 2**20:.1f} of at most {cache.MAX_BYTES >> 20} MB"
     line += f", in {cache.folder()}"
-    return Report(facts, [line + ", which is read-only" * (not facts["writable"])])
+    facts["trusted"] = existing != cache.folder() or system.is_trusted(existing.stat())
+    line += ", which is read-only" * (not facts["writable"])
+    return Report(facts, [line + "; it is not used, since other users can write to it" * (not facts["trusted"])])
 
 
 def clear(options: argparse.Namespace) -> Report:
@@ -38,6 +41,7 @@ def warm(options: argparse.Namespace) -> Report:
     if not show(options).facts["writable"]:
         raise PermissionError(f"{cache.folder()} is read-only; set OARLOCK_CACHE_DIR to another folder")
     bench.Workload(options).warm()
+    cache.share()
     now = show(options)
     return Report(
         {"compiled": jit.statistics.compiled, **now.facts}, [f"compiled {jit.statistics.compiled}; {now.lines[0]}"]

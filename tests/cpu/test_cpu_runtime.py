@@ -102,6 +102,22 @@ def test_cores_are_physical_and_within_nested_quotas(monkeypatch, files, cores):
     assert system.usable_cores(logical=True) == (8 if cores == 4 else cores)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has access lists in the place of modes")
+@pytest.mark.parametrize("fault", ["file", "folder", "owner"])
+def test_an_entry_that_another_user_could_write_is_not_read(tmp_path, monkeypatch, fault):
+    monkeypatch.setenv("OARLOCK_CACHE_DIR", str(tmp_path))
+    cache.write("key", b"code")
+    (entry,) = cache.entries()
+    assert cache.read("key").tobytes() == b"code" and not entry.stat().st_mode & 0o077
+    if fault != "owner":
+        (entry if fault == "file" else entry.parent).chmod(0o777)
+    elif os.geteuid():
+        monkeypatch.setattr(os, "geteuid", lambda: entry.stat().st_uid + 1)
+    else:
+        os.chown(entry, 4321, -1)
+    assert cache.read("key") is None
+
+
 def test_python_threads_share_a_plan(thread_count):
     thread_count(2)
     inputs = [floats(np.random.default_rng(seed), 300, 300) for seed in range(4)]

@@ -1,4 +1,6 @@
 import json
+import os
+import stat
 import subprocess
 import sys
 
@@ -162,6 +164,8 @@ def test_a_warm_cache_leaves_nothing_to_compile(capsys, model, tmp_path, monkeyp
     command = [sys.executable, "-m", "oarlock_cli", "--json", "cache", "warm", model, "--shape", "1,3,48,48"]
     first, second = (json.loads(subprocess.check_output(command)) for _ in range(2))
     assert first["compiled"] == first["kernels"] > second["compiled"] == 0
+    if os.name == "posix":
+        assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")} == {0o755, 0o644}
     assert report(capsys, "cache", "clear")["removed"] == first["kernels"] + first["models"]
     assert report(capsys, "cache")["kernels"] == 0
 

@@ -1,8 +1,12 @@
-"""Compiled kernels and models on disk. A missing, damaged or read-only cache costs a compilation and nothing more."""
+"""Compiled kernels and models on disk. A missing, damaged or read-only cache costs a compilation and nothing more.
+
+An entry is code, so one that another user could have written is not read. Entries are private until they are shared.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import os
 import threading
@@ -17,6 +21,8 @@ MAX_BYTES = 256 << 20
 _WRITES_PER_TRIM = 256
 KERNEL, MODEL = KINDS = ".kernel", ".model"  # the suffixes of the entries
 
+_used: set[Path] = set()  # by this process
+
 
 def folder() -> Path:
     """`OARLOCK_CACHE_DIR`, or a folder in the user's cache."""
@@ -29,9 +35,13 @@ def entries() -> list[Path]:
 
 
 def read(key: str, kind: str = KERNEL) -> np.ndarray | None:
-    """The bytes that were written under `key`, if they are intact."""
+    """The bytes that were written under `key`, if they are intact and trusted."""
     try:
-        content = np.fromfile(_path(key, kind), np.uint8)
+        with (path := _path(key, kind)).open("rb") as file:
+            if not (system.is_trusted(os.fstat(file.fileno())) and system.is_trusted(path.parent.stat())):
+                return None
+            content = np.fromfile(file, np.uint8)
+        _used.add(path)
     except (OSError, RuntimeError):  # the latter when the user has no home
         return None
     payload = content[_DIGEST_BYTES:]
@@ -45,12 +55,22 @@ def write(key: str, payload: bytes, kind: str = KERNEL) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         partial = path.with_stem(f"{path.stem}-{os.getpid()}-{threading.get_ident()}")
         try:
-            partial.write_bytes(_checksum(key, payload) + payload)
+            with open(partial, "xb", opener=functools.partial(os.open, mode=0o600)) as file:
+                file.writelines([_checksum(key, payload), payload])
             partial.replace(path)
+            _used.add(path)
         finally:
             partial.unlink(missing_ok=True)
         if kind == MODEL or int(path.stem, 16) % _WRITES_PER_TRIM == 0:
             _trim()
+
+
+def share() -> None:
+    """Lets all users read the entries that this process has used."""
+    for path in _used:
+        with contextlib.suppress(FileNotFoundError):
+            path.chmod(0o644)
+            path.parent.chmod(0o755)
 
 
 def _trim() -> None:

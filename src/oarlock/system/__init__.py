@@ -3,6 +3,7 @@
 from oarlock.system.files import (
     copy_permissions,
     create_unnamed_file,
+    is_trusted,
     lock_file,
     move_aside,
     name_file,

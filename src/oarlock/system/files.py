@@ -18,6 +18,11 @@ def user_cache_folder() -> str:
     return os.environ.get("XDG_CACHE_HOME") or "~/.cache"
 
 
+def is_trusted(status: os.stat_result) -> bool:
+    """Whether only this user and root can have written a file or a folder. Windows leaves that to the folder's ACL."""
+    return not hasattr(os, "geteuid") or (status.st_uid in (0, os.geteuid()) and not status.st_mode & 0o022)
+
+
 def create_unnamed_file(folder: str) -> int | None:
     """Open a file in `folder` that has no name until `name_file` gives it one, or return None where there are none."""
     if not hasattr(os, "O_TMPFILE") or not os.path.isdir("/proc/self/fd"):
