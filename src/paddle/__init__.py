@@ -28,8 +28,10 @@ _HOMES = {
     "base.builds": "is_compiled_with_cinn is_compiled_with_cuda is_compiled_with_ipu is_compiled_with_rocm "
     "is_compiled_with_xpu",
     "base.flags": "get_flags set_flags",
-    "device": "Event Stream device_guard get_cudnn_version get_device is_compiled_with_custom_device "
-    "is_compiled_with_distribute set_device",
+    "device": "Event Stream device_guard get_cudnn_version get_default_device get_device get_device_module "
+    "is_compiled_with_custom_device is_compiled_with_distribute set_default_device set_device",
+    "compat.proxy": "disable_compat enable_compat use_compat_guard",
+    "tensor.windows": "bartlett_window blackman_window hamming_window hann_window kaiser_window",
     "distributed": "DataParallel",
     "hapi": "Model flops summary",
     "utils.helpers": "batch disable_signal_handler",

@@ -31,10 +31,14 @@ class ArgumentError(ValueError, TypeError, AssertionError):
 def aliases(**names: str) -> Callable[[Function], Function]:
     """Lets a function take other keywords for its parameters, as in `@aliases(input="x", dim="axis")`."""
 
+    has_none = frozenset(names).isdisjoint
+
     def decorate(function: Function) -> Function:
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
-            for alias in names.keys() & kwargs.keys() if kwargs else ():
+            if not kwargs:
+                return function(*args)
+            for alias in () if has_none(kwargs) else names.keys() & kwargs.keys():
                 if names[alias] in kwargs:
                     raise ValueError(f"{function.__name__} got both {names[alias]} and its alias {alias}")
                 kwargs[names[alias]] = kwargs.pop(alias)
@@ -110,3 +114,12 @@ def deliver(result: Tensor, out: Tensor | None) -> Tensor:
     else:
         ops.rebind(out, result)
     return out
+
+
+def deliver_all(result: Any, out: Any) -> Any:
+    """`deliver` for one tensor or several."""
+    if isinstance(result, Tensor) or out is None:
+        return deliver(result, out)
+    for part, target in zip(result, out, strict=True):
+        deliver(part, target)
+    return result

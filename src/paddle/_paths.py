@@ -5,10 +5,8 @@ A path that has no file here is made when it is imported. One that has a file ge
 
 from __future__ import annotations
 
-import contextlib
 import importlib
 import importlib.machinery
-import os
 import sys
 import types
 from typing import Any
@@ -96,7 +94,7 @@ PATHS = {
     "framework.dtype": "tensor",
     "framework.io_utils": "static",
     "framework.random": "tensor.random tensor",
-    "functional": "tensor",
+    "cuda.amp.autocast_mode": "cuda.amp",
     "nn.initializer.lazy_init": "base.parameters",
     "nn.loss": "nn.layer.loss",
     "pir": "static",
@@ -105,7 +103,6 @@ PATHS = {
     "static.nn.metric": "static",
     "tensor.creation": "tensor linalg framework static",
 }
-_VALUES = {"utils.cpp_extension.cpp_extension": {"CUDA_HOME": None}}
 _ALL = {path.rsplit(".", up)[0] for path in PATHS.keys() | REFUSED.keys() for up in range(path.count(".") + 1)}
 _PACKAGES = {path.rpartition(".")[0] for path in _ALL}
 
@@ -120,14 +117,6 @@ class _KeepsFunctions(types.ModuleType):
 
 def _has_function(package: types.ModuleType, name: str) -> bool:
     return callable(getattr(package, name, None))
-
-
-def _import_setuptools() -> None:
-    """Libraries count on Paddle to have imported it. After pip, it imports only with the standard distutils."""
-    from unittest import mock
-
-    with mock.patch.dict(os.environ, SETUPTOOLS_USE_DISTUTILS="stdlib"), contextlib.suppress(ImportError):
-        importlib.import_module("setuptools")
 
 
 def _complete(module: types.ModuleType) -> None:
@@ -151,7 +140,7 @@ def _complete(module: types.ModuleType) -> None:
                 return importlib.import_module(f"paddle.{path}.{name}")
             raise
 
-    vars(module).update(_VALUES.get(path, {}), __getattr__=find)
+    vars(module).update(__getattr__=find)
     if path in _PACKAGES:
         vars(module).setdefault("__path__", [])
     feature, names = REFUSED.get(path, ("", ""))
@@ -197,8 +186,6 @@ class _Finder:
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
-        if module.__name__ == "paddle.utils.cpp_extension" and "pip" in sys.modules and sys.version_info < (3, 12):
-            _import_setuptools()
         _complete(module)
         parent, _, name = module.__name__.rpartition(".")
         package = sys.modules[parent]

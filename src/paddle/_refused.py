@@ -14,8 +14,6 @@ _SHARDERS = "DygraphShardingOptimizer DygraphShardingOptimizerV2 HybridParallelO
 _LAYERS = """ColumnParallelLinear LayerDesc LayerSpec LocalSharedLayerDesc NoPipelineParallel ParallelCrossEntropy
 PipelineLayer PipelineParallel RowParallelLinear ScheduleChunk ScheduleNode SharedLayerDesc TensorParallel
 VocabParallelEmbedding build_spec_layer"""
-_EXTENSIONS = """BuildExtension CppExtension CUDAExtension load load_op_meta_info_and_register_op setup _jit_compile
-_import_module_from_library"""
 
 # A path under `paddle`, the feature that it lacks, and the names of that feature.
 REFUSED = {
@@ -87,10 +85,9 @@ REFUSED = {
     "nn.quant.quantized_linear": ("quantisation on GPUs", "_get_arch_info"),
     "optimizer.fusion_utils": ("offloading", "FusionStorageHelper _share_tensor_ipc_meta"),
     "sparse": ("sparse tensors", "coalesce matmul sparse_coo_tensor sparse_csr_tensor transpose"),
-    **{
-        f"utils.cpp_extension{part}": ("C++ extensions", _EXTENSIONS)
-        for part in ("", ".cpp_extension", ".extension_utils")
-    },
+    "utils.cpp_extension": ("CUDA extensions", "CUDAExtension"),
+    "utils.cpp_extension.cpp_extension": ("CUDA extensions", "CUDAExtension"),
+    "utils.cpp_extension.extension_utils": ("builds by a generated script (call load or setup)", "_jit_compile"),
 }
 
 

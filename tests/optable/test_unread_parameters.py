@@ -78,6 +78,11 @@ HARMLESS = {
         tensor.random.rand pin_memory
         tensor.random.randn pin_memory
         tensor.sampling.randperm pin_memory
+        tensor.windows.bartlett_window pin_memory
+        tensor.windows.blackman_window pin_memory
+        tensor.windows.hamming_window pin_memory
+        tensor.windows.hann_window pin_memory
+        tensor.windows.kaiser_window pin_memory
     """,
     "It permits a copy to finish later, and a copy is always ordered before what reads it.": """
         nn.layer.layers.Layer.to blocking non_blocking
@@ -158,6 +163,9 @@ HARMLESS = {
         tensor.exchange.DenseTensor.__array__ copy
         tensor.methods.__array__ copy
         tensor.methods.numpy force process_int
+    """,
+    "It applies to CUDA sources alone, and those are refused.": """
+        utils.cpp_extension.cpp_extension.load extra_cuda_cflags
     """,
     "The answer is the same for every device.": """
         amp.auto_cast.is_bfloat16_supported device

@@ -53,18 +53,18 @@ def stages(found):
 def test_check_puts_first_what_fails_at_import(capsys, tmp_path):
     (tmp_path / "a.py").write_text(
         "import paddle\n"
-        "from paddle.utils.cpp_extension import BuildExtension, setup\n"
+        "from paddle.incubate.multiprocessing import Process, get_context\n"
         "def f(x=paddle.default, y: paddle.hint = 0):\n    paddle.body\n"
         "try:\n    import paddle.tried\nexcept ImportError:\n    pass\n"
-        "class Net(BuildExtension):\n    size = lambda: paddle.deferred\n    kind = paddle.member\n"
+        "class Net(Process):\n    size = lambda: paddle.deferred\n    kind = paddle.member\n"
         "flag = paddle.first and paddle.second\n"
-        "@setup\ndef g(): ...\n"
+        "@get_context\ndef g(): ...\n"
     )
     (tmp_path / "b.py").write_text("from __future__ import annotations\nimport paddle\nx: paddle.postponed")
     assert stages(report(capsys, "check", tmp_path, status=1)) == [
-        *[(name, "import") for name in ["default", "hint", "member", "first", "utils.cpp_extension.setup"]],
+        *[(name, "import") for name in ["default", "hint", "member", "first", "incubate.multiprocessing.get_context"]],
         *[(name, "branch") for name in ["tried", "second"]],
-        *[(f"utils.cpp_extension.{name}", "later") for name in ["BuildExtension", "setup"]],
+        *[(f"incubate.multiprocessing.{name}", "later") for name in ["Process", "get_context"]],
         *[(name, "later") for name in ["body", "deferred", "postponed"]],
     ]
     assert main(["check", str(tmp_path)]) == 1

@@ -88,12 +88,12 @@ def test_a_module_leaves_the_function_of_its_name_working():
 
 
 def test_an_unsupported_class_can_be_subclassed_but_not_made():
-    from paddle.utils.cpp_extension import BuildExtension
+    from paddle.utils.cpp_extension import CUDAExtension
 
-    class Mine(BuildExtension):
+    class Mine(CUDAExtension):
         pass
 
-    with pytest.raises(NotImplementedError, match="BuildExtension belongs to C"):
+    with pytest.raises(NotImplementedError, match="CUDAExtension belongs to C"):
         Mine()
 
 
@@ -169,7 +169,7 @@ def test_what_training_loops_ask():
 def test_check_agrees_with_what_imports(tmp_path, capsys):
     (tmp_path / "model.py").write_text(
         "from paddle.amp.auto_cast import amp_state\n"
-        "from paddle.utils.cpp_extension import setup\n"
+        "from paddle.utils.cpp_extension import CUDAExtension\n"
         "from paddle.base.core.eager import Tensor\n"
         "try:\n    import paddle._legacy_C_ops as C\nexcept ImportError:\n    import paddle._C_ops as C\n"
         "C.prior_box\n"
@@ -177,7 +177,7 @@ def test_check_agrees_with_what_imports(tmp_path, capsys):
     assert main(["check", str(tmp_path), "--json"]) == 1
     assert [(each["line"], each["name"]) for each in json.loads(capsys.readouterr().out)["missing"]] == [
         (3, "paddle.base.core.eager"),
-        (2, "paddle.utils.cpp_extension.setup"),
+        (2, "paddle.utils.cpp_extension.CUDAExtension"),
     ]
 
 

@@ -16,13 +16,15 @@ from oarlock.formats.operators.arguments import known_array
 from oarlock.formats.operators.table import read
 from oarlock.formats.program import Operator, StoredBlock, StoredProgram
 from oarlock.ir.builder import Builder
+from oarlock.runtime.extensions.calls import results_of
+from oarlock.runtime.extensions.definitions import loaded
 
 Values = dict[str, Any]  # by key: a tensor, a list or an array of them, or None
 
 NEEDS_DATA = (NoDataError, UnknownSizeError)  # what an operator raises if it can run, but not go into a graph
 # What operators raise when a file gives them arguments that make no sense.
 FAULTS = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, MemoryError, NotImplementedError)
-_STRUCTURAL = frozenset(["if", "while", "pack", "unpack"])
+_STRUCTURAL = frozenset(["if", "while", "pack", "unpack", "custom"])
 _MAX_COMPILED_LOOP_DEPTH = 3  # a loop's body is traced several times, so the work is exponential in the depth
 
 
@@ -45,6 +47,7 @@ def state_keys(program: StoredProgram) -> list[str]:
     """The weights that the program assigns to."""
     table = LEGACY if program.legacy else PIR
     written = {key for each in program.body.walk() if each.kind in table for key in table[each.kind].written(each)}
+    written.update(key for each in program.body.walk() if each.kind == "custom" for key in each.writes())
     return [key for key in program.weights if key in written]
 
 
@@ -81,6 +84,10 @@ class Interpreter:
 
     def _unpack(self, operator: Operator, values: Values) -> list[Any]:
         return list(read(values, operator.reads()[0]))
+
+    def _custom(self, operator: Operator, values: Values) -> list[Any]:
+        given = [read(values, keys[0]) if keys else None for keys in operator.inputs.values()]
+        return results_of(loaded(operator.attrs["name"]), given, operator.attrs["given"])
 
     def _if(self, operator: Operator, values: Values) -> list[Any]:
         then, otherwise = operator.blocks

@@ -10,10 +10,12 @@ import numpy as np
 
 from oarlock.formats.program import MAX_NESTING, Operator, StoredBlock, StoredProgram, Variable, in_column_order
 from oarlock.formats.tensor_records import MAX_RANK
+from oarlock.runtime.extensions.definitions import LOADED
 
 T = TypeVar("T")
 
 VERSION = 4  # the newest
+CUSTOM_DIALECT = "3."  # of users' C++ operators
 
 DTYPE_OF_ELEMENT: dict[str, np.dtype] = {
     f"0.t_{name}": np.dtype(kind)
@@ -153,6 +155,8 @@ class _Reader:
         operands = [[self.aliases.get(str(number), str(number))] if number else [] for number in numbers]
         results = [[self.declare(result, "%")] for result in _field(entry, "O", list)]
         attrs = {_field(item, "N", str): _attribute(_field(item, "AT", dict)) for item in _field(entry, "A", list)}
+        if entry["#"].startswith(CUSTOM_DIALECT):
+            return self.custom(kind, operands, results, attrs)
         blocks = []
         if kind in ("if", "while"):
             blocks = self.blocks(entry, depth + 1, count=2 if kind == "if" else 1)
@@ -165,6 +169,18 @@ class _Reader:
             self.aliases[_field(operator.writes(), 0, str)] = target
             operator.outputs["0"] = [target]
         return operator
+
+    def custom(self, kind: str, operands: list[list[str]], results: list[list[str]], attrs: dict) -> Operator:
+        """A C++ operator. Its definition says which operands it overwrites."""
+        if (found := LOADED.get(kind) or LOADED.get(kind.removesuffix("_"))) is None:
+            return Operator(f"{kind} (a C++ operator: import or load its library first)", {}, {})
+        if (len(operands), len(results)) != (len(found.inputs), len(found.outputs)):
+            raise ValueError(f"its {kind} has other inputs or outputs than the loaded C++ operator of that name")
+        for output, source in found.in_place.items():
+            at, target = found.outputs.index(output), operands[found.inputs.index(source)]
+            self.aliases.update(zip(results[at], target))
+            results[at] = target or results[at]
+        return Operator("custom", _by_position(operands), _by_position(results), {"name": found.name, "given": attrs})
 
     def declare(self, node: Any, id_field: str) -> str:
         key = str(_field(node, id_field, int))

@@ -54,7 +54,8 @@ class python_call:
         if len(outputs) != len(expected) or not all(
             out.dtype is spec.dtype and same_dims(out.dims, spec.dims) for out, spec in zip(outputs, expected)
         ):
-            raise ValueError(f"a Python step of a graph gave {[out.spec for out in outputs]}, not {list(expected)}")
+            culprit = getattr(function, "title", "a Python step of a graph")
+            raise ValueError(f"{culprit} gave {[out.spec for out in outputs]}, not {list(expected)}")
         return outputs
 
 

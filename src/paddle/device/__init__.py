@@ -22,7 +22,8 @@ __getattr__ = lazy_names(
         "get_available_custom_device get_available_device get_cudnn_version get_device_capability get_device_name "
         "get_device_properties is_available max_memory_allocated max_memory_reserved memory_allocated memory_reserved "
         "reset_max_memory_allocated reset_max_memory_reserved reset_peak_memory_stats",
-        "device.streams": "Event Stream current_stream set_stream stream_guard StreamContext=stream_guard synchronize",
+        "device.streams": "Event Stream current_stream set_stream stream_guard StreamContext=stream_guard "
+        "stream=stream_guard synchronize",
         "tensor": "BFloat16Tensor BoolTensor ByteTensor CharTensor DoubleTensor FloatTensor HalfTensor IntTensor "
         "LongTensor ShortTensor",
     },
@@ -65,6 +66,30 @@ def get_device(input: Any = None) -> Any:
     return devices.current().name if input is None else input.get_device()
 
 
+def get_default_device() -> Device:
+    """The device where new tensors go."""
+    return Device(get_device())
+
+
+def set_default_device(device: Any) -> None:
+    """`set_device`, by PyTorch's name."""
+    set_device(device)
+
+
+def current_device() -> int:
+    """The current device's number, which is 0 on the CPU."""
+    return Device(get_device()).index or 0
+
+
+def get_device_module(device: Any = None) -> types.ModuleType:
+    """`paddle.cuda` for a GPU, and this module for any other device. By default it is for the current one."""
+    return paddle.cuda if Device(device).type in ("gpu", "cuda") else sys.modules[__name__]
+
+
+def ipc_collect() -> None:
+    """Has no effect: a device's memory is never shared with another process."""
+
+
 def device_guard(device: Any) -> Any:
     """Use `device` inside the block."""
     return devices.chosen(backend_at(device))
@@ -88,6 +113,9 @@ def is_current_stream_capturing() -> bool:
 def manual_seed(seed: int) -> None:
     """Seed the device's generator."""
     paddle.seed(seed)
+
+
+manual_seed_all = manual_seed
 
 
 def get_rng_state(device: Any = None) -> Any:

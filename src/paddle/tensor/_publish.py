@@ -16,7 +16,7 @@ from oarlock.core.memo import memoized
 from oarlock.core.spec import same_dims
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
-from paddle._arguments import ArgumentError, checked_tensor, deliver
+from paddle._arguments import ArgumentError, checked_tensor, deliver_all
 
 Function = Callable[..., Any]
 
@@ -24,8 +24,8 @@ FUNCTIONS: dict[str, Function] = {}  # what `paddle.tensor` exports
 
 # PyTorch's keywords, which Paddle takes too, and the parameters that each may stand for.
 _ALIASES = {
-    "input": ("x", "arr"),
-    "tensor": ("x",),
+    "input": ("x", "arr", "values"),
+    "tensor": ("y", "x"),
     "tensors": ("x", "inputs", "input"),
     "A": ("x",),
     "B": ("y",),
@@ -49,6 +49,15 @@ _ALIASES = {
     "end": ("stop",),
     "steps": ("num",),
     "boundaries": ("sorted_sequence",),
+    "dimension": ("axis",),
+    "obj": ("x",),
+    "elements": ("x",),
+    "test_elements": ("test_x",),
+    "n": ("num_rows",),
+    "m": ("num_columns",),
+    "from": ("min",),
+    "to": ("max",),
+    **dict.fromkeys(("indices", "sections", "indices_or_sections"), ("num_or_indices",)),
 }
 _Parameter = inspect.Parameter
 
@@ -77,14 +86,6 @@ class _Signature:
         if self.out:
             found.setdefault("out", _Parameter("out", _Parameter.KEYWORD_ONLY, default=None))
         return signature.replace(parameters=sorted(found.values(), key=lambda parameter: parameter.kind))
-
-
-def _delivered(result: Any, out: Any) -> Any:
-    if isinstance(result, Tensor) or out is None:
-        return deliver(result, out)
-    for part, target in zip(result, out, strict=True):
-        deliver(part, target)
-    return result
 
 
 def wrapped(
@@ -123,7 +124,7 @@ def wrapped(
         for _, name in tensors:
             if name in kwargs:
                 checked_tensor(title, kwargs[name], name)
-        return _delivered(function(*args, **kwargs), target)
+        return deliver_all(function(*args, **kwargs), target)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         given = len(args)

@@ -16,4 +16,4 @@ from paddle.nn.functional.pooling import *
 from paddle.nn.functional.sdpa import *
 from paddle.nn.functional.structured import *
 from paddle.nn.functional.vision import *
-from paddle.tensor import pdist, sigmoid, tanh, tanh_
+from paddle.tensor import diag_embed, pdist, sigmoid, tanh, tanh_

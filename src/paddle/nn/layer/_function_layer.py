@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from oarlock.core.tensor import Tensor
+from paddle._arguments import aliases
 from paddle.nn.layer.layers import Layer
 
 _KEYWORDS = {"ksize": "kernel_size", "divisor": "divisor_override"}
@@ -43,6 +44,12 @@ class FunctionLayer(Layer):
         options = self._options()
         shown = {key: options[key] for key in options if self._shown is None or key in self._shown}
         return settings(**shown, name=next((vars(self)[name] for name in _NAMES if name in vars(self)), None))
+
+
+class TakesInput(FunctionLayer):
+    """Its `x` may be given as `input`, too."""
+
+    forward = aliases(input="x")(FunctionLayer.forward)
 
 
 def settings(*values: Any, name: str | None = None, **named: Any) -> str:

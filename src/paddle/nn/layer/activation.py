@@ -8,7 +8,7 @@ from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.initializer import Constant
-from paddle.nn.layer._function_layer import FunctionLayer, settings
+from paddle.nn.layer._function_layer import FunctionLayer, TakesInput, settings
 from paddle.nn.layer.layers import Layer
 
 
@@ -33,7 +33,7 @@ class GELU(FunctionLayer):
         super().__init__(F.gelu, _approximate=approximate, _name=name)
 
 
-class GLU(FunctionLayer):
+class GLU(TakesInput):
     """Applies `functional.glu`."""
 
     @aliases(dim="axis")
@@ -41,7 +41,7 @@ class GLU(FunctionLayer):
         super().__init__(F.glu, _axis=axis, _name=name)
 
 
-class Hardshrink(FunctionLayer):
+class Hardshrink(TakesInput):
     """Applies `functional.hardshrink`."""
 
     @aliases(lambd="threshold")
@@ -159,7 +159,7 @@ class Softplus(FunctionLayer):
         super().__init__(F.softplus, _beta=beta, _threshold=threshold, _name=name)
 
 
-class Softshrink(FunctionLayer):
+class Softshrink(TakesInput):
     """Applies `functional.softshrink`."""
 
     @aliases(lambd="threshold")

@@ -10,7 +10,7 @@ from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.functional._options import is_listed
-from paddle.nn.layer._function_layer import FunctionLayer, settings
+from paddle.nn.layer._function_layer import FunctionLayer, TakesInput, settings
 from paddle.nn.layer.layers import Layer
 
 
@@ -195,7 +195,7 @@ class Unflatten(_Reshape):
         super().__init__(paddle.unflatten, axis=axis, shape=shape, name=name)
 
 
-class _Resize(FunctionLayer):
+class _Resize(TakesInput):
     def extra_repr(self) -> str:
         shown = self._options()
         for key in ("size" if self.size is None else "scale_factor", "recompute_scale_factor"):
@@ -247,6 +247,7 @@ class UpsamplingBilinear2D(_Resize):
     ) -> None:
         super().__init__(F.interpolate, size=size, scale_factor=scale_factor, data_format=data_format, name=name)
 
+    @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
         return F.interpolate(x, mode="bilinear", align_corners=True, **self._options())
 
@@ -271,6 +272,13 @@ class Unfold(_Patches):
 class Fold(_Patches):
     """Applies `functional.fold`."""
 
+    @aliases(
+        output_size="output_sizes",
+        kernel_size="kernel_sizes",
+        stride="strides",
+        padding="paddings",
+        dilation="dilations",
+    )
     def __init__(
         self,
         output_sizes: Any,
@@ -308,6 +316,7 @@ class _PadnD(Layer):
         self.padding = padding if is_listed(padding) else [padding] * (2 * rank)
         self.value, self._mode, self._data_format, self._name = value, mode, data_format, name
 
+    @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
         return F.pad(x, self.padding, self._mode, self.value, self._data_format)
 

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
+from paddle._arguments import aliases
 from paddle.nn.layer.layers import Layer
 
 __all__ = ["LayerDict", "LayerList", "ParameterDict", "ParameterList", "Sequential"]
@@ -40,6 +41,7 @@ class _LayerSequence(Layer):
         self._sub_layers.clear()
         self.extend(layers)
 
+    @aliases(module="sublayer")
     def append(self, sublayer: Layer) -> Self:
         """Add a layer at the end."""
         number = len(self)
@@ -48,12 +50,14 @@ class _LayerSequence(Layer):
         self.add_sublayer(str(number), sublayer)
         return self
 
+    @aliases(modules="sublayers")
     def extend(self, sublayers: Iterable[Layer]) -> Self:
         """Add layers at the end."""
         for layer in list(sublayers):
             self.append(layer)
         return self
 
+    @aliases(module="sublayer")
     def insert(self, index: int, sublayer: Layer) -> Self:
         """Add a layer before the one at `index`, and number them all again."""
         layers = list(self)
@@ -95,6 +99,7 @@ class Sequential(_LayerSequence):
 class LayerList(_LayerSequence):
     """A list whose layers are registered."""
 
+    @aliases(modules="sublayers")
     def __init__(self, sublayers: Iterable[Layer] | None = None) -> None:
         super().__init__()
         for number, layer in enumerate(() if sublayers is None else sublayers):
@@ -167,10 +172,12 @@ class LayerDict(_Dict):
 
     _kept_in = "_sub_layers"
 
+    @aliases(modules="sublayers")
     def __init__(self, sublayers: Any = None) -> None:
         super().__init__()
         self.update(() if sublayers is None else sublayers)
 
+    @aliases(modules="sublayers")
     def update(self, sublayers: Any) -> None:
         """Add or replace layers, from a mapping or from pairs."""
         for name, layer in _pairs(sublayers):

@@ -7,7 +7,7 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.core.tensor import Tensor
-from paddle._arguments import checked_choice
+from paddle._arguments import aliases, checked_choice
 from paddle.nn import functional as F
 from paddle.nn.functional.classification import REDUCTIONS
 from paddle.nn.layer._function_layer import FunctionLayer
@@ -22,6 +22,7 @@ class _Loss(FunctionLayer):
         checked_choice(type(self).__name__, "reduction", options["reduction"], choices)
         super().__init__(function, **options)
 
+    @aliases(target="label")
     def forward(self, input: Tensor, label: Tensor) -> Tensor:  # type: ignore[override]
         return self._function(input, label, **self._options())
 

@@ -8,14 +8,14 @@ from oarlock.core.tensor import Tensor
 from paddle._arguments import aliases
 from paddle.nn import functional as F
 from paddle.nn.functional._options import padding_and_ceil_mode
-from paddle.nn.layer._function_layer import FunctionLayer
+from paddle.nn.layer._function_layer import FunctionLayer, TakesInput
 
 
 class _Pool(FunctionLayer):
     _shown = ("norm_type", "kernel_size", "stride", "padding")
 
 
-class _PoolToSize(FunctionLayer):
+class _PoolToSize(TakesInput):
     _shown = ("output_size", "return_mask")
 
 
@@ -110,7 +110,7 @@ class MaxUnPool1D(_Unpool):
         )
 
 
-class LPPool1D(_Pool):
+class LPPool1D(_Pool, TakesInput):
     """Applies `functional.lp_pool1d`."""
 
     def __init__(
@@ -226,7 +226,7 @@ class MaxUnPool2D(_Unpool):
         )
 
 
-class LPPool2D(_Pool):
+class LPPool2D(_Pool, TakesInput):
     """Applies `functional.lp_pool2d`."""
 
     def __init__(

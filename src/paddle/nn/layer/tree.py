@@ -11,6 +11,7 @@ from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Value
 from oarlock.runtime.autograd.rerun import note_setting
+from paddle._arguments import aliases
 from paddle.base.parameters import EagerParamBase
 
 _REGISTRIES = ("_parameters", "_sub_layers", "_buffers")
@@ -119,11 +120,9 @@ class LayerTree:
         """Register `param` under `name`."""
         self.add_parameter(name, param)
 
-    def register_buffer(self, name: str, tensor: Tensor | None, persistable: bool = True, **alias: bool) -> None:
+    @aliases(persistent="persistable")
+    def register_buffer(self, name: str, tensor: Tensor | None, persistable: bool = True) -> None:
         """Register a tensor that is not trained. It is part of the state dict if it is `persistable`."""
-        persistable = alias.pop("persistent", persistable)
-        if alias:
-            raise TypeError(f"register_buffer has no argument {next(iter(alias))!r}")
         self._add("_buffers", name, tensor, Tensor)
         transient = self._non_persistable_buffer_names_set
         (transient.discard if persistable else transient.add)(name)
@@ -192,22 +191,26 @@ class LayerTree:
                     seen.add(id(member))
                     yield _joined(path, name), member
 
+    @aliases(recurse="include_sublayers")
     def named_parameters(
         self, prefix: str = "", include_sublayers: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Any]]:
         """The parameters with their dotted names."""
         return self._named_members("_parameters", prefix, include_sublayers, remove_duplicate)
 
+    @aliases(recurse="include_sublayers")
     def parameters(self, include_sublayers: bool = True) -> list[Any]:
         """The parameters, each once."""
         return [parameter for _, parameter in self.named_parameters(include_sublayers=include_sublayers)]
 
+    @aliases(recurse="include_sublayers")
     def named_buffers(
         self, prefix: str = "", include_sublayers: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Tensor]]:
         """The buffers with their dotted names."""
         return self._named_members("_buffers", prefix, include_sublayers, remove_duplicate)
 
+    @aliases(recurse="include_sublayers")
     def buffers(self, include_sublayers: bool = True) -> list[Tensor]:
         """The buffers, each once."""
         return [buffer for _, buffer in self.named_buffers(include_sublayers=include_sublayers)]
@@ -238,6 +241,7 @@ class LayerTree:
         """The buffer with this dotted name."""
         return self._member("_buffers", target, "buffer")
 
+    @aliases(module="layer")
     def set_sublayer(self, target: str, layer: Any, strict: bool = False) -> None:
         """Put `layer` at a dotted name. With `strict` it must replace one."""
         if not target or not isinstance(layer, LayerTree):

@@ -11,16 +11,20 @@ from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
 from oarlock.formats.export.blocks import Block
 from oarlock.formats.export.pir import syntax
+from oarlock.formats.export.pir.extensions import custom_operator
 from oarlock.formats.export.pir.writer import PirWriter, entry
 from oarlock.formats.py_layers import PY_LAYER, LostBackward
 from oarlock.ir.graph import Graph
 from oarlock.runtime.callbacks import HookStep
+from oarlock.runtime.extensions.calls import Step
 
 Specs = Sequence[Spec]
 
 
 @entry("python_call")
 def python_call(writer: PirWriter, out: Specs, *inputs: Tensor, function: Any, results: Any) -> Any:
+    if isinstance(function, Step):
+        return custom_operator(writer, out, inputs, function)
     if isinstance(function, LostBackward):
         return (writer.operator("assign", [ops.detach(inputs[0])], inputs[0].spec, **{PY_LAYER: function.name}),)
     return inputs if isinstance(function, HookStep) else None

@@ -1,0 +1,1 @@
+"""Users' C++ operators: the messages that pass to their libraries, their definitions, and their calls."""
