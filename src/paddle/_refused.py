@@ -38,7 +38,7 @@ REFUSED = {
     "distributed.sharding": (_PARALLEL, "group_sharded_parallel save_group_sharded_model"),
     _FLEET: (
         f"{_PARALLEL}, or {_SERVERS}",
-        """CommunicateTopology MultiSlotDataGenerator MultiSlotStringDataGenerator Role UserDefinedRoleMaker auto
+        """CommunicateTopology auto
         init_server run_server server_endpoints server_index server_num""",
     ),
     f"{_FLEET}.layers.mpu.mp_layers": (_PARALLEL, _LAYERS),

@@ -9,7 +9,9 @@ from typing import Any
 from paddle._lazy import lazy_names
 from paddle.base.modes import mode
 from paddle.distributed.fleet import utils
-from paddle.distributed.fleet.roles import HybridCommunicateGroup, PaddleCloudRoleMaker, UtilBase
+from paddle.distributed.fleet.data_generator import MultiSlotDataGenerator, MultiSlotStringDataGenerator
+from paddle.distributed.fleet.role_makers import PaddleCloudRoleMaker, Role, UserDefinedRoleMaker
+from paddle.distributed.fleet.roles import HybridCommunicateGroup, UtilBase
 from paddle.distributed.fleet.strategy import DistributedStrategy
 from paddle.distributed.fleet.utils import recompute
 from paddle.distributed.parallel import DataParallel, ParallelEnv, get_rank, get_world_size, init_parallel_env

@@ -14,14 +14,6 @@ from paddle.distributed.collective import Group, _get_global_group, world_team
 from paddle.distributed.parallel import get_rank, get_world_size
 
 
-class PaddleCloudRoleMaker:
-    """Takes this process's role from its launcher."""
-
-    def __init__(self, is_collective: bool = False, **kwargs: Any) -> None:
-        if kwargs:
-            raise NotImplementedError(f"roles come from the launcher, so {min(kwargs)} is not supported")
-
-
 class ParallelMode:
     """The kinds of parallelism, by number."""
 
