@@ -263,6 +263,7 @@ _LOUD = [
     ("element types", "dtype", r"pow|var|std|deg2rad|rad2deg|quantile|norm|div|Loss|dropout|cumsum_", "", "integers"),
     ("element types", "dtype", r"norm|linalg.cond|Uniform|Loss", "", "complex"),
     ("sizes that do not fit", "refused", "fill_diagonal_", "takes a matrix", None),
+    ("outside the domain", "refused", "distribution", "must be (positive|zero or more)", None),
     ("outside the domain", "refused", "Auc", "takes probabilities", None),
     ("element types", "refused", "vector_to_parameters", "cannot be written", "other_types"),
     ("other ranks", "refused", "soft_margin", "bad or repeated axes", "zero_d"),

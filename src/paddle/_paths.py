@@ -18,6 +18,10 @@ _COLLECTIVES = "all_gather all_reduce all_to_all broadcast gather recv reduce re
 # A package, and Paddle's modules in it whose names the package itself offers.
 _PARTS = {
     "amp": "amp_lists",
+    "audio.backends": "backend init_backend wave_backend",
+    "audio.datasets": "dataset esc50 tess",
+    "audio.features": "layers",
+    "audio.functional": "functional window",
     "autograd": "autograd saved_tensors_hooks",
     "decomposition": "decomp",
     "device": "cpu",
@@ -27,9 +31,11 @@ _PARTS = {
     "distributed.fleet": "base.distributed_strategy base.role_maker base.topology base.util_factory fleet model "
     "optimizer scaler",
     "distributed.launch": "main",
-    "distribution": "categorical distribution kl normal uniform",
+    "distribution": "bernoulli beta binomial categorical cauchy chi2 continuous_bernoulli dirichlet exponential "
+    "exponential_family gamma geometric gumbel independent kl laplace lkj_cholesky lognormal multinomial "
+    "multivariate_normal normal poisson student_t transformed_distribution uniform",
     "framework": "framework",
-    "geometric": "math message_passing message_passing.send_recv",
+    "geometric": "math message_passing message_passing.send_recv reindex sampling sampling.neighbors",
     "hapi": "dynamic_flops",
     "incubate": "operators operators.softmax_mask_fuse operators.softmax_mask_fuse_upper_triangle",
     "incubate.nn.functional": "cal_aux_loss fused_dropout_add fused_layer_norm fused_matmul_bias fused_rms_norm "
@@ -48,6 +54,9 @@ _PARTS = {
     "quantization": "base_observer ptq qat",
     "quantization.observers": "abs_max groupwise",
     "quantization.quanters": "abs_max",
+    "sparse": "multiary",
+    "sparse.nn": "layer layer.activation layer.conv layer.norm layer.pooling",
+    "sparse.nn.functional": "activation conv pooling transformer",
     "static": "input",
     "static.amp": "fp16_utils",
     "static.nn": "static_pylayer",
@@ -100,6 +109,8 @@ PATHS = {
     "nn.loss": "nn.layer.loss",
     "pir": "static",
     "pir.core": "static",
+    "sparse.binary": "sparse",
+    "sparse.unary": "sparse",
     "static.nn.common": "static.nn static",
     "static.nn.metric": "static",
     "tensor.creation": "tensor linalg framework static",

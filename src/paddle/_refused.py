@@ -84,7 +84,6 @@ REFUSED = {
     ),
     "nn.quant.quantized_linear": ("quantisation on GPUs", "_get_arch_info"),
     "optimizer.fusion_utils": ("offloading", "FusionStorageHelper _share_tensor_ipc_meta"),
-    "sparse": ("sparse tensors", "coalesce matmul sparse_coo_tensor sparse_csr_tensor transpose"),
     "utils.cpp_extension": ("CUDA extensions", "CUDAExtension"),
     "utils.cpp_extension.cpp_extension": ("CUDA extensions", "CUDAExtension"),
     "utils.cpp_extension.extension_utils": ("builds by a generated script (call load or setup)", "_jit_compile"),

@@ -17,12 +17,17 @@ from optable import cases
 from optable.calls import watched
 
 MODULES = """tensor linalg fft signal nn nn.functional nn.initializer nn.utils optimizer optimizer.lr io metric amp
-autograd distribution geometric text vision.ops vision.transforms incubate.nn.functional"""
+autograd distribution geometric text vision.ops vision.transforms incubate.nn.functional
+audio audio.backends audio.datasets audio.features audio.functional sparse sparse.nn sparse.nn.functional"""
 
 # Quick tests of what has no row: random numbers, containers, datasets and modes.
 OTHER_TESTS = """
 inference/test_vision_ops.py
 loader/test_loader_samplers.py
+modules/test_audio.py
+modules/test_distributions.py
+modules/test_recorded_modules.py
+modules/test_sparse.py
 nn/test_fused_functions.py
 nn/test_nn_behaviour.py
 tensor/test_tensor_members.py

@@ -36,6 +36,10 @@ HARMLESS = {
         nn.functional.flash_attention.sdp_kernel enable_flash enable_math enable_mem_efficient
         optimizer.methods.Adam.__init__ use_multi_tensor
         optimizer.methods.Momentum.__init__ use_multi_tensor
+        sparse.nn.functional.subm_conv2d key
+        sparse.nn.functional.subm_conv3d key
+        sparse.nn.layers.SubmConv2D.__init__ key
+        sparse.nn.layers.SubmConv3D.__init__ key
         static.datasets.InMemoryDataset.global_shuffle thread_num
         static.datasets.InMemoryDataset.preload_into_memory thread_num
         static.executor.CompiledProgram.__init__ build_strategy
@@ -55,6 +59,9 @@ HARMLESS = {
         nn.layer.layers.Layer.full memory_growth_threshold
     """,
     "It says where or for how long memory is kept.": """
+        geometric.reindex_graph index_buffer value_buffer
+        geometric.reindex_heter_graph index_buffer value_buffer
+        geometric.sample_neighbors perm_buffer
         nn.decode.dynamic_decode is_test
         nn.functional.structured.hsigmoid_loss is_sparse
         nn.initializer.constant.ConstantInitializer.__init__ force_cpu
@@ -163,6 +170,8 @@ HARMLESS = {
         tensor.exchange.DenseTensor.__array__ copy
         tensor.methods.__array__ copy
         tensor.methods.numpy force process_int
+        sparse.nn.functional.subm_conv2d padding stride
+        sparse.nn.functional.subm_conv3d padding stride
     """,
     "It applies to CUDA sources alone, and those are refused.": """
         utils.cpp_extension.cpp_extension.load extra_cuda_cflags

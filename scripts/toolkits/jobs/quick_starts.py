@@ -23,7 +23,7 @@ def run(job: Job, package: str, compared: str) -> str:
 JOBS = {
     name: functools.partial(run, package=name.lower(), compared=compared)
     for name, compared in {
-        "DeepXDE": "a PINN with Adam and L-BFGS, and a DeepONet: losses and predictions",
+        "DeepXDE": "a PINN with Adam and L-BFGS, a DeepONet, a fractional PDE: losses and predictions",
         "PaddleTS": "six forecasters trained: forecasts",
         "InterpretDL": "four explanations of an image classifier",
     }.items()

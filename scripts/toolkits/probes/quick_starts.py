@@ -61,6 +61,19 @@ def deepxde() -> Results:
     model.train(iterations=5)
     yield "DeepONet", model.predict(inputs)
 
+    def fractional(x: paddle.Tensor, y: paddle.Tensor, matrix: Any) -> paddle.Tensor:
+        if "oarlock" not in sys.modules:  # PaddlePaddle has no sparse product on a CPU
+            product = dde.backend.sparse_tensor(*matrix).to_dense() @ y
+        else:
+            product = dde.backend.sparse_dense_matmul(dde.backend.sparse_tensor(*matrix), y)
+        return product - paddle.cos(x[: product.shape[0]])
+
+    data = dde.data.FPDE(line, fractional, 1.5, ends, [20], meshtype="dynamic", num_domain=12, num_boundary=2)
+    model = dde.Model(data, dde.nn.FNN([1, 16, 16, 1], "tanh", "Glorot uniform"))
+    seed_weights(model.net.parameters())
+    model.compile("adam", lr=0.01)
+    yield "fractional losses", model.train(iterations=20, display_every=5)[0].loss_train
+
 
 def paddlets() -> Results:
     collections.Iterable = Iterable  # PaddleTS 1.1 imports it from where Python 3.9 had it

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from oarlock.core.spec import Spec, broadcast_dims, require, require_float, same
 from oarlock.core.tensor import Tensor
 from oarlock.ops.sampling import next_key, uniform
 from oarlock.ops.sorting import argsort, first_indices
+from oarlock.ops.special import gamma_quantile_slope
 
 _BLOCK = 1024
 
@@ -23,7 +25,7 @@ def permutation(size: Dim) -> Tensor:
     return argsort(uniform((size,), dtypes.float64), 0)
 
 
-def _distribution(name: str) -> Callable[..., Tensor]:
+def _distribution(name: str, vjp: Any = None) -> Callable[..., Tensor]:
     """One draw for each element of the parameters, in the type of the first, from NumPy's generator of that name."""
 
     def infer(key: Spec, *parameters: Spec) -> Spec:
@@ -35,13 +37,16 @@ def _distribution(name: str) -> Callable[..., Tensor]:
         except ValueError as error:
             raise ValueError(f"{name}: a parameter is out of range ({error})") from None
 
-    defined = Primitive(f"random_{name}", infer=infer, reference=reference, differentiable=False, checks_values=True)
+    rules = {"vjp": vjp, "differentiable": vjp is not None, "checks_values": True}
+    defined = Primitive(f"random_{name}", infer=infer, reference=reference, **rules)
     return lambda *parameters: defined(next_key(), *parameters)
 
 
 poisson = _distribution("poisson")
 binomial = _distribution("binomial")
-standard_gamma = _distribution("standard_gamma")
+standard_gamma = _distribution(
+    "standard_gamma", vjp=lambda grad, parameters, out: (None, grad * gamma_quantile_slope(parameters[0], out))
+)
 
 
 def _places(bounds: np.ndarray, shares: np.ndarray) -> np.ndarray:

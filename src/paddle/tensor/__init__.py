@@ -26,6 +26,7 @@ from paddle.tensor import (
     reduction,
     sampling,
     search,
+    sparsity,
     special,
     stat,
     to_string,

@@ -15,6 +15,7 @@ from oarlock.core.spec import broadcast_dims
 from oarlock.core.tensor import Tensor
 from paddle._arguments import as_dtype
 from paddle.tensor._publish import api
+from paddle.tensor.sparsity import Sparse
 
 _default = [dtypes.float32]
 
@@ -103,8 +104,8 @@ class iinfo(_Limits):
 
 @api()
 def is_tensor(x: Any) -> bool:
-    """Whether `x` is a tensor."""
-    return isinstance(x, Tensor)
+    """Whether `x` is a tensor, dense or sparse."""
+    return isinstance(x, Tensor | Sparse)
 
 
 @api()

@@ -44,7 +44,7 @@ def binomial(count: Tensor, prob: Tensor) -> Tensor:
 @api(method=False)
 def standard_gamma(x: Tensor) -> Tensor:
     """Gamma draws with the shapes in `x` and a scale of one."""
-    return draws.standard_gamma(x)
+    return draws.standard_gamma(ops.detach(x))
 
 
 @api()

@@ -31,5 +31,6 @@ from oarlock.backends.cpu.kernels import (
     softmax,
     solving,
     sorting,
+    sparse,
 )
 from oarlock.backends.cpu.kernels.products import convolution, matmul, thin, unpacked, words

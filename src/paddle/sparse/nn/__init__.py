@@ -1,0 +1,30 @@
+"""Layers for sparse tensors."""
+
+from paddle.sparse.nn import functional
+from paddle.sparse.nn.layers import (
+    BatchNorm,
+    Conv2D,
+    Conv3D,
+    LeakyReLU,
+    MaxPool3D,
+    ReLU,
+    ReLU6,
+    Softmax,
+    SubmConv2D,
+    SubmConv3D,
+    SyncBatchNorm,
+)
+
+__all__ = [
+    "BatchNorm",
+    "Conv2D",
+    "Conv3D",
+    "LeakyReLU",
+    "MaxPool3D",
+    "ReLU",
+    "ReLU6",
+    "Softmax",
+    "SubmConv2D",
+    "SubmConv3D",
+    "SyncBatchNorm",
+]
