@@ -101,16 +101,20 @@ def test_roll():
         check("roll", x, starts=starts, tolerance=0)
 
 
+@pytest.mark.parametrize("channels", [(0, 0), (0, 1)])
 @pytest.mark.parametrize(("mode", "numpy_mode"), [("reflect", "reflect"), ("replicate", "edge"), ("circular", "wrap")])
-def test_padding_with_own_elements(mode, numpy_mode):
-    rng = np.random.default_rng(0)
-    x, attrs = floats(rng, 2, 3, 4, 19), {"starts": (0, 0, 3, 2), "dims": (2, 4, 7, 39), "mode": mode}
-    check("extend_edges", scrambled(rng, x), tolerance=0, **attrs)
-    pads = (0, 0), (0, 1), (3, 0), (2, 18)
-    np.testing.assert_array_equal(compiled("extend_edges", x, **attrs)(x)[0], np.pad(x, pads, numpy_mode))
-    grad, sources = floats(rng, *attrs["dims"]), np.pad(np.arange(x.size).reshape(x.shape), pads, numpy_mode)
-    (found,) = compiled(lambda grad, like: borders.extend_edges.vjp(grad, like.spec, **attrs), grad, x)(grad, x)
-    np.testing.assert_allclose(found.ravel(), np.bincount(sources.ravel(), grad.ravel()), atol=1e-5)
+def test_padding_with_own_elements(mode, numpy_mode, channels):
+    rng, pads = np.random.default_rng(0), ((0, 0), channels, (3, 1), (2, 18))
+    x, attrs = floats(rng, 2, 3, 4, 19), {"starts": (0, 0, 3, 2), "mode": mode}
+    sources = np.pad(np.arange(x.size).reshape(x.shape), pads, numpy_mode)
+    grad = floats(rng, *sources.shape)
+    for arrange in (np.copy, lambda x: scrambled(rng, x)):
+        given = arrange(x)
+        (found,) = check("extend_edges", given, dims=grad.shape, tolerance=0, **attrs)(given)
+        np.testing.assert_array_equal(found, x.ravel()[sources])
+        given = arrange(grad)
+        (found,) = check("extend_edges_grad", given, dims=x.shape, **attrs)(given)
+        np.testing.assert_allclose(found.ravel(), np.bincount(sources.ravel(), grad.ravel()), atol=1e-5)
 
 
 @pytest.mark.parametrize("function", [images.pixel_shuffle, images.pixel_unshuffle, images.channel_shuffle])

@@ -88,17 +88,30 @@ class extend_edges:
             out = concat([*head, out, *tail], axis) if head or tail else out
         return copy(x) if out is x else out
 
-    def vjp(grad: Tensor, x_spec: Spec, starts: Dims, dims: Dims, mode: str) -> tuple[Tensor]:
-        """The middle, with each side and corner added to the elements that it repeats."""
-        ones = (1,) * grad.ndim
+    def vjp(grad: Tensor, x_spec: Spec, starts: Dims, mode: str) -> tuple[Tensor]:
+        return (extend_edges_grad(grad, starts=starts, dims=x_spec.dims, mode=mode),)
+
+
+@primitive
+class extend_edges_grad:
+    """The middle, of `dims`, with each side and corner added to the elements that it repeats."""
+
+    vjp = (lambda grad, y_spec, starts, mode: extend_edges(grad, starts=starts, dims=y_spec.dims, mode=mode),)
+
+    def infer(y: Spec, *, starts: Dims, dims: Dims, mode: str) -> Spec:
+        extend_edges.infer(x := Spec(dims, y.dtype), starts=starts, dims=y.dims, mode=mode)
+        return x
+
+    def decompose(y: Tensor, *, starts: Dims, dims: Dims, mode: str) -> Tensor:
+        ones = (1,) * y.ndim
         choices = [
             [_Border(before, length, 0, 1), *[each for each in borders(before, length, total, mode) if each.count != 0]]
-            for before, length, total in zip(starts, x_spec.dims, dims)
+            for before, length, total in zip(starts, dims, y.dims)
         ]
         out: Any = None
         for region in itertools.product(*choices):
             places, counts, sources, steps = zip(*region)
-            part = shapes.slice(grad, starts=places, sizes=counts, steps=ones)
+            part = shapes.slice(y, starts=places, sizes=counts, steps=ones)
             if 0 in steps:
                 part = reduce_sum(part, [axis for axis, step in enumerate(steps) if not step], True)
             target: Any = {"starts": sources, "steps": tuple([step or 1 for step in steps])}
@@ -107,4 +120,4 @@ class extend_edges:
                 if out is None
                 else update_slice(out, shapes.slice(out, sizes=part.dims, **target) + part, **target)
             )
-        return (out,)
+        return copy(out) if dims == y.dims else out  # type: ignore[no-any-return]

@@ -62,7 +62,7 @@ class bincount:
     def reference(x: np.ndarray, weights: np.ndarray | None = None, *, least: int) -> np.ndarray:
         if x.size and x.min() < 0:
             raise ValueError(f"bincount: {x.min()} is negative, and has no bin")
-        return np.bincount(x.astype(np.int64), weights, least)
+        return np.bincount(x.astype(np.int64, copy=False), weights, least)
 
 
 @primitive

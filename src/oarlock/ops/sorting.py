@@ -10,9 +10,12 @@ from oarlock.core.dims import Dim
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 from oarlock.core.tensor import Tensor
-from oarlock.ops.elementwise import cast, isnan
+from oarlock.ops.borders import roll
+from oarlock.ops.elementwise import cast, isnan, not_equal, where
 from oarlock.ops.gathering import gather_along
-from oarlock.ops.reductions import reduce_sum
+from oarlock.ops.reductions import argmax, reduce_sum
+from oarlock.ops.scans import running_extreme
+from oarlock.ops.shapes import iota, reshape, unsqueeze
 
 _LONG_ROW = 16384  # from this length, it pays to treat each row by itself
 
@@ -142,9 +145,10 @@ class most_common:
     def infer(x: Spec, *, axis: int) -> Spec:
         return top_indices.infer(x, axis=axis, count=1, descending=False)
 
-    def reference(x: np.ndarray, *, axis: int) -> np.ndarray:
-        rows = np.moveaxis(x, axis, -1)
-        order = np.argsort(rows, kind="stable")
-        ordered, places = np.take_along_axis(rows, order, -1), np.arange(rows.shape[-1])
-        starts = np.maximum.accumulate(np.where(ordered != np.roll(ordered, 1, -1), places, 0), -1)
-        return np.moveaxis(np.take_along_axis(order, np.argmax(places - starts, -1, keepdims=True), -1), -1, axis)
+    def decompose(x: Tensor, *, axis: int) -> Tensor:
+        order, length = argsort(x, axis), x.dims[axis]
+        ordered = gather_along(x, order, axis=axis)
+        places = reshape(iota(length, dtypes.int64), replaced((1,) * x.ndim, axis, length))
+        opens = not_equal(ordered, roll(ordered, starts=replaced((0,) * x.ndim, axis, length - 1)))
+        starts = running_extreme(where(opens, places, -places), axis=axis, largest=True)
+        return gather_along(order, unsqueeze(argmax(places - starts, axis=axis), axis), axis=axis)
