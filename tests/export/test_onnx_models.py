@@ -82,6 +82,26 @@ def test_attention_keeps_its_form(opset):
     assert (kinds()["Attention"], kinds()["Softmax"]) == ((1, 0) if opset == 23 else (0, 1))
 
 
+def test_nearest_pixels_are_the_same_at_any_sizes():
+    """Resize would round some of these places the other way."""
+
+    def resized(x, like):
+        return F.interpolate(x, like.shape[2:]), F.interpolate(x, scale_factor=[2, 41]), F.interpolate(x, None, 2)
+
+    feeds = [[floats(1, 1, 3, old), floats(1, 1, 5, new)] for old, new in ((14, 2), (14, 8), (2, 82), (6, 74))]
+    agrees(resized, [InputSpec([1, 1, None, None])] * 2, *feeds)
+    assert kinds()["Resize"] == 1
+
+
+def test_float64_keeps_steps_that_float32_would_not_notice():
+    def nudged(x):
+        return paddle.exp(paddle.log(((x + 1e-60) * (1 + 1e-9) - 3e-60) / (1 - 1e-8)))
+
+    x = np.array([5e-60, 1.0])
+    paddle.onnx.export(nudged, "m", [InputSpec([2], "float64")])
+    np.testing.assert_allclose(session_for("m.onnx").run(None, {"x": x})[0], nudged(paddle.to_tensor(x)).numpy(), 1e-12)
+
+
 def test_constants_and_shape_arithmetic_are_folded():
     def heads(x):
         batch, length, width = paddle.shape(x)

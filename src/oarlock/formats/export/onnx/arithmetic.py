@@ -37,9 +37,29 @@ def formula(name: str, function: Callable[..., Tensor]) -> None:
 
 
 register_plain("Exp Log Sqrt Sin Cos Tanh Sigmoid Floor Ceil Sign Relu rint=Round absolute=Abs negative=Neg")
-register_plain("Add subtract=Sub multiply=Mul divide=Div power=Pow maximum=Max minimum=Min")
+register_plain("power=Pow maximum=Max minimum=Min")
 register_plain("Softmax log_softmax=LogSoftmax")
 register_plain("Softsign", unless_float64)
+
+
+def _arithmetic(name: str, kind: str, neutral: int, respelled: Callable[..., Tensor]) -> None:
+    """ONNX Runtime drops a step whose constant is neutral as a float32, so in float64 that is `respelled`."""
+
+    @entry(name)
+    @on_common_types
+    def write(writer: OnnxWriter, out: Spec, x: Tensor, y: Tensor) -> Tensor:
+        if out.dtype is dtypes.float64:
+            for other, constant in [(x, y), (y, x)] if kind in ("Add", "Mul") else [(x, y)]:
+                number = fill_of(constant) if constant.spec.size == 1 and other.dims == out.dims else None
+                if number is not None and number != neutral and np.float32(number) == neutral:
+                    return writer.operator("Sum", [other, respelled(other, number)], out)
+        return writer.operator(kind, [x, y], out)
+
+
+_arithmetic("add", "Add", 0, lambda x, number: ops.scalar(number, x.dtype))
+_arithmetic("subtract", "Sub", 0, lambda x, number: ops.scalar(-number, x.dtype))
+_arithmetic("multiply", "Mul", 1, lambda x, number: ops.where(ops.isinf(x), 0, x * (number - 1)))
+_arithmetic("divide", "Div", 1, lambda x, number: ops.where(ops.isinf(x), 0, x * (1 / number - 1)))
 
 
 def _log1p(x: Tensor) -> Tensor:

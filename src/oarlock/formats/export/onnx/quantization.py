@@ -16,7 +16,6 @@ from oarlock.core import dtypes
 from oarlock.core.spec import Spec, replaced
 from oarlock.core.tensor import Tensor
 from oarlock.formats.export.onnx.writer import OnnxWriter, entry
-from oarlock.formats.export.writer import fill_of
 from oarlock.ops.quantization import SMALLEST_SCALE, quantize_linear
 
 _TOP, _MIDDLE = 127, 128  # the highest level, and the unsigned byte for zero
@@ -39,11 +38,9 @@ def _bytes(writer: OnnxWriter, x: Tensor, scale: Tensor, *, axis: int | None, to
     if x.dtype is not dtypes.float32 or not 0 < top <= _TOP:
         return None
     step, lowest = _step(scale, top), -top - (ties == "even")
-    if lowest != -_TOP - 1 and (fill := fill_of(step)) is not None:
-        x = ops.hardtanh(x, low=fill * lowest, high=fill * top)
-    elif lowest != -_TOP - 1:
-        steps = step if axis is None else ops.reshape(step, replaced((1,) * x.ndim, axis, *step.dims))
-        x = ops.minimum(ops.maximum(x, steps * lowest), steps * top)
+    steps = step if axis is None else ops.reshape(step, replaced((1,) * x.ndim, axis, *step.dims))
+    x = x if lowest == -_MIDDLE else ops.maximum(x, steps * lowest)  # after a Clip, OpenVINO's integer layers go wrong
+    x = x if top == _TOP else ops.minimum(x, steps * top)
     return _operator(writer, "QuantizeLinear", x, step, axis, dtypes.int8 if writer.signed_bytes else dtypes.uint8)
 
 

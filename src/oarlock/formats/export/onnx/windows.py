@@ -52,7 +52,7 @@ def conv_transpose(
     extra = output_padding(x, weight, size, pads, attrs)
     if not are_known(pads) or not sym.all_known(*extra):
         return with_bias(cut_from_largest(out, x, weight, pads, attrs), bias[0] if bias else None)
-    padding = {"pads": _listed(pads)} | ({"output_padding": extra} if any(extra) else {})
+    padding: dict[str, Any] = {"pads": _listed(pads), "output_padding": extra}
     return writer.operator("ConvTranspose", [x, weight, *bias], out, **padding, **_window(weight, **attrs))
 
 
@@ -134,6 +134,26 @@ def _scales(source: Dims, size: Dims, factors: tuple[float | None, ...], align: 
     return ratios if is_whole else None
 
 
+def _rounds_alike(scale: float) -> bool:
+    """Whether dividing by the scale, as ONNX does, finds the same pixels as multiplying by its inverse."""
+    places = np.arange(1 << 14, dtype=np.float32)
+    return np.array_equal(np.floor(places / np.float32(scale)), np.floor(places * np.float32(1 / scale)))
+
+
+def _nearest(writer: OnnxWriter, x: Tensor, size: Dims, factors: Any, align: str) -> Tensor:
+    """Gathers the pixels, whose places are rounded as in `ops.resize.axis_taps`."""
+    for axis, count, factor in reversed(list(zip(range(2, x.ndim), size, factors))):
+        old, new = ops.scalar(x.dims[axis], dtypes.float64), ops.scalar(count, dtypes.float64)
+        if align == "corners":
+            step = (old - 1) / ops.maximum(new - 1, 1)
+        else:
+            step = ops.scalar(1 / factor, dtypes.float64) if factor else old / new
+        places = ops.iota(count, dtypes.float32) * ops.cast(step, dtypes.float32) + 0.5 * (align == "corners")
+        index = ops.minimum(ops.cast(ops.floor(places), dtypes.int64), writer.size(x.dims[axis] - 1))
+        x = ops.gather(x, index, axis=axis)
+    return x
+
+
 @entry("resize")
 @on_common_types
 def resize(
@@ -145,15 +165,18 @@ def resize(
     if mode == "area":
         return _area_means(writer, x, size)
     scales, is_fixed = _scales(source, size, factors, align), sym.all_known(*source, *size)
-    is_whole = scales is not None and all(scale % 1 == 0 for scale in scales)
-    # With fixed sizes the decomposition is exact, and serves where runtimes differ or round a position their own way.
-    is_delicate = antialias or (mode == "nearest" and (not is_whole or align == "corners"))
-    is_lacking = x.dtype.itemsize == 8 or (mode == "cubic" and (x.ndim != 4 or 1 in size)) or x.ndim > 5
-    if (is_fixed and is_delicate) or is_lacking or (scales is None and any(factors) and align != "corners"):
+    is_rare = x.dtype.itemsize == 8 or x.ndim > 5
+    if mode == "nearest" and (scales is None or align == "corners" or is_rare or not all(map(_rounds_alike, scales))):
+        return _nearest(writer, x, size, factors, align)
+    is_misplaced = scales is None and any(factors) and align != "corners"
+    is_lacking = is_rare or is_misplaced or (mode == "cubic" and (x.ndim != 4 or 1 in size))
+    if is_fixed and (is_lacking or antialias):
         return None
+    if is_lacking:
+        return writer.lacking("resize (of this kind, with sizes that are not fixed)", [x], out)
     attrs: dict[str, Any] = {"mode": mode, "coordinate_transformation_mode": _COORDINATES[align]}
     if mode == "nearest":
-        attrs["nearest_mode"] = "round_prefer_ceil" if align == "corners" else "floor"
+        attrs["nearest_mode"] = "floor"
     elif antialias:
         attrs |= {"antialias": 1, "exclude_outside": 1, "cubic_coeff_a": -0.5, "since": 18}
     elif align == "centres" and len(size) == 2 and not all(sym.less(1, count) for count in size):
