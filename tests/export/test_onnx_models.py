@@ -292,8 +292,8 @@ def test_one_error_lists_all_that_an_opset_lacks(tmp_path):
     with pytest.raises(OpsetError, match=listed) as caught:
         paddle.onnx.export(newer, "m", specs, 13)
     assert "test_onnx_models.py" in str(caught.value)
-    with pytest.raises(OpsetError, match=r"bitwise_and \(needs opset 18\), lgamma \(in no opset\)\n"):
-        paddle.onnx.export(lambda x, index: paddle.lgamma(newer(x, index)[0]), "other", specs)
+    with pytest.raises(OpsetError, match=r"bitwise_and \(needs opset 18\), nextafter \(in no opset\)\n"):
+        paddle.onnx.export(lambda x, index: paddle.nextafter(newer(x, index)[0], x), "other", specs)
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("m.onnx", b"old")]
     agrees(newer, specs, [floats(4), np.array([3, 2, 1, 1])], opset_version=18)
 
