@@ -28,8 +28,8 @@ GROUPS = {
     "jit, inference": ["jit", "inference"],
     "static": ["static", "static.nn"],
     "device, utils, profiler": ["device", "utils", "profiler"],
-    **{name: [name] for name in ("distributed", "distribution", "geometric", "incubate", "text")},
-    "audio, quantization, sparse": ["audio", "quantization", "sparse"],
+    **{name: [name] for name in ("distributed", "distribution", "geometric", "incubate", "text", "quantization")},
+    "audio, sparse": ["audio", "sparse"],
 }
 
 
