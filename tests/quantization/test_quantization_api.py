@@ -98,7 +98,7 @@ def test_names_come_before_classes_and_classes_before_the_rest():
     assert model is net and kinds(net) == ["QuantedLinear", "Sequential", "ReLU", "QuanterStub"]
     assert net[0].activation_quanter is None and net[0].weight_quanter.bit_length() == 4
     assert kinds(net[1]) == ["QuantedLinear", "ObserveWrapper"] and net[1][0].weight_quanter is None
-    assert "bit_length=4" in config.details()
+    assert "bit_length=4" in config.details() and net.astype("float64")[0].weight.dtype == paddle.float64
 
 
 @quanter("ByColumn")

@@ -6,7 +6,6 @@ work that follows. The decompositions, which serve devices, add in float32 and s
 
 from __future__ import annotations
 
-import itertools
 import math
 from typing import Any
 
@@ -87,15 +86,14 @@ class integer_conv:
         window, strides, dilations = weight.shape[2:], geometry["strides"], geometry["dilations"]
         places = windows.output_size(x.shape[2:], window, **geometry)
         image = np.pad(x - zero.astype(np.float64).reshape(-1, *[1] * len(window)), ((0, 0), (0, 0), *geometry["pads"]))
-        filters = weight.reshape(groups, len(weight) // groups, *weight.shape[1:])
+        filters = weight.reshape(groups, len(weight) // groups, weight.shape[1], math.prod(window))
         total = np.zeros((len(x), *filters.shape[:2], math.prod(places)))
-        for tap in itertools.product(*map(range, window)):
+        for number, tap in enumerate(windows.taps(window)):
             spans = [
                 slice(at * gap, at * gap + n * step, step) for at, gap, n, step in zip(tap, dilations, places, strides)
             ]
-            total += filters[(..., *tap)] @ image[(..., *spans)].reshape(
-                len(x), groups, weight.shape[1], total.shape[3]
-            )
+            seen = image[(slice(None), slice(None), *spans)].reshape(len(x), groups, weight.shape[1], total.shape[3])
+            total += filters[..., number] @ seen
         return total.reshape(len(x), len(weight), *places).astype(np.int32)
 
     def decompose(x: Tensor, weight: Tensor, zero: Tensor, **geometry: Any) -> Tensor:

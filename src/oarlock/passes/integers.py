@@ -159,10 +159,20 @@ class _Integers(Folding):
             step = source.step * geometry.pop("scale")
             sums = self.builder.add(integer_sum_pool, [self._read(source)], {"zero": source.zero.item(), **geometry})
             return [self._scaled(Affine(sums[0], step, np.zeros(1)), 1)]
+        if node.primitive is ops.add and (centred := self._centred(node)):
+            return [centred]
         if node.primitive is quantize_linear and node.outputs[0] in self.stored:
             stored = self.bytes[node.outputs[0]] = self._quantized(node)
             return self.builder.compose(lambda x: ops.cast(x, dtypes.float32) - float(MIDDLE), stored)
         return self._dequantized(node) if node.primitive is dequantize_linear else None
+
+    def _centred(self, node: Node) -> Value | None:
+        """For a sum that only moves the zero of some bytes: one subtraction in the place of two steps."""
+        source = self._input(node.outputs[0], 1)
+        if source is None or source.levels not in self.bytes or source.views or (source.step != 1).any():
+            return None
+        (x,) = self.builder.add(prims.cast, [self.bytes[source.levels]], {"dtype": dtypes.float32})
+        return self._scaled(Affine(x, source.step, -source.zero.astype(np.float64)), 1)
 
     def _dequantized(self, node: Node) -> Sequence[Value] | None:
         inputs = [self.new(value) for value in node.inputs]
@@ -222,6 +232,14 @@ class _Integers(Folding):
         """Rounds before any `max_pool` or `concat` that makes the value, so that those work on bytes too."""
         node = self.makers.get(affine.x) if len(self.users[affine.x]) == 1 else None
         is_uniform = affine.scale.size == affine.shift.size == 1
+        if (
+            node
+            and node.primitive is ops.relu
+            and rounding is to_byte
+            and (affine.scale > 0).all()
+            and not affine.shift.any()
+        ):
+            return self._as_bytes(affine._replace(x=node.inputs[0]), axis, rounding)  # saturating does its work
         if node and node.primitive is ops.max_pool and (affine.scale > 0).all() and (is_uniform or axis == 1):
             image = self._as_bytes(affine._replace(x=node.inputs[0]), axis, rounding)
             return self.builder.add(integer_max_pool, [image], self.attrs(node))[0]

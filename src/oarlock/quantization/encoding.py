@@ -71,7 +71,7 @@ def choose_encoding(seen: Statistics, layers: Sequence[Layer], is_fine: bool) ->
     gains = np.sqrt(sum(np.einsum("goit,goit->gi", x.filters, x.filters).ravel().astype(np.float64) for x in layers))
     gains, finest = np.maximum(gains, _TINY), (high - low) / 255
     finest = np.maximum(finest, _NEGLIGIBLE * np.median(finest * gains) / gains)
-    finest = finest.clip(coarsest * min(_FEW_ELEMENTS / seen.count, 1), coarsest)
+    finest = finest.clip(coarsest * min(_FEW_ELEMENTS / seen.elements, 1), coarsest)
     ideal = np.sqrt(np.maximum(np.sqrt(seen.variance), _TINY) / gains)  # but for a factor
 
     def noise(step: np.ndarray) -> float:

@@ -121,7 +121,7 @@ class _Quantizer:
         """Those of `layers` that can be integers, and their error."""
         grades = {layer.source: selection.FAST for layer in layers}
         works = {
-            x: sum(selection.work_of(layer, seen[x].count) for layer in layers if layer.source == x) for x in grades
+            x: sum(selection.work_of(layer, seen[x].elements) for layer in layers if layer.source == x) for x in grades
         }
         groups, alone = self.round(layers, seen, grades), dict[Source, float]()
         while (error := self.measured(groups)) > tolerance and groups:
@@ -183,7 +183,7 @@ def quantize(
         work = _Quantizer(files, Path(calibration), progress)
         destination = Destination(Path(out), files)
         seen = work.calibrate()
-        gainful = selection.gainful(work.layers, {source: each.count for source, each in seen.items()})
+        gainful = selection.gainful(work.layers, {source: each.elements for source, each in seen.items()})
         groups, error = work.within(tolerance, gainful, seen)
         contents = Contents.of(
             quantised(work.graph, groups), work.signature, [name for name, _ in work.signature.outputs]

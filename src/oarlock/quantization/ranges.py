@@ -22,15 +22,15 @@ class Statistics(NamedTuple):
     high: np.ndarray
     mean: np.ndarray
     square: np.ndarray  # the mean of the squares
-    count: int  # of each channel's elements
+    elements: int  # in each channel
 
     @property
     def variance(self) -> np.ndarray:
         return np.maximum(self.square - self.mean**2, 0)  # type: ignore[no-any-return]
 
     def merged(self, other: Statistics) -> Statistics:
-        count = self.count + other.count
-        means = [(a * self.count + b * other.count) / count for a, b in zip(self[2:4], other[2:4])]
+        count = self.elements + other.elements
+        means = [(a * self.elements + b * other.elements) / count for a, b in zip(self[2:4], other[2:4])]
         return Statistics(np.minimum(self.low, other.low), np.maximum(self.high, other.high), *means, count)  # type: ignore[call-arg, arg-type]
 
 

@@ -52,7 +52,7 @@ def relative_error(pairs: Iterable[tuple[Sequence[np.ndarray], Sequence[np.ndarr
                 x, y = x[finite], y[finite]
             x, lost = x.astype(np.float64).ravel(), (x - y).astype(np.float64).ravel()
             rows.append([x.size, x.sum(), x @ x, lost @ lost])
-        sums = sums + np.reshape(rows, (-1, 4))
+        sums = sums + np.array(rows).reshape(-1, 4)
     count, total, squares, lost = sums.T
     spread = squares - total**2 / np.maximum(count, 1)
     with np.errstate(all="ignore"):

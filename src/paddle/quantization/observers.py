@@ -51,7 +51,7 @@ class AbsmaxObserverLayer(BaseObserver):
     def forward(self, input: Tensor) -> Tensor:
         if paddle.in_dynamic_mode() and 0 not in input.dims:
             peaks = self._peaks(ops.cast(ops.detach(input), dtypes.float32))
-            self._seen[:] = [ops.maximum(peaks, *self._seen or [self.INIT_ABS_MAX])]
+            self._seen[:] = [ops.maximum(peaks, self._seen[0] if self._seen else self.INIT_ABS_MAX)]
         return input
 
     def cal_thresholds(self) -> None:

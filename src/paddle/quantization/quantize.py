@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
 
 from paddle.nn import Layer
 from paddle.nn.quant.format import ConvertibleQuantedLayer, LinearQuanterDequanter
@@ -44,7 +45,8 @@ class Quantization:
     def _replacement(self, layer: Layer, own: SingleLayerConfig | None) -> Layer | None:
         kind, config = type(layer), self._config
         if kind in config.qat_layer_mappings and (own is not None or isinstance(layer, Stub)):
-            return config.qat_layer_mappings[kind](layer, own or SingleLayerConfig(None, None))
+            quantised: Callable[..., Layer] = config.qat_layer_mappings[kind]
+            return quantised(layer, own or SingleLayerConfig(None, None))
         is_leaf = kind in DEFAULT_LEAVES or kind in config.customized_leaves or not layer._sub_layers
         if is_leaf and own is not None and own.activation is not None and not hasattr(layer, "__len__"):
             return ObserveWrapper(own.activation._instance(layer), layer)
@@ -60,7 +62,7 @@ class Quantization:
         owners = [id(x) for layer in model.sublayers(include_self=True) for x in layer.parameters(False)]
         for layer in layers:
             is_tied = any(owners.count(id(getattr(layer, name))) > 1 for name, _ in layer.weights_to_quanters())
-            layer._convert(remain_weight or is_tied)
+            layer._fix_scales(remain_weight or is_tied)
         for layer in model.sublayers(include_self=True):
             for name, part in list(layer._sub_layers.items()):
                 if isinstance(part, BaseQuanter) and not _is_unused(layer, part):

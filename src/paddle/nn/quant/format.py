@@ -116,7 +116,7 @@ class ConvertibleQuantedLayer(Layer, metaclass=abc.ABCMeta):
     def activation_quanters(self) -> list[str]:
         """The attributes of the other quanters."""
 
-    def _convert(self, remain_weight: bool = False) -> None:
+    def _fix_scales(self, remain_weight: bool = False) -> None:
         if self.converted:
             return
         for weight, name in [*self.weights_to_quanters(), *[(None, name) for name in self.activation_quanters()]]:

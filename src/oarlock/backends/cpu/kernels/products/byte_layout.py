@@ -25,9 +25,9 @@ def bursts(words: int) -> list[int]:
 
 
 class Runs(NamedTuple):
-    """A sum's terms as `count` runs of `words`. A run holds the channels of `pixels` neighbours, and then zeros."""
+    """A sum's terms as `taps` runs of `words`. A run holds the channels of `pixels` neighbours, and then zeros."""
 
-    count: int
+    taps: int
     pixels: int
     channels: int
     words: int
@@ -51,7 +51,7 @@ class Runs(NamedTuple):
 
     def laid_out(self, weight: np.ndarray) -> np.ndarray:
         """A weight of (outputs, inputs, *window) as (outputs, terms)."""
-        runs = np.moveaxis(weight, 1, -1).reshape(len(weight), self.count, -1)
+        runs = np.moveaxis(weight, 1, -1).reshape(len(weight), self.taps, -1)
         return (np.pad(runs, ((0, 0), (0, 0), (0, self.spare))) if self.spare else runs).reshape(len(weight), -1)
 
 

@@ -26,7 +26,8 @@ def has_bursts(isa: Isa) -> bool:
 def choose_byte_tile(isa: Isa, columns: int, burst: int) -> Tile:
     if "int8" in isa.dots or (burst and isa.registers > 16):
         return choose_tile(isa, i32, columns)._replace(operand=u8, burst=burst)
-    tiles = {Tile(i32, *shape, isa.lanes, 1, u8, burst): time for *shape, time in _SHAPES.get(burst, _BURST_SHAPES)}
+    shapes = _SHAPES.get(burst, _BURST_SHAPES)
+    tiles = {Tile(i32, rows, vectors, isa.lanes, 1, u8, burst): time for rows, vectors, time in shapes}
     return min(tiles, key=lambda tile: tile.panels(columns) * tile.vectors * tiles[tile])
 
 

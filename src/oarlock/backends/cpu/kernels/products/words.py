@@ -35,14 +35,14 @@ def _panels(plan: Context, weight: Buffer, groups: int, runs: Runs, tile: Tile) 
 
     def build(plan: Context, weight: Buffer) -> Buffer:
         outputs, length = weight.dims[0], runs.words * WORD // weight.dtype.itemsize
-        terms = plan.empty((outputs, runs.count, length), weight.dtype)
+        terms = plan.empty((outputs, runs.taps, length), weight.dtype)
         if length > runs.pixels * runs.channels:
             plan.fill(terms)
         source = weight.transposed(channels_last(weight.ndim))
         lead = source.dims[: -2 if runs.pixels > 1 else -1]
         inner = (runs.channels, 1) if runs.pixels > 1 else (1,)
         plan.copy(source, terms.view(source.dims, (*[length * step for step in dense_strides(lead)], *inner)))
-        columns, row = outputs // groups, runs.count * runs.words
+        columns, row = outputs // groups, runs.taps * runs.words
         words = terms._replace(dtype=np.dtype(np.float32)).view((groups, 1, row, columns), (columns * row, 0, 1, row))
         return pack(plan, words, tile._replace(element=f32))
 
@@ -88,7 +88,7 @@ def _convolve(
         return
     out, rank, phases = result.buffer, x.ndim - 2, forward_phases(geometry)
     product = Product(
-        "Windows", tile, out.size // out.dims[1], runs.words, out.dims[1] // groups, runs.count, rank, groups
+        "Windows", tile, out.size // out.dims[1], runs.words, out.dims[1] // groups, runs.taps, rank, groups
     )
     grid = grid_arguments(plan, x, geometry.strides, phases, out, (1,) * rank, runs.words * groups) | padding
     flops = 2 * out.size * prod(weight.dims[1:])
