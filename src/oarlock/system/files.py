@@ -65,7 +65,9 @@ def sync_folder(folder: str) -> None:
 
 def open_to_read(path: str | os.PathLike[str]) -> io.BufferedReader:
     """Open a binary file that a save may replace while it is open or mapped."""
-    return open(path, "rb", opener=win32.open_movable if sys.platform == "win32" else None)
+    if sys.platform == "win32":
+        return open(path, "rb", opener=win32.open_movable)
+    return open(path, "rb")
 
 
 def move_aside(path: str, aside: str) -> bool:

@@ -30,12 +30,16 @@ def around_fork(
 def bequeath(descriptor: int) -> str:
     """Let the processes that this one starts inherit a descriptor. Returns the word that they give to `inherit`."""
     os.set_inheritable(descriptor, True)
-    return str(msvcrt.get_osfhandle(descriptor) if sys.platform == "win32" else descriptor)
+    if sys.platform == "win32":
+        return str(msvcrt.get_osfhandle(descriptor))
+    return str(descriptor)
 
 
 def inherit(word: str) -> int:
     """The descriptor from `bequeath`, which goes no further."""
-    descriptor = msvcrt.open_osfhandle(int(word), 0) if sys.platform == "win32" else int(word)
+    descriptor = int(word)
+    if sys.platform == "win32":
+        descriptor = msvcrt.open_osfhandle(descriptor, 0)
     os.set_inheritable(descriptor, False)
     return descriptor
 
