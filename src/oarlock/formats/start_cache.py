@@ -14,7 +14,7 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,14 +41,20 @@ def takes(weights_path: str) -> bool:
     return os.path.isfile(path := current(weights_path)) and os.path.getsize(path) <= MAX_WEIGHT_BYTES
 
 
+def _files_in(folder: str) -> Iterator[tuple[str, os.stat_result]]:
+    """On Windows a listing brings each file's status along, and asking for it apart is slow."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not entry.is_dir():
+            yield entry.path, entry.stat()
+        elif entry.name != "__pycache__":
+            yield from _files_in(entry.path)
+
+
 def _installation() -> list[Any] | None:
     """Tells this copy of Oarlock from any other. None if a file has changed since the process began."""
     if build := frozen_build():
         return [oarlock.__version__, build]
-    files = []
-    for folder, others, names in os.walk(os.path.dirname(oarlock.__file__)):
-        others[:] = sorted(set(others) - {"__pycache__"})
-        files += [(path := os.path.join(folder, name), os.stat(path)) for name in sorted(names)]
+    files = list(_files_in(os.path.dirname(oarlock.__file__)))
     if any(cpu.LOADED_AT <= status.st_mtime <= cpu.LOADED_AT + 1e6 for _, status in files):
         return None
     # Archives, such as a container's layers, keep whole seconds.
