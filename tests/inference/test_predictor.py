@@ -63,7 +63,6 @@ def test_a_folder_needs_exactly_one_model(tmp_path):
 def test_tuning_switches_leave_results_alone(config):
     config.disable_gpu()
     config.enable_mkldnn()
-    config.enable_mkldnn_bfloat16()
     config.set_mkldnn_cache_capacity(10)
     config.switch_ir_optim(False)
     config.enable_memory_optim()

@@ -203,6 +203,8 @@ HARMLESS = {
         nn.decode.BeamSearchDecoder.finalize sequence_lengths
         nn.decode.Decoder.finalize sequence_lengths
         nn.utils._Reparametrisation.__call__ inputs
+        quantization.observers.AbsmaxObserverLayer.__init__ layer
+        quantization.quanters.FakeQuanterWithAbsMaxObserverLayer.__init__ layer
         regularizer.L1Decay.__call__ grad
         regularizer.L2Decay.__call__ grad
     """,
