@@ -55,7 +55,16 @@ class Metric(abc.ABC):
 
 
 class Accuracy(Metric):
-    """The share of samples whose label is among the k highest scores, for each k in `topk`."""
+    """The share of samples whose label is among the k highest scores, for each k in `topk`.
+
+    Args:
+        topk: The counts of guesses. There is a result for each.
+
+    >>> metric = paddle.metric.Accuracy()
+    >>> _ = metric.update(metric.compute(paddle.to_tensor([[0.1, 0.9], [0.8, 0.2]]), paddle.to_tensor([[1], [1]])))
+    >>> float(metric.accumulate())
+    0.5
+    """
 
     total: list[float]
     count: list[int]

@@ -33,7 +33,14 @@ class L1Decay(_ScaledDecay):
 
 
 class L2Decay(_ScaledDecay):
-    """The penalty `coeff / 2 * sum(w ** 2)`."""
+    """The penalty `coeff / 2 * sum(w ** 2)`.
+
+    Args:
+        coeff: A step adds this times the parameter to its gradient.
+
+    >>> decay = paddle.regularizer.L2Decay(1e-4)
+    >>> optimizer = paddle.optimizer.SGD(0.1, paddle.nn.Linear(3, 1).parameters(), weight_decay=decay)
+    """
 
     def __call__(self, param: Tensor, grad: Tensor, block: Any = None) -> Tensor:
         return param * self._coeff

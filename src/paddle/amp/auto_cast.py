@@ -100,6 +100,17 @@ def auto_cast(
 
     Other operators take the widest of their inputs' types. At level OD they run in float32, and at O2 without
     `use_promote` in `dtype`. The custom lists name more operators for `dtype` (white) and for float32 (black).
+
+    Args:
+        enable: If false, the block runs as it would outside.
+        custom_white_list, custom_black_list: Names of further operators to run narrow, and in float32.
+        level: "O0", "OD", "O1" or "O2".
+        dtype: "float16" or "bfloat16".
+
+    >>> with paddle.amp.auto_cast(dtype="bfloat16"):
+    ...     y = paddle.nn.Linear(3, 2)(paddle.ones([1, 3]))
+    >>> y.shape
+    paddle.Size([1, 2])
     """
     level, narrow_type = _checked(level, dtype, ("O0", "OD", "O1", "O2"))
     white, black = _primitives(custom_white_list), _primitives(custom_black_list)

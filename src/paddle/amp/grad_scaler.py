@@ -18,7 +18,21 @@ _STATE = (*_SETTINGS, "incr_count", "decr_count", "use_dynamic_loss_scaling")
 
 
 class GradScaler:
-    """Use `scale(loss).backward()`, `step(optimizer)` and `update()`. A step with an overflow is skipped."""
+    """Use `scale(loss).backward()`, `step(optimizer)` and `update()`. A step with an overflow is skipped.
+
+    Args:
+        enable: If false, nothing is scaled.
+        init_loss_scaling: The first scale.
+        incr_ratio, incr_every_n_steps: The scale grows by this factor after so many good steps.
+        decr_ratio, decr_every_n_nan_or_inf: It shrinks by this one after so many overflows.
+        use_dynamic_loss_scaling: If false, it never changes.
+
+    >>> net, scaler = paddle.nn.Linear(3, 1), paddle.amp.GradScaler()
+    >>> optimizer = paddle.optimizer.SGD(0.1, net.parameters())
+    >>> scaler.scale(net(paddle.ones([2, 3])).mean()).backward()
+    >>> scaler.step(optimizer)
+    >>> scaler.update()
+    """
 
     _scale: Tensor
 

@@ -52,6 +52,20 @@ def grad(
     """The gradients of the sum of `outputs` for each of `inputs`; no tensor's `grad` is changed.
 
     With `create_graph` they can be differentiated again. Nothing flows through `no_grad_vars`.
+
+    Args:
+        outputs, inputs: Each is a tensor or a list.
+        grad_outputs: A weight for each output, in the place of ones.
+        retain_graph: Whether another backward pass may follow. By default, as `create_graph`.
+        only_inputs: It must be true.
+        allow_unused: Whether an input that the outputs don't need gets None, and no error.
+
+    Returns:
+        A list with a gradient for each input.
+
+    >>> x = paddle.to_tensor(3.0, stop_gradient=False)
+    >>> paddle.grad(x * x, x)[0].item()
+    6.0
     """
     outputs, seeds = _starts("grad", outputs, grad_outputs, dump_backward_graph_path)
     inputs = _tensors("grad", "inputs", inputs)

@@ -66,7 +66,14 @@ class _FixedSwitch(_Switch):
 
 
 class no_grad(_FixedSwitch):
-    """A block, or a decorated function, whose operators are not put on the tape."""
+    """A block, or a decorated function, whose operators are not put on the tape.
+
+    >>> x = paddle.to_tensor([1.0], stop_gradient=False)
+    >>> with paddle.no_grad():
+    ...     y = 2 * x
+    >>> y.stop_gradient
+    True
+    """
 
     _mode = False
 

@@ -53,6 +53,14 @@ class PyLayer:
     """Subclass it with static `forward(ctx, ...)` and `backward(ctx, *grads)`, and call `apply(...)`.
 
     `backward` gets a gradient for each tensor that `forward` returned, and gives one for each tensor that it took.
+
+    >>> class RoundThrough(paddle.autograd.PyLayer):
+    ...     forward = staticmethod(lambda ctx, x: x.round())
+    ...     backward = staticmethod(lambda ctx, grad: grad)
+    >>> x = paddle.to_tensor([0.3], stop_gradient=False)
+    >>> RoundThrough.apply(x).backward()
+    >>> x.grad.tolist()
+    [1.0]
     """
 
     @staticmethod

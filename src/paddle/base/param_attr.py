@@ -6,7 +6,19 @@ from typing import Any
 
 
 class ParamAttr:
-    """A parameter's name, initializer, factor on the learning rate and regularizer, and whether it is trained."""
+    """A parameter's name, initializer, factor on the learning rate and regularizer, and whether it is trained.
+
+    Args:
+        initializer: One of `paddle.nn.initializer`.
+        learning_rate: The factor on the optimizer's rate.
+        regularizer: It takes the place of the optimizer's `weight_decay`.
+        trainable: If false, the parameter gets no gradient.
+        need_clip: Whether the optimizer's `grad_clip` applies.
+
+    >>> attr = paddle.ParamAttr(initializer=paddle.nn.initializer.Constant(2.0))
+    >>> paddle.nn.Linear(1, 2, weight_attr=attr).weight.tolist()
+    [[2.0, 2.0]]
+    """
 
     def __init__(
         self,

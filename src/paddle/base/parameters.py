@@ -187,7 +187,18 @@ def create_parameter(
     is_bias: bool = False,
     default_initializer: Any = None,
 ) -> Any:
-    """A parameter that belongs to no layer: Xavier-uniform unless told otherwise, and zero if it is a bias."""
+    """A parameter that belongs to no layer: Xavier-uniform unless told otherwise, and zero if it is a bias.
+
+    Args:
+        shape: The size of each axis.
+        dtype: The type of its elements.
+        attr: A `ParamAttr`.
+        is_bias: Whether it starts as zeros.
+        default_initializer: The initializer, unless `attr` has one.
+
+    >>> paddle.create_parameter([2], "float32", is_bias=True).tolist()
+    [0.0, 0.0]
+    """
     if not isinstance(shape, list | tuple | np.ndarray):
         raise TypeError(f"create_parameter: shape must be a list of integers, not a {type(shape).__name__}")
     attr = ParamAttr(name=name) if attr is None else attr

@@ -55,7 +55,17 @@ sys.modules[__name__].__class__ = _CallableModule
 
 
 def set_device(device: Any) -> Place:
-    """Choose where new tensors go, in all threads: "cpu", "gpu:0", or a plug-in's name and a number."""
+    """Choose where new tensors go, in all threads: "cpu", "gpu:0", or a plug-in's name and a number.
+
+    Args:
+        device: Its name. One that is missing raises an error.
+
+    Returns:
+        Its place.
+
+    >>> paddle.set_device("cpu")
+    Place(cpu)
+    """
     place = as_place(device)
     devices.choose(backend_at(place))
     return place

@@ -54,6 +54,15 @@ def save(obj: Any, path: Target, protocol: int = 4, **configs: Any) -> None:
 
     A path is replaced in one step, so a save that fails or is killed leaves the old file whole.
     `use_binary_format=True` writes one tensor as a raw record, and `safetensors=True` a flat dict as safetensors.
+
+    Args:
+        obj: What to write.
+        path: Missing folders are made.
+        protocol: That of pickle, from 2 to 4.
+
+    >>> paddle.save({"step": 3, "weight": paddle.ones([2])}, "state.pdparams")
+    >>> paddle.load("state.pdparams")["step"]
+    3
     """
     protocol = _checked_save("paddle.save", protocol, configs)
     with _writing(_checked_target(path, "write")) as file:
@@ -99,6 +108,16 @@ def load(path: Target, **configs: Any) -> Any:
 
     `return_numpy=True` gives arrays for tensors, and `keep_name_table=True` keeps a state dict's table of names.
     A file can't run code: `allow` lists any other classes that it may build, as objects or dotted names.
+
+    Args:
+        path: A path, or a binary file object.
+
+    Returns:
+        What was saved, with its nesting.
+
+    >>> paddle.save(paddle.nn.Linear(3, 2).state_dict(), "net.pdparams")
+    >>> list(paddle.load("net.pdparams"))
+    ['weight', 'bias']
     """
     _check_options("paddle.load", configs, _LOAD_OPTIONS)
     source = _checked_target(path, "read")

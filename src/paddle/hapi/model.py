@@ -67,7 +67,15 @@ def _loader(data: Any, batch_size: int, workers: int, **options: Any) -> Any:
 
 
 class Model:
-    """A network with what it takes to train it. `inputs` and `labels` are InputSpecs, which tell how a batch splits."""
+    """A network with what it takes to train it. `inputs` and `labels` are InputSpecs, which tell how a batch splits.
+
+    Args:
+        network: A layer. Call `prepare` with an optimizer, a loss and metrics, and then `fit`, `evaluate` or `predict`.
+
+    >>> model = paddle.Model(paddle.nn.Linear(3, 2))
+    >>> model.prepare(paddle.optimizer.SGD(parameters=model.parameters()), paddle.nn.MSELoss())
+    >>> model.fit(paddle.io.TensorDataset([paddle.ones([8, 3]), paddle.ones([8, 2])]), batch_size=4, verbose=0)
+    """
 
     def __init__(self, network: Any, inputs: Any = None, labels: Any = None) -> None:
         self.network, self.mode, self.stop_training = network, "train", False

@@ -190,7 +190,19 @@ class Predictor:
 
 
 def create_predictor(config: Config, /) -> Predictor:
-    """Open the model that `config` names."""
+    """Open the model that `config` names.
+
+    Args:
+        config: A `Config` with the model's files.
+
+    Returns:
+        A `Predictor`. Its first run compiles the model for all sizes.
+
+    >>> paddle.jit.save(paddle.nn.Linear(3, 2), "net/model", [paddle.static.InputSpec([None, 3])])
+    >>> predictor = paddle.inference.create_predictor(paddle.inference.Config("net"))
+    >>> predictor.run([paddle.ones([5, 3])])[0].shape
+    paddle.Size([5, 2])
+    """
     return Predictor(config)
 
 

@@ -27,6 +27,20 @@ class DataLoader:
     stays the same. `timeout` is the most seconds to wait for one batch; 0 sets no limit. `batch_size=None` yields
     single samples. Batches go to the device in `places`, or the current one; with `use_buffer_reader`,
     `reader_buffer_size` of them are copied there ahead of their use.
+
+    Args:
+        dataset: A `Dataset` or an `IterableDataset`.
+        batch_sampler: It gives each batch's indices, in the place of the next three.
+        batch_size: The samples in a batch.
+        shuffle: Whether each epoch has a new random order.
+        drop_last: Whether a last batch that is too small is left out.
+        collate_fn: It makes a batch of a list of samples. By default their fields are stacked.
+        worker_init_fn: Each worker calls it first, with its number.
+        persistent_workers: Whether the workers stay from epoch to epoch.
+
+    >>> data = paddle.io.TensorDataset([paddle.arange(5)])
+    >>> [batch.tolist() for (batch,) in paddle.io.DataLoader(data, batch_size=2, drop_last=True)]
+    [[0, 1], [2, 3]]
     """
 
     _idle_pool: WorkerPool | None = None

@@ -26,6 +26,14 @@ def to_static(
 
     By default the function runs on each call, and its operators are recorded. With `full_graph=True` its source is
     converted into one graph, which can be exported.
+
+    Args:
+        function: What to compile. A layer is changed in place. Without it, the result is a decorator.
+        input_spec: An `InputSpec` for each argument, for whole graphs and for `jit.save`.
+
+    >>> double = paddle.jit.to_static(lambda x: x + x)
+    >>> double(paddle.ones([2])).tolist()
+    [2.0, 2.0]
     """
     if unknown := kwargs.keys() - {"full_graph", "property"}:
         raise TypeError(f"to_static got unknown arguments: {', '.join(sorted(unknown))}")

@@ -96,6 +96,13 @@ def load(path: str | os.PathLike[str], **configs: Any) -> TranslatedLayer:
     """Read an exported model of either format. `path` is its files' path without the suffix, or their folder.
 
     With a folder, `model_filename` and `params_filename` may name the two files in it.
+
+    Returns:
+        A layer, in the mode for evaluation, whose weights can be trained.
+
+    >>> paddle.jit.save(paddle.nn.Linear(3, 2), "model", [paddle.static.InputSpec([None, 3])])
+    >>> len(paddle.jit.load("model").parameters())
+    2
     """
     path = os.fspath(path)
     program_name, weights_name = configs.pop("model_filename", None), configs.pop("params_filename", None)

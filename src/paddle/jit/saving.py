@@ -44,6 +44,14 @@ def save(layer: Any, path: str | os.PathLike[str], input_spec: Any = None, **con
 
     `input_spec` describes the arguments with `InputSpec`s or example tensors; without it, a static function's own
     description or its last call does. Layers are exported as they run in eval mode. If it fails, no file changes.
+
+    Args:
+        layer: A layer or a function.
+        path: The files' path without a suffix.
+
+    >>> paddle.jit.save(paddle.nn.Linear(3, 2), "model", [paddle.static.InputSpec([None, 3])])
+    >>> paddle.jit.load("model")(paddle.ones([5, 3])).shape
+    paddle.Size([5, 2])
     """
     if unknown := configs.keys() - _Configs.__annotations__.keys():
         raise ValueError(f"jit.save takes no {', '.join(sorted(unknown))}")

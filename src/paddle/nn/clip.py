@@ -69,7 +69,18 @@ class ClipGradByNorm(ClipGradBase):
 
 
 class ClipGradByGlobalNorm(ClipGradBase):
-    """Scales all gradients down alike until their joint Euclidean norm is at most `clip_norm`."""
+    """Scales all gradients down alike until their joint Euclidean norm is at most `clip_norm`.
+
+    Args:
+        clip_norm: The largest norm. Give the object to an optimizer as its `grad_clip`.
+
+    >>> weight = paddle.create_parameter([1], "float32", is_bias=True)
+    >>> optimizer = paddle.optimizer.SGD(1.0, [weight], grad_clip=paddle.nn.ClipGradByGlobalNorm(2.0))
+    >>> (8 * weight).backward()
+    >>> optimizer.step()
+    >>> weight.tolist()
+    [-2.0]
+    """
 
     def __init__(self, clip_norm: float, group_name: str = "default_group", auto_skip_clip: bool = False) -> None:
         self.clip_norm, self.group_name, self.auto_skip_clip = float(clip_norm), group_name, auto_skip_clip

@@ -105,7 +105,19 @@ class NoamDecay(LRScheduler):
 
 
 class PiecewiseDecay(LRScheduler):
-    """`values[i]` until epoch `boundaries[i]`, and the last value from then on."""
+    """`values[i]` until epoch `boundaries[i]`, and the last value from then on.
+
+    Args:
+        boundaries: Rising counts of calls of `step`.
+        values: Rates, one more than there are boundaries.
+        last_epoch: The count of steps that were taken before, less one.
+        verbose: Whether each step prints the rate.
+
+    >>> schedule = paddle.optimizer.lr.PiecewiseDecay([1], [0.1, 0.01])
+    >>> schedule.step()
+    >>> schedule()
+    0.01
+    """
 
     def __init__(
         self, boundaries: Sequence[int], values: Sequence[float], last_epoch: int = -1, verbose: bool = False
@@ -156,7 +168,20 @@ class ExponentialDecay(_GammaDecay):
 
 
 class StepDecay(_GammaDecay):
-    """The rate is multiplied by `gamma` every `step_size` epochs."""
+    """The rate is multiplied by `gamma` every `step_size` epochs.
+
+    Args:
+        learning_rate: The first rate.
+        step_size: Calls of `step` between decays.
+        gamma: The factor.
+        last_epoch: The count of steps that were taken before, less one.
+        verbose: Whether each step prints the rate.
+
+    >>> schedule = paddle.optimizer.lr.StepDecay(1.0, 1, gamma=0.5)
+    >>> schedule.step()
+    >>> schedule.get_lr()
+    0.5
+    """
 
     def __init__(
         self, learning_rate: float, step_size: int, gamma: float = 0.1, last_epoch: int = -1, verbose: bool = False
@@ -214,7 +239,20 @@ class PolynomialDecay(LRScheduler):
 
 
 class LinearWarmup(LRScheduler):
-    """A straight line from `start_lr` to `end_lr`, and then `learning_rate`, a number or another schedule."""
+    """A straight line from `start_lr` to `end_lr`, and then `learning_rate`, a number or another schedule.
+
+    Args:
+        learning_rate: What follows the warm-up.
+        warmup_steps: Calls of `step` that it takes.
+        start_lr, end_lr: The rates at its ends.
+        last_epoch: The count of steps that were taken before, less one.
+        verbose: Whether each step prints the rate.
+
+    >>> schedule = paddle.optimizer.lr.LinearWarmup(1.0, 4, start_lr=0.0, end_lr=1.0)
+    >>> schedule.step()
+    >>> schedule()
+    0.25
+    """
 
     def __init__(
         self,
@@ -303,7 +341,20 @@ class LinearLR(LRScheduler):
 
 
 class CosineAnnealingDecay(LRScheduler):
-    """Half a cosine down to `eta_min` over `T_max` epochs; after that the wave goes on."""
+    """Half a cosine down to `eta_min` over `T_max` epochs; after that the wave goes on.
+
+    Args:
+        learning_rate: The first rate.
+        T_max: Calls of `step` until the lowest rate.
+        eta_min: That rate.
+        last_epoch: The count of steps that were taken before, less one.
+        verbose: Whether each step prints the rate.
+
+    >>> schedule = paddle.optimizer.lr.CosineAnnealingDecay(1.0, T_max=2)
+    >>> schedule.step()
+    >>> round(schedule(), 3)
+    0.5
+    """
 
     def __init__(
         self, learning_rate: float, T_max: int, eta_min: float = 0, last_epoch: int = -1, verbose: bool = False

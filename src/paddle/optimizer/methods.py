@@ -23,7 +23,23 @@ def _require(holds: bool, optimizer: Optimizer, rule: str) -> None:
 
 
 class SGD(Optimizer):
-    """Plain gradient descent."""
+    """Plain gradient descent.
+
+    Args:
+        learning_rate: A number, or a schedule from `paddle.optimizer.lr`.
+        parameters: A list of parameters, or of dicts with "params" and options of their own.
+        weight_decay: A number for `L2Decay`, or a regularizer.
+        grad_clip: An object such as `paddle.nn.ClipGradByGlobalNorm`.
+        multi_precision: Whether half-precision parameters have a float32 copy.
+
+    >>> weight = paddle.create_parameter([1], "float32", is_bias=True)
+    >>> optimizer = paddle.optimizer.SGD(0.5, [weight])
+    >>> (3 * weight).backward()
+    >>> optimizer.step()
+    >>> optimizer.clear_grad()
+    >>> weight.tolist()
+    [-1.5]
+    """
 
     _step = staticmethod(updates.sgd_step)
 
@@ -41,7 +57,24 @@ class SGD(Optimizer):
 
 
 class Momentum(Optimizer):
-    """Gradient descent with a velocity, and with Nesterov's look-ahead if asked."""
+    """Gradient descent with a velocity, and with Nesterov's look-ahead if asked.
+
+    Args:
+        learning_rate: A number, or a schedule from `paddle.optimizer.lr`.
+        momentum: The share of the velocity that a step keeps.
+        parameters: A list of parameters, or of dicts with "params" and options of their own.
+        use_nesterov: Whether to look ahead.
+        weight_decay: A number for `L2Decay`, or a regularizer.
+        grad_clip: An object such as `paddle.nn.ClipGradByGlobalNorm`.
+        multi_precision: Whether half-precision parameters have a float32 copy.
+        rescale_grad: A factor on each gradient.
+
+    >>> net = paddle.nn.Linear(3, 1)
+    >>> optimizer = paddle.optimizer.Momentum(0.1, 0.9, net.parameters(), weight_decay=1e-4)
+    >>> net(paddle.ones([2, 3])).mean().backward()
+    >>> optimizer.step()
+    >>> optimizer.clear_grad()
+    """
 
     _step = staticmethod(updates.momentum_step)
     _state_names = ("velocity",)
@@ -93,7 +126,26 @@ class _WithMoments(Optimizer):
 
 
 class Adam(_WithMoments):
-    """Steps scaled by running moments of the gradient (Kingma and Ba, 2015)."""
+    """Steps scaled by running moments of the gradient (Kingma and Ba, 2015).
+
+    Args:
+        learning_rate: A number, or a schedule from `paddle.optimizer.lr`.
+        beta1: The share of the gradient's running mean that a step keeps.
+        beta2: The same for its square.
+        epsilon: It is added to the divisor.
+        parameters: A list of parameters, or of dicts with "params" and options of their own.
+        weight_decay: A number for `L2Decay`, or a regularizer.
+        grad_clip: An object such as `paddle.nn.ClipGradByGlobalNorm`.
+        lazy_mode: Whether a sparse embedding updates only the rows that were used.
+        multi_precision: Whether half-precision parameters have a float32 copy.
+        amsgrad: Whether the divisor is the largest that the second moment has been.
+
+    >>> net = paddle.nn.Linear(3, 1)
+    >>> optimizer = paddle.optimizer.Adam(1e-3, parameters=net.parameters())
+    >>> net(paddle.ones([2, 3])).mean().backward()
+    >>> optimizer.step()
+    >>> optimizer.clear_grad()
+    """
 
     _step = staticmethod(updates.adam_step)
     _state_names: tuple[str, ...] = ("moment1", "moment2", "beta1_pow_acc", "beta2_pow_acc")
@@ -140,6 +192,24 @@ class AdamW(Adam):
     """Adam with weight decay kept apart from the gradient (Loshchilov and Hutter, 2019).
 
     `apply_decay_param_fun(name)` chooses the parameters that decay, and `lr_ratio(parameter)` scales one's rate.
+
+    Args:
+        learning_rate: A number, or a schedule from `paddle.optimizer.lr`.
+        beta1: The share of the gradient's running mean that a step keeps.
+        beta2: The same for its square.
+        epsilon: It is added to the divisor.
+        parameters: A list of parameters, or of dicts with "params" and options of their own.
+        weight_decay: Each step shrinks a parameter by this times the rate.
+        grad_clip: An object such as `paddle.nn.ClipGradByGlobalNorm`.
+        lazy_mode: Whether a sparse embedding updates only the rows that were used.
+        multi_precision: Whether half-precision parameters have a float32 copy.
+        amsgrad: Whether the divisor is the largest that the second moment has been.
+
+    >>> net = paddle.nn.Linear(3, 1)
+    >>> optimizer = paddle.optimizer.AdamW(1e-3, parameters=net.parameters(), weight_decay=0.05)
+    >>> net(paddle.ones([2, 3])).mean().backward()
+    >>> optimizer.step()
+    >>> optimizer.clear_grad()
     """
 
     _groups_regularize = False

@@ -14,7 +14,16 @@ from paddle._arguments import as_dtype
 
 
 class InputSpec:
-    """The shape, element type and name of an input. A size of None or -1 may differ from call to call."""
+    """The shape, element type and name of an input. A size of None or -1 may differ from call to call.
+
+    Args:
+        shape: A size for each axis.
+        dtype: The type of the elements.
+        stop_gradient: If true, the input needs no gradient.
+
+    >>> paddle.static.InputSpec([None, 3], "float32", "image").shape
+    (-1, 3)
+    """
 
     def __init__(
         self, shape: Sequence[int | None], dtype: Any = "float32", name: str | None = None, stop_gradient: bool = False

@@ -134,7 +134,14 @@ def shape(input: Tensor) -> Tensor:
 
 @api()
 def numel(x: Tensor) -> Tensor:
-    """The number of elements, as a 0-d tensor."""
+    """The number of elements, as a 0-d tensor.
+
+    Args:
+        x: Any tensor.
+
+    >>> paddle.numel(paddle.ones([2, 3])).item()
+    6
+    """
     return ops.reshape(ops.sizes((x.spec.size,)), ())
 
 

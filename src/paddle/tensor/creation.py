@@ -72,7 +72,17 @@ def _from_data(data: Any, dtype: DType | None) -> Tensor:
 
 @api(method=False)
 def to_tensor(data: Any, dtype: Any = None, place: Any = None, stop_gradient: bool = True) -> Tensor:
-    """A new tensor with a copy of `data`: a number, nested lists, an array or a tensor."""
+    """A new tensor with a copy of `data`: a number, nested lists, an array or a tensor.
+
+    Args:
+        data: Python floats become float32, and integers int64. An array keeps its type.
+        dtype: The type to convert to.
+        place: The device. By default, the current one.
+        stop_gradient: If false, `backward` leaves a gradient in `grad`.
+
+    >>> paddle.to_tensor([[1, 2], [3, 4]], "float32").tolist()
+    [[1.0, 2.0], [3.0, 4.0]]
+    """
     wanted = None if dtype is None else as_dtype(dtype)
     if data.__class__ is np.ndarray:
         return placed(_from_data(data, wanted), place, not stop_gradient)
@@ -121,7 +131,17 @@ def from_numpy(ndarray: np.ndarray) -> Tensor:
 
 @api(method=False)
 def assign(x: Any, output: Tensor | None = None) -> Tensor:
-    """A copy of `x` that gradients flow through, left in `output` if that is given."""
+    """A copy of `x` that gradients flow through, left in `output` if that is given.
+
+    Args:
+        x: A tensor, an array, a list or a number.
+        output: A tensor to overwrite.
+
+    >>> target = paddle.zeros([2])
+    >>> _ = paddle.assign(paddle.ones([2]), target)
+    >>> target.tolist()
+    [1.0, 1.0]
+    """
     if not isinstance(x, Tensor) and not _holds_tensors(x):
         x = x if isinstance(x, np.ndarray) else np.atleast_1d(np.int64(x) if type(x) is int else x)
     return deliver(_from_data(x, None), output)
@@ -153,7 +173,18 @@ def full(
     requires_grad: bool = False,
     pin_memory: bool = False,
 ) -> Tensor:
-    """A tensor with one number in every element."""
+    """A tensor with one number in every element.
+
+    Args:
+        shape: The size of each axis.
+        fill_value: A number, or a tensor of one element.
+        dtype: The type of the elements. By default, float32.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    >>> paddle.full([2], 7, "int64").tolist()
+    [7, 7]
+    """
     natural = {bool: dtypes.bool_, complex: dtypes.complex128}.get(type(fill_value))
     return placed(_filled(as_shape(shape), fill_value, dtype_or(dtype, natural)), device, requires_grad)
 
@@ -168,7 +199,18 @@ def full_like(
     requires_grad: bool = False,
     pin_memory: bool = False,
 ) -> Tensor:
-    """A tensor of the shape and type of `x`, with one number in every element."""
+    """A tensor of the shape and type of `x`, with one number in every element.
+
+    Args:
+        x: Only its shape and type matter.
+        fill_value: The number.
+        dtype: By default, that of `x`.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    >>> paddle.full_like(paddle.arange(2), 5).tolist()
+    [5, 5]
+    """
     return placed(_filled(x.dims, fill_value, dtype_or(dtype, x.dtype)), device, requires_grad, x)
 
 
@@ -256,7 +298,22 @@ def arange(
     requires_grad: bool = False,
     pin_memory: bool = False,
 ) -> Tensor:
-    """Numbers `step` apart, from `start` up to but without `end`."""
+    """Numbers `step` apart, from `start` up to but without `end`.
+
+    Args:
+        start: The first number. Given alone, it is the end, and the first is 0.
+        end: The bound, which is left out.
+        step: It may be negative.
+        dtype: By default int64 for integers, and otherwise float32.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    Returns:
+        A vector.
+
+    >>> paddle.arange(1, 8, 3).tolist()
+    [1, 4, 7]
+    """
     bounds: tuple[Any, ...] = (0, start, step) if end is None else (start, end, step)
     natural = None if any(map(_is_fractional, bounds)) else dtypes.int64
     dtype = dtype_or(dtype, natural)
@@ -285,7 +342,21 @@ def range(
 def linspace(
     start: Any, stop: Any, num: Any, dtype: Any = None, *, device: Any = None, requires_grad: bool = False
 ) -> Tensor:
-    """`num` evenly spaced numbers from `start` to `stop`."""
+    """`num` evenly spaced numbers from `start` to `stop`.
+
+    Args:
+        start, stop: The first and the last number.
+        num: How many there are.
+        dtype: The type of the elements. By default, float32.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    Returns:
+        A vector.
+
+    >>> paddle.linspace(0, 1, 3).tolist()
+    [0.0, 0.5, 1.0]
+    """
     with grad_mode(False):
         return placed(
             ranges.linspace(start, stop, ops.as_dim(int(num) if isinstance(num, float) else num), dtype_or(dtype)),
@@ -311,7 +382,17 @@ def eye(
     requires_grad: bool = False,
     pin_memory: bool = False,
 ) -> Tensor:
-    """A matrix with ones on its diagonal."""
+    """A matrix with ones on its diagonal.
+
+    Args:
+        num_rows, num_columns: The shape. By default it is square.
+        dtype: The type of the elements. By default, float32.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    >>> paddle.eye(2, 3).tolist()
+    [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
+    """
     rows, columns = ops.as_dims([num_rows, num_rows if num_columns is None else num_columns])
     if sym.less(rows, 0) or sym.less(columns, 0):
         raise ArgumentError(f"eye: a matrix cannot have {rows} rows and {columns} columns")
@@ -320,13 +401,29 @@ def eye(
 
 @api(out=True)
 def tril(x: Tensor, diagonal: int = 0) -> Tensor:
-    """Zeroes what is above a diagonal of the last two axes."""
+    """Zeroes what is above a diagonal of the last two axes.
+
+    Args:
+        x: At least two axes.
+        diagonal: 0 is the main one, and larger numbers lie above it.
+
+    >>> paddle.tril(paddle.ones([2, 2], "int64")).tolist()
+    [[1, 0], [1, 1]]
+    """
     return ranges.tril(x, ops.as_dim(diagonal))
 
 
 @api(out=True)
 def triu(x: Tensor, diagonal: int = 0) -> Tensor:
-    """Zeroes what is below a diagonal of the last two axes."""
+    """Zeroes what is below a diagonal of the last two axes.
+
+    Args:
+        x: At least two axes.
+        diagonal: 0 is the main one, and larger numbers lie above it.
+
+    >>> paddle.triu(paddle.ones([2, 2], "int64"), 1).tolist()
+    [[0, 1], [0, 0]]
+    """
     return ranges.triu(x, ops.as_dim(diagonal))
 
 
@@ -351,7 +448,19 @@ def triu_indices(row: int, col: int | None = None, offset: int = 0, dtype: Any =
 
 @api(method=False)
 def meshgrid(*args: Any, indexing: str | None = None, **kwargs: Any) -> list[Tensor]:
-    """For each vector, a grid over all the vectors that holds its coordinate."""
+    """For each vector, a grid over all the vectors that holds its coordinate.
+
+    Args:
+        args: Vectors, or one list of them.
+        indexing: "ij", the default, keeps their order, and "xy" swaps the first two axes.
+
+    Returns:
+        A list of tensors of one shape.
+
+    >>> rows, columns = paddle.meshgrid(paddle.arange(2), paddle.arange(3))
+    >>> columns.tolist()
+    [[0, 1, 2], [0, 1, 2]]
+    """
     if kwargs:
         raise TypeError(f"meshgrid takes no argument {next(iter(kwargs))}")
     vectors = args[0] if len(args) == 1 and isinstance(args[0], list | tuple) else args

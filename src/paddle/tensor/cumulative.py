@@ -24,7 +24,16 @@ def _scanned(primitive: Any, x: Tensor, axis: Any, dtype: Any) -> Tensor:
 
 @api(out=True)
 def cumsum(x: Tensor, axis: Any = None, dtype: Any = None) -> Tensor:
-    """The running sum along an axis, or over all the elements in flat order."""
+    """The running sum along an axis, or over all the elements in flat order.
+
+    Args:
+        x: Numbers.
+        axis: Without it the result is a vector.
+        dtype: If given, `x` is cast to it first.
+
+    >>> paddle.to_tensor([1, 2, 3]).cumsum().tolist()
+    [1, 3, 6]
+    """
     return _scanned(scans.cumsum, x, axis, dtypes.int64 if dtype is None and not x.dtype.is_inexact else dtype)
 
 

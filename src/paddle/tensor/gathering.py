@@ -38,7 +38,19 @@ def _or_by_axis(by_rows: Any, by_axis: Any) -> None:
 
 @wrapped
 def gather(x: Tensor, index: Tensor, axis: Any = None, name: str | None = None, out: Tensor | None = None) -> Tensor:
-    """The slices along `axis` that a vector of indices names."""
+    """The slices along `axis` that a vector of indices names.
+
+    Args:
+        x: Any tensor.
+        index: Integers. They may repeat.
+        axis: By default, the first.
+
+    Returns:
+        The shape of `x`, with as many slices as there are indices.
+
+    >>> paddle.gather(paddle.to_tensor([10, 20, 30]), paddle.to_tensor([2, 0])).tolist()
+    [30, 10]
+    """
     axis = checked_axis("gather", 0 if axis is None else axis, x.ndim)
     return deliver(indexing.index_select(x, _index_vector("gather", index), axis, "gather"), out)
 
@@ -57,7 +69,17 @@ def scatter(
     name: str | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    """`x` with the rows at `index` replaced by `updates`. Without `overwrite`, the updates to one row add up."""
+    """`x` with the rows at `index` replaced by `updates`. Without `overwrite`, the updates to one row add up.
+
+    Args:
+        x: It is not changed.
+        index: A vector of row numbers.
+        updates: A row for each index.
+        overwrite: If false, a named row becomes the sum of its updates.
+
+    >>> paddle.scatter(paddle.zeros([3]), paddle.to_tensor([2]), paddle.to_tensor([5.0])).tolist()
+    [0.0, 0.0, 5.0]
+    """
     rows = indexing.checked(_index_vector("scatter", index), x.dims[0], "scatter")
     if rows.ndim and updates.ndim and sym.less(rows.dims[0], updates.dims[0]):
         updates = ops.narrow(updates, 0, 0, rows.dims[0])
@@ -81,7 +103,16 @@ _or_by_axis(scatter, _scatter_along)
 
 @api(out=True)
 def index_select(x: Tensor, index: Any, axis: Any = 0) -> Tensor:
-    """The slices along `axis` that a vector of indices names."""
+    """The slices along `axis` that a vector of indices names.
+
+    Args:
+        x: Any tensor.
+        index: Integers. They may repeat.
+        axis: The axis that they count along.
+
+    >>> paddle.index_select(paddle.to_tensor([[1, 2, 3]]), paddle.to_tensor([2, 0]), axis=1).tolist()
+    [[3, 1]]
+    """
     if isinstance(axis, Tensor) and isinstance(index, int):  # PyTorch's order
         index, axis = axis, index
     index = arranging.flat(_index_vector("index_select", checked_tensor("index_select", index, "index")))
@@ -107,7 +138,18 @@ def take(x: Tensor, index: Tensor, mode: str = "raise") -> Tensor:
 
 @api()
 def gather_nd(x: Tensor, index: Tensor) -> Tensor:
-    """The slices whose leading coordinates are in the last axis of `index`."""
+    """The slices whose leading coordinates are in the last axis of `index`.
+
+    Args:
+        x: Any tensor.
+        index: Integers of shape (..., k), for the first k axes of `x`.
+
+    Returns:
+        A tensor of shape `index.shape[:-1] + x.shape[k:]`.
+
+    >>> paddle.gather_nd(paddle.to_tensor([[1, 2], [3, 4]]), paddle.to_tensor([[1, 0]])).tolist()
+    [3]
+    """
     return indexing.gather_nd(x, index)
 
 
@@ -136,7 +178,17 @@ def _spread_index(function: str, x: Tensor, index: Tensor, axis: int) -> tuple[T
 
 @api("take_along_dim", out=True)
 def take_along_axis(arr: Tensor, indices: Tensor, axis: int, broadcast: bool = True) -> Tensor:
-    """For each index, the element that it names along `axis`, at its own place along the other axes."""
+    """For each index, the element that it names along `axis`, at its own place along the other axes.
+
+    Args:
+        arr: Any tensor.
+        indices: Integers with as many axes.
+        axis: The axis that they count along.
+        broadcast: Whether the other axes of `indices` are broadcast to those of `arr`.
+
+    >>> paddle.take_along_axis(paddle.to_tensor([[1, 2], [3, 4]]), paddle.to_tensor([[1], [0]]), 1).tolist()
+    [[2], [3]]
+    """
     axis = checked_axis("take_along_axis", axis, arr.ndim)
     if broadcast:
         arr, indices = _spread_index("take_along_axis", arr, indices, axis)
@@ -234,7 +286,19 @@ def _mask(function: str, mask: Tensor) -> Tensor:
 
 @api(out=True)
 def masked_select(x: Tensor, mask: Tensor) -> Tensor:
-    """A vector of the elements where the mask is true."""
+    """A vector of the elements where the mask is true.
+
+    Args:
+        x: Any tensor.
+        mask: Booleans that broadcast with `x`.
+
+    Returns:
+        A vector in row-major order, whose length depends on the data.
+
+    >>> x = paddle.to_tensor([3, -1, 4])
+    >>> x.masked_select(x > 0).tolist()
+    [3, 4]
+    """
     return indexing.masked_select(x, _mask("masked_select", mask))
 
 
@@ -256,7 +320,18 @@ def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
 
 @api(out=True)
 def nonzero(x: Tensor, as_tuple: bool = False) -> Any:
-    """A row of coordinates for each element that is not zero; or a vector of them for each axis."""
+    """A row of coordinates for each element that is not zero; or a vector of them for each axis.
+
+    Args:
+        x: Any tensor.
+        as_tuple: Whether to give a tensor for each axis.
+
+    Returns:
+        int64 of shape (count, x.ndim), or the tuple.
+
+    >>> paddle.nonzero(paddle.to_tensor([[0, 5], [7, 0]])).tolist()
+    [[0, 1], [1, 0]]
+    """
     found = ops.nonzero(x)
     return tuple([indexing.select(found, 1, axis) for axis in range(x.ndim)]) if as_tuple else found
 
@@ -269,7 +344,16 @@ def argwhere(input: Tensor) -> Tensor:
 
 @api(out=True)
 def where(condition: Tensor, x: Any = None, y: Any = None) -> Any:
-    """`x` where the condition holds and `y` elsewhere. Without them, the coordinates at which it holds."""
+    """`x` where the condition holds and `y` elsewhere. Without them, the coordinates at which it holds.
+
+    Args:
+        condition: Booleans.
+        x, y: Tensors or numbers. All three broadcast together.
+
+    >>> x = paddle.to_tensor([-1.0, 2.0])
+    >>> paddle.where(x > 0, x, 0.0).tolist()
+    [0.0, 2.0]
+    """
     if x is None and y is None:
         return nonzero(condition, True)
     if x is None or y is None:

@@ -25,7 +25,17 @@ def backward(
     *,
     dump_backward_graph_path: str | None = None,
 ) -> None:
-    """Adds this tensor's gradient, weighted by `grad_tensor` or by ones, to each leaf that it depends on."""
+    """Adds this tensor's gradient, weighted by `grad_tensor` or by ones, to each leaf that it depends on.
+
+    Args:
+        grad_tensor: A tensor of this one's shape.
+        retain_graph: Whether another backward pass may follow.
+
+    >>> x = paddle.to_tensor([3.0], stop_gradient=False)
+    >>> (x * x).backward()
+    >>> x.grad.tolist()
+    [6.0]
+    """
     if dump_backward_graph_path is not None:
         raise NotImplementedError("backward: dump_backward_graph_path is not supported")
     if grad_tensor is not None and not same_dims(

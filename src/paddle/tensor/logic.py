@@ -75,7 +75,16 @@ def isclose(x: Tensor, y: Tensor, rtol: Any = 1e-05, atol: Any = 1e-08, equal_na
 
 @api()
 def allclose(x: Tensor, y: Tensor, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Tensor:
-    """Whether `isclose` holds everywhere, as a 0-d tensor."""
+    """Whether `isclose` holds everywhere, as a 0-d tensor.
+
+    Args:
+        x, y: Tensors of one shape.
+        rtol, atol: Elements are close if `abs(x - y) <= atol + rtol * abs(y)`.
+        equal_nan: Whether NaN is close to NaN.
+
+    >>> paddle.allclose(paddle.ones([2]), paddle.ones([2]) + 1e-6).item()
+    True
+    """
     return ops.reduce_all(isclose(x, y, rtol, atol, equal_nan))
 
 

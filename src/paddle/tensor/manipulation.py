@@ -30,7 +30,18 @@ def listed_axes(function: str, axes: Any, ndim: int) -> list[int]:
 
 @api(spread="shape", memo=True)
 def reshape(x: Tensor, shape: Any) -> Tensor:
-    """The elements in another shape, as a view where possible. -1 takes what is left, and 0 keeps that axis's size."""
+    """The elements in another shape, as a view where possible. -1 takes what is left, and 0 keeps that axis's size.
+
+    Args:
+        x: Any tensor.
+        shape: Sizes whose product is the number of elements.
+
+    Returns:
+        The same elements, in row-major order.
+
+    >>> paddle.arange(6).reshape([-1, 3]).tolist()
+    [[0, 1, 2], [3, 4, 5]]
+    """
     dims = as_shape(
         [int(size) if size.__class__ is float else size for size in shape] if shape.__class__ is list else shape
     )
@@ -46,7 +57,18 @@ def reshape(x: Tensor, shape: Any) -> Tensor:
 
 @api(memo=True)
 def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1) -> Tensor:
-    """Merges the axes from `start_axis` to `stop_axis`, both included."""
+    """Merges the axes from `start_axis` to `stop_axis`, both included.
+
+    Args:
+        x: Any tensor.
+        start_axis, stop_axis: The first and the last axis to merge.
+
+    Returns:
+        A view where possible.
+
+    >>> paddle.ones([2, 3, 4]).flatten(1).shape
+    paddle.Size([2, 12])
+    """
     start, stop = checked_axis("flatten", start_axis, x.ndim), checked_axis("flatten", stop_axis, x.ndim) + 1
     if start >= stop:
         raise ValueError(f"flatten: start_axis {start_axis} comes after stop_axis {stop_axis}")
@@ -73,6 +95,16 @@ def squeeze(x: Tensor, axis: Any = None) -> Tensor:
     """Drops the axes of size one among `axis`, or among all.
 
     In a graph, an axis that `axis` names and whose size is not known yet is dropped, and must then be of size one.
+
+    Args:
+        x: Any tensor.
+        axis: An axis or a list. Those of another size stay.
+
+    Returns:
+        A view.
+
+    >>> paddle.ones([1, 3, 1]).squeeze(0).shape
+    paddle.Size([3, 1])
     """
     named = () if axis is None else listed_axes("squeeze", axis, x.ndim)
     ones = {at for at, size in enumerate(x.dims) if size == 1 or (named and not sym.all_known(size))}
@@ -81,7 +113,18 @@ def squeeze(x: Tensor, axis: Any = None) -> Tensor:
 
 @api(memo=True)
 def unsqueeze(x: Tensor, axis: Any) -> Tensor:
-    """Inserts axes of size one, each in turn."""
+    """Inserts axes of size one, each in turn.
+
+    Args:
+        x: Any tensor.
+        axis: A place in the result, or a list of them.
+
+    Returns:
+        A view.
+
+    >>> paddle.ones([3]).unsqueeze([0, -1]).shape
+    paddle.Size([1, 3, 1])
+    """
     dims = list(x.dims)
     for each in as_shape(axis):
         dims.insert(checked_axis("unsqueeze", each, len(dims) + 1), 1)
@@ -154,7 +197,15 @@ def moveaxis(x: Tensor, source: Any, destination: Any) -> Tensor:
 
 @api("broadcast_to", spread="shape", memo=True)
 def expand(x: Tensor, shape: Any) -> Tensor:
-    """A copy with axes of size one repeated to fill `shape`, in which -1 keeps a size."""
+    """A copy with axes of size one repeated to fill `shape`, in which -1 keeps a size.
+
+    Args:
+        x: Any tensor.
+        shape: It may add axes in front.
+
+    >>> paddle.to_tensor([1, 2]).expand([2, -1]).tolist()
+    [[1, 2], [1, 2]]
+    """
     dims = as_shape(shape)
     extra = len(dims) - x.ndim
     kept = [x.dims[at - extra] if at >= extra >= 0 and size == -1 else size for at, size in enumerate(dims)]
@@ -182,7 +233,15 @@ def broadcast_tensors(input: Any) -> list[Tensor]:
 
 @api(spread="repeat_times", memo=True)
 def tile(x: Tensor, repeat_times: Any) -> Tensor:
-    """Whole copies of `x` side by side, so many along each axis."""
+    """Whole copies of `x` side by side, so many along each axis.
+
+    Args:
+        x: Any tensor.
+        repeat_times: A count for each of the last axes. More counts add axes in front.
+
+    >>> paddle.to_tensor([1, 2]).tile([2]).tolist()
+    [1, 2, 1, 2]
+    """
     return arranging.tile(x, as_shape(repeat_times))
 
 
@@ -207,13 +266,30 @@ def repeat_interleave(x: Tensor, repeats: Any, axis: int | None = None, *, outpu
 
 @api("reverse")
 def flip(x: Tensor, axis: Any) -> Tensor:
-    """A copy with the order along some axes reversed."""
+    """A copy with the order along some axes reversed.
+
+    Args:
+        x: Any tensor.
+        axis: An axis or a list.
+
+    >>> paddle.arange(3).flip(0).tolist()
+    [2, 1, 0]
+    """
     return arranging.flip(x, listed_axes("flip", axis, x.ndim))
 
 
 @api()
 def roll(x: Tensor, shifts: Any, axis: Any = None) -> Tensor:
-    """Moves elements along axes, or in flat order. Those that fall off one end come back at the other."""
+    """Moves elements along axes, or in flat order. Those that fall off one end come back at the other.
+
+    Args:
+        x: Any tensor.
+        shifts: Places towards the end, one count for each axis.
+        axis: An axis or a list.
+
+    >>> paddle.arange(4).roll(1).tolist()
+    [3, 0, 1, 2]
+    """
     shifts = as_shape(shifts)
     axes = [] if axis is None else listed_axes("roll", axis, x.ndim)
     if len(shifts) != (len(axes) or 1):
@@ -244,7 +320,15 @@ def _joinable(function: str, xs: Any) -> Sequence[Tensor]:
 
 @api("cat", "concatenate", out=True)
 def concat(x: Any, axis: Any = 0) -> Tensor:
-    """Joins tensors along an axis that they have."""
+    """Joins tensors along an axis that they have.
+
+    Args:
+        x: Tensors of one type, whose sizes agree but for that axis.
+        axis: The axis that grows.
+
+    >>> paddle.concat([paddle.ones([2, 1]), paddle.ones([2, 3])], axis=1).shape
+    paddle.Size([2, 4])
+    """
     if isinstance(x, (list, tuple)) and len(x) == 2 and axis.__class__ is int:
         first, second = x
         if isinstance(first, Tensor) and isinstance(second, Tensor) and first.spec[1] is second.spec[1]:
@@ -257,7 +341,15 @@ def concat(x: Any, axis: Any = 0) -> Tensor:
 
 @api(out=True)
 def stack(x: Any, axis: int = 0) -> Tensor:
-    """Joins tensors of one shape along a new axis."""
+    """Joins tensors of one shape along a new axis.
+
+    Args:
+        x: The tensors.
+        axis: Where the new axis stands in the result.
+
+    >>> paddle.stack([paddle.ones([3]), paddle.zeros([3])], axis=1).shape
+    paddle.Size([3, 2])
+    """
     if state.recorder is not None and arrays.has_rows(x):
         return ops.copy(ops.move_axis(arrays.stacked(x), 0, checked_axis("stack", axis, arrays.rank(x) + 1)))
     xs = _joinable("stack", x)
@@ -323,7 +415,19 @@ def _pieces(x: Tensor, axis: int, sizes: Sequence[Dim]) -> list[Tensor]:
 
 @api(torch_keywords=False)  # PyTorch's number is the size of a piece
 def split(x: Tensor, num_or_sections: Any, axis: Any = 0) -> list[Tensor]:
-    """Copies of so many equal pieces along an axis, or of pieces of the given sizes, of which one may be -1."""
+    """Copies of so many equal pieces along an axis, or of pieces of the given sizes, of which one may be -1.
+
+    Args:
+        x: Any tensor.
+        num_or_sections: A count that divides the axis, or a list of sizes.
+        axis: The axis to cut.
+
+    Returns:
+        A list of tensors.
+
+    >>> [part.tolist() for part in paddle.split(paddle.arange(5), [2, -1])]
+    [[0, 1], [2, 3, 4]]
+    """
     axis = _existing_axis("split", axis, x)
     if arrays.has_rows(num_or_sections):
         return arrays.split(x, num_or_sections, axis)  # type: ignore[return-value]
@@ -342,7 +446,19 @@ def split(x: Tensor, num_or_sections: Any, axis: Any = 0) -> list[Tensor]:
 
 @api()
 def chunk(x: Tensor, chunks: int, axis: Any = 0) -> list[Tensor]:
-    """So many equal pieces along an axis."""
+    """So many equal pieces along an axis.
+
+    Args:
+        x: Any tensor.
+        chunks: A count that divides the axis.
+        axis: The axis to cut.
+
+    Returns:
+        A list of tensors.
+
+    >>> [part.tolist() for part in paddle.arange(4).chunk(2)]
+    [[0, 1], [2, 3]]
+    """
     return split(x, chunks, axis)
 
 
@@ -388,7 +504,18 @@ def dsplit(x: Tensor, num_or_indices: Any) -> list[Tensor]:
 
 @api()
 def unbind(input: Tensor, axis: int = 0) -> list[Tensor]:
-    """A view of each slice along an axis."""
+    """A view of each slice along an axis.
+
+    Args:
+        input: Any tensor.
+        axis: The axis that the slices lack.
+
+    Returns:
+        A list of tensors.
+
+    >>> [row.tolist() for row in paddle.unbind(paddle.to_tensor([[1, 2], [3, 4]]))]
+    [[1, 2], [3, 4]]
+    """
     axis = _existing_axis("unbind", axis, input)
     return [indexing.select(input, axis, at) for at in range(input.dims[axis])]
 

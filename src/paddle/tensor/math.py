@@ -165,7 +165,15 @@ def increment(x: Tensor, value: float = 1.0) -> Tensor:
 
 @api("clamp", out=True)
 def clip(x: Tensor, min: Any = None, max: Any = None) -> Tensor:
-    """Limits the elements to [min, max]. A bound is a number or a tensor."""
+    """Limits the elements to [min, max]. A bound is a number or a tensor.
+
+    Args:
+        x: Real numbers.
+        min, max: None leaves that side open.
+
+    >>> paddle.to_tensor([-2, 0, 7]).clip(0, 5).tolist()
+    [0, 0, 5]
+    """
     if isinstance(min, int | float) and isinstance(max, int | float) and min > max:
         raise ValueError(f"clip: min {min} is above max {max}")
     if any(each.dtype.is_float if isinstance(each, Tensor) else isinstance(each, float) for each in (min, max)):

@@ -235,7 +235,14 @@ def contiguous(self: Tensor) -> Tensor:
 
 @method
 def numpy(self: Tensor, process_int: bool = True, *, force: bool = False) -> np.ndarray:
-    """A copy of the elements as an array. bfloat16 comes as its bits, in uint16. The flags have no effect."""
+    """A copy of the elements as an array. bfloat16 comes as its bits, in uint16. The flags have no effect.
+
+    Returns:
+        A row-major array that shares no memory with the tensor.
+
+    >>> paddle.ones([2], "int32").numpy()
+    array([1, 1], dtype=int32)
+    """
     array = row_major_copy(self)
     return array.view(np.uint16) if self.spec[1] is dtypes.bfloat16 else array
 
@@ -253,7 +260,14 @@ def tolist(x: Tensor) -> Any:
 
 @method
 def item(self: Tensor, *args: int) -> Any:
-    """The only element, or the one at a flat index or at coordinates, as a Python number."""
+    """The only element, or the one at a flat index or at coordinates, as a Python number.
+
+    Args:
+        args: Nothing, a flat index, or an index for each axis.
+
+    >>> paddle.to_tensor([[1, 2], [3, 4]]).item(1, 0)
+    3
+    """
     array = self.array()
     if not args and array.size != 1:
         raise ArgumentError(f"only a tensor of one element is a Python number, and this one is {self.spec}")
@@ -311,7 +325,14 @@ def __format__(self: Tensor, spec: str) -> str:
 
 @method
 def astype(self: Tensor, dtype: Any) -> Tensor:
-    """The elements in another type; this tensor itself if it has that type already."""
+    """The elements in another type; this tensor itself if it has that type already.
+
+    Args:
+        dtype: A type or its name.
+
+    >>> paddle.arange(2).astype("float32").tolist()
+    [0.0, 1.0]
+    """
     return ops.cast(self, as_dtype(dtype))
 
 

@@ -59,7 +59,18 @@ def matrix_norm(x: Tensor, p: Any = "fro", axis: Any = [-2, -1], keepdim: bool =
 def norm(
     x: Tensor, p: Any = None, axis: Any = None, keepdim: bool = False, out: Any = None, dtype: Any = None
 ) -> Tensor:
-    """`matrix_norm` for two axes or for "nuc", and otherwise `vector_norm`. The order is 2 by default."""
+    """`matrix_norm` for two axes or for "nuc", and otherwise `vector_norm`. The order is 2 by default.
+
+    Args:
+        x: Floats.
+        p: A number, infinity, "fro" or "nuc".
+        axis: An axis, a list of them, or None for all. A negative one counts from the end.
+        keepdim: Whether the reduced axes stay, with size one.
+        dtype: If given, `x` is cast to it first.
+
+    >>> paddle.norm(paddle.to_tensor([3.0, 4.0])).item()
+    5.0
+    """
     x, p = x if dtype is None else ops.cast(x, as_dtype(dtype)), 2 if p is None else p
     if isinstance(axis, list | tuple) and len(axis) > 2:
         raise ArgumentError(f"norm takes one or two axes, not {list(axis)}; use vector_norm")

@@ -22,7 +22,19 @@ def _require(holds: bool, function: str, wanted: str, *xs: Tensor) -> None:
 
 @api(out=True)
 def matmul(x: Tensor, y: Tensor, transpose_x: bool = False, transpose_y: bool = False) -> Tensor:
-    """The product of vectors, matrices, or batches of matrices that broadcast."""
+    """The product of vectors, matrices, or batches of matrices that broadcast.
+
+    Args:
+        x: Of shape (..., m, k), or a vector.
+        y: Of shape (..., k, n), or a vector.
+        transpose_x, transpose_y: Whether to swap that operand's last two axes first.
+
+    Returns:
+        A tensor of shape (..., m, n), without the axis that a vector lacks.
+
+    >>> paddle.matmul(paddle.ones([5, 2, 3]), paddle.ones([4, 3]), transpose_y=True).shape
+    paddle.Size([5, 2, 4])
+    """
     if x.spec[1] is not y.spec[1]:
         if x.dtype.is_complex or y.dtype.is_complex:
             x, y = ops.promote(x, y)
@@ -49,7 +61,18 @@ def mm(input: Tensor, mat2: Tensor) -> Tensor:
 
 @api(out=True)
 def bmm(x: Tensor, y: Tensor) -> Tensor:
-    """The products of two batches of as many matrices."""
+    """The products of two batches of as many matrices.
+
+    Args:
+        x: Of shape (batch, m, k).
+        y: Of shape (batch, k, n).
+
+    Returns:
+        A tensor of shape (batch, m, n).
+
+    >>> paddle.bmm(paddle.ones([5, 2, 3]), paddle.ones([5, 3, 4])).shape
+    paddle.Size([5, 2, 4])
+    """
     _require(x.ndim == y.ndim == 3 and same_dims(x.dims[:1], y.dims[:1]), "bmm", "two equal batches of matrices", x, y)
     return ops.matmul(x, y)
 
@@ -82,7 +105,14 @@ def baddbmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float
 
 @api(out=True)
 def dot(x: Tensor, y: Tensor) -> Tensor:
-    """The dot product of two vectors, or of each pair of rows."""
+    """The dot product of two vectors, or of each pair of rows.
+
+    Args:
+        x, y: Vectors, or matrices, of one shape.
+
+    >>> paddle.dot(paddle.to_tensor([1, 2]), paddle.to_tensor([3, 4])).item()
+    11
+    """
     _require(x.ndim <= 2 and same_dims(x.dims, y.dims), "dot", "vectors or matrices of one shape", x, y)
     return ops.reduce_sum(ops.multiply(x, y), range(x.ndim)[-1:])
 
@@ -154,7 +184,15 @@ def multi_dot(x: Any) -> Tensor:
 
 @api(method=False)
 def einsum(equation: str, *operands: Any) -> Tensor:
-    """Sums products as Einstein's notation says, as in "ij,jk->ik"."""
+    """Sums products as Einstein's notation says, as in "ij,jk->ik".
+
+    Args:
+        equation: A letter for each axis. Those missing after the arrow are summed, and "..." stands for any others.
+        operands: A tensor for each term.
+
+    >>> paddle.einsum("bij,bj->bi", paddle.ones([5, 2, 3]), paddle.ones([5, 3])).shape
+    paddle.Size([5, 2])
+    """
     from oarlock.ops.composite.einsum import einsum as contract
 
     listed = operands[0] if len(operands) == 1 and isinstance(operands[0], list | tuple) else operands

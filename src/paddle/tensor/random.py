@@ -60,7 +60,17 @@ default_generator.stream = rng.default_generator
 
 @api("manual_seed", method=False)
 def seed(seed: int) -> Generator:
-    """Seeds the default generator, and returns it."""
+    """Seeds the default generator, and returns it.
+
+    Args:
+        seed: An integer. The same one gives the same draws, which are not PaddlePaddle's.
+
+    >>> _ = paddle.seed(1)
+    >>> first = paddle.rand([2]).tolist()
+    >>> _ = paddle.seed(1)
+    >>> paddle.rand([2]).tolist() == first
+    True
+    """
     if state.conversion is not None and state.conversion.reads is not None:
         state.conversion.reads.give_up("it sets the seed")
     return default_generator.manual_seed(seed)
@@ -127,7 +137,17 @@ def _normal(dims: Dims, dtype: DType, mean: Any = 0, std: Any = 1, seed: int = 0
 def rand(
     shape: Any, dtype: Any = None, *, device: Any = None, requires_grad: bool = False, pin_memory: bool = False
 ) -> Tensor:
-    """Uniform draws from [0, 1)."""
+    """Uniform draws from [0, 1).
+
+    Args:
+        shape: The size of each axis.
+        dtype: The type of the elements. By default, float32.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    >>> paddle.rand([2, 3]).shape
+    paddle.Size([2, 3])
+    """
     return placed(_uniform(as_shape(shape), dtype_or(dtype)), device, requires_grad)
 
 
@@ -135,7 +155,17 @@ def rand(
 def randn(
     shape: Any, dtype: Any = None, *, device: Any = None, requires_grad: bool = False, pin_memory: bool = False
 ) -> Tensor:
-    """Draws from the standard normal distribution."""
+    """Draws from the standard normal distribution.
+
+    Args:
+        shape: The size of each axis.
+        dtype: The type of the elements. By default, float32.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    >>> paddle.randn([2, 3]).shape
+    paddle.Size([2, 3])
+    """
     return placed(_normal(as_shape(shape), dtype_or(dtype)), device, requires_grad)
 
 
@@ -162,7 +192,19 @@ def uniform(
     device: Any = None,
     requires_grad: bool = False,
 ) -> Tensor:
-    """Uniform draws from [min, max)."""
+    """Uniform draws from [min, max).
+
+    Args:
+        shape: The size of each axis.
+        dtype: The type of the elements. By default, float32.
+        min, max: The bounds.
+        seed: Unless it is 0, each call draws the same numbers.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    >>> paddle.uniform([2, 3], min=-1, max=1).shape
+    paddle.Size([2, 3])
+    """
     return placed(_uniform(as_shape(shape), dtype_or(dtype), min, max, seed), device, requires_grad)
 
 
@@ -174,7 +216,15 @@ def gaussian(shape: Any, mean: Any = 0.0, std: Any = 1.0, seed: int = 0, dtype: 
 
 @api(method=False, out=True)
 def normal(mean: Any = 0.0, std: Any = 1.0, shape: Any = None) -> Tensor:
-    """Draws from normal distributions. A tensor for `mean` or `std` gives the shape."""
+    """Draws from normal distributions. A tensor for `mean` or `std` gives the shape.
+
+    Args:
+        mean, std: Numbers, or tensors with one for each draw.
+        shape: The result's, if both of those are numbers.
+
+    >>> paddle.normal(1.0, 0.1, [4]).shape
+    paddle.Size([4])
+    """
     tensors = [each for each in (mean, std) if isinstance(each, Tensor)]
     if not tensors:
         if shape is None:
@@ -201,7 +251,16 @@ def _integers(low: Any, high: Any, dims: Dims, dtype: DType, key: Tensor | None 
 
 @api(method=False)
 def randint(low: Any = 0, high: Any = None, shape: Any = [1], dtype: Any = None) -> Tensor:
-    """Uniform integers from [low, high), or from [0, low)."""
+    """Uniform integers from [low, high), or from [0, low).
+
+    Args:
+        low, high: The bounds. `high` itself is never drawn.
+        shape: The size of each axis.
+        dtype: int64, the default, or int32.
+
+    >>> paddle.randint(4, 5, [3]).tolist()
+    [4, 4, 4]
+    """
     if isinstance(high, list | tuple):  # the order (high, shape) is taken too
         high, shape = None, high
     return _integers(low, high, as_shape(shape), dtype_or(dtype, dtypes.int64))

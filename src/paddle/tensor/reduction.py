@@ -27,7 +27,17 @@ def summable(x: Tensor, dtype: Any) -> Tensor:
 
 @api(out=True, memo=True)
 def sum(x: Tensor, axis: Any = None, dtype: Any = None, keepdim: bool = False) -> Tensor:
-    """The sum over the axes; over all of them by default."""
+    """The sum over the axes; over all of them by default.
+
+    Args:
+        x: Numbers or booleans.
+        axis: An axis, a list of them, or None for all. A negative one counts from the end.
+        dtype: The type to sum in. Booleans and int32 default to int64.
+        keepdim: Whether the reduced axes stay, with size one.
+
+    >>> paddle.to_tensor([[1, 2], [3, 4]]).sum(axis=1).tolist()
+    [3, 7]
+    """
     if isinstance(dtype, bool):  # the order (x, axis, keepdim, dtype) is taken too
         dtype, keepdim = keepdim or None, dtype
     x = summable(x, dtype)
@@ -37,7 +47,17 @@ def sum(x: Tensor, axis: Any = None, dtype: Any = None, keepdim: bool = False) -
 
 @api(out=True, memo=True)
 def mean(x: Tensor, axis: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
-    """The mean over the axes. That of integers is rounded towards zero."""
+    """The mean over the axes. That of integers is rounded towards zero.
+
+    Args:
+        x: Numbers.
+        axis: An axis, a list of them, or None for all. A negative one counts from the end.
+        keepdim: Whether the reduced axes stay, with size one.
+        dtype: If given, `x` is cast to it first.
+
+    >>> paddle.to_tensor([[1.0, 2.0], [3.0, 4.0]]).mean(axis=0, keepdim=True).tolist()
+    [[2.0, 3.0]]
+    """
     x = x if dtype is None else ops.cast(x, as_dtype(dtype))
     exact = x if x.dtype.is_inexact else ops.cast(x, dtypes.float64)
     return ops.cast(ops.reduce_mean(exact, checked_axes("mean", axis, x.ndim), keepdim), x.dtype)
@@ -45,7 +65,17 @@ def mean(x: Tensor, axis: Any = None, keepdim: bool = False, *, dtype: Any = Non
 
 @api()
 def prod(x: Tensor, axis: Any = None, keepdim: bool = False, dtype: Any = None, out: Tensor | None = None) -> Tensor:
-    """The product over the axes."""
+    """The product over the axes.
+
+    Args:
+        x: Numbers.
+        axis: An axis, a list of them, or None for all. A negative one counts from the end.
+        keepdim: Whether the reduced axes stay, with size one.
+        dtype: If given, `x` is cast to it first.
+
+    >>> paddle.to_tensor([2, 3, 4]).prod().item()
+    24
+    """
     x = x if dtype is None else ops.cast(x, as_dtype(dtype))
     return deliver(ops.reduce_prod(x, checked_axes("prod", axis, x.ndim), keepdim), out)
 
@@ -88,7 +118,17 @@ def nansum(x: Tensor, axis: Any = None, dtype: Any = None, keepdim: bool = False
 def var(
     x: Tensor, axis: Any = None, unbiased: bool | None = None, keepdim: bool = False, *, correction: float = 1
 ) -> Tensor:
-    """The variance over the axes. The divisor is the count less `correction`, which `unbiased` sets to 1 or 0."""
+    """The variance over the axes. The divisor is the count less `correction`, which `unbiased` sets to 1 or 0.
+
+    Args:
+        x: Floats.
+        axis: An axis, a list of them, or None for all. A negative one counts from the end.
+        unbiased, correction: Give one of the two.
+        keepdim: Whether the reduced axes stay, with size one.
+
+    >>> paddle.to_tensor([1.0, 3.0]).var().item()
+    2.0
+    """
     if unbiased is not None and correction != 1:
         raise ValueError("var takes unbiased or correction, not both")
     axes = checked_axes("var", axis, x.ndim)
@@ -105,7 +145,18 @@ def var(
 
 @api(out=True)
 def std(x: Tensor, axis: Any = None, unbiased: bool = True, keepdim: bool = False, *, correction: Any = None) -> Tensor:
-    """The standard deviation over the axes."""
+    """The standard deviation over the axes.
+
+    Args:
+        x: Floats.
+        axis: An axis, a list of them, or None for all. A negative one counts from the end.
+        unbiased: Whether the divisor is one less than the count.
+        keepdim: Whether the reduced axes stay, with size one.
+        correction: What to take from the count, in the place of that.
+
+    >>> paddle.to_tensor([1.0, 3.0]).std(unbiased=False).item()
+    1.0
+    """
     lost = int(unbiased) if correction is None else correction
     return statistics.root(var(x, axis, None, keepdim, correction=lost))
 

@@ -19,7 +19,20 @@ from paddle.tensor.random import uniform
 def randperm(
     n: Any, dtype: Any = "int64", *, device: Any = None, requires_grad: bool = False, pin_memory: bool = False
 ) -> Tensor:
-    """The integers below `n` in random order."""
+    """The integers below `n` in random order.
+
+    Args:
+        n: How many there are.
+        dtype: An integer or float type.
+        device: Where it is made. By default, on the current device.
+        requires_grad: Whether gradients flow to it.
+
+    Returns:
+        A vector.
+
+    >>> sorted(paddle.randperm(4).tolist())
+    [0, 1, 2, 3]
+    """
     return placed(ops.cast(draws.permutation(ops.as_dim(n)), as_dtype(dtype or "int64")), device, requires_grad)
 
 

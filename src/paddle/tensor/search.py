@@ -46,13 +46,36 @@ _position("argmin", "smallest", ops.argmin)
 
 @api()
 def argsort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
-    """The indices that sort an axis. Equal elements always keep their order."""
+    """The indices that sort an axis. Equal elements always keep their order.
+
+    Args:
+        x: Real numbers.
+        axis: The axis to sort.
+        descending: Whether the largest come first.
+        stable: It has no effect.
+
+    Returns:
+        int64, with the shape of `x`.
+
+    >>> paddle.to_tensor([30, 10, 20]).argsort().tolist()
+    [1, 2, 0]
+    """
     return along_axis("argsort", x, axis, lambda x, axis: sorting.argsort(x, axis, descending))
 
 
 @api(torch_keywords=False)  # PyTorch's sort gives indices too
 def sort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
-    """The elements in order along an axis. NaN counts as the largest."""
+    """The elements in order along an axis. NaN counts as the largest.
+
+    Args:
+        x: Real numbers.
+        axis: The axis to sort.
+        descending: Whether the largest come first.
+        stable: It has no effect.
+
+    >>> paddle.sort(paddle.to_tensor([3, 1, 2]), descending=True).tolist()
+    [3, 2, 1]
+    """
     return along_axis("sort", x, axis, lambda x, axis: ordering.sort(x, axis, descending)[0])
 
 
@@ -69,7 +92,21 @@ class TopKRetType(NamedTuple):
 
 @api(out=True)
 def topk(x: Tensor, k: Any, axis: int | None = None, largest: bool = True, sorted: bool = True) -> TopKRetType:
-    """The `k` largest or smallest elements along an axis, always in order, and their indices."""
+    """The `k` largest or smallest elements along an axis, always in order, and their indices.
+
+    Args:
+        x: Real numbers.
+        k: At most the size of the axis.
+        axis: By default, the last.
+        largest: If false, the smallest.
+        sorted: It has no effect.
+
+    Returns:
+        The values and their int64 indices, each with `k` along that axis.
+
+    >>> [each.tolist() for each in paddle.topk(paddle.to_tensor([1, 9, 5]), 2)]
+    [[9, 5], [1, 2]]
+    """
     count = ops.as_dim(k)
     if sym.less(count, 1) and 0 not in x.dims:
         raise ValueError(f"topk: k must be at least 1, not {count}")
@@ -146,7 +183,21 @@ def unique(
     dtype: Any = "int64",
     sorted: bool = True,
 ) -> Any:
-    """The distinct elements, or slices, in order; and if asked their first indices, each one's place, and counts."""
+    """The distinct elements, or slices, in order; and if asked their first indices, each one's place, and counts.
+
+    Args:
+        x: Any tensor.
+        return_index, return_inverse, return_counts: Each adds a result, in this order.
+        axis: If given, whole slices along it are compared.
+        dtype: That of the added results.
+        sorted: It has no effect.
+
+    Returns:
+        A tensor, or a tuple that starts with it.
+
+    >>> [each.tolist() for each in paddle.unique(paddle.to_tensor([3, 1, 3]), return_counts=True)]
+    [[1, 3], [1, 2]]
+    """
     return _distinct("unique", x, axis, dtype, (return_index, return_inverse, return_counts), False)
 
 

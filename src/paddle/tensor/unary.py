@@ -156,6 +156,14 @@ def nan_to_num(x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf:
 
 @api()
 def cast(x: Tensor, dtype: Any) -> Tensor:
-    """A copy in another type."""
+    """A copy in another type.
+
+    Args:
+        x: Any tensor.
+        dtype: A type or its name. Floats become integers by rounding towards zero.
+
+    >>> paddle.to_tensor([1.7, -1.7]).cast("int32").tolist()
+    [1, -1]
+    """
     converted = x.astype(dtype)
     return ops.copy(x) if converted is x else converted

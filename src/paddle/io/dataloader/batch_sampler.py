@@ -14,7 +14,17 @@ from paddle.io.dataloader.sampler import RandomSampler, Sampler, SequenceSampler
 
 
 class BatchSampler(Sampler[list[int]]):
-    """Groups the indices of `sampler`, or those of `dataset` in order or shuffled, into batches."""
+    """Groups the indices of `sampler`, or those of `dataset` in order or shuffled, into batches.
+
+    Args:
+        dataset, sampler: Give one of the two.
+        shuffle: Whether each epoch has a new random order.
+        batch_size: The samples in a batch.
+        drop_last: Whether a last batch that is too small is left out.
+
+    >>> list(paddle.io.BatchSampler(paddle.io.TensorDataset([paddle.arange(3)]), batch_size=2))
+    [[0, 1], [2]]
+    """
 
     _acc_steps = 1  # trainers read it: the steps of gradient accumulation that one batch spans
 
@@ -59,7 +69,19 @@ class BatchSampler(Sampler[list[int]]):
 
 
 class DistributedBatchSampler(BatchSampler):
-    """One rank's share of the batches. The dataset is padded from its start, so that all ranks get equally many."""
+    """One rank's share of the batches. The dataset is padded from its start, so that all ranks get equally many.
+
+    Args:
+        dataset: It needs a length.
+        batch_size: That of one rank.
+        num_replicas, rank: By default, those of the job.
+        shuffle: Whether the order is random. It follows from `set_epoch`, so all ranks agree.
+        drop_last: Whether a last batch that is too small is left out.
+
+    >>> data = paddle.io.TensorDataset([paddle.arange(4)])
+    >>> list(paddle.io.DistributedBatchSampler(data, 2, num_replicas=2, rank=1))
+    [[2, 3]]
+    """
 
     def __init__(
         self,

@@ -15,7 +15,16 @@ Sample = TypeVar("Sample")
 
 
 class Dataset(Generic[Sample]):
-    """Samples by index. A subclass defines `__getitem__` and `__len__`."""
+    """Samples by index. A subclass defines `__getitem__` and `__len__`.
+
+    >>> class Squares(paddle.io.Dataset):
+    ...     def __len__(self):
+    ...         return 4
+    ...     def __getitem__(self, index):
+    ...         return index**2
+    >>> [batch.tolist() for batch in paddle.io.DataLoader(Squares(), batch_size=2)]
+    [[0, 1], [4, 9]]
+    """
 
     def __init__(self) -> None:
         pass
@@ -45,7 +54,14 @@ class IterableDataset(Dataset[Sample]):
 
 
 class TensorDataset(Dataset[tuple[Any, ...]]):
-    """Sample `i` is the tuple of row `i` of each tensor."""
+    """Sample `i` is the tuple of row `i` of each tensor.
+
+    Args:
+        tensors: A list of tensors whose first axes have one size.
+
+    >>> len(paddle.io.TensorDataset([paddle.ones([5, 3]), paddle.arange(5)]))
+    5
+    """
 
     def __init__(self, tensors: Sequence[Any]) -> None:
         lengths = [tensor.shape[0] for tensor in tensors]
@@ -137,7 +153,18 @@ class Subset(Dataset[Sample]):
 
 
 def random_split(dataset: Dataset[Sample], lengths: Sequence[float], generator: Any = None) -> list[Subset[Sample]]:
-    """Deal the samples at random into subsets. `lengths` are counts, or fractions that add up to one."""
+    """Deal the samples at random into subsets. `lengths` are counts, or fractions that add up to one.
+
+    Args:
+        dataset: It needs a length.
+        lengths: One for each subset.
+
+    Returns:
+        A list of `Subset`s.
+
+    >>> [len(part) for part in paddle.io.random_split(paddle.io.TensorDataset([paddle.arange(10)]), [0.8, 0.2])]
+    [8, 2]
+    """
     total = len(dataset)
     if math.isclose(sum(lengths), 1) and all(0 <= fraction <= 1 for fraction in lengths):
         counts = [math.floor(fraction * total) for fraction in lengths]

@@ -35,7 +35,15 @@ def _require(condition: bool, message: str) -> None:
 
 @_takes_input
 def relu(x: Tensor, name: str | None = None) -> Tensor:
-    """`max(x, 0)`."""
+    """`max(x, 0)`.
+
+    Args:
+        x: Floats of any shape.
+
+    >>> import paddle.nn.functional as F
+    >>> F.relu(paddle.to_tensor([-1.0, 2.0])).tolist()
+    [0.0, 2.0]
+    """
     return ops.relu(checked_tensor("relu", x))
 
 
@@ -47,7 +55,16 @@ def relu6(x: Tensor, name: str | None = None) -> Tensor:
 
 @_takes_input
 def leaky_relu(x: Tensor, negative_slope: float = 0.01, name: str | None = None) -> Tensor:
-    """`x` above zero, and `negative_slope * x` below."""
+    """`x` above zero, and `negative_slope * x` below.
+
+    Args:
+        x: Floats of any shape.
+        negative_slope: The factor below zero.
+
+    >>> import paddle.nn.functional as F
+    >>> F.leaky_relu(paddle.to_tensor([-2.0, 2.0]), 0.25).tolist()
+    [-0.5, 2.0]
+    """
     return ops.leaky_relu(checked_tensor("leaky_relu", x), slope=float(negative_slope))
 
 
@@ -101,7 +118,16 @@ def selu(
 
 @_takes_input
 def gelu(x: Tensor, approximate: bool | str = False, name: str | None = None) -> Tensor:
-    """`x` times the normal distribution function at `x`, or its approximation by tanh."""
+    """`x` times the normal distribution function at `x`, or its approximation by tanh.
+
+    Args:
+        x: Floats of any shape.
+        approximate: Whether to use the form with tanh.
+
+    >>> import paddle.nn.functional as F
+    >>> F.gelu(paddle.to_tensor([0.0, 10.0])).tolist()
+    [0.0, 10.0]
+    """
     if isinstance(approximate, str):
         _require(approximate in ("none", "tanh"), f"gelu: approximate cannot be {approximate!r}")
         approximate = approximate == "tanh"
@@ -206,13 +232,39 @@ def _along_axis(primitive: Any, x: Tensor, axis: int | None, dtype: Any) -> Tens
 def softmax(
     x: Tensor, axis: int = -1, dtype: Any = None, name: str | None = None, *, out: Tensor | None = None
 ) -> Tensor:
-    """Probabilities along `axis`, after a cast to `dtype` if one is given."""
+    """Probabilities along `axis`, after a cast to `dtype` if one is given.
+
+    Args:
+        x: Floats of any shape.
+        axis: The axis that holds the classes.
+        dtype: The type to compute in.
+
+    Returns:
+        Probabilities with the shape of `x`, which sum to one along `axis`.
+
+    >>> import paddle.nn.functional as F
+    >>> F.softmax(paddle.zeros([4])).tolist()
+    [0.25, 0.25, 0.25, 0.25]
+    """
     return deliver(_along_axis(ops.softmax, x, axis, dtype), out)
 
 
 @aliases(input="x", dim="axis")
 def log_softmax(x: Tensor, axis: int = -1, dtype: Any = None, name: str | None = None) -> Tensor:
-    """The logarithm of `softmax`."""
+    """The logarithm of `softmax`.
+
+    Args:
+        x: Floats of any shape.
+        axis: The axis that holds the classes.
+        dtype: The type to compute in.
+
+    Returns:
+        A tensor with the shape of `x`, which stays finite where a probability would round to zero.
+
+    >>> import paddle.nn.functional as F
+    >>> F.log_softmax(paddle.to_tensor([0.0, -200.0])).tolist()
+    [0.0, -200.0]
+    """
     return _along_axis(ops.log_softmax, x, axis, dtype)
 
 

@@ -89,6 +89,24 @@ def cross_entropy(
 
     Rows with a negative `ignore_index` cost nothing but, without `weight`, still count towards the mean.
     Soft labels are constants, but for their share in `weight`.
+
+    Args:
+        input: Scores of shape (..., classes).
+        label: Class numbers of shape (...) or (..., 1), or soft labels like `input`.
+        weight: A factor for each class.
+        ignore_index: A label whose rows cost nothing.
+        reduction: "mean", "sum" or "none".
+        soft_label: Whether the labels are probabilities.
+        axis: The axis that holds the classes.
+        use_softmax: If false, the scores are probabilities already.
+        label_smoothing: The share of each label that is spread over all classes.
+
+    Returns:
+        A 0-d tensor, or without a reduction a loss for each row.
+
+    >>> import paddle.nn.functional as F
+    >>> round(F.cross_entropy(paddle.zeros([1, 2]), paddle.to_tensor([1])).item(), 3)
+    0.693
     """
     function = "cross_entropy"
     checked_choice(function, "reduction", reduction, REDUCTIONS)

@@ -13,7 +13,20 @@ __all__ = ["bilinear", "linear"]
 
 @aliases(input="x")
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, name: str | None = None) -> Tensor:
-    """`x @ weight + bias`, for a weight of shape (inputs, outputs)."""
+    """`x @ weight + bias`, for a weight of shape (inputs, outputs).
+
+    Args:
+        x: Of shape (..., inputs).
+        weight: A matrix.
+        bias: A vector of the outputs' size.
+
+    Returns:
+        A tensor of shape (..., outputs).
+
+    >>> import paddle.nn.functional as F
+    >>> F.linear(paddle.ones([1, 3]), paddle.ones([3, 2]), paddle.ones([2])).tolist()
+    [[4.0, 4.0]]
+    """
     if bias is None:
         if isinstance(x, Tensor) and isinstance(weight, Tensor):
             (dims, dtype), (weight_dims, weight_dtype) = x.spec, weight.spec

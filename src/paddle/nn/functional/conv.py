@@ -88,7 +88,24 @@ def conv2d(
     data_format: str = "NCHW",
     name: str | None = None,
 ) -> Tensor:
-    """Convolves `x` with a weight of shape (outputs, inputs of a group, height, width)."""
+    """Convolves `x` with a weight of shape (outputs, inputs of a group, height, width).
+
+    An output side is `(side + 2 * padding - dilation * (window - 1) - 1) // stride + 1`.
+
+    Args:
+        x: A batch of images.
+        weight: The filters.
+        bias: A number for each output channel.
+        stride: The step between windows.
+        padding: Added at both ends of each axis of space: a number, a list, "SAME" or "VALID".
+        dilation: The step between a window's taps.
+        groups: The channels are split into so many groups, which don't meet.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> import paddle.nn.functional as F
+    >>> F.conv2d(paddle.ones([1, 1, 3, 3]), paddle.ones([1, 1, 3, 3])).tolist()
+    [[[[9.0]]]]
+    """
     return convolve(2, x, weight, bias, stride, padding, dilation, groups, data_format)
 
 

@@ -33,7 +33,16 @@ def vector_norm(x: Tensor, p: float, axis: int, keepdims: bool = False) -> Tenso
 
 @aliases(dim="axis")
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-08) -> Tensor:
-    """The cosine of the angle between vectors along `axis`. The product of their lengths counts as at least `eps`."""
+    """The cosine of the angle between vectors along `axis`. The product of their lengths counts as at least `eps`.
+
+    Args:
+        x1, x2: Floats that broadcast together.
+        axis: The axis of the vectors, which the result lacks.
+
+    >>> import paddle.nn.functional as F
+    >>> F.cosine_similarity(paddle.to_tensor([[2.0, 0.0]]), paddle.to_tensor([[0.0, 3.0]])).tolist()
+    [0.0]
+    """
     x1, x2 = ops.promote(x1, x2)
     products = widen(x1) * widen(x2)
     axis = checked_axis("cosine_similarity", axis, products.ndim)

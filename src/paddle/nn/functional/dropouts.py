@@ -45,6 +45,18 @@ def dropout(
     """Zeroes elements with probability `p`, or with `axis` whole slices along those axes.
 
     The mean is kept by scaling up in training, or in the mode "downscale_in_infer" by scaling down afterwards.
+
+    Args:
+        x: Floats of any shape.
+        p: The chance that an element is dropped.
+        axis: If given, there is one draw for each place along these axes.
+        training: If false, nothing is dropped.
+        inplace: Whether the result is left in the input.
+        mode: "upscale_in_train" or "downscale_in_infer".
+
+    >>> import paddle.nn.functional as F
+    >>> F.dropout(paddle.ones([2]), 0.5, training=False).tolist()
+    [1.0, 1.0]
     """
     rate = _rate("dropout", p)
     upscale = checked_choice("dropout", "mode", mode, ("upscale_in_train", "downscale_in_infer")) == "upscale_in_train"

@@ -20,7 +20,19 @@ __all__ = ["embedding", "embedding_renorm_", "gather_tree", "one_hot", "sequence
 
 @aliases(input="x")
 def one_hot(x: Tensor, num_classes: Any = -1, name: str | None = None) -> Tensor:
-    """A float32 row for each index, with a 1 there. By default the rows reach the largest index."""
+    """A float32 row for each index, with a 1 there. By default the rows reach the largest index.
+
+    Args:
+        x: Integers from 0.
+        num_classes: The length of a row.
+
+    Returns:
+        A tensor of shape `x.shape + [num_classes]`.
+
+    >>> import paddle.nn.functional as F
+    >>> F.one_hot(paddle.to_tensor([2]), 3).tolist()
+    [[0.0, 0.0, 1.0]]
+    """
     classes = ops.as_dim(num_classes)
     classes = ops.as_dim(ops.reduce_max(x)) + 1 if classes == -1 else classes
     return indexing.one_hot_in_range(checked_labels("one_hot", x, classes), classes)
@@ -52,6 +64,21 @@ def embedding(
     """The rows of `weight` that `x` names, and zeros for `padding_idx`.
 
     The gradient is dense even if `sparse`, which lets an optimizer in `lazy_mode` leave the other rows alone.
+
+    Args:
+        x: Integers of any shape.
+        weight: A matrix with a row for each index.
+        padding_idx: An index whose row reads as zeros.
+        max_norm: Rows with a larger norm, of the order `norm_type`, are scaled down to it.
+        sparse: Whether an optimizer may update only the rows that were used.
+        scale_grad_by_freq: Whether a row's gradient is divided by the number of its uses.
+
+    Returns:
+        A tensor of shape `x.shape + [weight.shape[1]]`.
+
+    >>> import paddle.nn.functional as F
+    >>> F.embedding(paddle.to_tensor([1]), paddle.to_tensor([[1.0, 2.0], [3.0, 4.0]])).tolist()
+    [[3.0, 4.0]]
     """
     if checked_tensor("embedding", weight, "weight").ndim != 2:
         raise ValueError(f"embedding: the weight must be a matrix, not {weight.spec}")

@@ -63,13 +63,31 @@ def square_error_cost(input: Tensor, label: Tensor) -> Tensor:
 
 @_takes_target
 def mse_loss(input: Tensor, label: Tensor, reduction: str = "mean", name: str | None = None) -> Tensor:
-    """The squared difference."""
+    """The squared difference.
+
+    Args:
+        input, label: Floats of one shape.
+        reduction: "mean", "sum" or "none".
+
+    >>> import paddle.nn.functional as F
+    >>> F.mse_loss(paddle.to_tensor([1.0, 3.0]), paddle.zeros([2])).item()
+    5.0
+    """
     return reduced("mse_loss", square_error_cost(input, label), reduction)
 
 
 @_takes_target
 def l1_loss(input: Tensor, label: Tensor, reduction: str = "mean", name: str | None = None) -> Tensor:
-    """The absolute difference."""
+    """The absolute difference.
+
+    Args:
+        input, label: Floats of one shape.
+        reduction: "mean", "sum" or "none".
+
+    >>> import paddle.nn.functional as F
+    >>> F.l1_loss(paddle.to_tensor([1.0, -3.0]), paddle.zeros([2]), "sum").item()
+    4.0
+    """
     return reduced("l1_loss", ops.absolute(checked_tensor("l1_loss", input, "input") - label), reduction)
 
 
@@ -111,7 +129,17 @@ _probability_loss = fused(
 def binary_cross_entropy(
     input: Tensor, label: Tensor, weight: Tensor | None = None, reduction: str = "mean", name: str | None = None
 ) -> Tensor:
-    """The cross-entropy of probabilities against labels between 0 and 1. Logarithms stop at -100."""
+    """The cross-entropy of probabilities against labels between 0 and 1. Logarithms stop at -100.
+
+    Args:
+        input, label: Floats of one shape.
+        weight: Factors that broadcast to it.
+        reduction: "mean", "sum" or "none".
+
+    >>> import paddle.nn.functional as F
+    >>> round(F.binary_cross_entropy(paddle.to_tensor([0.5]), paddle.ones([1])).item(), 3)
+    0.693
+    """
     function = "binary_cross_entropy"
     label = _constant_like(function, input, label)
     loss = _probability_loss(within(input, low=0.0, high=1.0, what=f"{function}: a probability"), label)
@@ -137,7 +165,18 @@ def binary_cross_entropy_with_logits(
     pos_weight: Tensor | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """`binary_cross_entropy` of the sigmoid of `logit`, with the positive side weighted by `pos_weight`."""
+    """`binary_cross_entropy` of the sigmoid of `logit`, with the positive side weighted by `pos_weight`.
+
+    Args:
+        logit, label: Floats of one shape.
+        weight: Factors that broadcast to it.
+        reduction: "mean", "sum" or "none".
+        pos_weight: A factor for each class, which is the last axis.
+
+    >>> import paddle.nn.functional as F
+    >>> round(F.binary_cross_entropy_with_logits(paddle.zeros([1]), paddle.ones([1])).item(), 3)
+    0.693
+    """
     function = "binary_cross_entropy_with_logits"
     label = _constant_like(function, logit, label)
     loss = _logit_loss(logit, label)

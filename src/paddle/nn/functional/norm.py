@@ -22,7 +22,18 @@ __all__ = ["batch_norm", "group_norm", "instance_norm", "layer_norm", "local_res
 def normalize(
     x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12, out: Tensor | None = None, name: str | None = None
 ) -> Tensor:
-    """`x` over its `p`-norm along `axis`, or over `epsilon` where the norm is smaller."""
+    """`x` over its `p`-norm along `axis`, or over `epsilon` where the norm is smaller.
+
+    Args:
+        x: Floats.
+        p: The order of the norm.
+        axis: The axis of the vectors.
+        epsilon: The least divisor.
+
+    >>> import paddle.nn.functional as F
+    >>> F.normalize(paddle.to_tensor([[0.0, 5.0]])).tolist()
+    [[0.0, 1.0]]
+    """
     axis = checked_axis("normalize", axis, checked_tensor("normalize", x).ndim)
     wide = widen(x)
     length = vector_norm(wide, p, axis, True) if x.ndim else ops.absolute(wide)
@@ -72,7 +83,18 @@ def layer_norm(
     epsilon: float = 1e-05,
     name: str | None = None,
 ) -> Tensor:
-    """Normalises over the last axes, whose sizes are `normalized_shape`."""
+    """Normalises over the last axes, whose sizes are `normalized_shape`.
+
+    Args:
+        x: Floats.
+        normalized_shape: The size of the last axis, or a list for several.
+        weight, bias: Vectors with a number for each normalised element.
+        epsilon: It is added to the variance.
+
+    >>> import paddle.nn.functional as F
+    >>> F.layer_norm(paddle.to_tensor([[1.0, 3.0]]), 2).round().tolist()
+    [[-1.0, 1.0]]
+    """
     return norms.layer_norm(x, weight, bias, _first_axis("layer_norm", x, normalized_shape), epsilon)
 
 

@@ -190,7 +190,21 @@ def max_pool2d(
     data_format: str = "NCHW",
     name: str | None = None,
 ) -> Any:
-    """The maximum of each window of an image, and with `return_mask` its flat place too."""
+    """The maximum of each window of an image, and with `return_mask` its flat place too.
+
+    Args:
+        x: A batch of images.
+        kernel_size: The window: one size, or one for each axis of space.
+        stride: The step between windows. By default, their size.
+        padding: Added at both ends of each axis of space: a number, a list, "SAME" or "VALID".
+        return_mask: Whether the result is a pair, with the place of each maximum.
+        ceil_mode: Whether a last window that hangs over the edge counts.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> import paddle.nn.functional as F
+    >>> F.max_pool2d(paddle.to_tensor([[[[1.0, 4.0], [3.0, 2.0]]]]), 2).item()
+    4.0
+    """
     return _max_pool(
         _windows("max", 2, x, kernel_size, stride, padding, ceil_mode, data_format), return_mask, data_format
     )
@@ -208,14 +222,39 @@ def avg_pool2d(
     data_format: str = "NCHW",
     name: str | None = None,
 ) -> Tensor:
-    """The mean of each window of an image. Padding counts towards it unless `exclusive`."""
+    """The mean of each window of an image. Padding counts towards it unless `exclusive`.
+
+    Args:
+        x: A batch of images.
+        kernel_size: The window: one size, or one for each axis of space.
+        stride: The step between windows. By default, their size.
+        padding: Added at both ends of each axis of space: a number, a list, "SAME" or "VALID".
+        ceil_mode: Whether a last window that hangs over the edge counts.
+        exclusive: Whether the divisor leaves the padding out.
+        divisor_override: A divisor in the place of the window's size.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> import paddle.nn.functional as F
+    >>> F.avg_pool2d(paddle.to_tensor([[[[1.0, 4.0], [3.0, 2.0]]]]), 2).item()
+    2.5
+    """
     windows = _windows("avg", 2, x, kernel_size, stride, padding, ceil_mode, data_format)
     return _avg_pool(windows, exclusive, divisor_override, data_format)
 
 
 @aliases(input="x")
 def adaptive_avg_pool2d(x: Tensor, output_size: Any, data_format: str = "NCHW", name: str | None = None) -> Tensor:
-    """Averages an image down to `output_size`."""
+    """Averages an image down to `output_size`.
+
+    Args:
+        x: A batch of images.
+        output_size: One size, or a height and a width. None keeps that side.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> import paddle.nn.functional as F
+    >>> F.adaptive_avg_pool2d(paddle.ones([2, 3, 7, 9]), [2, 3]).shape
+    paddle.Size([2, 3, 2, 3])
+    """
     return _adaptive_avg_pool(2, x, output_size, data_format)
 
 

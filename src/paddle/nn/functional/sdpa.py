@@ -95,7 +95,24 @@ def scaled_dot_product_attention(
     enable_gqa: bool = True,
     name: str | None = None,
 ) -> Tensor:
-    """Attention over ([batch,] length, heads, width). A boolean mask says what is seen, and another is added."""
+    """Attention over ([batch,] length, heads, width). A boolean mask says what is seen, and another is added.
+
+    Args:
+        query, key, value: Keys and values have one length.
+        attn_mask: It broadcasts to (batch, heads, queries, keys).
+        dropout_p: The share of weights to drop, if `training`.
+        is_causal: Whether a query sees no later key.
+        scale: The factor on the scores. By default, one over the root of the width.
+        enable_gqa: Whether keys and values may have fewer heads, which queries share.
+
+    Returns:
+        A tensor like `query`, with the width of `value`.
+
+    >>> import paddle.nn.functional as F
+    >>> x = paddle.ones([2, 5, 4, 8])
+    >>> F.scaled_dot_product_attention(x, x, x, is_causal=True).shape
+    paddle.Size([2, 5, 4, 8])
+    """
     if checked_tensor("scaled_dot_product_attention", query, "query").ndim == 3:
         query, key, value = [ops.unsqueeze(x, 0) for x in (query, key, value)]
         options = (attn_mask, dropout_p, is_causal, training, backend, scale, enable_gqa)

@@ -70,7 +70,22 @@ def interpolate(
     antialias: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """Resizes sequences, images or volumes to `size`, or by `scale_factor`."""
+    """Resizes sequences, images or volumes to `size`, or by `scale_factor`.
+
+    Args:
+        x: A batch with channels, and one to three axes of space.
+        size: The new sizes of space.
+        scale_factor: A factor, or one for each axis of space, in the place of `size`.
+        mode: "nearest", "linear", "bilinear", "trilinear", "bicubic" or "area".
+        align_corners: Whether the centres of the outer pixels keep their places.
+        align_mode: With 1 and no `align_corners`, linear modes measure from the first pixel and not from its edge.
+        data_format: Where the channels are. By default they follow the batch.
+        antialias: Whether shrinking averages over all the pixels that it passes.
+
+    >>> import paddle.nn.functional as F
+    >>> F.interpolate(paddle.to_tensor([[[[1.0, 2.0]]]]), size=[1, 4]).tolist()
+    [[[[1.0, 1.0, 2.0, 2.0]]]]
+    """
     kind, ranks = _RESIZE_MODES[checked_choice("interpolate", "mode", mode.lower(), _RESIZE_MODES)]
     rank = checked_tensor("interpolate", x).ndim - 2
     if rank not in ranks:
@@ -126,6 +141,17 @@ def pad(
     """Pads `x` by pairs of amounts, which start at the last axis of space and go left.
 
     In constant mode, a pair for every axis starts at the first one if `pad_from_left_axis`.
+
+    Args:
+        x: Any tensor.
+        pad: Amounts before and after, as in [left, right, top, bottom] for images.
+        mode: "constant", "reflect", "replicate" or "circular".
+        value: What constant mode fills in.
+        data_format: Where the channels are. By default they follow the batch.
+
+    >>> import paddle.nn.functional as F
+    >>> F.pad(paddle.ones([1, 1, 2, 2]), [1, 1, 0, 3]).shape
+    paddle.Size([1, 1, 5, 4])
     """
     if mode not in padding.MODES:
         raise AssertionError(f"pad: the mode must be one of {padding.MODES}, not {mode!r}")
@@ -227,7 +253,22 @@ def grid_sample(
     align_corners: bool = True,
     name: str | None = None,
 ) -> Tensor:
-    """Images or volumes at the points of `grid`, whose coordinates run from -1 to 1 and name the last axis first."""
+    """Images or volumes at the points of `grid`, whose coordinates run from -1 to 1 and name the last axis first.
+
+    Args:
+        x: Of shape (batch, channels, height, width), or with a depth too.
+        grid: Of shape (batch, rows, columns, 2), or with a depth and 3.
+        mode: "bilinear" or "nearest".
+        padding_mode: What lies outside: "zeros", "border" or "reflection".
+        align_corners: Whether -1 and 1 are the centres of the outer pixels, and not their edges.
+
+    Returns:
+        A tensor of shape (batch, channels, rows, columns).
+
+    >>> import paddle.nn.functional as F
+    >>> F.grid_sample(paddle.to_tensor([[[[1.0, 3.0]]]]), paddle.zeros([1, 1, 1, 2])).item()
+    2.0
+    """
     inputs = checked_tensor("grid_sample", x), checked_tensor("grid_sample", grid, "grid")
     return grids.grid_sample(*inputs, mode=mode, padding=padding_mode, align_corners=bool(align_corners))
 

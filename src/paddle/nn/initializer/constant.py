@@ -22,14 +22,28 @@ class ConstantInitializer(Initializer):
 
 
 class Constant(ConstantInitializer):
-    """Every element is `value`."""
+    """Every element is `value`.
+
+    Args:
+        value: A number.
+
+    >>> paddle.nn.Linear(1, 2, bias_attr=paddle.nn.initializer.Constant(0.5)).bias.tolist()
+    [0.5, 0.5]
+    """
 
     def __init__(self, value: float = 0.0) -> None:
         super().__init__(value)
 
 
 class Assign(Initializer):
-    """A copy of `value`, an array, list or tensor, whose shape the parameter takes."""
+    """A copy of `value`, an array, list or tensor, whose shape the parameter takes.
+
+    Args:
+        value: The elements.
+
+    >>> paddle.nn.Linear(1, 2, bias_attr=paddle.nn.initializer.Assign([1.0, 2.0])).bias.tolist()
+    [1.0, 2.0]
+    """
 
     def __init__(self, value: Any, name: str | None = None) -> None:
         if not isinstance(value, np.ndarray | list | tuple | Tensor):

@@ -21,7 +21,13 @@ class UniformInitializer(Initializer):
 
 
 class Uniform(UniformInitializer):
-    """Uniform between `low` and `high`."""
+    """Uniform between `low` and `high`.
+
+    Args:
+        low, high: The bounds.
+
+    >>> layer = paddle.nn.Linear(4, 2, weight_attr=paddle.nn.initializer.Uniform(-0.1, 0.1))
+    """
 
     def __init__(self, low: float = -1.0, high: float = 1.0, name: str | None = None) -> None:
         super().__init__(low, high)
@@ -37,7 +43,13 @@ class NormalInitializer(Initializer):
 
 
 class Normal(NormalInitializer):
-    """Normal with this mean and standard deviation."""
+    """Normal with this mean and standard deviation.
+
+    Args:
+        mean, std: Those of each element.
+
+    >>> layer = paddle.nn.Linear(4, 2, weight_attr=paddle.nn.initializer.Normal(std=0.02))
+    """
 
     def __init__(self, mean: float = 0.0, std: float = 1.0, name: str | None = None) -> None:
         super().__init__(mean, std)
@@ -124,7 +136,14 @@ class XavierNormal(_Xavier):
 
 
 class XavierUniform(_Xavier):
-    """Uniform with variance `gain**2 * 2 / (fan_in + fan_out)` (Glorot and Bengio, 2010)."""
+    """Uniform with variance `gain**2 * 2 / (fan_in + fan_out)` (Glorot and Bengio, 2010).
+
+    Args:
+        fan_in, fan_out: By default they follow from the parameter's shape.
+        gain: A factor on the spread.
+
+    >>> layer = paddle.nn.Linear(4, 2, weight_attr=paddle.nn.initializer.XavierUniform())
+    """
 
     _is_uniform = True
 
@@ -159,7 +178,16 @@ class _Kaiming(MSRAInitializer):
 
 
 class KaimingNormal(_Kaiming):
-    """Normal with variance `gain**2 / fan`, for the gain of `nonlinearity` (He et al., 2015)."""
+    """Normal with variance `gain**2 / fan`, for the gain of `nonlinearity` (He et al., 2015).
+
+    Args:
+        fan_in: The fan. By default it follows from the parameter's shape.
+        negative_slope: That of a leaky ReLU.
+        nonlinearity: The name of the activation that follows.
+        mode: "fan_in" or "fan_out".
+
+    >>> layer = paddle.nn.Conv2D(3, 8, 3, weight_attr=paddle.nn.initializer.KaimingNormal())
+    """
 
     _is_uniform = False
 

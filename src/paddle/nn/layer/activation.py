@@ -27,7 +27,14 @@ class ELU(FunctionLayer):
 
 
 class GELU(FunctionLayer):
-    """Applies `functional.gelu`."""
+    """Applies `functional.gelu`.
+
+    Args:
+        approximate: Whether to use the form with tanh.
+
+    >>> paddle.nn.GELU()(paddle.to_tensor([0.0, 10.0])).tolist()
+    [0.0, 10.0]
+    """
 
     def __init__(self, approximate: bool | str = False, name: str | None = None) -> None:
         super().__init__(F.gelu, _approximate=approximate, _name=name)
@@ -106,7 +113,11 @@ class Mish(FunctionLayer):
 
 
 class ReLU(FunctionLayer):
-    """Applies `functional.relu`."""
+    """Applies `functional.relu`.
+
+    >>> paddle.nn.ReLU()(paddle.to_tensor([-1.0, 2.0])).tolist()
+    [0.0, 2.0]
+    """
 
     def __init__(self, name: str | None = None) -> None:
         super().__init__(F.relu, _name=name)
@@ -146,7 +157,14 @@ class Silu(FunctionLayer):
 
 
 class Softmax(FunctionLayer):
-    """Applies `functional.softmax`."""
+    """Applies `functional.softmax`.
+
+    Args:
+        axis: The axis that holds the classes.
+
+    >>> paddle.nn.Softmax()(paddle.zeros([2])).tolist()
+    [0.5, 0.5]
+    """
 
     def __init__(self, axis: int = -1, name: str | None = None) -> None:
         super().__init__(F.softmax, _axis=axis, _name=name)

@@ -25,7 +25,17 @@ class Identity(Layer):
 
 
 class Linear(Layer):
-    """`input @ weight + bias`, with a weight of shape (in_features, out_features)."""
+    """`input @ weight + bias`, with a weight of shape (in_features, out_features).
+
+    Args:
+        in_features: The size of the input's last axis.
+        out_features: That of the output's. Other axes are kept.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+
+    >>> paddle.nn.Linear(3, 5)(paddle.ones([2, 7, 3])).shape
+    paddle.Size([2, 7, 5])
+    """
 
     def __init__(
         self,
@@ -76,7 +86,22 @@ class Bilinear(Layer):
 
 
 class Embedding(Layer):
-    """A learned row for each index. The row at `padding_idx` is zero, and learns nothing."""
+    """A learned row for each index. The row at `padding_idx` is zero, and learns nothing.
+
+    Args:
+        num_embeddings: The number of rows. Indices are below it.
+        embedding_dim: The length of a row, which becomes the output's last axis.
+        padding_idx: An index whose row reads as zeros.
+        max_norm: Rows with a larger norm, of the order `norm_type`, are scaled down to it.
+        scale_grad_by_freq: Whether a row's gradient is divided by the number of its uses.
+        sparse: Whether an optimizer may update only the rows that were used.
+        device: Where it is made. By default, on the current device.
+        dtype: The type of the parameters.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+
+    >>> paddle.nn.Embedding(10, 4)(paddle.to_tensor([[1, 2, 3]])).shape
+    paddle.Size([1, 3, 4])
+    """
 
     def __init__(
         self,
@@ -133,7 +158,21 @@ class _Dropout(FunctionLayer):
 
 
 class Dropout(_Dropout):
-    """Applies `functional.dropout`."""
+    """Applies `functional.dropout`.
+
+    After `eval()` it drops nothing.
+
+    Args:
+        p: The chance that an element is dropped.
+        inplace: Whether the result is left in the input.
+        axis: If given, there is one draw for each place along these axes.
+        mode: "upscale_in_train" or "downscale_in_infer".
+
+    >>> layer = paddle.nn.Dropout(0.5)
+    >>> _ = layer.eval()
+    >>> layer(paddle.ones([2])).tolist()
+    [1.0, 1.0]
+    """
 
     def __init__(
         self,
@@ -180,7 +219,14 @@ class _Reshape(FunctionLayer):
 
 
 class Flatten(_Reshape):
-    """Merges the axes from `start_axis` to `stop_axis`."""
+    """Merges the axes from `start_axis` to `stop_axis`.
+
+    Args:
+        start_axis, stop_axis: Both are included. By default the batch stays apart.
+
+    >>> paddle.nn.Flatten()(paddle.ones([2, 3, 4])).shape
+    paddle.Size([2, 12])
+    """
 
     _shown = ()
 
@@ -204,7 +250,19 @@ class _Resize(TakesInput):
 
 
 class Upsample(_Resize):
-    """Applies `functional.interpolate`."""
+    """Applies `functional.interpolate`.
+
+    Args:
+        size: The new sizes of space.
+        scale_factor: A factor, or one for each axis of space, in the place of `size`.
+        mode: "nearest", "linear", "bilinear", "trilinear", "bicubic" or "area".
+        align_corners: Whether the centres of the outer pixels keep their places.
+        align_mode: With 1 and no `align_corners`, linear modes measure from the first pixel and not from its edge.
+        data_format: Where the channels are. By default they follow the batch.
+
+    >>> paddle.nn.Upsample(scale_factor=2, mode="bilinear")(paddle.ones([1, 3, 4, 4])).shape
+    paddle.Size([1, 3, 8, 8])
+    """
 
     def __init__(
         self,

@@ -71,7 +71,15 @@ class _LayerSequence(Layer):
 
 
 class Sequential(_LayerSequence):
-    """Passes its input through layers in turn. They are given one by one, as (name, layer) pairs, or in a dict."""
+    """Passes its input through layers in turn. They are given one by one, as (name, layer) pairs, or in a dict.
+
+    Args:
+        layers: Each takes what the one before it gave.
+
+    >>> net = paddle.nn.Sequential(paddle.nn.Linear(3, 4), paddle.nn.ReLU())
+    >>> net(paddle.ones([2, 3])).shape, len(net)
+    (paddle.Size([2, 4]), 2)
+    """
 
     def __init__(self, *layers: Any) -> None:
         super().__init__()
@@ -97,7 +105,14 @@ class Sequential(_LayerSequence):
 
 
 class LayerList(_LayerSequence):
-    """A list whose layers are registered."""
+    """A list whose layers are registered.
+
+    Args:
+        sublayers: Its first layers. It has no `forward`: loop over it.
+
+    >>> len(paddle.nn.LayerList([paddle.nn.Linear(2, 2) for _ in range(3)]).parameters())
+    6
+    """
 
     @aliases(modules="sublayers")
     def __init__(self, sublayers: Iterable[Layer] | None = None) -> None:
@@ -168,7 +183,14 @@ class _Dict(Layer):
 
 
 class LayerDict(_Dict):
-    """An ordered dict whose layers are registered."""
+    """An ordered dict whose layers are registered.
+
+    Args:
+        sublayers: A dict, or pairs of a name and a layer.
+
+    >>> list(paddle.nn.LayerDict({"head": paddle.nn.Linear(2, 2)}).state_dict())
+    ['head.weight', 'head.bias']
+    """
 
     _kept_in = "_sub_layers"
 

@@ -96,7 +96,27 @@ class _TransposedConvNd(_ConvNd):
 
 
 class Conv1D(_ConvNd):
-    """A learned convolution of sequences."""
+    """A learned convolution of sequences.
+
+    Args:
+        in_channels: Those of the input.
+        out_channels: Those of the output.
+        kernel_size: The window: one size, or one for each axis of space.
+        stride: The step between windows.
+        padding: Added at both ends of each axis of space: a number, a list, "SAME" or "VALID".
+        dilation: The step between a window's taps.
+        groups: The channels are split into so many groups, which don't meet.
+        bias: If false, there is no bias.
+        padding_mode: "zeros", "reflect", "replicate" or "circular".
+        device: Where it is made. By default, on the current device.
+        dtype: The type of the parameters.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+        data_format: "NCL" for (batch, channels, length), or "NLC".
+
+    >>> paddle.nn.Conv1D(3, 8, 5, padding=2)(paddle.ones([2, 3, 20])).shape
+    paddle.Size([2, 8, 20])
+    """
 
     def __init__(
         self,
@@ -122,7 +142,29 @@ class Conv1D(_ConvNd):
 
 
 class Conv2D(_ConvNd):
-    """A learned convolution of images."""
+    """A learned convolution of images.
+
+    An output side is `(side + 2 * padding - dilation * (kernel_size - 1) - 1) // stride + 1`.
+
+    Args:
+        in_channels: Those of the input.
+        out_channels: Those of the output.
+        kernel_size: The window: one size, or one for each axis of space.
+        stride: The step between windows.
+        padding: Added at both ends of each axis of space: a number, a list, "SAME" or "VALID".
+        dilation: The step between a window's taps.
+        groups: The channels are split into so many groups, which don't meet.
+        bias: If false, there is no bias.
+        padding_mode: "zeros", "reflect", "replicate" or "circular".
+        device: Where it is made. By default, on the current device.
+        dtype: The type of the parameters.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> paddle.nn.Conv2D(3, 8, 3, stride=2, padding=1)(paddle.ones([2, 3, 32, 32])).shape
+    paddle.Size([2, 8, 16, 16])
+    """
 
     def __init__(
         self,
@@ -195,7 +237,24 @@ class Conv1DTranspose(_TransposedConvNd):
 
 
 class Conv2DTranspose(_TransposedConvNd):
-    """A learned transposed convolution of images."""
+    """A learned transposed convolution of images.
+
+    Args:
+        in_channels: Those of the input.
+        out_channels: Those of the output.
+        kernel_size: The window: one size, or one for each axis of space.
+        stride: The factor by which the image grows.
+        padding: What is cut from each edge of the result.
+        output_padding: Extra size at the end of each axis, less than the stride.
+        dilation: The step between a window's taps.
+        groups: The channels are split into so many groups, which don't meet.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> paddle.nn.Conv2DTranspose(8, 3, 2, stride=2)(paddle.ones([1, 8, 5, 5])).shape
+    paddle.Size([1, 3, 10, 10])
+    """
 
     def __init__(
         self,

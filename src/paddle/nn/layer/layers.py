@@ -69,7 +69,18 @@ class _Helper:
 
 
 class Layer(LayerTree):
-    """A part of a network. A subclass makes its parameters and sublayers in `__init__`, and computes in `forward`."""
+    """A part of a network. A subclass makes its parameters and sublayers in `__init__`, and computes in `forward`.
+
+    Args:
+        name_scope: The start of its parameters' generated names.
+        dtype: The type of the parameters that it creates.
+
+    >>> class Twice(paddle.nn.Layer):
+    ...     def forward(self, x):
+    ...         return 2 * x
+    >>> Twice()(paddle.ones([1])).tolist()
+    [2.0]
+    """
 
     training: bool = True
     _cast_to_low_precision = True
@@ -261,7 +272,16 @@ class Layer(LayerTree):
         *,
         prefix: str = "",
     ) -> Any:
-        """The parameters and persistable buffers, not copied, by their dotted names."""
+        """The parameters and persistable buffers, not copied, by their dotted names.
+
+        Args:
+            destination: A dict to fill, in the place of a new one.
+            include_sublayers: If false, only this layer's own.
+            structured_name_prefix: It goes before each name.
+
+        >>> list(paddle.nn.Sequential(paddle.nn.Linear(3, 2)).state_dict())
+        ['0.weight', '0.bias']
+        """
         prefix = prefix or structured_name_prefix
         return self._state_dict_impl(destination, include_sublayers, prefix, False, use_hook, keep_vars)
 
@@ -299,6 +319,13 @@ class Layer(LayerTree):
 
         An entry that is missing or has another shape is skipped with a warning. One of another type is an error,
         and then nothing has been changed.
+
+        Args:
+            state_dict: Values by their dotted names.
+            use_structured_name: If false, the keys are the parameters' own names.
+
+        >>> paddle.nn.Linear(3, 2).set_state_dict(paddle.nn.Linear(3, 2).state_dict())
+        ([], [])
         """
         missing, matched = [], {}
         for key, target in self._state_dict_impl(use_hook=False).items():

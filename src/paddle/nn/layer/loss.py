@@ -28,7 +28,20 @@ class _Loss(FunctionLayer):
 
 
 class CrossEntropyLoss(_Loss):
-    """Applies `functional.cross_entropy`."""
+    """Applies `functional.cross_entropy`.
+
+    Args:
+        weight: A factor for each class.
+        ignore_index: A label whose rows cost nothing.
+        reduction: "mean", "sum" or "none".
+        soft_label: Whether the labels are probabilities.
+        axis: The axis that holds the classes.
+        use_softmax: If false, the scores are probabilities already.
+        label_smoothing: The share of each label that is spread over all classes.
+
+    >>> round(paddle.nn.CrossEntropyLoss()(paddle.zeros([1, 2]), paddle.to_tensor([1])).item(), 3)
+    0.693
+    """
 
     def __init__(
         self,
@@ -64,7 +77,14 @@ class NLLLoss(_Loss):
 
 
 class MSELoss(_Loss):
-    """Applies `functional.mse_loss`."""
+    """Applies `functional.mse_loss`.
+
+    Args:
+        reduction: "mean", "sum" or "none".
+
+    >>> paddle.nn.MSELoss()(paddle.to_tensor([1.0, 3.0]), paddle.zeros([2])).item()
+    5.0
+    """
 
     def __init__(self, reduction: str = "mean") -> None:
         super().__init__(F.mse_loss, reduction=reduction)

@@ -117,7 +117,20 @@ class _BatchNormBase(Layer):
 
 
 class BatchNorm1D(_BatchNormBase):
-    """Batch norm of rows or sequences."""
+    """Batch norm of rows or sequences.
+
+    Args:
+        num_features: The number of channels.
+        momentum: The share of the running statistics that a step keeps.
+        epsilon: It is added to the variance.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+        data_format: "NCL" for (batch, channels) or (batch, channels, length), or "NLC".
+        use_global_stats: If true, the running statistics serve in training too.
+
+    >>> paddle.nn.BatchNorm1D(1)(paddle.to_tensor([[1.0], [3.0]])).round().tolist()
+    [[-1.0], [1.0]]
+    """
 
     _ranks = (2, 3)
 
@@ -136,7 +149,22 @@ class BatchNorm1D(_BatchNormBase):
 
 
 class BatchNorm2D(_BatchNormBase):
-    """Batch norm of images."""
+    """Batch norm of images.
+
+    In training it uses the batch's statistics, and after `eval()` the running ones.
+
+    Args:
+        num_features: The number of channels.
+        momentum: The share of the running statistics that a step keeps.
+        epsilon: It is added to the variance.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+        use_global_stats: If true, the running statistics serve in training too.
+
+    >>> paddle.nn.BatchNorm2D(3)(paddle.ones([2, 3, 4, 4])).shape
+    paddle.Size([2, 3, 4, 4])
+    """
 
     _ranks = (4,)
 
@@ -201,7 +229,21 @@ class SyncBatchNorm(_BatchNormBase):
 
 
 class LayerNorm(Layer):
-    """Normalises over the last axes. The weight and the bias are flat."""
+    """Normalises over the last axes. The weight and the bias are flat.
+
+    Args:
+        normalized_shape: The size of the last axis, or a list for several.
+        epsilon: It is added to the variance.
+        elementwise_affine: Whether it has a weight and a bias.
+        bias: If false, there is no bias.
+        device: Where it is made. By default, on the current device.
+        dtype: The type of the parameters.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+
+    >>> paddle.nn.LayerNorm(2)(paddle.to_tensor([[1.0, 3.0]])).round().tolist()
+    [[-1.0, 1.0]]
+    """
 
     @aliases(eps="epsilon")
     def __init__(
@@ -235,7 +277,22 @@ class LayerNorm(Layer):
 
 
 class GroupNorm(Layer):
-    """Normalises each group of channels of each sample."""
+    """Normalises each group of channels of each sample.
+
+    Args:
+        num_groups: It divides the channels.
+        num_channels: Those of the input.
+        epsilon: It is added to the variance.
+        affine: Whether each channel has a weight and a bias.
+        device: Where it is made. By default, on the current device.
+        dtype: The type of the parameters.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> paddle.nn.GroupNorm(2, 6)(paddle.ones([1, 6, 4, 4])).shape
+    paddle.Size([1, 6, 4, 4])
+    """
 
     @aliases(eps="epsilon")
     def __init__(

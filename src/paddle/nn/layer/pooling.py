@@ -137,7 +137,19 @@ class LPPool1D(_Pool, TakesInput):
 
 
 class MaxPool2D(_Pool):
-    """Applies `functional.max_pool2d`."""
+    """Applies `functional.max_pool2d`.
+
+    Args:
+        kernel_size: The window: one size, or one for each axis of space.
+        stride: The step between windows. By default, their size.
+        padding: Added at both ends of each axis of space: a number, a list, "SAME" or "VALID".
+        return_mask: Whether the result is a pair, with the place of each maximum.
+        ceil_mode: Whether a last window that hangs over the edge counts.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> paddle.nn.MaxPool2D(2)(paddle.ones([1, 3, 8, 8])).shape
+    paddle.Size([1, 3, 4, 4])
+    """
 
     def __init__(
         self,
@@ -162,7 +174,20 @@ class MaxPool2D(_Pool):
 
 
 class AvgPool2D(_Pool):
-    """Applies `functional.avg_pool2d`."""
+    """Applies `functional.avg_pool2d`.
+
+    Args:
+        kernel_size: The window: one size, or one for each axis of space.
+        stride: The step between windows. By default, their size.
+        padding: Added at both ends of each axis of space: a number, a list, "SAME" or "VALID".
+        ceil_mode: Whether a last window that hangs over the edge counts.
+        exclusive: Whether the divisor leaves the padding out.
+        divisor_override: A divisor in the place of the window's size.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> paddle.nn.AvgPool2D(3, stride=2, padding=1)(paddle.ones([1, 3, 8, 8])).shape
+    paddle.Size([1, 3, 4, 4])
+    """
 
     def __init__(
         self,
@@ -189,7 +214,15 @@ class AvgPool2D(_Pool):
 
 
 class AdaptiveAvgPool2D(_PoolToSize):
-    """Applies `functional.adaptive_avg_pool2d`."""
+    """Applies `functional.adaptive_avg_pool2d`.
+
+    Args:
+        output_size: One size, or a height and a width. None keeps that side.
+        data_format: "NCHW" for (batch, channels, height, width), or "NHWC".
+
+    >>> paddle.nn.AdaptiveAvgPool2D(1)(paddle.ones([2, 3, 7, 9])).shape
+    paddle.Size([2, 3, 1, 1])
+    """
 
     def __init__(self, output_size: Any, data_format: str = "NCHW", name: str | None = None) -> None:
         super().__init__(F.adaptive_avg_pool2d, _output_size=output_size, _data_format=data_format, _name=name)

@@ -382,7 +382,20 @@ class SimpleRNN(RNNBase):
 
 
 class GRU(RNNBase):
-    """Layers of `GRUCell`. Gives the outputs, and the last state as (layers * directions, batch, hidden)."""
+    """Layers of `GRUCell`. Gives the outputs, and the last state as (layers * directions, batch, hidden).
+
+    Args:
+        input_size: The features of each step. The input is (batch, steps, input_size).
+        hidden_size: Those of the state.
+        num_layers: How many are stacked.
+        direction: "forward", or "bidirect" for both ways, which doubles the output's features.
+        time_major: Whether the steps come before the batch.
+        dropout: The rate between layers.
+
+    >>> outputs, state = paddle.nn.GRU(3, 8)(paddle.ones([2, 5, 3]))
+    >>> outputs.shape, state.shape
+    (paddle.Size([2, 5, 8]), paddle.Size([1, 2, 8]))
+    """
 
     def __init__(
         self,
@@ -403,7 +416,21 @@ class GRU(RNNBase):
 
 
 class LSTM(RNNBase):
-    """Layers of `LSTMCell`. Gives the outputs, and the last h and c, each (layers * directions, batch, hidden)."""
+    """Layers of `LSTMCell`. Gives the outputs, and the last h and c, each (layers * directions, batch, hidden).
+
+    Args:
+        input_size: The features of each step. The input is (batch, steps, input_size).
+        hidden_size: Those of the state.
+        num_layers: How many are stacked.
+        direction: "forward", or "bidirect" for both ways, which doubles the output's features.
+        time_major: Whether the steps come before the batch.
+        dropout: The rate between layers.
+        proj_size: If above 0, h is projected to this size.
+
+    >>> outputs, (h, c) = paddle.nn.LSTM(3, 8, direction="bidirect")(paddle.ones([2, 5, 3]))
+    >>> outputs.shape, h.shape
+    (paddle.Size([2, 5, 16]), paddle.Size([2, 2, 8]))
+    """
 
     def __init__(
         self,

@@ -58,7 +58,20 @@ def _require_positive(**sizes: int) -> None:
 
 
 class MultiHeadAttention(Layer):
-    """Attention of queries to keys and values, each (batch, length, features), in several heads."""
+    """Attention of queries to keys and values, each (batch, length, features), in several heads.
+
+    Args:
+        embed_dim: The features of the queries and of the result.
+        num_heads: It divides `embed_dim`.
+        dropout: The share of attention weights that training drops.
+        kdim, vdim: The features of keys and values, if they differ.
+        need_weights: Whether a call returns the attention weights too.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+
+    >>> paddle.nn.MultiHeadAttention(8, 2)(paddle.ones([2, 5, 8])).shape
+    paddle.Size([2, 5, 8])
+    """
 
     class Cache(NamedTuple):
         """The projected keys and values so far, to which each call appends."""
@@ -173,7 +186,23 @@ class _Block(Layer):
 
 
 class TransformerEncoderLayer(_Block):
-    """Self-attention and a feed-forward network, each with a residual connection and layer norm."""
+    """Self-attention and a feed-forward network, each with a residual connection and layer norm.
+
+    Args:
+        d_model: The features of its input and output, (batch, length, d_model).
+        nhead: The heads, which divide `d_model`.
+        dim_feedforward: The hidden features.
+        dropout: The rate after each of the two parts.
+        activation: The name of a function in `functional`.
+        attn_dropout, act_dropout: The rates inside them. By default, `dropout`.
+        normalize_before: Whether each norm comes before its part, and not after the sum.
+        weight_attr: A `ParamAttr` or an initializer for the weight.
+        bias_attr: The same for the bias, or False for none.
+        layer_norm_eps: The norms' epsilon.
+
+    >>> paddle.nn.TransformerEncoderLayer(8, 2, 32)(paddle.ones([2, 5, 8])).shape
+    paddle.Size([2, 5, 8])
+    """
 
     def __init__(
         self,
@@ -265,7 +294,16 @@ class _Stack(Layer):
 
 
 class TransformerEncoder(_Stack):
-    """`encoder_layer`, then newly initialised layers like it, and `norm` if given."""
+    """`encoder_layer`, then newly initialised layers like it, and `norm` if given.
+
+    Args:
+        encoder_layer: A `TransformerEncoderLayer`.
+        num_layers: How many there are in all.
+        norm: A layer for the final result.
+
+    >>> len(paddle.nn.TransformerEncoder(paddle.nn.TransformerEncoderLayer(8, 2, 32), 3).layers)
+    3
+    """
 
     def __init__(self, encoder_layer: Layer, num_layers: int, norm: Layer | None = None) -> None:
         super().__init__(encoder_layer, num_layers, norm)

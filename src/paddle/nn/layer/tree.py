@@ -200,7 +200,17 @@ class LayerTree:
 
     @aliases(recurse="include_sublayers")
     def parameters(self, include_sublayers: bool = True) -> list[Any]:
-        """The parameters, each once."""
+        """The parameters, each once.
+
+        Args:
+            include_sublayers: If false, only this layer's own.
+
+        Returns:
+            A list, as an optimizer takes it.
+
+        >>> [list(each.shape) for each in paddle.nn.Linear(3, 2).parameters()]
+        [[3, 2], [2]]
+        """
         return [parameter for _, parameter in self.named_parameters(include_sublayers=include_sublayers)]
 
     @aliases(recurse="include_sublayers")

@@ -42,7 +42,14 @@ def _random_sides(area: int, scale: Sequence[float], ratio: Sequence[float]) -> 
 
 
 class Compose:
-    """Applies transforms in turn."""
+    """Applies transforms in turn.
+
+    Args:
+        transforms: Callables, each of which takes what the one before it gave.
+
+    >>> paddle.vision.transforms.Compose([abs, str])(-2)
+    '2'
+    """
 
     def __init__(self, transforms: Sequence[Any]) -> None:
         self.transforms = transforms
@@ -83,7 +90,15 @@ class BaseTransform:
 
 
 class ToTensor(BaseTransform):
-    """See `to_tensor`."""
+    """See `to_tensor`.
+
+    Args:
+        data_format: "CHW" or "HWC", for the result. Bytes are scaled to floats from 0 to 1.
+
+    >>> import numpy as np
+    >>> paddle.vision.transforms.ToTensor()(np.full((2, 4, 3), 255, "uint8")).shape
+    paddle.Size([3, 2, 4])
+    """
 
     def __init__(self, data_format: str = "CHW", keys: Keys = None) -> None:
         super().__init__(keys)
@@ -94,7 +109,15 @@ class ToTensor(BaseTransform):
 
 
 class Resize(BaseTransform):
-    """See `resize`."""
+    """See `resize`.
+
+    Args:
+        size: The shorter side, which keeps the proportions, or (height, width).
+        interpolation: A name such as "nearest", "bilinear" or "bicubic".
+
+    >>> paddle.vision.transforms.Resize(8)(paddle.ones([3, 16, 32])).shape
+    paddle.Size([3, 8, 16])
+    """
 
     def __init__(self, size: Any, interpolation: str = "bilinear", keys: Keys = None) -> None:
         super().__init__(keys)
@@ -117,7 +140,16 @@ class CenterCrop(BaseTransform):
 
 
 class Normalize(BaseTransform):
-    """See `normalize`. One number stands for three channels."""
+    """See `normalize`. One number stands for three channels.
+
+    Args:
+        mean, std: One for each channel. The result is `(image - mean) / std`.
+        data_format: "CHW" or "HWC".
+        to_rgb: Whether an array's channels are reversed first.
+
+    >>> paddle.vision.transforms.Normalize(0.5, 0.25)(paddle.ones([3, 1, 1])).flatten().tolist()
+    [2.0, 2.0, 2.0]
+    """
 
     def __init__(
         self, mean: Any = 0.0, std: Any = 1.0, data_format: str = "CHW", to_rgb: bool = False, keys: Keys = None
