@@ -41,11 +41,11 @@ class roll:
 
 
 class _Border(NamedTuple):
-    """`count` elements from `place` in the result, which are the input's from `source`, `step` apart."""
+    """`size` elements from `place` in the result, which are the input's from `source`, `step` apart."""
 
-    place: Dim
-    count: Dim
-    source: Dim
+    place: Any
+    size: Any
+    source: Any
     step: int
 
 
@@ -68,19 +68,19 @@ class extend_edges:
     def infer(x: Spec, *, starts: Dims, dims: Dims, mode: str) -> Spec:
         require(len(starts) == len(dims) == x.ndim, "each axis needs a start and a size")
         for axis, sizes in enumerate(zip(starts, x.dims, dims)):
-            for border in [each for each in borders(*sizes, mode) if each.count != 0]:
+            for border in [each for each in borders(*sizes, mode) if each.size != 0]:
                 require(sizes[1] != 0, f"the empty axis {axis} has nothing to pad with")
-                is_long = border.step and sym.less(sizes[1] - (mode == "reflect"), border.count)
-                require(not (is_long or sym.less(border.count, 0)), f"axis {axis} is too short for the padding")
+                is_long = border.step and sym.less(sizes[1] - (mode == "reflect"), border.size)
+                require(not (is_long or sym.less(border.size, 0)), f"axis {axis} is too short for the padding")
         return Spec(dims, x.dtype)
 
     def decompose(x: Tensor, *, starts: Dims, dims: Dims, mode: str) -> Tensor:
         def part(axis: int, border: _Border) -> list[Tensor]:
-            if border.count == 0:
+            if border.size == 0:
                 return []
             if border.step:
-                return [narrow(out, axis, border.source, border.count, border.step)]
-            return [broadcast_to(narrow(out, axis, border.source, 1), replaced(out.dims, axis, border.count))]
+                return [narrow(out, axis, border.source, border.size, border.step)]
+            return [broadcast_to(narrow(out, axis, border.source, 1), replaced(out.dims, axis, border.size))]
 
         out = x
         for axis, sizes in enumerate(zip(starts, x.dims, dims)):
@@ -105,7 +105,7 @@ class extend_edges_grad:
     def decompose(y: Tensor, *, starts: Dims, dims: Dims, mode: str) -> Tensor:
         ones = (1,) * y.ndim
         choices = [
-            [_Border(before, length, 0, 1), *[each for each in borders(before, length, total, mode) if each.count != 0]]
+            [_Border(before, length, 0, 1), *[each for each in borders(before, length, total, mode) if each.size != 0]]
             for before, length, total in zip(starts, dims, y.dims)
         ]
         out: Any = None

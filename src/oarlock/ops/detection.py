@@ -36,7 +36,7 @@ def _overlaps(first: np.ndarray, second: np.ndarray, extra: int) -> np.ndarray:
 
 def _best_first(scores: np.ndarray, count: int = -1) -> np.ndarray:
     count = len(scores) if count < 0 else min(count, len(scores))
-    return top_indices.reference(-scores, axis=0, count=count, descending=False)
+    return top_indices.reference(-scores, axis=0, count=count, descending=False)  # type: ignore[misc]
 
 
 def _survivors(

@@ -22,7 +22,7 @@ def _zeros(dims: Dims, dtype: np.dtype, window: Dims, strides: Dims, pads: Pads,
     padded = np.zeros((*dims[:2], *[before + size + after for size, (before, after) in zip(dims[2:], pads)]), dtype)
     steps = [stride * step for steps in (dilations, strides) for stride, step in zip(padded.strides[2:], steps)]
     shape = (*dims[:2], *window, *windows.output_size(dims[2:], window, strides, pads, dilations))
-    inner = [slice(before, before + size) for size, (before, _) in zip(dims[2:], pads)]
+    inner: Any = [slice(before, before + size) for size, (before, _) in zip(dims[2:], pads)]
     return [padded[(..., *inner)], as_strided(padded, shape, (*padded.strides[:2], *steps))]
 
 

@@ -39,9 +39,12 @@ def _of_doubles(name: str, formula: Callable[..., Tensor], rule: Callable[..., T
     return fused(whole, name, vjp=(rule,))
 
 
-def _polynomial(x: Tensor, coefficients: Sequence[float]) -> Any:
+def _polynomial(x: Tensor, coefficients: Sequence[Any]) -> Any:
     """The constant term comes first."""
-    return functools.reduce(lambda total, term: total * x + term, [float(each) for each in coefficients[::-1]])
+    total: Any = float(coefficients[-1])
+    for term in coefficients[-2::-1]:
+        total = total * x + float(term)
+    return total
 
 
 def _raised(x: Tensor, power: int) -> Tensor:
@@ -173,11 +176,17 @@ gammaincc = binary(
 )
 
 
+def _positive_digamma(x: np.ndarray) -> np.ndarray:
+    z = x + _SHIFT
+    tail = sum(b / (2 * k) * z ** (-2 * k) for k, b in enumerate(_BERNOULLI, 1))
+    return np.log(z) - 0.5 / z - tail - sum(1 / (x + step) for step in range(_SHIFT))  # type: ignore[no-any-return]
+
+
 def _gamma_quantile_slope(a: np.ndarray, x: np.ndarray) -> np.ndarray:
     """The derivative of the lower incomplete gamma function's series, or Cornish and Fisher's expansion."""
     by_series = (a < 1e4) & (x > 0) & np.isfinite(x)
     shape, point = np.where(by_series, a, 1), np.where(by_series, x, 1)
-    term, factor = point / shape, _polygamma(shape + 1, order=0) - np.log(point)
+    term, factor = point / shape, _positive_digamma(shape + 1) - np.log(point)
     total = term * factor
     for k in range(1, 100_000):
         term, factor = term * point / (shape + k), factor + 1 / (shape + k)

@@ -145,8 +145,8 @@ def spread_points(k: Builder, how: Sampling) -> None:
                 x, y, nowhere = block.plane(channel), block.in_samples("y", channel), k.stack(_BLOCK, how.element)
                 with k.loop(block.count) as point:
                     corners = [(pixels[point], weights[point]) for pixels, weights in zip(block.pixels, block.weights)]
-                    for pixel, weight in corners:  # with no branch, which would be random
-                        address = k.select(pixel >= 0, (x + pixel).address, (nowhere + point).address)
+                    for at, weight in corners:  # with no branch, which would be random
+                        address = k.select(at >= 0, (x + at).address, (nowhere + point).address)
                         target = k.pointer_at(address, how.element)
                         target[0] = k.fma(y[point], weight, target[0])
 

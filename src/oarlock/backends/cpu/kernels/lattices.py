@@ -101,7 +101,8 @@ def transducer(k: Builder, element: Type) -> None:
             blank = scores[2 * node].to(f64) + suffixes[label]
             emission = k.select(label < count, scores[2 * node + 1].to(f64) + suffixes[k.min(label + 1, count)], never)
             suffixes[label] = _log_sum(element, blank, emission)
-            for way, (rest, factor) in enumerate(((blank, -1.0), (emission, -1.0 - k.real("fast_emit", element)))):
+            factors = k.value(-1.0, element), -1.0 - k.real("fast_emit", element)
+            for way, (rest, factor) in enumerate(zip((blank, emission), factors)):
                 slopes[2 * node + way] = vmath.exp((prefixes[node] + rest - total).to(element)) * factor
 
 

@@ -116,10 +116,14 @@ def _decays(boxes: np.ndarray, bounds: np.ndarray, sigma: float | None, extra: i
     return least if sigma is None else np.exp(least)
 
 
+def _reference(primitive: Any, **given: Any) -> Any:
+    return partial(primitive.reference, **given)
+
+
 def nms(boxes: np.ndarray, *, threshold: float) -> tuple[np.ndarray]:
-    return (detection.nms.reference(boxes, threshold=threshold, survivors=_survivors),)
+    return (_reference(detection.nms, survivors=_survivors)(boxes, threshold=threshold),)
 
 
-multiclass_nms = partial(detection.multiclass_nms.reference, survivors=_survivors)
-generate_proposals = partial(detection.generate_proposals.reference, survivors=_survivors)
-matrix_nms = partial(detection.matrix_nms.reference, decays=_decays)
+multiclass_nms = _reference(detection.multiclass_nms, survivors=_survivors)
+generate_proposals = _reference(detection.generate_proposals, survivors=_survivors)
+matrix_nms = _reference(detection.matrix_nms, decays=_decays)
