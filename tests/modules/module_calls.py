@@ -85,7 +85,7 @@ TRANSFORMS = {
     "exp": D.ExpTransform,
     "independent": lambda: D.IndependentTransform(D.TanhTransform(), 1),
     "power": lambda: D.PowerTransform(T(2.5)),
-    "reshape": lambda: D.ReshapeTransform((2,), (1, 2)),
+    "event-shape": lambda: D.ReshapeTransform((2,), (1, 2)),
     "sigmoid": D.SigmoidTransform,
     "stack": lambda: D.StackTransform([D.ExpTransform(), D.TanhTransform()], 1),
     "sticks": D.StickBreakingTransform,

@@ -7,6 +7,7 @@ import wave
 
 import numpy as np
 import pytest
+import soundfile
 from scipy import signal
 
 import paddle
@@ -121,10 +122,12 @@ def test_a_file_cut_anywhere_raises():
                 read(io.BytesIO(content[:size]))
 
 
-def test_a_cut_flac_file_raises(tmp_path):
-    audio.save(path := tmp_path / "a.flac", paddle.to_tensor(np.tile(LIBROSA["signal"], 30)), 8000)
-    path.write_bytes(path.read_bytes()[:-5000])
-    with pytest.raises(ValueError, match=r"a\.flac is cut short"):
+@pytest.mark.parametrize("suffix", ["flac", "ogg", "aiff", "rf64", "w64", "au"])
+def test_a_cut_file_of_another_format_raises(tmp_path, suffix):
+    soundfile.write(path := tmp_path / f"a.{suffix}", np.tile(LIBROSA["signal"], 60).T, 8000)
+    assert audio.load(path)[0].shape == [2, 24000]
+    path.write_bytes(path.read_bytes()[:-3000])
+    with pytest.raises(ValueError, match=f"a.{suffix} is cut short"):
         audio.load(path)
 
 

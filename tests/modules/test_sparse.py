@@ -1,6 +1,7 @@
 """Sparse tensors against their dense forms, and the sampling of neighbours."""
 
 import copy
+import io
 
 import numpy as np
 import pytest
@@ -217,6 +218,7 @@ def matrix():
         (lambda: sparse.reshape(matrix(), [5, -1]), "does not fit"),
         (lambda: matrix().indices(), "belongs to COO"),
         (lambda: np.asarray(matrix()), "to_dense"),
+        (lambda: paddle.save({"a": matrix()}, io.BytesIO()), "save its indices"),
         (lambda: paddle.exp(matrix()), "SparseTensor"),
         (lambda: sparse.sin(paddle.ones([2])), "must be a sparse tensor"),
         (lambda: geometric.sample_neighbors(T([1]), T([0, 1]), T([1])), "input_nodes: index 1"),

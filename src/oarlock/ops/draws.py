@@ -13,9 +13,10 @@ from oarlock.core.dims import Dim
 from oarlock.core.primitive import Primitive, primitive
 from oarlock.core.spec import Spec, broadcast_dims, require, require_float, same_dims
 from oarlock.core.tensor import Tensor
+from oarlock.ops.elementwise import cast
 from oarlock.ops.sampling import next_key, uniform
 from oarlock.ops.sorting import argsort, first_indices
-from oarlock.ops.special import gamma_quantile_slope
+from oarlock.ops.special import digamma
 
 _BLOCK = 1024
 
@@ -42,11 +43,42 @@ def _distribution(name: str, vjp: Any = None) -> Callable[..., Tensor]:
     return lambda *parameters: defined(next_key(), *parameters)
 
 
+@primitive
+class gamma_quantile_slope:
+    """How fast a quantile `x` of the standard gamma distribution moves with its shape `a`. `psi` is `digamma(a + 1)`.
+
+    It differentiates the series of the incomplete gamma function, or for large shapes Cornish and Fisher's expansion.
+    """
+
+    def infer(a: Spec, x: Spec, psi: Spec) -> Spec:
+        return x
+
+    def reference(a: np.ndarray, x: np.ndarray, psi: np.ndarray) -> np.ndarray:
+        by_series = (a < 1e4) & (x > 0) & np.isfinite(x)
+        shape, point = np.where(by_series, a, 1), np.where(by_series, x, 1)
+        term, factor = point / shape, psi - np.log(point)
+        total = term * factor
+        for k in range(1, 100_000):
+            term, factor = term * point / (shape + k), factor + 1 / (shape + k)
+            total = total + term * factor
+            if not np.any(term > 1e-17 * np.abs(total)):
+                break
+        gap = x / a - 1
+        return np.where(by_series, total, np.where(x == 0, 0, 1 + gap / 2 - (gap * gap - 1 / a) / 6))
+
+    def vjp(grad: Tensor) -> Any:
+        raise NotImplementedError("gamma draws have no second derivative with respect to their concentration")
+
+
+def _gamma_rule(grad: Tensor, parameters: tuple[Tensor], out: Tensor) -> tuple[None, Tensor]:
+    """A draw keeps its quantile as the shape changes."""
+    a, x = cast(parameters[0], dtypes.float64), cast(out, dtypes.float64)
+    return None, grad * cast(gamma_quantile_slope(a, x, digamma(a + 1)), grad.dtype)
+
+
 poisson = _distribution("poisson")
 binomial = _distribution("binomial")
-standard_gamma = _distribution(
-    "standard_gamma", vjp=lambda grad, parameters, out: (None, grad * gamma_quantile_slope(parameters[0], out))
-)
+standard_gamma = _distribution("standard_gamma", _gamma_rule)
 
 
 def _places(bounds: np.ndarray, shares: np.ndarray) -> np.ndarray:

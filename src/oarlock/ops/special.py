@@ -182,31 +182,6 @@ def _positive_digamma(x: np.ndarray) -> np.ndarray:
     return np.log(z) - 0.5 / z - tail - sum(1 / (x + step) for step in range(_SHIFT))  # type: ignore[no-any-return]
 
 
-def _gamma_quantile_slope(a: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """The derivative of the lower incomplete gamma function's series, or Cornish and Fisher's expansion."""
-    by_series = (a < 1e4) & (x > 0) & np.isfinite(x)
-    shape, point = np.where(by_series, a, 1), np.where(by_series, x, 1)
-    term, factor = point / shape, _positive_digamma(shape + 1) - np.log(point)
-    total = term * factor
-    for k in range(1, 100_000):
-        term, factor = term * point / (shape + k), factor + 1 / (shape + k)
-        total = total + term * factor
-        if not np.any(term > 1e-17 * np.abs(total)):
-            break
-    gap = x / a - 1
-    return np.where(by_series, total, np.where(x == 0, 0, 1 + gap / 2 - (gap * gap - 1 / a) / 6))
-
-
-def _no_second_order(grad: Tensor) -> Tensor:
-    raise NotImplementedError("gamma draws have no second derivative with respect to their concentration")
-
-
-# How fast a quantile `x` of the standard gamma distribution of shape `a` moves with `a`: the gradient of a draw.
-gamma_quantile_slope = binary(
-    "gamma_quantile_slope", _in_doubles(_gamma_quantile_slope), FLOAT, vjp=(_no_second_order, _no_second_order)
-)
-
-
 def _erfinv(x: Tensor) -> Tensor:
     """For other types than float32: Winitzki's approximation, refined by Halley's method."""
     if x.dtype is dtypes.float32:

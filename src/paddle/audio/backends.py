@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import io
 import os
+import re
 import struct
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -39,6 +40,10 @@ _ENCODINGS = {subtype: pair for pair, subtype in _SUBTYPES.items()}
 _CHUNKED = {b"RIFF": ("<", b"data"), b"RF64": ("<", b"data"), b"RIFX": (">", b"data"), b"FORM": (">", b"SSND")}
 # What recorders that write to a pipe put in the place of the size, which they can't know yet.
 _UNKNOWN_SIZES = (range(0x7FFF0000, 0x80000001), range(0xFFFF0000, 2**32))
+# What libsndfile's log says of a file of another format that ends early.
+_SHORTFALL = re.compile(
+    r"^ *(riff|Data Size) *: \d+ \(should be|lacks an end-of-stream|Junk after the last page", re.MULTILINE
+)
 _BLOCK_BYTES = 1 << 26  # read at once, so that a false length in a header takes no more memory than this
 
 
@@ -109,6 +114,8 @@ def _opened(filepath: Any) -> Iterator[tuple[Any, str]]:
     with io.BytesIO(filepath.read()) if is_file else open(filepath, "rb") as file:
         try:
             with soundfile.SoundFile(_whole(file if file.seekable() else io.BytesIO(file.read()), name)) as sound:
+                if _SHORTFALL.search(sound.extra_info) and not sound.format.startswith(("WAV", "RF64", "AIFF")):
+                    raise ValueError(f"{name} is cut short, or damaged at its end")
                 yield sound, name
         except soundfile.LibsndfileError as error:
             raise ValueError(f"{name} is cut short, damaged or no sound file: {error.error_string}") from None

@@ -84,7 +84,8 @@ class TransformedDistribution(Distribution):
         return self._draws(self._base.rsample, shape)
 
     def log_prob(self, value: Tensor) -> Tensor:
-        rank, stretch = len(self.event_shape), 0
+        rank = len(self.event_shape)
+        stretch: Any = 0
         for each in reversed(self._transforms):
             value = each.inverse(value)
             rank += each._domain.event_rank - each._codomain.event_rank

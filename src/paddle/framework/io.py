@@ -23,6 +23,7 @@ from paddle.base import places
 from paddle.base.framework import EagerParamBase
 from paddle.tensor.attribute import Size
 from paddle.tensor.exchange import DenseTensor
+from paddle.tensor.sparsity import Sparse
 
 __all__ = ["EagerParamBase", "async_save", "clear_async_save_task_queue", "load", "save"]
 
@@ -209,6 +210,8 @@ def _reduce(item: Any) -> Any:
         return item.tensor.array().__reduce__()
     if isinstance(item, getattr(sys.modules.get("paddle.static.program"), "Program", ())):
         raise ValueError("a Program can't be saved by itself: use static.save or static.save_inference_model")
+    if isinstance(item, Sparse):
+        raise ValueError("a sparse tensor can't be saved: save its indices, its values and its shape")
     layers = sys.modules.get("paddle.nn")  # without it there are no layers
     if layers is not None and isinstance(item, layers.Layer):
         raise ValueError(
