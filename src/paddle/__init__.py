@@ -70,7 +70,8 @@ _sys.modules[__name__].__class__ = _BeforeTensors
 
 
 def __dir__() -> list[str]:
-    return sorted({*_importlib.import_module("paddle.tensor").__all__, *globals(), *_HOME_OF})
+    modules = _importlib.import_module("paddle._lazy").modules_in(__name__)
+    return sorted({*_importlib.import_module("paddle.tensor").__all__, *globals(), *_HOME_OF, *modules})
 
 
 def __getattr__(name: str) -> _Any:

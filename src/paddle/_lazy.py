@@ -29,4 +29,14 @@ def lazy_names(package: str, homes: dict[str, str]) -> Callable[[str], Any]:
             return importlib.import_module(f"{package}.{name}")
         raise AttributeError(f"Oarlock does not provide {package}.{name}")
 
+    own = vars(sys.modules[package])
+    own.update(_lazy_names=list(places), __dir__=lambda: sorted({*own, *places, *modules_in(package)}))
     return find
+
+
+def modules_in(package: str) -> list[str]:
+    """The names of a package's public modules, whether or not they have been imported."""
+    import pkgutil  # slow, and only `dir` needs it
+
+    found = pkgutil.iter_modules(vars(sys.modules[package]).get("__path__", ()))
+    return [each.name for each in found if not each.name.startswith("_")]

@@ -69,8 +69,9 @@ def _is_size(thing: Any) -> bool:
 class _Signature:
     """What `inspect` finds behind a public function. It is worked out when asked for, which keeps the import quick."""
 
-    def __init__(self, function: Function, name: bool, out: bool, dropped: str = "") -> None:
-        self.function, self.name, self.out, self.dropped = function, name, out, dropped
+    def __init__(self, function: Function, name: bool, out: bool, dropped: str = "", spread: str = "") -> None:
+        self.function, self.name, self.out, self.dropped, self.spread = function, name, out, dropped, spread
+        self.__wrapped__ = function  # where `inspect.getsource` goes on to
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -140,7 +141,7 @@ def wrapped(
         return function(*args, **kwargs) if plain.issuperset(kwargs) else with_keywords(args, kwargs)
 
     functools.update_wrapper(call, function)
-    call.__wrapped__ = _Signature(function, takes_name, out)  # type: ignore[attr-defined]
+    call.__wrapped__ = _Signature(function, takes_name, out, spread=spread)  # type: ignore[attr-defined]
     return call
 
 
