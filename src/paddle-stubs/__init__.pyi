@@ -235,33 +235,33 @@ class Tensor:
     def dtype(self) -> _paddle.dtype: ...
     @_b.property
     def ndim(self) -> _b.int: ...
-    def __add__(x, y: _t.Any) -> _t.Any: ...
-    def __sub__(x, y: _t.Any) -> _t.Any: ...
-    def __mul__(x, y: _t.Any) -> _t.Any: ...
-    def __truediv__(x, y: _t.Any) -> _t.Any: ...
+    def __add__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __sub__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __mul__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __truediv__(x, y: _t.Any) -> _paddle.Tensor: ...
     def __pow__(x, y: _t.Any) -> _paddle.Tensor:
         """The commonest exponents need no logarithm."""
-    def __floordiv__(x, y: _t.Any) -> _t.Any: ...
-    def __mod__(x, y: _t.Any) -> _t.Any: ...
-    def __and__(x, y: _t.Any) -> _t.Any: ...
-    def __or__(x, y: _t.Any) -> _t.Any: ...
-    def __xor__(x, y: _t.Any) -> _t.Any: ...
+    def __floordiv__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __mod__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __and__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __or__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __xor__(x, y: _t.Any) -> _paddle.Tensor: ...
     def __eq__(x, y: _t.Any) -> _t.Any: ...
     def __ne__(x, y: _t.Any) -> _t.Any: ...
-    def __lt__(x, y: _t.Any) -> _t.Any: ...
-    def __le__(x, y: _t.Any) -> _t.Any: ...
-    def __gt__(x, y: _t.Any) -> _t.Any: ...
-    def __ge__(x, y: _t.Any) -> _t.Any: ...
-    def __radd__(x, y: _t.Any) -> _t.Any: ...
-    def __rsub__(x, y: _t.Any) -> _t.Any: ...
-    def __rmul__(x, y: _t.Any) -> _t.Any: ...
-    def __rtruediv__(x, y: _t.Any) -> _t.Any: ...
-    def __rpow__(x, y: _t.Any) -> _t.Any: ...
-    def __rfloordiv__(x, y: _t.Any) -> _t.Any: ...
-    def __rmod__(x, y: _t.Any) -> _t.Any: ...
-    def __rand__(x, y: _t.Any) -> _t.Any: ...
-    def __ror__(x, y: _t.Any) -> _t.Any: ...
-    def __rxor__(x, y: _t.Any) -> _t.Any: ...
+    def __lt__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __le__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __gt__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __ge__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __radd__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rsub__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rmul__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rtruediv__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rpow__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rfloordiv__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rmod__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rand__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __ror__(x, y: _t.Any) -> _paddle.Tensor: ...
+    def __rxor__(x, y: _t.Any) -> _paddle.Tensor: ...
     def __neg__(x) -> _paddle.Tensor: ...
     def __invert__(x) -> _t.Any: ...
     def to_sparse_coo(self, sparse_dim: _b.int) -> _t.Any:
@@ -677,7 +677,7 @@ class Tensor:
         True"""
     def equal_all(x, y: _paddle.Tensor, name: _t.Any = None) -> _paddle.Tensor:
         """Whether the shapes and all the elements are equal, as a 0-d tensor."""
-    def reshape(x, shape: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+    def reshape(x, shape: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """The elements in another shape, as a view where possible. -1 takes what is left, and 0 keeps that axis's size.
 
         Args:
@@ -705,7 +705,7 @@ class Tensor:
         """The elements along one axis."""
     def unflatten(x, axis: _b.int, shape: _t.Any, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """Splits one axis into `shape`."""
-    def squeeze(x, axis: _t.Any = None, name: _t.Any = None) -> _paddle.Tensor:
+    def squeeze(x, axis: _t.Any = None, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """Drops the axes of size one among `axis`, or among all.
 
         In a graph, an axis that `axis` names and whose size is not known yet is dropped, and must then be of size one.
@@ -719,7 +719,7 @@ class Tensor:
 
         >>> paddle.ones([1, 3, 1]).squeeze(0).shape
         paddle.Size([3, 1])"""
-    def unsqueeze(x, axis: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+    def unsqueeze(x, axis: _t.Any, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """Inserts axes of size one, each in turn.
 
         Args:
@@ -731,13 +731,13 @@ class Tensor:
 
         >>> paddle.ones([3]).unsqueeze([0, -1]).shape
         paddle.Size([1, 3, 1])"""
-    def transpose(x, perm: _t.Any = None, name: _t.Any = None, *, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
+    def transpose(x, perm: _t.Any = None, *more_sizes: _t.Any, name: _t.Any = None, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
         """A view with the axes in the order `perm`; or, given two bare axes, with those two swapped."""
-    def swapaxes(x, perm: _t.Any = None, name: _t.Any = None, *, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
+    def swapaxes(x, perm: _t.Any = None, *more_sizes: _t.Any, name: _t.Any = None, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
         """A view with the axes in the order `perm`; or, given two bare axes, with those two swapped."""
-    def swapdims(x, perm: _t.Any = None, name: _t.Any = None, *, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
+    def swapdims(x, perm: _t.Any = None, *more_sizes: _t.Any, name: _t.Any = None, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
         """A view with the axes in the order `perm`; or, given two bare axes, with those two swapped."""
-    def permute(input, dims: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+    def permute(input, dims: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """A view with the axes in the order `dims`."""
     def t(input, name: _t.Any = None) -> _paddle.Tensor:
         """The transpose of a matrix. A vector or a scalar stays as it is."""
@@ -745,7 +745,7 @@ class Tensor:
         """A view with the last two axes swapped."""
     def moveaxis(x, source: _t.Any, destination: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """A view with some axes moved to new places, and the others in their old order."""
-    def expand(x, shape: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+    def expand(x, shape: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """A copy with axes of size one repeated to fill `shape`, in which -1 keeps a size.
 
         Args:
@@ -754,7 +754,7 @@ class Tensor:
 
         >>> paddle.to_tensor([1, 2]).expand([2, -1]).tolist()
         [[1, 2], [1, 2]]"""
-    def broadcast_to(x, shape: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+    def broadcast_to(x, shape: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """A copy with axes of size one repeated to fill `shape`, in which -1 keeps a size.
 
         Args:
@@ -767,7 +767,7 @@ class Tensor:
         """A copy broadcast to the shape of `y`."""
     def broadcast_tensors(input, name: _t.Any = None) -> _b.list[_paddle.Tensor]:
         """Copies of the tensors, all broadcast to one shape."""
-    def tile(x, repeat_times: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+    def tile(x, repeat_times: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """Whole copies of `x` side by side, so many along each axis.
 
         Args:
@@ -778,7 +778,7 @@ class Tensor:
         [1, 2, 1, 2]"""
     def repeat(x, repeats: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """Whole copies of this tensor side by side, so many along each axis."""
-    def repeat_interleave(x, repeats: _t.Any, axis: _b.int | None = None, name: _t.Any = None, *, output_size: _b.int | None = None) -> _paddle.Tensor:
+    def repeat_interleave(x, repeats: _t.Any, axis: _b.int | None = None, name: _t.Any = None, *, output_size: _b.int | None = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """Each slice along `axis`, or each element, several times in a row."""
     def flip(x, axis: _t.Any, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """A copy with the order along some axes reversed.
@@ -908,7 +908,7 @@ class Tensor:
         """A view from `starts` up to `ends` along some axes, in steps of `strides`."""
     def narrow(input, dim: _b.int, start: _t.Any, length: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
         """A view of `length` slices along an axis."""
-    def gather(x, index: _paddle.Tensor, axis: _t.Any = None, name: _b.str | None = None, out: _paddle.Tensor | None = None) -> _paddle.Tensor:
+    def gather(x, index: _paddle.Tensor, axis: _t.Any = None, name: _b.str | None = None, out: _paddle.Tensor | None = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """The slices along `axis` that a vector of indices names.
 
         Args:
@@ -1419,7 +1419,7 @@ class Tensor:
         """Sums products over paired axes: the last `axes` of `x` with the first of `y`, or those listed for each."""
     def multi_dot(x, name: _t.Any = None) -> _paddle.Tensor:
         """The product of a chain of matrices, of which the ends may be vectors, taken in a cheap order."""
-    def sum(x, axis: _t.Any = None, dtype: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def sum(x, axis: _t.Any = None, dtype: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The sum over the axes; over all of them by default.
 
         Args:
@@ -1430,7 +1430,7 @@ class Tensor:
 
         >>> paddle.to_tensor([[1, 2], [3, 4]]).sum(axis=1).tolist()
         [3, 7]"""
-    def mean(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, dtype: _t.Any = None, out: _t.Any = None) -> _paddle.Tensor:
+    def mean(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, dtype: _t.Any = None, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The mean over the axes. That of integers is rounded towards zero.
 
         Args:
@@ -1452,23 +1452,23 @@ class Tensor:
 
         >>> paddle.to_tensor([2, 3, 4]).prod().item()
         24"""
-    def max(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def max(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The largest element over the axes."""
-    def min(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def min(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The smallest element over the axes."""
-    def amax(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def amax(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The largest element over the axes."""
-    def amin(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def amin(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The smallest element over the axes."""
-    def all(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def all(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """Whether every element is true, over the axes."""
-    def any(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def any(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """Whether some element is true, over the axes."""
-    def count_nonzero(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def count_nonzero(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The number of elements that are not zero, over the axes."""
-    def nanmean(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def nanmean(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The mean over the axes, ignoring NaN."""
-    def logsumexp(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+    def logsumexp(x, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """`log(sum(exp(x)))`, without overflow."""
     def nansum(x, axis: _t.Any = None, dtype: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """The sum over the axes, ignoring NaN."""
@@ -1888,7 +1888,7 @@ def addmm(input: _paddle.Tensor, x: _paddle.Tensor, y: _paddle.Tensor, beta: _b.
     """`beta * input + alpha * x @ y`, for two matrices."""
 def addmm_(input: _paddle.Tensor, x: _paddle.Tensor, y: _paddle.Tensor, beta: _b.float = ..., alpha: _b.float = ..., name: _t.Any = None) -> _paddle.Tensor:
     """The in-place form of `addmm`."""
-def all(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def all(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """Whether every element is true, over the axes."""
 def allclose(x: _paddle.Tensor, y: _paddle.Tensor, rtol: _t.Any = ..., atol: _t.Any = ..., equal_nan: _b.bool = False, name: _t.Any = None) -> _paddle.Tensor:
     """Whether `isclose` holds everywhere, as a 0-d tensor.
@@ -1900,13 +1900,13 @@ def allclose(x: _paddle.Tensor, y: _paddle.Tensor, rtol: _t.Any = ..., atol: _t.
 
     >>> paddle.allclose(paddle.ones([2]), paddle.ones([2]) + 1e-6).item()
     True"""
-def amax(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def amax(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The largest element over the axes."""
-def amin(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def amin(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The smallest element over the axes."""
 def angle(x: _t.Any = None, name: _b.str | None = None, *, out: _paddle.Tensor | None = None, input: _t.Any = None) -> _paddle.Tensor:
     """The argument of each complex number, in radians."""
-def any(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def any(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """Whether some element is true, over the axes."""
 def arange(start: _t.Any = 0, end: _t.Any = None, step: _t.Any = 1, dtype: _t.Any = None, name: _t.Any = None, *, device: _t.Any = None, requires_grad: _b.bool = False, pin_memory: _b.bool = False, out: _t.Any = None) -> _paddle.Tensor:
     """Numbers `step` apart, from `start` up to but without `end`.
@@ -2179,7 +2179,7 @@ def cosh(x: _t.Any = None, name: _b.str | None = None, *, out: _paddle.Tensor | 
     """The hyperbolic cosine."""
 def cosh_(x: _t.Any = None, name: _b.str | None = None, *, input: _t.Any = None) -> _paddle.Tensor:
     """The in-place form of `cosh`."""
-def count_nonzero(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def count_nonzero(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The number of elements that are not zero, over the axes."""
 def create_parameter(shape: _abc.Sequence[_b.int], dtype: _t.Any, name: _b.str | None = None, attr: _t.Any = None, is_bias: _b.bool = False, default_initializer: _t.Any = None) -> _t.Any:
     """A parameter that belongs to no layer: Xavier-uniform unless told otherwise, and zero if it is a bias.
@@ -2344,7 +2344,7 @@ def exp(x: _t.Any = None, name: _b.str | None = None, *, out: _paddle.Tensor | N
     """e to the power of each element."""
 def exp_(x: _t.Any = None, name: _b.str | None = None, *, input: _t.Any = None) -> _paddle.Tensor:
     """The in-place form of `exp`."""
-def expand(x: _paddle.Tensor, shape: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+def expand(x: _paddle.Tensor, shape: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
     """A copy with axes of size one repeated to fill `shape`, in which -1 keeps a size.
 
     Args:
@@ -2484,7 +2484,7 @@ def gammaincc_(x: _paddle.Tensor, y: _t.Any, name: _t.Any = None) -> _paddle.Ten
 gammaln = _paddle.lgamma
 def gammaln_(x: _t.Any = None, name: _b.str | None = None, *, input: _t.Any = None) -> _paddle.Tensor:
     """The in-place form of `gammaln`."""
-def gather(x: _paddle.Tensor, index: _paddle.Tensor, axis: _t.Any = None, name: _b.str | None = None, out: _paddle.Tensor | None = None) -> _paddle.Tensor:
+def gather(x: _paddle.Tensor, index: _paddle.Tensor, axis: _t.Any = None, name: _b.str | None = None, out: _paddle.Tensor | None = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
     """The slices along `axis` that a vector of indices names.
 
     Args:
@@ -2813,7 +2813,7 @@ def logit_(x: _paddle.Tensor, eps: _b.float | None = None, name: _t.Any = None) 
     """The in-place form of `logit`."""
 def logspace(start: _t.Any, stop: _t.Any, num: _t.Any, base: _t.Any = ..., dtype: _t.Any = None, name: _t.Any = None) -> _paddle.Tensor:
     """`base` to each power of `linspace(start, stop, num)`."""
-def logsumexp(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def logsumexp(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """`log(sum(exp(x)))`, without overflow."""
 long: _paddle.dtype
 lt = _paddle.less_than
@@ -2854,11 +2854,11 @@ def matmul(x: _paddle.Tensor, y: _paddle.Tensor, transpose_x: _b.bool = False, t
     paddle.Size([5, 2, 4])"""
 def matrix_transpose(x: _paddle.Tensor, name: _t.Any = None) -> _paddle.Tensor:
     """A view with the last two axes swapped."""
-def max(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def max(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The largest element over the axes."""
 def maximum(x: _paddle.Tensor, y: _t.Any, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
     """The larger of each pair, or NaN if either is."""
-def mean(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, dtype: _t.Any = None, out: _t.Any = None) -> _paddle.Tensor:
+def mean(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, dtype: _t.Any = None, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The mean over the axes. That of integers is rounded towards zero.
 
     Args:
@@ -2884,7 +2884,7 @@ def meshgrid(*args: _t.Any, indexing: _b.str | None = None, name: _t.Any = None,
     >>> rows, columns = paddle.meshgrid(paddle.arange(2), paddle.arange(3))
     >>> columns.tolist()
     [[0, 1, 2], [0, 1, 2]]"""
-def min(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def min(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The smallest element over the axes."""
 def minimum(x: _paddle.Tensor, y: _t.Any, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
     """The smaller of each pair, or NaN if either is."""
@@ -2923,7 +2923,7 @@ def nan_to_num(x: _paddle.Tensor, nan: _b.float = ..., posinf: _b.float | None =
     """Replaces NaN and the infinities; these by the largest numbers of the type unless told otherwise."""
 def nan_to_num_(x: _paddle.Tensor, nan: _b.float = ..., posinf: _b.float | None = None, neginf: _b.float | None = None, name: _t.Any = None) -> _paddle.Tensor:
     """The in-place form of `nan_to_num`."""
-def nanmean(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def nanmean(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The mean over the axes, ignoring NaN."""
 def nanmedian(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, mode: _b.str = 'avg', name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _t.Any:
     """The median, ignoring NaN. Of two middle elements, mode "min" takes the lower, and along one axis its index too. With PyTorch's keywords `input` or `dim`, that mode is the default."""
@@ -3009,7 +3009,7 @@ def outer(x: _paddle.Tensor, y: _paddle.Tensor, name: _t.Any = None, *, out: _t.
     """The product of each element of `x` with each of `y`, as a matrix."""
 def pdist(x: _paddle.Tensor, p: _b.float = ..., name: _t.Any = None) -> _paddle.Tensor:
     """The distance between each pair of rows of a matrix."""
-def permute(input: _paddle.Tensor, dims: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+def permute(input: _paddle.Tensor, dims: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
     """A view with the axes in the order `dims`."""
 pi: _b.float
 def poisson(x: _paddle.Tensor, name: _t.Any = None) -> _paddle.Tensor:
@@ -3119,9 +3119,9 @@ def renorm(x: _paddle.Tensor, p: _b.float, axis: _b.int, max_norm: _b.float, nam
     """Scales down each slice along `axis` whose p-norm is above `max_norm`."""
 def renorm_(x: _paddle.Tensor, p: _b.float, axis: _b.int, max_norm: _b.float, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
     """The in-place form of `renorm`."""
-def repeat_interleave(x: _paddle.Tensor, repeats: _t.Any, axis: _b.int | None = None, name: _t.Any = None, *, output_size: _b.int | None = None) -> _paddle.Tensor:
+def repeat_interleave(x: _paddle.Tensor, repeats: _t.Any, axis: _b.int | None = None, name: _t.Any = None, *, output_size: _b.int | None = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """Each slice along `axis`, or each element, several times in a row."""
-def reshape(x: _paddle.Tensor, shape: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+def reshape(x: _paddle.Tensor, shape: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
     """The elements in another shape, as a view where possible. -1 takes what is left, and 0 keeps that axis's size.
 
     Args:
@@ -3307,7 +3307,7 @@ def square(x: _t.Any = None, name: _b.str | None = None, *, out: _paddle.Tensor 
     """Each element times itself."""
 def square_(x: _t.Any = None, name: _b.str | None = None, *, input: _t.Any = None) -> _paddle.Tensor:
     """The in-place form of `square`."""
-def squeeze(x: _paddle.Tensor, axis: _t.Any = None, name: _t.Any = None) -> _paddle.Tensor:
+def squeeze(x: _paddle.Tensor, axis: _t.Any = None, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
     """Drops the axes of size one among `axis`, or among all.
 
     In a graph, an axis that `axis` names and whose size is not known yet is dropped, and must then be of size one.
@@ -3358,7 +3358,7 @@ def subtract(x: _paddle.Tensor, y: _t.Any, name: _t.Any = None, *, alpha: _t.Any
     """`x - alpha * y`."""
 def subtract_(x: _paddle.Tensor, y: _t.Any, name: _t.Any = None, *, alpha: _t.Any = 1) -> _paddle.Tensor:
     """The in-place form of `subtract`."""
-def sum(x: _paddle.Tensor, axis: _t.Any = None, dtype: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
+def sum(x: _paddle.Tensor, axis: _t.Any = None, dtype: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
     """The sum over the axes; over all of them by default.
 
     Args:
@@ -3403,7 +3403,7 @@ def tensor_split(x: _paddle.Tensor, num_or_indices: _t.Any, axis: _b.int = 0, na
     """So many nearly equal pieces along an axis, or the pieces between the given indices."""
 def tensordot(x: _paddle.Tensor, y: _paddle.Tensor, axes: _t.Any = 2, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
     """Sums products over paired axes: the last `axes` of `x` with the first of `y`, or those listed for each."""
-def tile(x: _paddle.Tensor, repeat_times: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+def tile(x: _paddle.Tensor, repeat_times: _t.Any, *more_sizes: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
     """Whole copies of `x` side by side, so many along each axis.
 
     Args:
@@ -3446,7 +3446,7 @@ def topk(x: _paddle.Tensor, k: _t.Any, axis: _b.int | None = None, largest: _b.b
     [[9, 5], [1, 2]]"""
 def trace(x: _paddle.Tensor, offset: _b.int = 0, axis1: _b.int = 0, axis2: _b.int = 1, name: _t.Any = None) -> _paddle.Tensor:
     """The sum of a diagonal."""
-def transpose(x: _paddle.Tensor, perm: _t.Any = None, name: _t.Any = None, *, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
+def transpose(x: _paddle.Tensor, perm: _t.Any = None, *more_sizes: _t.Any, name: _t.Any = None, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
     """A view with the axes in the order `perm`; or, given two bare axes, with those two swapped."""
 def transpose_(x: _paddle.Tensor, perm: _t.Any = None, name: _t.Any = None, *, dim0: _b.int | None = None, dim1: _b.int | None = None) -> _paddle.Tensor:
     """The in-place form of `transpose`."""
@@ -3536,7 +3536,7 @@ def unique(x: _paddle.Tensor, return_index: _b.bool = False, return_inverse: _b.
     [[1, 3], [1, 2]]"""
 def unique_consecutive(x: _paddle.Tensor, return_inverse: _b.bool = False, return_counts: _b.bool = False, axis: _b.int | None = None, dtype: _t.Any = 'int64', name: _t.Any = None, *, dim: _t.Any = ...) -> _t.Any:
     """One element, or slice, of each run of equal ones; and if asked each one's run, and the runs' lengths."""
-def unsqueeze(x: _paddle.Tensor, axis: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+def unsqueeze(x: _paddle.Tensor, axis: _t.Any, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
     """Inserts axes of size one, each in turn.
 
     Args:
