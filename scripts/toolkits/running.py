@@ -58,7 +58,7 @@ class Framework:
                 status = subprocess.run(
                     command,
                     cwd=cwd or self.folder,
-                    env=self._environment() | dict(env),
+                    env=self.environment() | dict(env),
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=subprocess.STDOUT,
@@ -74,7 +74,7 @@ class Framework:
             done.write_text(shlex.join(command), "utf-8")
         return log.read_text("utf-8", "replace")
 
-    def _environment(self) -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         inherited = None if self.is_oracle else os.environ.get("PYTHONPATH")  # it may lead to Oarlock
         path = [inherited, self.toolkit.source, self.toolkit.dependencies]
         return {**os.environ, **OFFLINE, "PYTHONPATH": os.pathsep.join(str(each) for each in path if each)}

@@ -59,7 +59,7 @@ _PARTS = {
     "sparse.nn.functional": "activation conv pooling transformer",
     "static": "input",
     "static.amp": "fp16_utils",
-    "static.nn": "static_pylayer",
+    "static.nn": "sequence_lod static_pylayer",
     "text": "viterbi_decode",
     "utils": "deprecated install_check lazy_import",
     "vision.datasets": "cifar flowers mnist voc2012",

@@ -160,12 +160,33 @@ def check_global_shuffle():
     dataset = model.dataset(2, "InMemoryDataset", (14, 1, 1, 1))
     dataset.load_into_memory()
     dataset.global_shuffle(fleet)
-    shares = fleet.util.all_gather([sample[1][0] for sample in dataset.memory])
+    shares = fleet.util.all_gather(list(dataset.feed_of(dataset.memory)["y"][:, 0]))
     assert dataset.get_memory_data_size(fleet) == 17 and max(map(len, shares)) - min(map(len, shares)) <= 1
     dealt = [label for share in shares for label in share]
     assert sorted(dealt) == sorted(Y[:17, 0]) and dealt != list(Y[:17, 0])
     model.train(dataset)
     model.assert_like(fleet.util.all_gather(model.state())[0])
+
+
+def check_rows_of_a_sparse_table():
+    ids = np.random.default_rng(0).integers(0, 20, (3, SIZE * 4))
+
+    def trained(wrap, share):
+        paddle.enable_static()
+        paddle.seed(0)
+        program, startup, scope = static.Program(), static.Program(), static.Scope()
+        with static.program_guard(program, startup):
+            table = nn.Embedding(20, 4, sparse=True)
+            loss = nn.Linear(4, 1)(table(static.data("ids", [None], "int64"))).square().mean()
+            wrap(paddle.optimizer.Adam(0.1, lazy_mode=True)).minimize(loss)
+        paddle.disable_static()
+        static.Executor().run(startup, scope=scope)
+        for batch in ids:
+            static.Executor().run(program, {"ids": batch[share]}, scope=scope)
+        return np.array(table.weight.get_value(scope))
+
+    together = trained(fleet.distributed_optimizer, slice(RANK, None, SIZE))
+    np.testing.assert_allclose(together, trained(lambda optimizer: optimizer, slice(None)), atol=1e-5)
 
 
 def check_uneven_files():

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import paddle
 import paddle.distributed as dist
+from oarlock.ops.rows import RowGradient
 from paddle import nn
 from paddle.distributed import fleet
 from paddle.distributed.fleet.utils.hybrid_parallel_util import fused_allreduce_gradients
@@ -179,6 +180,21 @@ def check_networks_that_differ():
         paddle.DataParallel(nn.Linear(2, 3 + RANK))
     with pytest.raises(ValueError, match="rank 0 has 2 parameters and buffers, and rank 1 1"):
         paddle.DataParallel(nn.Linear(2, 3, bias_attr=not RANK))
+
+
+def check_rows_of_a_sparse_table():
+    def trained(wrap, share):
+        paddle.seed(0)
+        net = nn.Sequential(nn.Embedding(20, 4, sparse=True), nn.Linear(4, 1))
+        optimizer, wrapped = paddle.optimizer.Adam(0.1, parameters=net.parameters(), lazy_mode=True), wrap(net)
+        for ids in np.random.default_rng(0).integers(0, 20, (3, 8)):
+            wrapped(paddle.to_tensor(ids[share])).square().mean().backward()
+            assert isinstance(net[0].weight.grad, RowGradient)
+            optimizer.step()
+            optimizer.clear_grad()
+        return net[0].weight.numpy()
+
+    assert_allclose(trained(paddle.DataParallel, HALF), trained(lambda net: net, WHOLE), atol=1e-5)
 
 
 def check_uneven_batches():

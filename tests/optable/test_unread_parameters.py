@@ -21,6 +21,8 @@ HARMLESS = {
         static.nn.control_flow.cond return_names
     """,
     "It chooses between kernels, passes or schedules that compute the same.": """
+        io.reader.DataLoader.from_generator drop_last use_multiprocess
+        static.nn.sequences.sequence_softmax use_cudnn
         amp.auto_cast.autocast cache_enabled
         inference.config.Config.enable_custom_passes custom_pass_only
         inference.config.Config.enable_xpu conv_autotune conv_autotune_file enable_multi_stream l3_locked l3_size
@@ -59,6 +61,10 @@ HARMLESS = {
         nn.layer.layers.Layer.full memory_growth_threshold
     """,
     "It says where or for how long memory is kept.": """
+        io.reader.DataLoader.from_generator capacity use_double_buffer
+        static.generators.GeneratorLoader.set_batch_generator places
+        static.generators.GeneratorLoader.set_sample_list_generator places
+        static.nn.sequences.sequence_pool is_test
         geometric.reindex_graph index_buffer value_buffer
         geometric.reindex_heter_graph index_buffer value_buffer
         geometric.sample_neighbors perm_buffer
@@ -143,7 +149,8 @@ HARMLESS = {
         distributed.collective.wait tensor use_calc_stream
         distributed.fleet.init role_maker
         distributed.fleet.init_worker scopes
-        distributed.fleet.roles.PaddleCloudRoleMaker.__init__ is_collective
+        distributed.fleet.role_makers.PaddleCloudRoleMaker.__init__ is_collective
+        distributed.fleet.role_makers.UserDefinedRoleMaker.__init__ init_gloo
         distributed.parallel.DataParallel.__init__ strategy
         distributed.parallel.init_parallel_env nccl_config
         static.datasets.InMemoryDataset.global_shuffle fleet

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from oarlock.collectives import tensors
+from oarlock.collectives.rows import average_table
 from oarlock.collectives.team import Task, Team
 from oarlock.core import aliases, dtypes, tape
 from oarlock.core.tape import Grads
 from oarlock.core.tensor import Tensor
+from oarlock.ops.rows import keeps_rows
 
 
 class _Bucket:
@@ -90,6 +92,7 @@ class Averager:
         self._token = Tensor.wrap(np.zeros((), np.float32))
         self._planned_for: Any = None
         self._buckets: list[_Bucket] = []
+        self._tables: list[Tensor] = []  # whose gradients travel as rows
         self._bucket_of: dict[int, _Bucket] = {}
         self._arrived: set[int] = set()
         self._tasks: list[Task] = []
@@ -107,13 +110,14 @@ class Averager:
         groups: list[list[Tensor]] = []
         filling: dict[Any, tuple[list[Tensor], int]] = {}
         for parameter in self.parameters:
-            if parameter.tracked:
+            if parameter.tracked and not keeps_rows(parameter):
                 group, room = filling.get(parameter.dtype, ([], 0))
                 if room <= 0:
                     group, room = [], self.bucket_bytes if groups else self.last_bytes
                     groups.append(group)
                 group.append(parameter)
                 filling[parameter.dtype] = group, room - parameter.spec.size * parameter.dtype.itemsize
+        self._tables = [parameter for parameter in self.parameters if parameter.tracked and keeps_rows(parameter)]
         self._buckets = [_Bucket(self.team, group) for group in reversed(groups)]
         self._bucket_of = {id(parameter): bucket for bucket in self._buckets for parameter in bucket.parameters}
 
@@ -157,3 +161,5 @@ class Averager:
             self._wait()
             for bucket in self._buckets:
                 bucket.hand_back()
+            for table in self._tables:
+                average_table(self.team, table)

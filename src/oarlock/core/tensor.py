@@ -71,6 +71,7 @@ class Tensor:
     edge: Edge | None = None  # where they go; a leaf gets one on first use
     accumulated: Tensor | None = None  # the gradient
     cleared = False  # a gradient of None reads as zeros
+    has_sparse_gradient = False  # a table that asks for its gradient as rows: see `oarlock.ops.rows`
 
     origin: Origin | None = None
     views: list[weakref.ref[Tensor]] | None = None

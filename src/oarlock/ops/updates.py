@@ -18,6 +18,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast, isfinite, maximum, where
 from oarlock.ops.functions import absolute, sign, sqrt
 from oarlock.ops.reductions import reduce_all, reduce_sum
+from oarlock.ops.rows import Rows, step_rows
 from oarlock.ops.shapes import iota, reshape, stack
 from oarlock.ops.writing import apply_in_place
 
@@ -26,6 +27,7 @@ def optimizer_step(formula: Callable[..., Sequence[Tensor]]) -> Callable[..., No
     """Defines a primitive from `formula(rate, parameter, *state, grad, **attrs) -> (parameter, *state)`.
 
     Gives a function `(rate, groups, **attrs)` that applies it in place to each group `(parameter, *state, grad)`.
+    For an elementwise formula, `grad` may be the `Rows` that `sum_rows` gives; the other rows then stay as they are.
     """
     width = formula.__code__.co_argcount - 1
 
@@ -47,7 +49,10 @@ def optimizer_step(formula: Callable[..., Sequence[Tensor]]) -> Callable[..., No
 
     step = Primitive(formula.__name__, infer=infer, decompose=decompose, differentiable=False, group_size=width)
 
-    def apply(rate: Tensor, groups: Sequence[Sequence[Tensor]], **attrs: Any) -> None:
+    def apply(rate: Tensor, groups: Sequence[Sequence[Any]], **attrs: Any) -> None:
+        for *state, rows in [group for group in groups if isinstance(group[-1], Rows)]:
+            apply_in_place(step_rows, [rate, *rows, *state], range(3, 3 + len(state)), step=step, **attrs)
+        groups = [group for group in groups if not isinstance(group[-1], Rows)]
         members = [member for group in groups for member in group]
         targets = [1 + at for at in range(len(members)) if at % width != width - 1]
         if groups:

@@ -20,6 +20,7 @@ from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 from oarlock.ir.intrinsics import read_size
 from oarlock.ir.verifier import graph_pass
 from oarlock.ops import evaluator, prims
+from oarlock.ops.rows import adds_rows, is_zeros
 
 # What matters only to the tape or to a later write, and may go once the gradient has been taken.
 INERT: frozenset[Any] = frozenset({ops.copy, ops.detach, prims.overwrite})
@@ -87,6 +88,11 @@ class Simplifier(Builder):
         is_run = primitive is ops.slice and set(attrs["steps"]) <= {1}
         if is_run or primitive in (prims.reshape, prims.broadcast_to, prims.sum_to):
             return [x] if same(x.spec, spec) else None
+        if primitive is ops.add:  # the gradients of lookups in one table go into one dense tensor
+            for total, part in (inputs, inputs[::-1]):
+                node: Any = part.producer
+                if adds_rows(node) and is_zeros(node.inputs[0]) and same(total.spec, part.spec):
+                    return self.emit(ops.scatter, [total, *node.inputs[1:]], node.attrs, specs)
         if ops.copy not in self.dropped:
             return None
         if primitive is prims.concat and len(inputs) == 1:

@@ -19,8 +19,10 @@ from oarlock.core.tensor import Tensor, arrays_of
 from oarlock.ir.builder import replay
 from oarlock.ir.graph import Graph, needed_nodes
 from oarlock.ir.sizing import with_sizes
+from oarlock.ops.rows import RowGradient, Rows
 from oarlock.passes.join import join
 from oarlock.passes.simplify import INERT, simplify
+from oarlock.runtime.autograd.leaves import takes_rows
 from oarlock.runtime.executable import Executable, SizedExecutable
 from oarlock.runtime.gradient import Backward, Differentiated
 from oarlock.runtime.pausing import collector_paused
@@ -41,15 +43,16 @@ class _Variant:
             graph = self.gradient.forward
         is_simple = graph is self.graph and INERT.isdisjoint([node.primitive for node in graph.nodes])
         self.forward = Executable(graph if is_simple else simplify(graph))
-        self._backwards: dict[tuple[bool, ...], tuple[Backward, Executable]] = {}
+        self._backwards: dict[Any, tuple[Backward, Executable]] = {}
 
-    def backward(self, present: tuple[bool, ...]) -> tuple[Backward, Executable]:
+    def backward(self, present: tuple[bool, ...], tables: tuple[int, ...]) -> tuple[Backward, Executable]:
+        """`tables` are the inputs whose gradients are to be given as rows."""
         assert self.gradient is not None
         with self.gradient.lock:
-            if present not in self._backwards:
-                backward = self.gradient.backward(present)
-                self._backwards[present] = backward, Executable(simplify(backward.graph))
-            return self._backwards[present]
+            if (present, tables) not in self._backwards:
+                backward = self.gradient.backward(present).with_rows(tables)
+                self._backwards[present, tables] = backward, Executable(simplify(backward.graph))
+            return self._backwards[present, tables]
 
     @functools.cached_property
     def differentiable_part(self) -> tuple[Graph, list[int]]:
@@ -80,13 +83,13 @@ class _Sized:
     def __init__(self, variant: _Variant, sizes: Sizes) -> None:
         self.variant, self.sizes = variant, sizes
         self.forward = SizedExecutable(variant.forward, sizes)
-        self._backwards: dict[tuple[bool, ...], tuple[Backward, SizedExecutable]] = {}
+        self._backwards: dict[Any, tuple[Backward, SizedExecutable]] = {}
 
-    def backward(self, present: tuple[bool, ...]) -> tuple[Backward, SizedExecutable]:
-        if present not in self._backwards:
-            backward, executable = self.variant.backward(present)
-            self._backwards[present] = backward, SizedExecutable(executable, self.sizes)
-        return self._backwards[present]
+    def backward(self, present: tuple[bool, ...], tables: tuple[int, ...]) -> tuple[Backward, SizedExecutable]:
+        if (present, tables) not in self._backwards:
+            backward, executable = self.variant.backward(present, tables)
+            self._backwards[present, tables] = backward, SizedExecutable(executable, self.sizes)
+        return self._backwards[present, tables]
 
 
 class _CompiledNode(tape.Node):
@@ -105,7 +108,9 @@ class _CompiledNode(tape.Node):
             return grads
         if self.saved is None:
             raise tape.released_error(self.name)
-        backward, executable = self.sized.backward(tuple([grad is not None for grad in grads]))
+        looked_up = () if state.recorder else self.variant.gradient.looked_up  # type: ignore[union-attr]
+        tables = tuple([at for at in looked_up if takes_rows(self.edges[at])])
+        backward, executable = self.sized.backward(tuple([grad is not None for grad in grads]), tables)
         given = [grad for grad in grads if grad is not None]
         if state.recorder:
             saved = [tape.restore(self.saved[at], None, self.name) for at in backward.saved]
@@ -116,6 +121,9 @@ class _CompiledNode(tape.Node):
         results: list[Tensor | None] = [None] * len(needs)
         for at, grad in zip(backward.reached, found):
             results[at] = grad
+        for at, start, stop in backward.rows:
+            parts = list(map(Rows, found[start:stop:2], found[start + 1 : stop : 2]))
+            results[at] = RowGradient(self.edges[at][0].specs[0], parts)  # type: ignore[index]
         return results
 
     def expand(self, watched: set[int] | None) -> None:

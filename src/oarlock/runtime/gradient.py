@@ -10,6 +10,7 @@ from oarlock import ops
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import building, replay
 from oarlock.ir.graph import Graph, Node, Value, aliases_input, needed_nodes
+from oarlock.ops.rows import scattered_rows
 from oarlock.passes import recompute
 from oarlock.passes.simplify import Simplifier
 from oarlock.runtime import autograd
@@ -24,6 +25,21 @@ class Backward(NamedTuple):
     graph: Graph
     saved: list[int]  # counting the forward graph's inputs, and then its outputs
     reached: list[int]  # the forward inputs whose gradients it gives
+    rows: Sequence[tuple[int, int, int]] = ()  # other inputs, each with a span of outputs: indices and rows in turn
+
+    def with_rows(self, tables: Collection[int]) -> Backward:
+        """The same, but that it gives the rows of the gradients of `tables`, where lookups alone have made those."""
+        grads = dict(zip(self.reached, self.graph.outputs))
+        listed = {at: parts for at in tables if at in grads and (parts := scattered_rows(grads[at]))}
+        if not listed:
+            return self
+        reached = [at for at in self.reached if at not in listed]
+        outputs, rows = [grads[at] for at in reached], []
+        for at, parts in listed.items():
+            rows.append((at, len(outputs), len(outputs) + 2 * len(parts)))
+            outputs += [value for part in parts for value in part]
+        graph = Graph(self.graph.inputs, needed_nodes(self.graph.nodes, outputs), outputs)
+        return Backward(graph, self.saved, reached, rows)
 
 
 class Differentiated:
@@ -47,6 +63,7 @@ class Differentiated:
         seeds, grads = self._record_backward(self.carries)
         free = {value for at, value in enumerate(inputs) if at not in graph.writes.values()} | set(outputs)
         wanted = [grad for grad in grads if grad is not None]
+        self.looked_up = [at for at, grad in enumerate(grads) if grad is not None and scattered_rows(grad)]
         residuals = choose_residuals(builder.nodes, forward_nodes, inputs, free, seeds, wanted)
         nodes = needed_nodes(forward_nodes, [*outputs, *residuals])
         self.forward = Graph(inputs, nodes, [*outputs, *residuals], graph.writes)

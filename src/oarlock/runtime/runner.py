@@ -11,8 +11,9 @@ from oarlock.core.dims import Symbol
 from oarlock.core.state import outside_lazy_trace, routed, state
 from oarlock.core.tensor import Tensor
 from oarlock.ir.builder import Replay, replay
-from oarlock.ir.graph import Graph, Node, Value
+from oarlock.ir.graph import Graph, Node, Value, memory_root
 from oarlock.ir.intrinsics import read_size, sizes
+from oarlock.ops.rows import step_rows
 from oarlock.ops.stacks import LazyStack, append_rows, read_row, realised, write_row
 from oarlock.ops.writing import record_write
 from oarlock.passes import prepare
@@ -109,17 +110,31 @@ def _cut(graph: Graph, apart: Collection[Node]) -> list[Node | list[Node]]:
     return parts
 
 
+def _row_writes(graph: Graph) -> dict[int, int]:
+    """The writes that a last segment makes in place, since a copy of a table would cost far more than its rows do."""
+    shown = {memory_root(value) for value in graph.outputs}
+    return {
+        at: target
+        for at, target in graph.writes.items()
+        if (node := graph.outputs[at].producer) is not None and node.primitive is step_rows
+        if graph.inputs[target] not in shown
+    }
+
+
 def _steps(graph: Graph, parts: list[Node | list[Node]]) -> list[tuple[Node | Segment, list[Value]]]:
     """Each step, with the values that nothing needs after it."""
     steps: list[tuple[Node | Segment, list[Value]]] = []
     later = set(graph.outputs)
+    tables = [(graph.outputs[at], graph.inputs[target]) for at, target in _row_writes(graph).items()]
     for part in reversed(parts):
         nodes = [part] if isinstance(part, Node) else part
         made = [value for node in nodes for value in node.outputs]
         read = dict.fromkeys(value for node in nodes for value in node.inputs if value.constant is None)
         inner = set(made)
         inputs = [value for value in read if value not in inner]
-        step = part if isinstance(part, Node) else Segment(Graph(inputs, nodes, [v for v in made if v in later]))
+        outputs = [value for value in made if value in later]
+        writes = {outputs.index(new): inputs.index(old) for new, old in tables if new in outputs and old in inputs}
+        step = part if isinstance(part, Node) else Segment(Graph(inputs, nodes, outputs, {} if steps else writes))
         steps.append((step, [value for value in inputs if value not in later]))
         later.update(inputs)
     return steps[::-1]
@@ -199,8 +214,9 @@ class Runner:
 
 def _unshared(outputs: list[Tensor], graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
     taken: set[Any] = {tensor.storage for tensor in inputs if isinstance(tensor, Tensor)}
+    in_place = _row_writes(graph) if graph.writes else ()
     for at, (value, tensor) in enumerate(zip(graph.outputs, outputs)):
-        if not isinstance(tensor, Tensor):
+        if not isinstance(tensor, Tensor) or at in in_place:
             continue
         if value.constant is not None or tensor.storage in taken:
             outputs[at] = ops.copy(tensor)

@@ -39,6 +39,10 @@ for _dtype in dtypes.BY_LABEL.values():
     setattr(DataType, _dtype.name, _dtype)
 
 
+class EOFException(Exception):
+    """A run needs a batch, and its loader has no more."""
+
+
 def globals() -> GlobalFlags:
     """All the flags, by their FLAGS_ names."""
     return GlobalFlags()

@@ -43,6 +43,47 @@ class Callback:
     on_predict_batch_begin = on_predict_batch_end = on_train_batch_begin
 
 
+class CallbackList:
+    """Passes each event on to all of its callbacks. A `mode` is "train", "eval" or "predict"."""
+
+    def __init__(self, callbacks: Any = None) -> None:
+        self.callbacks: list[Callback] = list(callbacks or ())
+
+    def append(self, callback: Callback) -> None:
+        self.callbacks.append(callback)
+
+    def __iter__(self) -> Any:
+        return iter(self.callbacks)
+
+    def _call(self, name: str, *args: Any) -> None:
+        for callback in self.callbacks:
+            getattr(callback, name)(*args)
+
+    def set_params(self, params: dict[str, Any]) -> None:
+        self._call("set_params", params)
+
+    def set_model(self, model: Any) -> None:
+        self._call("set_model", model)
+
+    def on_begin(self, mode: str, logs: Any = None) -> None:
+        self._call(f"on_{mode}_begin", logs)
+
+    def on_end(self, mode: str, logs: Any = None) -> None:
+        self._call(f"on_{mode}_end", logs)
+
+    def on_epoch_begin(self, epoch: int | None = None, logs: Any = None) -> None:
+        self._call("on_epoch_begin", epoch, logs)
+
+    def on_epoch_end(self, epoch: int | None = None, logs: Any = None) -> None:
+        self._call("on_epoch_end", epoch, logs)
+
+    def on_batch_begin(self, mode: str, step: int | None = None, logs: Any = None) -> None:
+        self._call(f"on_{mode}_batch_begin", step, logs)
+
+    def on_batch_end(self, mode: str, step: int | None = None, logs: Any = None) -> None:
+        self._call(f"on_{mode}_batch_end", step, logs)
+
+
 def _number(logged: Any) -> float:
     return float(np.ravel(logged)[0])
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 import itertools
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,11 +17,14 @@ import paddle
 from oarlock.core.state import grad_mode
 from oarlock.core.tensor import Tensor
 from oarlock.formats.atomic import current
+from paddle.base import modes
 from paddle.framework.io import save_together
 from paddle.hapi import callbacks as standard
 from paddle.hapi.model_summary import summary
 from paddle.metric import Metric
 from paddle.utils.layers_utils import flatten
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 _CAST_OPTIONS = ("level", "dtype", "custom_white_list", "custom_black_list", "use_promote")
 
@@ -66,6 +70,24 @@ def _loader(data: Any, batch_size: int, workers: int, **options: Any) -> Any:
     return paddle.io.DataLoader(data, batch_size=batch_size, num_workers=workers, **options)
 
 
+def _eagerly(method: Method) -> Method:
+    """In static mode a Model still computes at once. The global scope shares its parameters' memory."""
+
+    @functools.wraps(method)
+    def call(self: Model, *args: Any, **kwargs: Any) -> Any:
+        if not modes.mode.static:
+            return method(self, *args, **kwargs)
+        with paddle.base.dygraph.guard():
+            for parameter in self.network.parameters():
+                held = paddle.static.global_scope().var(parameter.name).get_tensor()
+                if held._is_initialized() and held.tensor.storage is not parameter.storage:
+                    parameter.set_value(held.tensor)
+                held.hold(parameter.alias())
+            return method(self, *args, **kwargs)
+
+    return cast(Method, call)
+
+
 class Model:
     """A network with what it takes to train it. `inputs` and `labels` are InputSpecs, which tell how a batch splits.
 
@@ -93,6 +115,7 @@ class Model:
         self._callbacks: list[standard.Callback] = []
         self.prepare()
 
+    @_eagerly
     def prepare(self, optimizer: Any = None, loss: Any = None, metrics: Any = None, amp_configs: Any = None) -> None:
         """Choose the optimizer, the loss, the metrics, and a level of mixed precision or a dict of its options."""
         if loss is not None and not callable(loss):
@@ -140,6 +163,7 @@ class Model:
         values = [loss.numpy() for loss in losses]
         return (values, results) if values and results else values or results
 
+    @_eagerly
     def train_batch(self, inputs: Any, labels: Any = None, update: bool = True) -> Any:
         """One step. Gives the losses, or the losses and the metrics. Without `update` the gradients only add up."""
         if self._optimizer is None or self._loss is None:
@@ -155,12 +179,14 @@ class Model:
             self.network.clear_gradients()
         return self._measured(losses, outputs, labels)
 
+    @_eagerly
     def eval_batch(self, inputs: Any, labels: Any = None) -> Any:
         """Gives a batch's losses, its metrics, or both."""
         with grad_mode(False):
             outputs, labels = self._whole(self._outputs("eval", inputs), _tensors(labels))
             return self._measured(_listed(self._loss(*outputs, *labels) if self._loss else None), outputs, labels)
 
+    @_eagerly
     def predict_batch(self, inputs: Any) -> list[np.ndarray]:
         """The network's outputs, as arrays."""
         with grad_mode(False):
@@ -223,6 +249,7 @@ class Model:
         self._tell("eval_end", logs)
         return logs
 
+    @_eagerly
     def fit(
         self,
         train_data: Any = None,
@@ -282,6 +309,7 @@ class Model:
         finally:
             self._callbacks = outer
 
+    @_eagerly
     def evaluate(
         self,
         eval_data: Any,
@@ -298,6 +326,7 @@ class Model:
             logs = self._evaluate(_loader(eval_data, batch_size, num_workers), num_iters)
         return {name: logs[name] for name in self._metrics_name() if name in logs}
 
+    @_eagerly
     def predict(
         self,
         test_data: Any,
@@ -317,6 +346,7 @@ class Model:
             self._tell("predict_end", logs)
         return [np.vstack(batches) if stack_outputs else batches for batches in zip(*found)]
 
+    @_eagerly
     def save(self, path: str, training: bool = True) -> None:
         """Write `path`.pdparams and `path`.pdopt; or, if not for `training`, export the network. Only rank 0 does."""
         path = os.fspath(path)
@@ -340,6 +370,7 @@ class Model:
                 states[name] = state
         save_together(states)
 
+    @_eagerly
     def load(self, path: str, skip_mismatch: bool = False, reset_optimizer: bool = False) -> None:
         """Read what `save` wrote. A weight that is missing or of another shape is an error unless `skip_mismatch`."""
         path = os.fspath(path).removesuffix(".pdparams").removesuffix(".pdopt")
@@ -355,6 +386,7 @@ class Model:
         if os.path.exists(current(f"{path}.pdscaler")) and (scaling := paddle.load(f"{path}.pdscaler")):
             self._scaler.load_state_dict(scaling)
 
+    @_eagerly
     def summary(self, input_size: Any = None, dtype: Any = None) -> dict[str, int]:
         """`paddle.summary` of the network."""
         if input_size is None and not self._inputs:

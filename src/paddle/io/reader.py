@@ -108,6 +108,21 @@ class DataLoader:
         self.pin_memory = False
         self._persistent_workers = persistent_workers
 
+    @staticmethod
+    def from_generator(
+        feed_list: Sequence[Any] | None = None,
+        capacity: int | None = None,
+        use_double_buffer: bool = True,
+        iterable: bool = True,
+        return_list: bool = False,
+        use_multiprocess: bool = False,
+        drop_last: bool = True,
+    ) -> Any:
+        """A loader of feeds for a Program. It makes each batch when that is asked for, so it has no buffers to size."""
+        from paddle.static.generators import GeneratorLoader  # Programs are slow to import
+
+        return GeneratorLoader(feed_list, iterable, return_list)
+
     def __len__(self) -> int:
         if isinstance(self.dataset, IterableDataset):
             raise _NoLength("a DataLoader over an IterableDataset has no length")

@@ -11,6 +11,7 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dims
 from oarlock.core.tensor import Tensor
 from oarlock.ops import updates
+from oarlock.ops.rows import Rows
 from paddle.optimizer.lr import LRScheduler
 from paddle.optimizer.optimizer import Group, Optimizer, Pairs
 
@@ -42,6 +43,7 @@ class SGD(Optimizer):
     """
 
     _step = staticmethod(updates.sgd_step)
+    _steps_rows = True
 
     def __init__(
         self,
@@ -168,6 +170,7 @@ class Adam(_WithMoments):
         self._keep(beta1, beta2, epsilon)
         Optimizer.__init__(self, learning_rate, parameters, weight_decay, grad_clip, name)
         self._lazy_mode, self._multi_precision, self._amsgrad = lazy_mode, multi_precision, amsgrad
+        self._steps_rows = lazy_mode
         if amsgrad:
             self._step = updates.amsgrad_step
             self._state_names = ("moment1", "moment2", "moment2_max", "beta1_pow_acc", "beta2_pow_acc")
@@ -176,11 +179,14 @@ class Adam(_WithMoments):
         return {**super()._settings(group, variant), "decay": 0.0}
 
     def _update(self, pairs: Pairs, rate: Tensor, group: Group) -> None:
-        """In `lazy_mode`, the rows of a sparse embedding that got no gradient keep their values and their moments."""
+        """In `lazy_mode`, a sparse table's unused rows and their moments stay, even if its gradient is dense."""
         kept = []
         for parameter, grad in pairs if self._lazy_mode else ():
-            if vars(parameter).get("has_sparse_gradient"):
+            if parameter.has_sparse_gradient and not isinstance(grad, Rows) and not self._is_regularized(parameter):
                 used = ops.reduce_any(grad != 0, 1, True)
+                if (listed := vars(grad).get("listed_rows")) is not None:
+                    marks = ops.filled((len(listed), 1), True, dtypes.bool_)
+                    used = ops.scatter(used, Tensor.wrap(listed), marks, axis=0, add=False)
                 members = dict.fromkeys((parameter, *(self._members.get(parameter) or self._start(parameter))))
                 kept += [(table, used, ops.copy(table)) for table in members if table.dims == parameter.dims]
         super()._update(pairs, rate, group)
@@ -357,6 +363,7 @@ class Adagrad(Optimizer):
     """Steps divided by the root of the sum of all squared gradients (Duchi et al., 2011)."""
 
     _step = staticmethod(updates.adagrad_step)
+    _steps_rows = True
     _state_names = ("moment",)
 
     def __init__(

@@ -17,6 +17,7 @@ from oarlock.core.dims import Dims
 from oarlock.core.spec import Spec
 from oarlock.core.state import grad_mode, routed, state
 from oarlock.core.tensor import Tensor
+from oarlock.ops.rows import ROW_TYPES, Rows, rows_of, sum_rows
 from oarlock.ops.transfer import beside
 from oarlock.runtime.autograd.leaves import clear_gradient, gradient_of
 from paddle._arguments import as_dtype, refuse_given
@@ -61,6 +62,7 @@ class Optimizer:
 
     _step: Callable[..., None]
     _state_names: tuple[str, ...] = ()
+    _steps_rows = False  # a sparse table's step touches only the rows that were looked up
     _multi_precision = False  # narrow parameters are updated through a float32 copy
     _groups_regularize = True  # in a group, its weight decay replaces a parameter's own regularizer
     _learning_rate: Any
@@ -210,7 +212,22 @@ class Optimizer:
             for group, pairs in (*groups.values(), ({}, ungrouped)):
                 if pairs:
                     clip = group.get("grad_clip", self._grad_clip)
-                    self._update(pairs if clip is None else clip(pairs), rate, group)
+                    listed = {p: rows for p, grad in pairs if p.has_sparse_gradient and (rows := self._rows(p, grad))}
+                    if clip is not None:
+                        pairs = clip([(p, listed[p].values if p in listed else grad) for p, grad in pairs])
+                        listed = {p: listed[p]._replace(values=grad) for p, grad in pairs if p in listed}
+                    self._update([(p, listed.get(p, grad)) for p, grad in pairs] if listed else pairs, rate, group)
+
+    def _is_regularized(self, parameter: Tensor) -> bool:
+        shared = self._shared_regularizer(self._group_of.get(parameter, {}))
+        return any(each and getattr(each, "_coeff", True) for each in (vars(parameter).get("regularizer"), shared))
+
+    def _rows(self, table: Tensor, grad: Tensor) -> Rows | None:
+        """The distinct rows of a sparse gradient, if a step may leave the others alone. A regularizer moves all."""
+        if not self._steps_rows or hasattr(self, "_append_optimize_op") or self._is_regularized(table):
+            return None
+        rows = rows_of(grad) if table.dtype in ROW_TYPES else None
+        return None if rows is None else Rows(*sum_rows(*rows))
 
     def _update(self, pairs: Pairs, rate: Tensor, group: Group) -> None:
         shared = self._shared_regularizer(group)
@@ -303,7 +320,10 @@ class Optimizer:
         owner = self._name_of(param)
         if owner not in self._accumulators[name]:
             spec = Spec(param.dims if shape is None else tuple(shape), as_dtype(dtype or dtypes.widened(param.dtype)))
-            array = np.full_like(param.array(), fill_value, spec.dtype.numpy, shape=spec.dims)
+            if param.has_sparse_gradient and not fill_value:  # its pages take no memory until they are written
+                array = np.zeros(spec.dims, spec.dtype.numpy)
+            else:
+                array = np.full_like(param.array(), fill_value, spec.dtype.numpy, shape=spec.dims)
             if (full_name := f"{owner}_{name}_0") in self._accumulators_holder:
                 array[...] = _array_of(self._accumulators_holder.pop(full_name)).reshape(spec.dims)
             piece = self._accumulators[name][owner] = beside(Tensor.wrap(array), param)

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import io
 import math
 import os
-import random
 import re
-import subprocess
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -20,28 +17,25 @@ from oarlock.core import rng
 from oarlock.core.tensor import Tensor
 from paddle.distributed.collective import world_team
 from paddle.distributed.fleet.roles import file_share
-from paddle.static.feeding import batch_of
+from paddle.static.columns import Column, Samples, in_batches, joined
+from paddle.static.scope import DenseTensor
+from paddle.static.slot_files import Slot, read_slots
 
-Sample = list[np.ndarray]
-
-
-def _parsed(line: str, variables: Sequence[Tensor]) -> Sample:
-    words, at, sample = line.split(), 0, []
-    for variable in variables:
-        count = int(words[at]) if at < len(words) and words[at].isdecimal() else 0
-        values, size = words[at + 1 : at + 1 + count], math.prod(variable.shape[1:])
-        if not count or len(values) < count:
-            raise ValueError(f"{variable.name!r} needs a count above 0, and then that many numbers")
-        if size > 0 and (count % size if getattr(variable, "lod_level", 0) else count != size):
-            raise ValueError(f"{variable.name!r} has {count} numbers, and its shape is {variable.shape}")
-        if variable.dtype.is_integer:  # ids are often unsigned 64-bit hashes, which keep their bits
-            sample.append(np.array([int(value) % 2**64 for value in values], np.uint64).astype(variable.dtype.numpy))
-        else:
-            sample.append(np.array(values, variable.dtype.numpy))
-        at += 1 + count
-    if at < len(words):
-        raise ValueError(f"{len(words) - at} words follow the last of the {len(variables)} slots")
-    return sample
+# Paddle's settings for remote file systems, parameter servers and ids on each line, with the values that turn them off.
+_OFF = {
+    "fs_name": "",
+    "fs_ugi": "",
+    "download_cmd": "cat",
+    "input_type": 0,
+    "data_feed_type": "MultiSlotInMemoryDataFeed",
+    "parse_ins_id": False,
+    "parse_content": False,
+    "fea_eval": False,
+    "merge_size": -1,
+    "use_ps_gpu": False,
+}
+_PIECE = 4096  # samples that are copied at a time
+_TUNING = ("queue_num", "fleet_send_batch_size", "fleet_send_sleep_seconds", "candidate_size")  # which change no result
 
 
 class DatasetBase:
@@ -72,40 +66,32 @@ class DatasetBase:
         """Sets any of batch_size, thread_num, use_var and pipe_command."""
         setters = {"batch_size": self.set_batch_size, "thread_num": self.set_thread, "use_var": self.set_use_var}
         setters["pipe_command"] = self.set_pipe_command
-        settings = {name: value for name, value in settings.items() if (name, value) != ("input_type", 0)}
+        settings = {
+            name: value
+            for name, value in settings.items()
+            if name not in _TUNING and not (name in _OFF and (not value or value == _OFF[name]))
+        }
         if unknown := settings.keys() - setters.keys():
             raise NotImplementedError(f"datasets here have no setting {', '.join(sorted(unknown))}")
         for name, value in settings.items():
             setters[name](value)  # type: ignore[operator]
 
-    update_settings = init
+    update_settings = _init_distributed_settings = init
+    _set_batch_size, _set_thread, _set_use_var = set_batch_size, set_thread, set_use_var
+    _set_pipe_command = set_pipe_command
+
+    def _set_use_ps_gpu(self, use_ps_gpu: Any) -> None:
+        self.init(use_ps_gpu=use_ps_gpu)
 
     def desc(self) -> str:
         slots = [{"name": x.name, "type": "float" if x.dtype.is_float else "uint64"} for x in self.use_var]
         return _description(self.batch_size, [slot | {"is_dense": "true", "is_used": "true"} for slot in slots])
 
-    @contextlib.contextmanager
-    def _bytes(self, path: str) -> Iterator[Any]:
-        with open(path, "rb") as file:
-            if self.pipe_command.strip() in ("", "cat"):
-                yield file
-                return
-            with subprocess.Popen(self.pipe_command, shell=True, stdin=file, stdout=subprocess.PIPE) as process:
-                yield process.stdout
-            if process.returncode:
-                raise RuntimeError(f"the pipe_command ended with status {process.returncode} on {path}")
-
-    def read(self, paths: Sequence[str]) -> Iterator[Sample]:
+    def read(self, paths: Sequence[str]) -> Iterator[Samples]:
         if not self.use_var:
             raise ValueError("the dataset has no variables; call set_use_var first")
         for path in paths:
-            with self._bytes(path) as stream:
-                for number, line in enumerate(io.TextIOWrapper(stream, "utf-8-sig", errors="replace"), 1):
-                    try:
-                        if line.strip():
-                            yield _parsed(line, self.use_var)
-                    except ValueError as error:
-                        raise ValueError(f"{path}, line {number}: {error}") from None
+            yield from read_slots(path, list(map(Slot.of, self.use_var)), self.pipe_command)
 
     def _share_files(self) -> None:
         """A list that all ranks have is shared out. Lists that differ are the ranks' shares already."""
@@ -118,21 +104,32 @@ class DatasetBase:
     def prepare_to_run(self) -> None:
         self._share_files()
 
-    def samples(self, part: int, parts: int) -> Iterable[Sample]:
+    def samples(self, part: int, parts: int) -> Iterable[Samples]:
         """One thread's share."""
         return self.read(self.own_files[part::parts])
 
-    def pooled_samples(self, team: Team) -> Iterable[Sample]:
+    def pooled_samples(self, team: Team) -> Iterable[Samples]:
         """On the team's first rank, the shares of all its ranks."""
         return self.read(_pooled(team, self.own_files))
 
-    def feed_of(self, batch: Sequence[Sample]) -> dict[str, Any]:
-        return {x.name: batch_of(x, [sample[at] for sample in batch]) for at, x in enumerate(self.use_var)}
+    def feed_of(self, batch: Samples) -> dict[str, Any]:
+        return {x.name: _fed_value(x, column) for x, column in zip(self.use_var, batch.columns())}
 
     def batches(self, part: int, parts: int) -> Iterator[dict[str, Any]]:
-        samples = iter(self.samples(part, parts))
-        while batch := [sample for _, sample in zip(range(self.batch_size), samples)]:
-            yield self.feed_of(batch)
+        return map(self.feed_of, in_batches(self.samples(part, parts), self.batch_size))
+
+
+def _fed_value(variable: Tensor, column: Column) -> Any:
+    inner = variable.shape[1:]
+    if column.offsets is None:
+        return column.values.reshape([-1, *inner] if variable.ndim else [])
+    counts = np.diff(column.offsets)
+    if getattr(variable, "lod_level", 0):
+        inner = [abs(size) for size in inner]
+        return DenseTensor([(counts // math.prod(inner)).tolist()]).hold(Tensor.wrap(column.values.reshape(-1, *inner)))
+    if (counts != counts[0]).any():
+        raise ValueError(f"the samples of a batch differ in length for {variable.name!r}; give it a lod_level of 1")
+    return column.values.reshape(len(counts), *inner)
 
 
 def _pooled(team: Team, own: list[Any]) -> list[Any]:
@@ -163,7 +160,7 @@ class InMemoryDataset(DatasetBase):
 
     def __init__(self) -> None:
         super().__init__()
-        self.memory: list[Sample] | None = None
+        self.memory: Samples | None = None
         self._dealt = 0  # how many samples all ranks have, once they have been dealt evenly
         self._loading: tuple[threading.Thread, list[BaseException]] | None = None
 
@@ -175,7 +172,17 @@ class InMemoryDataset(DatasetBase):
             self.local_shuffle()
 
     def _load(self) -> None:
-        self.memory, self._dealt = list(self.read(self.own_files)), 0
+        self.memory, self._dealt = joined(self._read_on_threads()), 0
+
+    def _read_on_threads(self) -> Iterator[Samples]:
+        """The files in order. All but one of each `thread_num` are read ahead."""
+        with ThreadPoolExecutor(self.thread_num) as pool:
+            for at in range(0, len(self.own_files), self.thread_num):
+                first, *others = self.own_files[at : at + self.thread_num]
+                ahead = pool.map(lambda path: joined(self.read([path])), others)
+                yield from self.read([first])
+                for samples in ahead:
+                    yield from in_batches([samples], _PIECE)
 
     def prepare_to_run(self) -> None:
         self._loaded()
@@ -201,13 +208,17 @@ class InMemoryDataset(DatasetBase):
             if errors:
                 raise errors[0]
 
-    def _loaded(self) -> list[Sample]:
+    def _loaded(self) -> Samples:
         if self.memory is None:
             raise RuntimeError("the dataset holds no samples; call load_into_memory first")
         return self.memory
 
     def local_shuffle(self) -> None:
-        random.Random(rng.default_generator.next_seed()).shuffle(self._loaded())
+        self._shuffle(rng.default_generator.next_seed())
+
+    def _shuffle(self, seed: int) -> None:
+        memory = self._loaded()
+        self.memory = memory[np.random.default_rng(seed).permutation(len(memory))]
 
     def global_shuffle(self, fleet: Any = None, thread_num: int = 12) -> None:
         """Deals the samples of all ranks out again, evenly and at random."""
@@ -216,9 +227,9 @@ class InMemoryDataset(DatasetBase):
             counts, seeds = zip(*team.gather_objects("shuffle the dataset", (len(memory), seed)))
             start, self._dealt = sum(counts[: team.rank]), sum(counts)
             owners = np.random.default_rng(seeds[0]).permutation(self._dealt)[start : start + len(memory)] % team.size
-            piles = [[memory[at] for at in np.flatnonzero(owners == rank)] for rank in range(team.size)]
-            self.memory = [sample for pile in team.swap_objects("deal the samples", piles) for sample in pile]
-        random.Random(seed + team.rank).shuffle(self._loaded())
+            piles = [memory[np.flatnonzero(owners == rank)] for rank in range(team.size)]
+            self.memory = joined(team.swap_objects("deal the samples", piles))
+        self._shuffle(seed + team.rank)
 
     def release_memory(self) -> None:
         self.memory = None
@@ -230,15 +241,15 @@ class InMemoryDataset(DatasetBase):
 
     get_shuffle_data_size = get_memory_data_size
 
-    def samples(self, part: int, parts: int) -> Iterable[Sample]:
+    def samples(self, part: int, parts: int) -> Iterable[Samples]:
         memory = self._loaded()
-        return memory[len(memory) * part // parts : len(memory) * (part + 1) // parts]
+        return [memory[len(memory) * part // parts : len(memory) * (part + 1) // parts]]
 
-    def pooled_samples(self, team: Team) -> Iterable[Sample]:
+    def pooled_samples(self, team: Team) -> Iterable[Samples]:
         memory = self._loaded()
         # A rank that was dealt a sample fewer repeats one, so that all have as many batches.
         is_short = team.size < world_team().size and len(memory) * world_team().size < self._dealt
-        return _pooled(team, memory + memory[:is_short])
+        return _pooled(team, [memory, memory[:is_short]])
 
 
 class DatasetFactory:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 import paddle
+from oarlock import ops
 from oarlock.capture import trees
 from oarlock.core import devices
 from oarlock.core.dims import symbols_in
 from oarlock.core.state import grad_mode, routed
 from oarlock.core.tensor import Tensor
-from oarlock.ir.graph import Graph, Value, needed_nodes
+from oarlock.ir.graph import Graph, Node, Value, needed_nodes
+from oarlock.ops.gathering import IndexOutOfRangeError
 from oarlock.passes.simplify import simplify
 from oarlock.runtime.pausing import collector_paused
 from oarlock.runtime.runner import Runner
@@ -45,7 +47,8 @@ def graph_of(program: Program, fetches: Sequence[Tensor], *, trains: bool = True
         if value is not graph.inputs[positions[id(target)]]
     ]
     outputs = [*graph.outputs[: len(fetches)], *(value for _, value in changed)]
-    nodes = needed_nodes(graph.nodes, outputs)
+    feeds = [value for value, variable in zip(graph.inputs, sources.values()) if variable.buffer is None]
+    nodes = _with_checks_first(needed_nodes(graph.nodes, outputs), feeds)
     used = {*outputs, *(value for node in nodes for value in node.inputs), *(graph.inputs[at] for at, _ in changed)}
     used.update(_size_sources(graph.inputs, nodes))
     kept = {at: new for new, at in enumerate(at for at, value in enumerate(graph.inputs) if value in used)}
@@ -60,8 +63,50 @@ def _size_sources(inputs: Sequence[Value], nodes: Sequence[Any]) -> list[Value]:
     return [value for value in inputs if not symbols.isdisjoint(symbols_in(value.spec.dims))]
 
 
+def _with_checks_first(nodes: Sequence[Node], feeds: Collection[Value]) -> list[Node]:
+    """Moves the checks of fed ids to the front, so that a bad one raises before anything has been written."""
+    if any(node.binds for node in nodes):  # such a node must stay before those that use its size
+        return list(nodes)
+    fed, early = set(feeds), []
+    for node in nodes:
+        if not node.has_effect and all(value in fed or value.constant is not None for value in node.inputs):
+            fed.update(node.outputs)
+            early.append(node)
+    checked = [node.outputs[0] for node in early if node.primitive is ops.wrap_index]
+    return list(dict.fromkeys([*needed_nodes(early, checked), *nodes]))
+
+
+def _slots_at_fault(graph: Graph, variables: Sequence[Tensor], inputs: Sequence[Tensor]) -> list[str]:
+    """The fed integers that lead to a lookup, and lie outside its table."""
+    names = []
+    for node in graph.nodes:
+        if node.primitive is ops.wrap_index and isinstance(size := node.attrs["size"], int):
+            read = {value for each in needed_nodes(graph.nodes, node.outputs, effects=False) for value in each.inputs}
+            for value, variable, tensor in zip(graph.inputs, variables, inputs):
+                if value in read and variable.buffer is None and variable.dtype.is_integer:
+                    low, ids = -size * node.attrs["negative"], tensor.array()
+                    names += [variable.name] * bool(((ids < low) | (ids >= size)).any())
+    return list(dict.fromkeys(names))
+
+
+def _lengths(name: str, given: Any) -> Tensor:
+    if not (isinstance(given, DenseTensor) and given.lod() and given.has_valid_recursive_sequence_lengths()):
+        raise ValueError(f"the input {name!r} must be fed sequences with their lengths, as create_lod_tensor gives")
+    return Tensor.wrap(np.diff(np.array(given.lod()[-1], np.int64)))
+
+
+def _with_loaded(program: Program, feed: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The feed, and the next batch of each loader that has an input which the feed lacks."""
+    for name, variable in program.feeds.items():
+        if name not in feed and (loader := vars(variable).get("loader")) is not None:
+            feed = {**loader.next_feed(), **feed}
+    return feed
+
+
 def _fed(variable: Tensor, feed: Mapping[str, Any]) -> Tensor:
     name = variable.name
+    if name not in feed and (source := vars(variable).get("lengths_of")) in feed:
+        return _lengths(source, feed[source])
     if name not in feed:
         raise ValueError(f"the program needs the input {name!r}, and the feed has {sorted(feed) or 'nothing'}")
     given = feed[name].tensor if isinstance(feed[name], exchange.DenseTensor) else feed[name]
@@ -74,6 +119,8 @@ def _fed(variable: Tensor, feed: Mapping[str, Any]) -> Tensor:
     declared = variable.fed_as.spec
     if tensor.dtype is not declared.dtype:
         raise ValueError(f"the input {name!r} must hold {declared.dtype.label}, and was fed {tensor.dtype.label}")
+    if tensor.ndim == 1 and declared.dims[1:] == (1,):  # a vector for a column
+        tensor = ops.unsqueeze(tensor, 1)
     if tensor.ndim != declared.ndim or any(isinstance(a, int) and a != b for a, b in zip(declared.dims, tensor.dims)):
         shape = [size if isinstance(size, int) else -1 for size in declared.dims]
         raise ValueError(f"the input {name!r} must have the shape {shape}, and was fed {list(tensor.dims)}")
@@ -185,10 +232,16 @@ class Executor:
             runner, variables = self._plan(program, fetches, trains=bool(steps) or not use_prune)
             if program.initial:
                 _start(program, scope)
+            feed = _with_loaded(program, feed)
             inputs = [current_value(variable, feed, scope) for variable in variables]
             for tensor in inputs if devices.opened else ():  # the state stays on the device from run to run
                 move_in_place(tensor, self.place)
-            results = runner(inputs)[: len(fetches)]
+            try:
+                results = runner(inputs)[: len(fetches)]
+            except IndexOutOfRangeError as error:
+                if slots := _slots_at_fault(runner.graph, variables, inputs):
+                    error.args = (f"{error}; see the input {', '.join(map(repr, slots))}",)
+                raise
             return [result.numpy() if return_numpy else DenseTensor().hold(result) for result in results]
 
     def _plan(self, program: Program, fetches: Sequence[Tensor], trains: bool) -> tuple[Runner, list[Tensor]]:

@@ -9,7 +9,8 @@ from oarlock import ops
 from oarlock.core.state import grad_mode
 from oarlock.core.tensor import Tensor
 from paddle._arguments import refuse_given
-from paddle.static.mode import create_global_var
+from paddle.base.modes import mode
+from paddle.static.mode import create_global_var, default_main_program
 
 
 def accuracy(input: Tensor, label: Tensor, k: int = 1, correct: Any = None, total: Any = None) -> Tensor:
@@ -24,6 +25,21 @@ def _area(positives: Tensor, negatives: Tensor) -> Tensor:
     return (positives * (negatives.cumsum(0) - negatives / 2)).sum() / paddle.where(pairs > 0, pairs, pairs + 1)
 
 
+def _slide(window: Tensor, counts: Tensor, steps: int) -> Tensor:
+    """Adds a run's counts to a window, and gives those of its last `steps` runs, or for 0, of all.
+
+    The window has Paddle's layout: a ring with a row for each run, the rows' sum, and the number of runs.
+    """
+    if not steps:
+        ops.write(window, window + counts)
+        return window
+    ring, runs = window[: steps * counts.dims[0]].reshape([steps, -1]), window[-1:]
+    ring = ops.scatter(ring, runs % steps, counts[None], axis=0, add=False)
+    total = ring.sum(0)
+    ops.write(window, paddle.concat([ring.flatten(), total, runs + 1]))
+    return total
+
+
 def auc(
     input: Tensor,
     label: Tensor,
@@ -35,12 +51,17 @@ def auc(
 ) -> tuple[Tensor, Tensor, list[Tensor]]:
     """The area under the ROC curve of all runs so far and of the last `slide_steps`, and the variables that count."""
     refuse_given("auc", curve=curve != "ROC", topk=topk != 1, ins_tag_weight=ins_tag_weight is not None)
-    recent = [create_global_var([max(slide_steps, 1), num_thresholds + 1], 0, "int64", True) for _ in range(2)]
-    overall = [create_global_var([1, num_thresholds + 1], 0, "int64", True) for _ in range(2)]
+    size = num_thresholds + 1
+    window_shape = [(slide_steps + 1) * size + 1] if slide_steps else [1, size]
+    variables = [create_global_var(shape, 0, "int64", True) for shape in (window_shape, window_shape, *[[1, size]] * 2)]
     with grad_mode(False):
         buckets, is_positive = (input[:, -1] * num_thresholds).astype("int64"), label.flatten() > 0
-        for members, window, total in zip((is_positive, ~is_positive), recent, overall):
-            counts = paddle.index_add(paddle.zeros([num_thresholds + 1], "int64"), buckets, 0, members.astype("int64"))
+        recent = []
+        for members, window, total in zip((is_positive, ~is_positive), variables[:2], variables[2:]):
+            counts = paddle.index_add(paddle.zeros([size], "int64"), buckets, 0, members.astype("int64"))
             ops.write(total, total + counts)
-            ops.write(window, paddle.concat([window[1:], counts[None]]) if slide_steps else window + counts)
-        return _area(*overall), _area(recent[0].sum(0), recent[1].sum(0)), [*recent, *overall]
+            recent.append(_slide(window, counts, slide_steps))
+        areas = _area(*variables[2:]), _area(*recent)
+    if mode.static:
+        default_main_program().builder.names.give_all(areas)
+    return *areas, variables

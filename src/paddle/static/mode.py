@@ -116,7 +116,7 @@ def create_global_var(
     Only a `persistable` one lives in the scope, is set by the startup program, and is saved.
     """
     variable = Tensor.wrap(np.full(tuple(shape), value, as_dtype(dtype).numpy))
-    variable.name, variable.persistable = name or unique_name.generate("global_var"), bool(persistable)
+    variable.name, variable.persistable = name or unique_name.generate("_generated_var"), bool(persistable)
     if mode.static:
         default_main_program().adopt(variable)
     return variable

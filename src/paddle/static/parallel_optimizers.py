@@ -5,9 +5,14 @@ from __future__ import annotations
 import functools
 from typing import Any, NamedTuple
 
+from oarlock import ops
+from oarlock.collectives.rows import averaged_rows
 from oarlock.collectives.tensors import averaged, copy_from_first
+from oarlock.core import dims
+from oarlock.core.spec import Spec
 from oarlock.core.state import grad_mode
 from oarlock.core.tensor import Tensor
+from oarlock.ops.rows import Rows, keeps_rows, rows_of
 from oarlock.runtime.callbacks import call_python
 from paddle.distributed.collective import world_team
 from paddle.static import mode, training
@@ -28,6 +33,18 @@ def micro_batches_of(program: Program) -> MicroBatches | None:
 
 def average_over_ranks(*gradients: Tensor) -> list[Tensor]:
     return averaged(world_team(), gradients)
+
+
+def _rows_of_table(parameter: Tensor, grad: Tensor) -> Rows | None:
+    return rows_of(grad) if keeps_rows(parameter) else None
+
+
+def _averaged_table(table: Tensor, own: Rows) -> Tensor:
+    """The average gradient, as a sum of rows that an optimizer can see through."""
+    specs = [Spec((dims.unknown(), *x.dims[1:]), x.dtype) for x in own]
+    index, values = call_python(lambda *rows: averaged_rows(world_team(), Rows(*rows)) or (), own, specs)
+    values = ops.reshape(values, (*index.dims, table.dims[1]))
+    return ops.scatter(ops.filled(table.dims, 0, table.dtype), index, values, axis=0, add=True)
 
 
 def start_alike(program: Program, scope: Scope) -> None:
@@ -59,11 +76,14 @@ class AveragingOptimizer(_Wrapper):
 
     def apply_gradients(self, params_grads: training.Pairs) -> Any:
         if world_team().size > 1:
-            parameters, gradients = zip(*params_grads)
             vars(mode.default_startup_program().builder)["after_start"] = start_alike
             with mode.recorded_with(role="optimize"), grad_mode(False):
-                gradients = call_python(average_over_ranks, gradients, [each.spec for each in gradients])
-            params_grads = list(zip(parameters, gradients))
+                tables = [] if isinstance(self._inner, PipelineOptimizer) else params_grads
+                means = {x: _averaged_table(x, rows) for x, grad in tables if (rows := _rows_of_table(x, grad))}
+                if dense := {x: grad for x, grad in params_grads if x not in means}:
+                    specs = [grad.spec for grad in dense.values()]
+                    means.update(zip(dense, call_python(average_over_ranks, list(dense.values()), specs)))
+            params_grads = [(parameter, means[parameter]) for parameter, _ in params_grads]
         return self._inner.apply_gradients(params_grads)
 
 
@@ -80,4 +100,6 @@ class PipelineOptimizer(_Wrapper):
 
     def apply_gradients(self, params_grads: training.Pairs) -> Any:
         vars(mode.default_main_program().builder)["micro_batches"] = MicroBatches(self._count, self.micro_batch_size)
+        with mode.recorded_with(role="optimize"), grad_mode(False):  # micro-batches add up whole gradients, not rows
+            params_grads = [(x, grad * 1 if x.has_sparse_gradient else grad) for x, grad in params_grads]
         return self._inner.apply_gradients(params_grads)

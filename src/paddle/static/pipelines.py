@@ -19,6 +19,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Value
 from paddle.base.places import Place
 from paddle.distributed.collective import world_team
+from paddle.static.columns import in_batches, joined
 from paddle.static.datasets import DatasetBase
 from paddle.static.executor import current_value
 from paddle.static.parallel_optimizers import MicroBatches, micro_batches_of, start_alike
@@ -164,10 +165,10 @@ class DistMultiTrainer(TrainerDesc):
         cannot_split = size == dataset.batch_size or any(x.shape[:1] != [-1] for x in dataset.use_var)
         if size is not None and not cannot_split and size * number != dataset.batch_size:
             raise ValueError(f"batches of {dataset.batch_size} are neither one micro-batch of {size} nor {number}")
-        samples = iter(dataset.pooled_samples(team))
+        batches = in_batches(dataset.pooled_samples(team), dataset.batch_size * (number if cannot_split else 1))
         size = dataset.batch_size if cannot_split else None
         while True:
-            batch = list(itertools.islice(samples, dataset.batch_size * (number if cannot_split else 1)))
+            batch = next(batches, joined([]))
             ends = (
                 range(0, len(batch) + size, size) if size else [len(batch) * at // number for at in range(number + 1)]
             )

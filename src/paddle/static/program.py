@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -102,6 +103,7 @@ class Program:
         self.feeds: dict[str, Tensor] = {}
         self.state: dict[str, Tensor] = {}  # the persistable variables. A scope has their values, by name.
         self.initial: dict[str, Tensor] = {}  # those that this program sets, as a startup program
+        self.optimizers: dict[str, Any] = {}  # by the name under which a checkpoint has their learning rate
         self.is_test = False
         self.plans: BoundedCache[Any, Any] = BoundedCache(_MAX_PLANS)
         self._random_seed = 0
@@ -205,7 +207,7 @@ class Program:
         if builder.before_optimizer is not None:
             builder.written = dict(builder.before_optimizer)
         self.state = {name: tensor for name, tensor in self.state.items() if not is_belong_to_optimizer(tensor)}
-        self.is_test, self.plans = True, BoundedCache(_MAX_PLANS)
+        self.is_test, self.optimizers, self.plans = True, {}, BoundedCache(_MAX_PLANS)
 
     def clone(self, for_test: bool = False) -> Program:
         """A program that grows apart from this one. The variables made so far mean the same in both."""
@@ -213,7 +215,7 @@ class Program:
         copied.builder = copy.copy(self.builder)
         copied.builder.on_capture = copied.adopt
         copied.feeds, copied.state, copied.initial = dict(self.feeds), dict(self.state), dict(self.initial)
-        copied.is_test, copied.random_seed = self.is_test, self.random_seed
+        copied.is_test, copied.random_seed, copied.optimizers = self.is_test, self.random_seed, dict(self.optimizers)
         if for_test:
             copied.set_is_test_attr()
         return copied
@@ -241,7 +243,7 @@ class Program:
         return self.clone()
 
     def _of_kind(self, mode: str) -> Iterator[str]:
-        tests = {"all": is_persistable, "param": lambda x: not is_belong_to_optimizer(x), "opt": is_belong_to_optimizer}
+        tests = {"all": is_persistable, "param": is_parameter, "opt": lambda x: not is_parameter(x)}
         if not isinstance(mode, str):
             raise TypeError(f"state_dict: mode must be a string, not {mode!r}")
         if mode not in tests:
@@ -249,7 +251,7 @@ class Program:
         return (name for name, variable in (self.initial | self.state).items() if tests[mode](variable))
 
     def state_dict(self, mode: str = "all", scope: Scope | None = None) -> dict[str, Any]:
-        """The values that a scope holds for the weights ("param"), the optimizer's state ("opt"), or both."""
+        """The values that a scope holds for the parameters ("param"), the other persistables ("opt"), or both."""
         return {name: (scope or global_scope()).initialised(name) for name in self._of_kind(mode)}
 
     def set_state_dict(self, state_dict: dict[str, Any], scope: Scope | None = None, copy_tensor: bool = False) -> None:
@@ -290,8 +292,23 @@ def first_value(program: Program, variable: Tensor) -> Value:
     return program.builder.captures[id(variable)][1]
 
 
+def under_own_names(state: Mapping[str, Any], variables: Mapping[str, Tensor]) -> dict[str, Any]:
+    """Older files have _generated_var_N as global_var_N, and the window of an AUC as its runs' rows, oldest first."""
+    found = dict(state)
+    for name, variable in variables.items():
+        earlier = re.sub(r"_generated_var(?=_\d+$)", "global_var", name)
+        if name not in found and earlier in found and earlier not in variables:
+            array = np.array(found.pop(earlier))
+            if array.ndim == 2 and variable.dims == (array.size + array.shape[1] + 1,):
+                array = np.concatenate([array, array.sum(0), [0]], None, dtype=array.dtype)
+            found[name] = array
+    return found
+
+
 def assign_state(program: Program, state: Mapping[str, Any], scope: Scope) -> None:
     variables, arrays = program.initial | program.state, {}
+    state = under_own_names(state, variables)
+    rates = {each: np.array(state.pop(name)).item() for name, each in program.optimizers.items() if name in state}
     for name in state.keys() & variables.keys():
         array, spec = np.array(state[name]), variables[name].spec
         array = array.view(spec.dtype.numpy) if array.dtype == np.uint16 and spec.dtype.label == "bfloat16" else array
@@ -304,6 +321,9 @@ def assign_state(program: Program, state: Mapping[str, Any], scope: Scope) -> No
         warnings.warn(f"the program has no variables named {', '.join(sorted(unused))}", stacklevel=3)
     for name, array in arrays.items():
         scope.store(name, array)
+    for optimizer, rate in rates.items():  # a scheduler knows its own, and a stored rate has been rounded
+        if isinstance(optimizer._learning_rate, float) and np.float32(optimizer.get_lr()) != np.float32(rate):
+            optimizer.set_lr(rate)
 
 
 default_programs = {"main": Program(), "startup": Program()}

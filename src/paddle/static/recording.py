@@ -12,6 +12,8 @@ from oarlock.core.state import Attrs
 from oarlock.core.tensor import Tensor, as_sequence
 from oarlock.ir.builder import Builder
 from oarlock.ir.graph import Node, Value
+from oarlock.ops.group_norms import running_statistics
+from paddle.static.naming import ResultNames
 
 
 class Context(NamedTuple):
@@ -36,6 +38,7 @@ class ProgramBuilder(Builder):
         self.values: set[Value] = set()
         self.before_optimizer: dict[int, tuple[Tensor, Tensor]] | None = None  # `written`, as it was then
         self.changes = 0
+        self.names = ResultNames()
 
     def __copy__(self) -> ProgramBuilder:
         copied = object.__new__(ProgramBuilder)
@@ -68,6 +71,8 @@ class ProgramBuilder(Builder):
     def apply(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         result = super().apply(primitive, inputs, attrs)
         self.variables += as_sequence(result)
+        if self.context.role == "forward" and primitive is not running_statistics:
+            self.names.give(inputs, as_sequence(result))
         return result
 
     def emit(self, primitive: Primitive, inputs: list[Value], attrs: Attrs, specs: Sequence[Spec]) -> Sequence[Value]:

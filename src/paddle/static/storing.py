@@ -1,4 +1,4 @@
-"""Saves and loads the state of a program: weights in PATH.pdparams, and the optimizer's in PATH.pdopt."""
+"""Saves and loads the state of a program: parameters in PATH.pdparams, and all else in PATH.pdopt."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import paddle
 from oarlock.formats.atomic import replacing, replacing_together
 from oarlock.formats.checkpoint_writer import write_checkpoint
 from paddle.static.executor import as_program
-from paddle.static.program import Program, assign_state
+from paddle.static.program import Program, assign_state, under_own_names
 from paddle.static.scope import global_scope
 
 _SUFFIXES = {"param": ".pdparams", "opt": ".pdopt"}
@@ -33,6 +33,8 @@ def save(program: Program, model_path: Any, protocol: int = 4, **configs: Any) -
         raise ValueError(f"static.save takes no {', '.join(configs.keys() - {'pickle_protocol'})}")
     program, prefix = as_program(program), _prefix(model_path)
     states = [{name: np.array(held) for name, held in program.state_dict(kind).items()} for kind in _SUFFIXES]
+    rate_type = np.float64 if paddle.get_default_dtype() == "float64" else np.float32
+    states[1] |= {name: np.array(each.get_lr(), rate_type) for name, each in program.optimizers.items()}
     os.makedirs(os.path.dirname(prefix) or ".", exist_ok=True)
     with replacing_together([prefix + suffix for suffix in _SUFFIXES.values()]) as files:
         for state, file in zip(states, files):
@@ -44,7 +46,10 @@ def load_program_state(model_path: Any, var_list: Sequence[Any] | None = None) -
     weights, optimizer = (_prefix(model_path) + suffix for suffix in _SUFFIXES.values())
     state = paddle.load(weights, return_numpy=True)
     state |= paddle.load(optimizer, return_numpy=True) if os.path.exists(optimizer) else {}
-    return state if var_list is None else {each.name: state[each.name] for each in var_list if each.name in state}
+    if var_list is None:
+        return state
+    state = under_own_names(state, {each.name: each for each in var_list})
+    return {each.name: state[each.name] for each in var_list if each.name in state}
 
 
 def set_program_state(program: Program, state_dict: Mapping[str, Any]) -> None:
@@ -55,9 +60,11 @@ def set_program_state(program: Program, state_dict: Mapping[str, Any]) -> None:
 def load(program: Program, model_path: Any, executor: Any = None, var_list: Sequence[Any] | None = None) -> None:
     """Reads what `save` wrote into the global scope. The files must have each variable of the program or `var_list`."""
     program, state = as_program(program), load_program_state(model_path)
+    state = under_own_names(state, program.initial | program.state)
     names = [each.name for each in var_list] if var_list is not None else list(program.initial | program.state)
     if missing := [name for name in names if name not in state]:
         raise AssertionError(f"the files at {_prefix(model_path)} have no value for {', '.join(missing)}")
+    names += [name for name in program.optimizers if name in state and var_list is None]
     assign_state(program, {name: state[name] for name in names}, global_scope())
 
 

@@ -89,6 +89,8 @@ def apply_gradients(optimizer: Any, pairs: Pairs) -> list[Operation]:
     """Records a step. Each run asks the optimizer for its learning rate."""
     rate = Tensor.wrap(np.array(float(optimizer.get_lr())))
     rate.provider = optimizer.get_lr
+    if optimizer not in (known := mode.default_main_program().optimizers).values():
+        known[mode.unique_name.generate("learning_rate")] = optimizer
     with _as_optimizer():
         optimizer._apply(pairs, rate)
     return [Operation(type(optimizer).__name__.lower(), {}, Context("optimize"))]

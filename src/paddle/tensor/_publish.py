@@ -112,8 +112,8 @@ def wrapped(
     plain = frozenset(names).difference([name for _, name in tensors], ["out"] * out)  # keywords with no more to do
 
     def with_keywords(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if takes_name:
-            kwargs.pop("name", None)
+        if takes_name:  # a Program finds it in the caller's dict
+            kwargs = {key: value for key, value in kwargs.items() if key != "name"}
         target = kwargs.pop("out", None) if out else None
         for alias in [key for key in kwargs if key not in names] if torch_keywords else ():
             meant = next((name for name in _ALIASES.get(alias, ()) if name in names), alias)

@@ -17,14 +17,16 @@ from oarlock.core.state import backward_filters, grad_mode, outside_lazy_trace, 
 from oarlock.core.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
 from oarlock.core.tensor import Tensor, as_sequence, new_tensor
 from oarlock.ir.builder import Builder
+from oarlock.ops.rows import RowGradient, Rows
 from oarlock.ops.transfer import device_of, transfer
 from oarlock.ops.writing import apply_in_place
+from oarlock.runtime.autograd.leaves import takes_rows
 from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
 
 _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
 _MANY = 4  # uses of a tensor that are still to come
 _READS, _WRITES = {ops.slice, ops.gather}, {ops.update_slice, ops.scatter}  # of a part of their first input
-_ARRAY = np.ndarray
+_ARRAY, _GATHER = np.ndarray, ops.gather
 _VIEWS = {"slice", "transpose", "reshape"}
 
 
@@ -119,7 +121,7 @@ class _Walk:
                 # Most steps are a primitive's that nobody watches, and need nothing but its shortcut.
                 if is_usual and node.__class__ is PrimitiveNode and not (node.hooks or node.keepers):
                     call, saved = node.call, node.saved
-                    if saved is not None:
+                    if saved is not None and not (call.primitive is _GATHER and _is_lookup(node)):
                         if call.on_arrays is not None:
                             results = _on_arrays(call.on_arrays, saved, grads)
                         elif call.usual_shortcut is not None:
@@ -162,7 +164,9 @@ class _Walk:
         if grads.__class__ is not list:
             grads = self.grads[node] = [None] * len(specs) if grads is None else _listed(grads, node)
         earlier = grads[output]
-        if earlier is not None:
+        if earlier.__class__ is RowGradient and grad.__class__ is RowGradient:
+            grad = RowGradient(grad.spec, earlier.parts + grad.parts)
+        elif earlier is not None:
             grad = ops.add.run((earlier, grad), {}) if state.route is None else ops.add(earlier, grad)
         grads[output] = grad
 
@@ -180,7 +184,9 @@ class _Walk:
         needs = tuple([edge is not None and edge[0] in waiting for edge in node.edges])
         if True not in needs or (blocked and all(grad is None for grad in grads)):
             return ()
-        if not (is_plain and isinstance(node, PrimitiveNode)):
+        if state.recorder is None and not self.create and isinstance(node, PrimitiveNode) and _is_lookup(node):
+            results: Grads = (RowGradient(node.call.input_specs[0], [Rows(node.saved_value(1), grads[0])]),)  # type: ignore[arg-type]
+        elif not (is_plain and isinstance(node, PrimitiveNode)):
             results = node.backward(grads, needs)
         elif node.call.primitive in _READS and needs[0] and _is_small_part(node, node.specs[0]):
             results = self._add_part(node, grads, needs)
@@ -271,6 +277,10 @@ class _Walk:
 
     def _accumulate(self, tensor: Tensor, grad: Tensor) -> None:
         earlier = tensor.accumulated
+        if isinstance(grad, RowGradient) and (earlier is None or isinstance(earlier, RowGradient)):
+            tensor.accumulated = earlier = RowGradient(grad.spec) if earlier is None else earlier
+            earlier.include(grad)
+            return
         if devices.opened and grad.buffer is not None:
             grad = transfer(grad, device_of(tensor))
         if earlier is None:
@@ -312,6 +322,11 @@ def _listed(grads: Any, node: Node) -> list[Any]:
 
 def _can_add_in_place(total: Tensor, grad: Tensor) -> bool:
     return grad.spec == total.spec and grad.spec.size >= _LONG and grad.storage is not total.storage
+
+
+def _is_lookup(node: PrimitiveNode) -> bool:
+    """Whether a node has read rows of a table that keeps its gradient as rows."""
+    return node.call.primitive is _GATHER and node.call.attrs["axis"] == 0 and takes_rows(node.edges[0])
 
 
 def _is_small_part(node: PrimitiveNode, part: Spec) -> bool:

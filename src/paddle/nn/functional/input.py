@@ -63,7 +63,7 @@ def embedding(
 ) -> Tensor:
     """The rows of `weight` that `x` names, and zeros for `padding_idx`.
 
-    The gradient is dense even if `sparse`, which lets an optimizer in `lazy_mode` leave the other rows alone.
+    With `sparse` the gradient is kept as those rows, and SGD, Adagrad and Adam in `lazy_mode` touch no others.
 
     Args:
         x: Integers of any shape.

@@ -140,6 +140,8 @@ class Embedding(Layer):
             self.weight = _weight
         if _freeze or _weight is not None:
             self.weight.stop_gradient = _freeze
+        if sparse:
+            self.weight.has_sparse_gradient = True  # from the start, so that all ranks agree on it
 
     @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:

@@ -18,3 +18,11 @@ from paddle.static.nn.layers import (
     row_conv,
     spectral_norm,
 )
+from paddle.static.nn.sequences import (
+    sequence_conv,
+    sequence_expand,
+    sequence_first_step,
+    sequence_last_step,
+    sequence_pool,
+    sequence_softmax,
+)

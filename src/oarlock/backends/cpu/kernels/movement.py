@@ -46,7 +46,7 @@ def lower_broadcast_to(plan: Context, x: Buffer, *, dims: Dims) -> Buffer:
     return x.broadcast(dims)
 
 
-def _overwritable_copy(plan: Context, x: Buffer, order: Dims | None) -> Buffer:
+def overwritable_copy(plan: Context, x: Buffer, order: Dims | None) -> Buffer:
     """A copy that costs nothing if `x` is not needed afterwards."""
     out = plan.empty(x.dims, x.dtype, order)
     plan.may_overwrite(out, x)
@@ -55,7 +55,7 @@ def _overwritable_copy(plan: Context, x: Buffer, order: Dims | None) -> Buffer:
 
 @lowering("copy")
 def lower_copy(plan: Context, x: Buffer) -> Buffer:
-    return _overwritable_copy(plan, x, x.order)
+    return overwritable_copy(plan, x, x.order)
 
 
 @kernel
@@ -121,7 +121,7 @@ def lower_concat(plan: Context, *parts: Buffer, axis: int) -> Buffer:
 
 @lowering("update_slice")
 def lower_update_slice(plan: Context, x: Buffer, update: Buffer, *, starts: Dims, steps: Dims) -> Buffer:
-    out = _overwritable_copy(plan, x, x.order if any(x.strides) else memory_order(update.dims, [update]))
+    out = overwritable_copy(plan, x, x.order if any(x.strides) else memory_order(update.dims, [update]))
     plan.copy(update, lower_slice(plan, out, starts=starts, sizes=update.dims, steps=steps), "update_slice")
     return out
 
@@ -198,7 +198,7 @@ def lower_scatter(plan: Context, x: Buffer, index: Buffer, updates: Buffer, *, a
     if not x.size or not index.size or type_of(x.dtype) is None or (add and x.dtype == np.bool_):
         return None
     index, updates = plan.arrange(index), plan.arrange(updates)
-    out, extents = _overwritable_copy(plan, x, None), _extents(x, index, axis)
+    out, extents = overwritable_copy(plan, x, None), _extents(x, index, axis)
     limit = maximum(extents["outer"], select(extents["width"] < 16, 1, plan.threads))
     plan.launch(
         scatter((out if add else as_bits(out)).element, extents["width"] == 1, add),

@@ -37,23 +37,23 @@ def update_many(k: Builder, program: ElementwiseProgram, varying: tuple[bool, ..
         with k.when(start < stop):
             pointers = [k.buffer_at(entry + (2 + 2 * n), element) for n, element in enumerate(types)]
             steady = {n: pointers[n].broadcast(0, lanes) for n, varies in enumerate(varying) if not varies}
-            _extend(k, program, steady, lanes)
+            extend(k, program, steady, lanes)
             for index, mask in k.vectors(start, stop, lanes=lanes):
                 values = {n: pointers[n].load(index, mask, lanes=lanes) for n, varies in enumerate(varying) if varies}
                 values.update(steady)
-                _extend(k, program, values, lanes)
+                extend(k, program, values, lanes)
                 for out, number in zip(pointers[len(varying) :], program.outputs):
                     out.store(index, values[number], mask)
 
 
-def _extend(k: Builder, program: ElementwiseProgram, values: dict[int, Value], lanes: int) -> None:
+def extend(k: Builder, program: ElementwiseProgram, values: dict[int, Value], lanes: int) -> None:
     """Generate the operations whose operands are known."""
     for number, operation in enumerate(program.operations, len(program.inputs)):
         if number not in values and all(operand in values for operand in operation.operands):
             values[number] = perform(k, operation, [values[operand] for operand in operation.operands], lanes)
 
 
-def _formula(step: Any, rate: Buffer, group: Sequence[Buffer], attrs: dict[str, Any]) -> Graph | None:
+def formula(step: Any, rate: Buffer, group: Sequence[Buffer], attrs: dict[str, Any]) -> Graph | None:
     """One group's update, if it is elementwise."""
     specs = [Spec(buffer.dims, dtypes.from_numpy(buffer.dtype)) for buffer in (rate, *group)]
     graph = trace(lambda *xs: step.decompose(*xs, **attrs), specs)
@@ -61,7 +61,9 @@ def _formula(step: Any, rate: Buffer, group: Sequence[Buffer], attrs: dict[str, 
     return graph if fits else None
 
 
-def _launch(plan: Context, name: str, graph: Graph, wanted: list[int], calls: list[list[Buffer]]) -> list[list[Buffer]]:
+def launch_updates(
+    plan: Context, name: str, graph: Graph, wanted: list[int], calls: list[list[Buffer]]
+) -> list[list[Buffer]]:
     """Compute the outputs numbered in `wanted`, which have one size, for each call's inputs."""
     outputs = [graph.outputs[number] for number in wanted]
     program, values = program_of(needed_nodes(graph.nodes, outputs), outputs)
@@ -94,7 +96,7 @@ def lower_update(plan: Context, rate: Buffer, *members: Buffer, step: Any, **att
         if any(member.size != 1 and member.dims != group[0].dims for member in group):
             return None
         kinds.setdefault(tuple([(member.dtype, bool(member.size == 1)) for member in group]), []).append(start)
-    formulas = [_formula(step, rate, members[starts[0] : starts[0] + width], attrs) for starts in kinds.values()]
+    formulas = [formula(step, rate, members[starts[0] : starts[0] + width], attrs) for starts in kinds.values()]
     if None in formulas:
         return None
     outputs = {}
@@ -104,6 +106,6 @@ def lower_update(plan: Context, rate: Buffer, *members: Buffer, step: Any, **att
         # Counters change in a second step, once every task has read them.
         for single in (False, True):
             wanted = [number for number in range(width - 1) if kind[number][1] == single]
-            for start, results in zip(starts, _launch(plan, step.name, graph, wanted, calls) if wanted else ()):
+            for start, results in zip(starts, launch_updates(plan, step.name, graph, wanted, calls) if wanted else ()):
                 outputs.update({start + number: result for number, result in zip(wanted, results)})
     return tuple([outputs[place] for place in sorted(outputs)])

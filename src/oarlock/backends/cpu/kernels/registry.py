@@ -32,5 +32,6 @@ from oarlock.backends.cpu.kernels import (
     solving,
     sorting,
     sparse,
+    table_rows,
 )
 from oarlock.backends.cpu.kernels.products import convolution, matmul, thin, unpacked, words

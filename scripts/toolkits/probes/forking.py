@@ -1,0 +1,79 @@
+"""Imports the framework once, and runs each script that is asked for in a fork, with dropout off and seeds set.
+
+A request is a line of JSON with `arguments`, `folder` and `log`. The answer is a line with the exit status.
+A script's log also gets each eager loss, and after `static_infer.py`, what an export of its Program predicts.
+"""
+
+import importlib
+import json
+import logging
+import os
+import random
+import runpy
+import sys
+
+import numpy as np
+
+import paddle
+from paddle import inference, nn, static
+
+
+def watch(owner, name, listener):
+    original = getattr(owner, name)
+
+    def call(*args, **kwargs):
+        listener(*args, **kwargs)
+        return original(*args, **kwargs)
+
+    setattr(owner, name, call)
+
+
+def export_and_predict(scores, executor, feed, fetch_list):
+    """Exports the scores that the AUCs are of, or else the script's fetches."""
+    variables = static.default_main_program().global_block().vars
+    static.save_inference_model("export/model", [variables[name] for name in feed], scores or fetch_list, executor)
+    arrays = {name: np.array(value) for name, value in feed.items()}
+    paddle.disable_static()
+    model = "export/model.json" if os.path.exists("export/model.json") else "export/model.pdmodel"
+    config = inference.Config(model, "export/model.pdiparams")
+    config.switch_ir_optim(False)
+    predictor = inference.create_predictor(config)
+    for name in predictor.get_input_names():
+        is_vector = arrays[name].ndim < len(variables[name].shape)  # which a Program takes for a column
+        predictor.get_input_handle(name).copy_from_cpu(arrays[name][:, None] if is_vector else arrays[name])
+    predictor.run()
+    for name in predictor.get_output_names():
+        print("predicted:", *predictor.get_output_handle(name).copy_to_cpu().ravel()[:32])
+
+
+def run(arguments, folder, log):
+    os.chdir(folder)
+    with open(log, "wb") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    logging.getLogger().setLevel(logging.INFO)
+    random.seed(0)
+    np.random.seed(0)
+    nn.Dropout.forward = lambda self, x: x
+    nn.functional.dropout = lambda x, *args, **kwargs: x
+    scores, runs = [], []
+    watch(paddle.Tensor, "backward", lambda loss: print("backward:", float(loss.mean()), flush=True))
+    watch(static, "auc", lambda input, *args, **kwargs: scores.append(input))
+    watch(
+        static.Executor,
+        "run",
+        lambda self, program, feed=None, fetch_list=None, **_: runs.append((self, feed, fetch_list)),
+    )
+    sys.argv, sys.path[0] = arguments, os.path.dirname(arguments[0])
+    runpy.run_path(arguments[0], run_name="__main__")
+    if arguments[0].endswith("static_infer.py"):
+        export_and_predict(scores, *runs[-1])
+
+
+for module in ("optimizer", "metric", "io", "distributed.fleet", "static.nn"):
+    importlib.import_module(f"paddle.{module}")
+while request := sys.stdin.readline():
+    if not (child := os.fork()):
+        run(**json.loads(request))
+        break
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

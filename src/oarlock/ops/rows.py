@@ -1,0 +1,158 @@
+"""Gradients of rows. A lookup's gradient is zero but for the rows that it read, so it can be kept as a list of those.
+
+Eagerly that list is a `RowGradient`. In a graph it is read off the scatters that would make the dense gradient.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oarlock.core import dtypes
+from oarlock.core.primitive import Primitive, primitive
+from oarlock.core.spec import Spec, require, require_float, same_dims
+from oarlock.core.state import grad_mode, routed, state
+from oarlock.core.symbolic.integers import same
+from oarlock.core.tensor import Storage, Tensor, promise
+from oarlock.ir.graph import Node, Value, memory_root
+from oarlock.ops.elementwise import add, where
+from oarlock.ops.gathering import gather, scatter
+from oarlock.ops.shapes import concat, copy, detach, iota, reshape
+
+ROW_TYPES = (dtypes.float32, dtypes.float64)
+
+
+class Rows(NamedTuple):
+    """The rows `values`, to be added to a table's at `index`."""
+
+    index: Tensor
+    values: Tensor
+
+
+def _flat(parts: Sequence[Rows]) -> Rows:
+    """One vector of indices and one matrix, in new memory."""
+    index = concat([reshape(part.index, (part.index.spec.size,)) for part in parts], 0)
+    return Rows(index, concat([reshape(x, (at.spec.size, x.dims[-1])) for at, x in parts], 0))
+
+
+class RowGradient(Tensor):
+    """A table's gradient on the host. It turns into an ordinary, dense tensor when something reads its buffer."""
+
+    def __new__(cls, spec: Spec, parts: Sequence[Rows] = ()) -> RowGradient:
+        return object.__new__(cls)
+
+    def __init__(self, spec: Spec, parts: Sequence[Rows] = ()) -> None:
+        self.spec, self.storage, self.parts = spec, Storage(), list(parts)
+
+    def rows(self) -> Rows:
+        """All the parts as one, in which an index may repeat."""
+        if not self.parts:
+            arrays = np.zeros(0, np.int64), np.zeros((0, self.dims[1]), self.dtype.numpy)
+            return Rows(*map(Tensor.wrap, arrays))
+        return _flat(self.parts)
+
+    def include(self, other: RowGradient) -> None:
+        """Adds a copy of the other's rows."""
+        self.parts.append(other.rows())
+
+    @property
+    def buffer(self) -> Any:
+        with routed(None), grad_mode(False):
+            index, values = (x.array() for x in self.rows())
+        dense = np.zeros(self.dims, self.dtype.numpy)
+        np.add.at(dense, index, values)
+        self.buffer = dense
+        self.listed_rows = index  # which a lazy optimizer steps even if their gradient is zero
+        return dense
+
+    @buffer.setter
+    def buffer(self, dense: Any) -> None:
+        self.__class__ = Tensor  # type: ignore[assignment]
+        self.buffer = dense
+        del self.parts
+
+
+def keeps_rows(table: Tensor) -> bool:
+    """Whether this tensor accumulates its gradient as a `RowGradient`."""
+    return table.has_sparse_gradient and isinstance(table.buffer, np.ndarray) and table.dtype in ROW_TYPES
+
+
+def adds_rows(node: Node | None) -> bool:
+    """Whether a node adds rows to those of a matrix, which is its first input."""
+    if node is None or node.primitive is not scatter:
+        return False
+    return node.attrs["add"] and node.attrs["axis"] == 0 and node.inputs[0].spec.ndim == 2
+
+
+def is_zeros(value: Value) -> bool:
+    filler = memory_root(value).constant
+    return filler is not None and filler.size == 1 and not filler.any()
+
+
+def scattered_rows(value: Value) -> list[Sequence[Value]] | None:
+    """The indices and the rows of each scatter, if `value` is nothing but a sum of rows."""
+    found, pending = [], [value]
+    while pending:
+        node = (value := pending.pop()).producer
+        if node is None:
+            return None
+        if adds_rows(node):
+            found.append(node.inputs[1:])
+            pending += [] if is_zeros(node.inputs[0]) else node.inputs[:1]
+        elif node.primitive in (add, copy, detach) and all(same(x.spec, value.spec) for x in node.inputs):
+            pending += node.inputs
+        else:
+            return None
+    return found
+
+
+def rows_of(grad: Tensor) -> Rows | None:
+    """A gradient's rows, if it is known to have no others."""
+    if isinstance(grad, RowGradient):
+        return grad.rows()
+    if grad.recorder is state.recorder and isinstance(grad.ssa, Value) and (parts := scattered_rows(grad.ssa)):
+        return _flat([Rows(*[promise(grad.recorder, x, x.spec) for x in part]) for part in parts])  # type: ignore[arg-type]
+    return None
+
+
+@primitive
+class sum_rows:
+    """Lists each index once, in the order of first appearance, with the sum of its rows. Then come -1 and zeros."""
+
+    outputs = ("distinct", "sums")
+    differentiable = False
+
+    def infer(index: Spec, values: Spec) -> tuple[Spec, Spec]:
+        fits = index.dtype is dtypes.int64 and values.ndim == 2 and same_dims(index.dims, values.dims[:1])
+        require(fits, "each row needs an int64 index")
+        return index, Spec((index.dims[0], values.dims[1]), require_float(values).dtype)
+
+    def reference(index: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        _, firsts, owners = np.unique(index, return_index=True, return_inverse=True)
+        distinct, sums = np.full_like(index, -1), np.zeros(values.shape, values.dtype)
+        places = np.argsort(np.argsort(firsts))
+        distinct[places] = index[firsts]
+        np.add.at(sums, places[owners], values)
+        return distinct, sums
+
+
+@primitive
+class step_rows:
+    """An optimizer's elementwise `step` of the rows that `sum_rows` lists. `members` are a table and its state."""
+
+    differentiable = False
+
+    def infer(rate: Spec, index: Spec, values: Spec, *members: Spec, step: Primitive, **attrs: Any) -> tuple[Spec, ...]:
+        require(same_dims(values.dims, (*index.dims, *members[0].dims[1:])), "the rows do not fit their table")
+        return members
+
+    def decompose(
+        rate: Tensor, index: Tensor, values: Tensor, *members: Tensor, step: Primitive, **attrs: Any
+    ) -> tuple[Tensor, ...]:
+        places = where(index < 0, 0, iota(index.dims[0], dtypes.int64))  # the unused places repeat the first
+        index, values = gather(index, places, axis=0), gather(values, places, axis=0)
+        old = [gather(x, index, axis=0) if x.ndim == 2 else x for x in members]
+        new = step.decompose(rate, *old, values, **attrs)  # type: ignore[misc]
+        return tuple([scatter(x, index, y, axis=0, add=False) if x.ndim == 2 else y for x, y in zip(members, new)])

@@ -1,0 +1,272 @@
+"""Reads slot files: a sample on each line, and in it, for each slot, a count and that many numbers.
+
+NumPy parses a block of lines at a time. Only a block that it refuses is read word by word, to say what is wrong.
+"""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import gzip
+import math
+import re
+import shutil
+import subprocess
+import zlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from oarlock.core.tensor import Tensor
+from paddle.static.columns import Column, Samples, offsets_of, spans
+
+_BLOCK_BYTES = 1 << 19
+_SPACES = bytes.maketrans(b"\t\v\f\r", b"   \n")
+_SPACE, _NEWLINE, _ZERO = b" \n0"
+_LARGEST = str(2**64 - 1).encode()
+_COUNT_DIGITS = 9
+_INTEGER, _REAL = 1, 2  # how a word is parsed; 0 if it is a count, or of a slot that is not used
+_DECOMPRESSES = re.compile(r"\s*\S*\b(g?zcat|gunzip|gzip|unpigz|pigz)\b")
+
+
+class Slot(NamedTuple):
+    """What a variable asks of its slot: `width` numbers, or if it `is_ragged`, any multiple of that."""
+
+    name: str
+    dtype: np.dtype
+    width: int
+    is_ragged: bool
+
+    @classmethod
+    def of(cls, variable: Tensor) -> Slot:
+        inner = variable.shape[1:]
+        is_ragged = bool(getattr(variable, "lod_level", 0)) or -1 in inner
+        return cls(variable.name, variable.dtype.numpy, abs(math.prod(inner)), is_ragged)
+
+    @property
+    def kind(self) -> int:
+        return _INTEGER if self.dtype.kind in "iub" else _REAL
+
+    def admits(self, counts: Any) -> Any:
+        return (counts > 0) & (counts % self.width == 0) if self.is_ragged else counts == self.width
+
+
+def _integer(word: bytes) -> int:
+    """The 64 bits of an id, which may be an unsigned hash. A whole number may be written as a float."""
+    try:
+        number = int(word)
+    except ValueError:
+        if not (real := float(word)).is_integer() or abs(real) > 2**53:
+            raise
+        number = int(real)
+    if not -(2**63) <= number < 2**64:
+        raise ValueError("too large")
+    return number % 2**64
+
+
+def _numbers(text: bytes, kind: int, are_short: bool = False) -> np.ndarray:
+    """The words of `text`, which spaces separate. Integers that `are_short` can't overflow."""
+    if not text:
+        return np.empty(0, np.int64)
+    if kind == _REAL:
+        return np.loadtxt([text.decode("ascii")], np.float64, comments=None, ndmin=1)
+    if are_short and not text.translate(None, b"0123456789 "):
+        return np.fromstring(text, np.uint64, sep=" ").view(np.int64)
+    return np.array([_integer(word) for word in text.split()], np.uint64).view(np.int64)
+
+
+def _typed(numbers: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    values = numbers.astype(dtype, copy=False)
+    if dtype.kind in "iub" and dtype.itemsize < 8 and (values != numbers).any():
+        raise ValueError("too large")
+    return values
+
+
+class _Words:
+    """Where the words of a block begin and end, and which are the first and last of the lines that have any."""
+
+    def __init__(self, block: bytes) -> None:
+        self.text = np.frombuffer(block.replace(b"\n", b" "), np.uint8)
+        edges = np.flatnonzero(np.diff(self.text != _SPACE, prepend=False))
+        self.starts, self.lengths = edges[::2].copy(), edges[1::2] - edges[::2]
+        stops = np.searchsorted(self.starts, np.flatnonzero(np.frombuffer(block, np.uint8) == _NEWLINE))
+        firsts = np.concatenate([[0], stops[:-1]])
+        self.firsts, self.stops = firsts[firsts < stops], stops[firsts < stops]
+
+    def counts(self, at: np.ndarray) -> np.ndarray:
+        """The count of a slot on each line, which must have that many words left."""
+        if (at >= self.stops).any():
+            raise ValueError("a line ends early")
+        starts, lengths, counts = self.starts[at], self.lengths[at], np.zeros(len(at), np.int64)
+        for place in range(lengths.max()):
+            digits = (self.text[starts + np.minimum(place, lengths - 1)] - np.uint8(_ZERO)).astype(np.int64)
+            if place == _COUNT_DIGITS or digits.max() > 9:
+                raise ValueError("a count is no number")
+            counts = np.where(place < lengths, counts * 10 + digits, counts)
+        if (at + counts >= self.stops).any():
+            raise ValueError("a count overruns its line")
+        return counts
+
+    def fit_64_bits(self) -> bool:
+        size = len(_LARGEST)
+        if (longest := self.lengths.max()) != size:
+            return bool(longest < size)
+        windows = np.lib.stride_tricks.sliding_window_view(self.text, size)
+        return not (windows[self.starts[self.lengths == size]].view(f"S{size}") > _LARGEST).any()
+
+    def numbers(self, kinds: np.ndarray) -> np.ndarray:
+        """For each word, the bits of an int64 or a float64, as `kinds` says."""
+        by_byte = np.repeat(kinds, np.diff(self.starts, append=len(self.text)))
+        text, bits = self.text[self.starts[0] :], np.empty(len(kinds), np.int64)
+        for kind in (_INTEGER, _REAL):
+            found = _numbers(text[by_byte == kind].tobytes(), kind, kind == _INTEGER and self.fit_64_bits())
+            bits[kinds == kind] = found.view(np.int64)
+        return bits
+
+
+class _Parser:
+    """Parses one file. Slots after those of the variables are skipped, and every line must have as many."""
+
+    def __init__(self, slots: Sequence[Slot]) -> None:
+        self.slots = slots
+        self.unused: int | None = None
+
+    def samples(self, block: bytes) -> Samples:
+        words = _Words(block)
+        at, kinds, layouts = words.firsts, np.zeros(len(words.starts), np.uint8), []
+        for slot in self.slots:
+            counts = words.counts(at)
+            if not slot.admits(counts).all():
+                raise ValueError("a count does not fit its variable")
+            places = spans(at + 1, counts) if slot.is_ragged else at[:, None] + np.arange(1, slot.width + 1)
+            kinds[places] = slot.kind
+            layouts.append((places, offsets_of(counts) if slot.is_ragged else None))
+            at = at + 1 + counts
+        unused = 0
+        while (at < words.stops).any():
+            at, unused = at + 1 + words.counts(at), unused + 1
+        self._note_unused(unused)
+        bits = words.numbers(kinds)
+        columns = [
+            Column(_typed((bits.view(np.float64) if slot.kind == _REAL else bits)[places], slot.dtype), offsets)
+            for slot, (places, offsets) in zip(self.slots, layouts)
+        ]
+        return Samples(columns, np.arange(len(at)))
+
+    def _note_unused(self, count: int) -> None:
+        self.unused = count if self.unused is None else self.unused
+        if count != self.unused:
+            used = len(self.slots)
+            raise ValueError(f"the line has {used + count} slots, and the file's first has {used + self.unused}")
+
+    def check(self, line: bytes) -> None:
+        """Raises an error that says what is wrong with a line, if anything is."""
+        words, at, number = line.split(), 0, 0
+        while words and (at < len(words) or number < len(self.slots)):
+            slot = self.slots[number] if number < len(self.slots) else None
+            label = f"the unused slot {number + 1}" if slot is None else f"the slot {slot.name!r}"
+            if at == len(words):
+                raise ValueError(f"the line ends before {label}")
+            if not words[at].isdigit() or len(words[at]) > _COUNT_DIGITS:
+                raise ValueError(f"{label} must begin with a count, not {_shown(words[at])}")
+            count = int(words[at])
+            if at + count >= len(words):
+                raise ValueError(f"{label} has the count {count}, and {len(words) - at - 1} words follow on the line")
+            if slot is not None:
+                _check_values(slot, words[at + 1 : at + 1 + count])
+            at, number = at + 1 + count, number + 1
+        if words:
+            self._note_unused(number - len(self.slots))
+
+
+def _shown(word: bytes) -> str:
+    return repr(word[:40].decode("utf-8", "replace"))
+
+
+def _check_values(slot: Slot, words: list[bytes]) -> None:
+    if not slot.admits(len(words)):
+        wanted = f"a positive multiple of {slot.width}" if slot.is_ragged else slot.width
+        raise ValueError(f"the slot {slot.name!r} has {len(words)} numbers, and its variable takes {wanted}")
+    for word in words:
+        try:
+            _typed(_numbers(word, slot.kind), slot.dtype)
+        except ValueError:
+            raise ValueError(f"the slot {slot.name!r} holds {slot.dtype}, and {_shown(word)} is none") from None
+
+
+def _likely_cause(line: bytes) -> str:
+    """What a bad line shows about its whole file."""
+    if line.startswith(b"\x1f\x8b"):
+        return "; the file is compressed with gzip, so its name must end in .gz"
+    if b"\0" in line:
+        return "; the file's encoding seems to be UTF-16 or UTF-32, and it must be UTF-8"
+    try:
+        separator = re.search(r"[,;|:\x01-\x08\xa0\u3000\uff0c]", line.decode("utf-8"))
+    except UnicodeDecodeError:
+        return "; the file's encoding is not UTF-8"
+    return f"; the separator seems to be {separator[0]!r}, and it must be spaces or tabs" if separator else ""
+
+
+def _hand_over(file: IO[bytes], pipe: IO[bytes]) -> None:
+    with contextlib.suppress(BrokenPipeError), pipe:  # a command need not read all of its input
+        shutil.copyfileobj(file, pipe)
+
+
+@contextlib.contextmanager
+def _opened(path: str, command: str) -> Iterator[Any]:
+    """The file's text, as `command` prints it."""
+    unpacks = path.endswith(".gz") and not _DECOMPRESSES.match(command)
+    file: Any
+    with gzip.open(path) if unpacks else open(path, "rb") as file:
+        if command.strip() in ("", "cat"):
+            yield file
+            return
+        pipes = {"stdin": subprocess.PIPE if unpacks else file, "stdout": subprocess.PIPE}
+        with ThreadPoolExecutor(1) as pool, subprocess.Popen(command, shell=True, **pipes) as process:
+            feeding = pool.submit(_hand_over, file, process.stdin) if unpacks else None
+            process.stdin = None  # the thread closes it
+            try:
+                yield process.stdout
+            except ValueError:
+                if process.stdout.read(1) or not process.wait():  # or else its failure has cut the last line short
+                    raise
+        if feeding is not None:
+            feeding.result()
+        if process.returncode:
+            raise RuntimeError(f"the pipe_command ended with status {process.returncode} on {path}")
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    """Whole lines, each with a newline, and with spaces between their words."""
+    mark = codecs.BOM_UTF8
+    while block := stream.read(_BLOCK_BYTES):
+        block, mark = (block + stream.readline()).removeprefix(mark), b""
+        block = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).translate(_SPACES)
+        yield block if block.endswith(b"\n") else block + b"\n"
+
+
+def read_slots(path: str, slots: Sequence[Slot], command: str) -> Iterator[Samples]:
+    """A file's samples, a block at a time."""
+    parser, first = _Parser(slots), 1
+    try:
+        with _opened(path, command) as stream:
+            for block in _blocks(stream):
+                if not block.isspace():
+                    yield _parsed(parser, block, path, first)
+                first += block.count(b"\n")
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise ValueError(f"{path} is not a whole gzip file: {error}") from None
+
+
+def _parsed(parser: _Parser, block: bytes, path: str, first: int) -> Samples:
+    try:
+        return parser.samples(block)
+    except ValueError as refusal:
+        for number, line in enumerate(block.split(b"\n"), first):
+            try:
+                parser.check(line)
+            except ValueError as error:
+                raise ValueError(f"{path}, line {number}: {error}{_likely_cause(line)}") from None
+        raise ValueError(f"{path}, from line {first} on: {refusal}") from None

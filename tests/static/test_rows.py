@@ -1,0 +1,135 @@
+"""Gradients of rows, against NumPy: eagerly, under to_static and in Programs."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import paddle
+from oarlock.backends.cpu.backend import always_compiling
+from oarlock.core.tensor import Tensor
+from oarlock.ops.rows import RowGradient, sum_rows
+from paddle import nn, static
+
+ROWS, WIDTH, RATE = 50, 9, 0.1
+OPTIMIZERS = {
+    "sgd": paddle.optimizer.SGD,
+    "adagrad": paddle.optimizer.Adagrad,
+    "lazy": lambda *args, **options: paddle.optimizer.Adam(*args, lazy_mode=True, **options),
+    "adam": paddle.optimizer.Adam,
+}
+rng = np.random.default_rng(0)
+START = rng.normal(size=(ROWS, WIDTH)).astype("float32")
+STEPS = [(rng.integers(0, ROWS, (3, n)), np.float32(rng.normal(size=(n, 3 * WIDTH)))) for n in (6, 6, 4)]
+STEPS[1][0][:, 0], STEPS[1][1][0] = STEPS[0][0][0, 0], 0  # a row that is looked up, and gets a gradient of zeros
+
+
+def expected(kind, limit):
+    table, first, second = START.astype("float64"), np.zeros(START.shape), np.zeros(START.shape)
+    for number, (ids, weights) in enumerate(STEPS, 1):
+        grad = np.zeros(table.shape)
+        np.add.at(grad, ids.T, weights.reshape(-1, 3, WIDTH))
+        grad *= 1 if limit is None else min(1, limit / np.linalg.norm(grad))
+        at = slice(None) if kind == "adam" else np.unique(ids)
+        if kind in ("lazy", "adam"):
+            first[at], second[at] = 0.9 * first[at] + 0.1 * grad[at], 0.999 * second[at] + 0.001 * grad[at] ** 2
+            table[at] -= RATE * first[at] / (1 - 0.9**number) / (np.sqrt(second[at] / (1 - 0.999**number)) + 1e-8)
+        else:
+            second += grad**2
+            table -= RATE * (grad if kind == "sgd" else grad / (np.sqrt(second) + 1e-6))
+    return table
+
+
+def stepper(mode, kind, start, limit=None):
+    """A function that takes a step, and one that gives the table."""
+    if not mode.startswith("program"):
+        paddle.disable_static()
+    table = nn.Embedding(*start.shape, sparse=True, weight_attr=nn.initializer.Assign(start))
+    clip = None if limit is None else nn.ClipGradByGlobalNorm(limit)
+    optimizer = OPTIMIZERS[kind](RATE, parameters=table.parameters(), grad_clip=clip)
+
+    def loss_of(a, b, c, weights):
+        return (paddle.concat([table(a), table(b), table(c)], 1) * weights).sum()
+
+    if mode.startswith("program"):
+        loss = loss_of(*[static.data(name, [None], "int64") for name in "abc"], static.data("w", [None, 3 * WIDTH]))
+        if mode == "program with Python":
+            static.py_func(lambda _: None, loss, None)
+        optimizer.minimize(loss)
+        (executor := static.Executor()).run(static.default_startup_program())
+        return lambda ids, w: executor.run(feed=dict(zip("abcw", [*ids, w]))), table.weight.get_value
+    forward = paddle.jit.to_static(loss_of, full_graph=mode == "whole") if mode in ("traced", "whole") else loss_of
+
+    def step(ids, weights):
+        forward(*map(paddle.to_tensor, [*ids, weights])).backward()
+        assert isinstance(table.weight.grad, RowGradient)
+        if mode == "read":
+            assert table.weight.grad.numpy().shape == start.shape
+        optimizer.step()
+        optimizer.clear_grad()
+
+    return step, table.weight.numpy
+
+
+@pytest.mark.parametrize("mode", ["eager", "traced", "whole", "program", "program with Python"])
+@pytest.mark.parametrize(("kind", "limit"), [("sgd", None), ("adagrad", 2.0), ("lazy", 2.0), ("adam", None)])
+def test_steps(mode, kind, limit):
+    step, read = stepper(mode, kind, START, limit)
+    with always_compiling():
+        for batch in STEPS:
+            step(*batch)
+    np.testing.assert_allclose(np.array(read()), expected(kind, limit), atol=2e-5)
+
+
+@pytest.mark.parametrize("mode", ["eager", "read", "program"])
+def test_lazy_steps_of_a_table_too_small_for_kernels(mode):
+    step, read = stepper(mode, "lazy", START)
+    for batch in STEPS:
+        step(*batch)
+    np.testing.assert_allclose(np.array(read()), expected("lazy", None), atol=2e-5)
+
+
+@pytest.mark.parametrize("mode", ["eager", "whole", "program", "program with Python"])
+def test_a_step_makes_nothing_as_large_as_the_table(mode):
+    start = np.zeros((200_000, WIDTH), "float32")
+    step, _ = stepper(mode, "lazy", start, 1.0)
+    step(*STEPS[0])
+    tracemalloc.start()
+    step(*STEPS[1])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < start.nbytes / 4
+
+
+@pytest.mark.parametrize(("count", "width", "dtype"), [(1, 1, "float32"), (300, 17, "float32"), (77, 4, "float64")])
+def test_the_kernel_that_sums_repeats(count, width, dtype):
+    paddle.disable_static()
+    index = np.random.default_rng(count).integers(0, 60, count) << 20
+    values = np.random.default_rng(0).normal(size=(count, width)).astype(dtype)
+    with always_compiling():
+        distinct, sums = (x.array() for x in sum_rows(Tensor.wrap(index), Tensor.wrap(values)))
+    order = list(dict.fromkeys(index))
+    assert distinct.tolist() == order + [-1] * (count - len(order))
+    np.testing.assert_allclose(sums, [values[index == row].sum(0) for row in distinct], atol=1e-5)
+
+
+def test_rows_add_up_over_passes_and_with_dense_uses():
+    paddle.disable_static()
+    table, ids = nn.Embedding(4, 2, sparse=True), paddle.to_tensor([1, 1, 3])
+    optimizer = OPTIMIZERS["lazy"](RATE, parameters=table.parameters())
+    table(ids).sum().backward()
+    table(ids).sum().backward()
+    (table(ids).sum() + table.weight.sum()).backward()
+    assert table.weight.grad[:, 0].tolist() == [1, 7, 1, 4]
+    assert paddle.grad(table(ids).sum(), table.weight)[0][:, 0].tolist() == [0, 2, 0, 1]
+    before = table.weight.numpy()
+    optimizer.clear_grad()
+    optimizer.step()
+    assert (table.weight.numpy() == before).all()
+
+
+def test_a_bad_id_names_its_slot_and_changes_nothing():
+    step, read = stepper("program", "lazy", START)
+    with pytest.raises(ValueError, match=r"index 50 is outside .* 'c'"):
+        step([[1], [2], [ROWS]], np.ones((1, 3 * WIDTH), "float32"))
+    assert (np.array(read()) == START).all()
