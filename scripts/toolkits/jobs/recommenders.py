@@ -53,7 +53,7 @@ def prepare(job: Job, model: str, whole_files: bool, changes: dict[str, object])
     folder = job.folder / "model"
     shutil.copytree(job.source / "models" / model, folder, dirs_exist_ok=True)
     config = (folder / "config.yaml").read_text("utf-8")
-    changes = {"epochs": 1, "print_interval": 1, "use_gpu": False, "use_inference": True, **changes}
+    changes = {"epochs": 1, "print_interval": 1, "use_gpu": False, **changes}
     changes |= {"infer_start_epoch": 0, "infer_end_epoch": 1}
     if not whole_files:
         changes = {"train_batch_size": BATCH, "infer_batch_size": BATCH} | changes
@@ -91,8 +91,10 @@ def jobs(family: str, names: str, **options: object) -> dict[str, object]:
 
 
 JOBS = {
-    **jobs("rank", "dnn wide_deep deepfm fm ffm dcn dlrm gatenet xdeepfm deepfefm difm autoint logistic_regression"),
-    **jobs("multitask", "mmoe ple share_bottom esmm escm2 dselect_k"),
+    **jobs("rank", "wide_deep deepfm", use_inference=True),  # these export under the names in their configurations
+    **jobs("multitask", "mmoe ple", use_inference=True),
+    **jobs("rank", "dnn fm ffm dcn dlrm gatenet xdeepfm deepfefm difm autoint logistic_regression"),
+    **jobs("multitask", "share_bottom esmm escm2 dselect_k"),
     **jobs("recall", "ncf"),
     **jobs("match", "dssm multiview-simnet"),
     **jobs("contentunderstanding", "tagspace textcnn"),

@@ -13,7 +13,7 @@ __getattr__ = lazy_names(
         "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace "
         "cpu_places cuda_pinned_places cuda_places xpu_places",
         "static": "BuildStrategy CompiledProgram ExecutionStrategy Executor Program Scope Variable WeightNormParamAttr "
-        "append_backward default_main_program default_startup_program device_guard global_scope gradients io "
+        "append_backward default_main_program default_startup_program device_guard global_scope gradients "
         "name_scope program_guard scope_guard",
         "static.datasets": "DataFeedDesc DatasetFactory InMemoryDataset QueueDataset",
         "static.feeding": "DataFeeder create_lod_tensor create_random_int_lodtensor",

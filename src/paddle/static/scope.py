@@ -34,6 +34,9 @@ class DenseTensor(exchange.DenseTensor):
         with routed(None):
             self.hold(exchange.to_tensor(np.array(array), place=place))
 
+    def _get_dims(self) -> list[int]:
+        return list(self.shape())
+
     def _is_initialized(self) -> bool:
         return self._is_set
 
