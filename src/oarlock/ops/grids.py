@@ -127,9 +127,8 @@ class point_slopes:
         for (row, inside, weights), own in zip(_corners(x.dims, places, False), signs):
             dot = ops.reduce_sum(ops.gather(pixels, row, axis=0) * y, y.ndim - 1, True)
             for axis, sign in enumerate(own):
-                slopes[axis] = (
-                    ops.where(inside, dot * math.prod(replaced(tuple(weights), axis, sign)), 0) + slopes[axis]
-                )
+                slope = dot * math.prod(replaced(tuple(weights), axis, sign))
+                slopes[axis] = ops.where(inside, slope, 0) + slopes[axis]
         return tuple([ops.squeeze(slope, y.ndim - 1) for slope in slopes])
 
 

@@ -110,7 +110,8 @@ def lower_concat(plan: Context, *parts: Buffer, axis: int) -> Buffer:
     rows = prod([dims[outer] for outer in order[: order.index(axis)]])
     is_movable = out.dtype.itemsize in (4, 8) or (out.dtype == np.uint8 and all(part.size for part in parts))
     can_join = out.size > 0 and is_movable and all(part.is_dense(order) for part in parts)
-    for joins in plan.branches(can_join and (rows >= 4 * plan.threads) | (out.nbytes < 16 * _JOINED_BYTES)):
+    has_runs = out.size > len(parts) * rows  # single elements are quicker by strided copies
+    for joins in plan.branches(can_join and (rows >= 4 * plan.threads) & has_runs | (out.nbytes < 16 * _JOINED_BYTES)):
         if joins:
             _join(plan, list(parts), out, rows)
             continue
