@@ -37,7 +37,7 @@ def predictor():
 
 
 def files():
-    return {str(path): path.read_bytes() for path in pathlib.Path().rglob("*") if path.is_file()}
+    return {path.as_posix(): path.read_bytes() for path in pathlib.Path().rglob("*") if path.is_file()}
 
 
 def close(found, wanted):

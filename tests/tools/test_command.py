@@ -184,5 +184,5 @@ def test_the_stand_in_installs_as_paddlepaddle(capsys, tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-index", "--target", tmp_path / "site"]
     subprocess.run([*pip, "--find-links", tmp_path, "paddlepaddle==3.3.1"], check=True)
     assert [path.name for path in (tmp_path / "site").iterdir()] == [
-        wheel.split("/")[-1].replace("-py3-none-any.whl", ".dist-info")
+        os.path.basename(wheel).replace("-py3-none-any.whl", ".dist-info")
     ]
