@@ -28,7 +28,8 @@ if [ ! -f "$site/.done" ]; then
     [ -z "${WINE_PACKAGES:-}" ] || read -ra versions <<<"$WINE_PACKAGES"
     "$home/uv/bin/uv" pip install --quiet --target "$site" --only-binary :all: \
         --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
-        --requirements "$checkout/pyproject.toml" pip psutil pytest pytest-xdist scikit-learn "${versions[@]}"
+        --requirements "$checkout/pyproject.toml" --extra onnx "${versions[@]}" \
+        onnxruntime pip psutil pytest pytest-xdist scikit-learn
     touch "$site/.done"
 fi >&2
 
