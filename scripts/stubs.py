@@ -19,11 +19,13 @@ from pathlib import Path
 from typing import Any
 
 import paddle
+from paddle import _paths
 from paddle._lazy import modules_in
 
 FOLDER = Path(__file__).parents[1] / "src" / "paddle-stubs"
-# Beside the packages and the top level's modules. Checkers read other modules from their source.
+# Beside the packages, the top level's modules and those of Paddle's own paths. Checkers read others from their source.
 DEEPER = "nn.initializer nn.utils optimizer.lr vision.ops vision.datasets vision.transforms utils.unique_name"
+DEEPER += " nn.functional.flash_attention"
 KNOWN = {"None", "Any", "bool", "int", "float", "complex", "str", "bytes", "list", "tuple", "dict", "set", "object"}
 IMPORTS = {
     **dict.fromkeys(("Callable", "Iterable", "Iterator", "Mapping", "Sequence"), "import collections.abc as _abc"),
@@ -38,6 +40,7 @@ def modules() -> list[types.ModuleType]:
     root = Path(paddle.__file__).parent
     packages = [".".join(path.parent.relative_to(root).parts) for path in root.rglob("*/__init__.py")]
     paths = {*packages, *modules_in("paddle"), *DEEPER.split()}
+    paths |= {path for path in _paths.PATHS if root.joinpath(*path.split(".")).with_suffix(".py").exists()}
     public = [path for path in paths if not any(part.startswith("_") for part in path.split("."))]
     return [
         paddle,

@@ -49,6 +49,7 @@ import paddle.device as _paddle_device
 import paddle.distributed as _paddle_distributed
 import paddle.nn as _paddle_nn
 import paddle.static as _paddle_static
+import paddle.tensor.search as _paddle_tensor_search
 import typing as _t
 
 def BFloat16Tensor(*args: _t.Any, **kwargs: _t.Any) -> _paddle.Tensor:
@@ -177,7 +178,6 @@ class Model:
         """`paddle.summary` of the network."""
     mode: _t.Any
     network: _t.Any
-    save_dir: _t.Any
     stop_training: _t.Any
 class ParamAttr:
     """A parameter's name, initializer, factor on the learning rate and regularizer, and whether it is trained.
@@ -369,7 +369,7 @@ class Tensor:
         [3, 2, 1]"""
     def msort(input, name: _t.Any = None, *, out: _t.Any = None) -> _paddle.Tensor:
         """Sorts along the first axis."""
-    def topk(x, k: _t.Any, axis: _b.int | None = None, largest: _b.bool = True, sorted: _b.bool = True, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _t.Any:
+    def topk(x, k: _t.Any, axis: _b.int | None = None, largest: _b.bool = True, sorted: _b.bool = True, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle_tensor_search.TopKRetType:
         """The `k` largest or smallest elements along an axis, always in order, and their indices.
 
         Args:
@@ -3429,7 +3429,7 @@ def tolist(x: _paddle.Tensor, name: _t.Any = None) -> _t.Any:
     """The elements as nested lists of Python numbers."""
 def top_p_sampling(x: _paddle.Tensor, ps: _paddle.Tensor, threshold: _paddle.Tensor | None = None, topp_seed: _paddle.Tensor | None = None, seed: _b.int = -1, k: _b.int = 0, mode: _b.str = 'truncated', return_top: _b.bool = False, name: _t.Any = None) -> _b.tuple[_paddle.Tensor, ...]:
     """From each row of probabilities, one of the likeliest that together reach `ps`: its probability and its index."""
-def topk(x: _paddle.Tensor, k: _t.Any, axis: _b.int | None = None, largest: _b.bool = True, sorted: _b.bool = True, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _t.Any:
+def topk(x: _paddle.Tensor, k: _t.Any, axis: _b.int | None = None, largest: _b.bool = True, sorted: _b.bool = True, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle_tensor_search.TopKRetType:
     """The `k` largest or smallest elements along an axis, always in order, and their indices.
 
     Args:

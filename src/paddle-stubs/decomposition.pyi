@@ -45,7 +45,7 @@ class Program:
         """A program that grows apart from this one. The variables made so far mean the same in both."""
     def __deepcopy__(self, memo: _t.Any) -> _paddle_decomposition.Program: ...
     def state_dict(self, mode: _b.str = 'all', scope: _paddle_static.Scope | None = None) -> _b.dict[_b.str, _t.Any]:
-        """The values that a scope holds for the weights ("param"), the optimizer's state ("opt"), or both."""
+        """The values that a scope holds for the parameters ("param"), the other persistables ("opt"), or both."""
     def set_state_dict(self, state_dict: _b.dict[_b.str, _t.Any], scope: _paddle_static.Scope | None = None, copy_tensor: _b.bool = False) -> None:
         """Sets all of the named variables in a scope, or none if one does not fit."""
     def to_string(self, throw_on_error: _b.bool = False, with_details: _b.bool = False) -> _b.str: ...
@@ -61,6 +61,7 @@ class Program:
     name: _t.Any
     nodes: _t.Any
     on_capture: _t.Any
+    optimizers: _t.Any
     plans: _t.Any
     state: _t.Any
     values: _t.Any

@@ -15,7 +15,7 @@ from oarlock.core import primitive
 names, define = collections.Counter(primitive.PRIMITIVES.keys()), primitive.Primitive.__init__
 primitive.Primitive.__init__ = lambda self, name, **rules: names.update([name]) or define(self, name, **rules)
 for module in pkgutil.walk_packages(oarlock.__path__, "oarlock."):
-    if ".cuda." not in module.name and not module.name.endswith(".rank"):
+    if ".cuda." not in module.name and not module.name.endswith((".rank", ".win32")) and "hook-" not in module.name:
         importlib.import_module(module.name)
 assert len(names) > 100 and max(names.values()) == 1, names.most_common(3)
 """

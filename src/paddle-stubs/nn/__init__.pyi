@@ -14,6 +14,8 @@ import collections.abc as _abc
 import paddle as _paddle
 import paddle.framework as _paddle_framework
 import paddle.nn as _paddle_nn
+import paddle.nn.layer.layers as _paddle_nn_layer_layers
+import paddle.nn.layer.rnn as _paddle_nn_layer_rnn
 import typing as _t
 
 class AdaptiveAvgPool1D(_paddle_nn.Layer):
@@ -439,6 +441,7 @@ class Embedding(_paddle_nn.Layer):
     def __init__(self, num_embeddings: _b.int, embedding_dim: _b.int, padding_idx: _b.int | None = None, max_norm: _b.float | None = None, norm_type: _b.float = ..., *, scale_grad_by_freq: _b.bool = False, sparse: _b.bool = False, _weight: _paddle.Tensor | None = None, _freeze: _b.bool = False, device: _t.Any = None, dtype: _t.Any = None, weight_attr: _t.Any = None, name: _b.str | None = None) -> None: ...
     def forward(self, x: _paddle.Tensor) -> _paddle.Tensor: ...
     def extra_repr(self) -> _b.str: ...
+    has_sparse_gradient: _t.Any
     stop_gradient: _t.Any
     weight: _t.Any
 class FeatureAlphaDropout(_paddle_nn.Layer):
@@ -488,7 +491,7 @@ class GLU(_paddle_nn.Layer):
     def __init__(self, axis: _b.int = -1, name: _b.str | None = None) -> None: ...
     def forward(self, x: _paddle.Tensor) -> _t.Any: ...
     def extra_repr(self) -> _b.str: ...
-class GRU(_paddle_nn.LayerList):
+class GRU(_paddle_nn_layer_rnn.RNNBase):
     """Layers of `GRUCell`. Gives the outputs, and the last state as (layers * directions, batch, hidden).
 
     Args:
@@ -503,10 +506,6 @@ class GRU(_paddle_nn.LayerList):
     >>> outputs.shape, state.shape
     (paddle.Size([2, 5, 8]), paddle.Size([1, 2, 8]))"""
     def __init__(self, input_size: _b.int, hidden_size: _b.int, num_layers: _b.int = 1, direction: _b.str = 'forward', time_major: _b.bool = False, dropout: _b.float = ..., weight_ih_attr: _t.Any = None, weight_hh_attr: _t.Any = None, bias_ih_attr: _t.Any = None, bias_hh_attr: _t.Any = None, name: _b.str | None = None) -> None: ...
-    def flatten_parameters(self) -> None:
-        """Packs the weights for cuDNN in Paddle. Here they are used where they are."""
-    def forward(self, inputs: _paddle.Tensor, initial_states: _t.Any = None, sequence_length: _paddle.Tensor | None = None) -> _t.Any: ...
-    def extra_repr(self) -> _b.str: ...
 class GRUCell(_paddle_nn.RNNCellBase):
     """A gated recurrent unit. Its weights hold the reset gate, the update gate and the candidate, in that order."""
     def __init__(self, input_size: _b.int, hidden_size: _b.int, weight_ih_attr: _t.Any = None, weight_hh_attr: _t.Any = None, bias_ih_attr: _t.Any = None, bias_hh_attr: _t.Any = None, name: _b.str | None = None) -> None: ...
@@ -613,7 +612,7 @@ class LPPool2D(_paddle_nn.Layer):
     def forward(self, x: _paddle.Tensor) -> _t.Any: ...
     def extra_repr(self) -> _b.str: ...
 LPPool2d = _paddle_nn.LPPool2D
-class LSTM(_paddle_nn.LayerList):
+class LSTM(_paddle_nn_layer_rnn.RNNBase):
     """Layers of `LSTMCell`. Gives the outputs, and the last h and c, each (layers * directions, batch, hidden).
 
     Args:
@@ -629,10 +628,6 @@ class LSTM(_paddle_nn.LayerList):
     >>> outputs.shape, h.shape
     (paddle.Size([2, 5, 16]), paddle.Size([2, 2, 8]))"""
     def __init__(self, input_size: _b.int, hidden_size: _b.int, num_layers: _b.int = 1, direction: _b.str = 'forward', time_major: _b.bool = False, dropout: _b.float = ..., weight_ih_attr: _t.Any = None, weight_hh_attr: _t.Any = None, bias_ih_attr: _t.Any = None, bias_hh_attr: _t.Any = None, proj_size: _b.int = 0, name: _b.str | None = None) -> None: ...
-    def flatten_parameters(self) -> None:
-        """Packs the weights for cuDNN in Paddle. Here they are used where they are."""
-    def forward(self, inputs: _paddle.Tensor, initial_states: _t.Any = None, sequence_length: _paddle.Tensor | None = None) -> _t.Any: ...
-    def extra_repr(self) -> _b.str: ...
 class LSTMCell(_paddle_nn.RNNCellBase):
     """A long short-term memory. Its weights hold the input gate, forget gate, candidate and output gate."""
     def __init__(self, input_size: _b.int, hidden_size: _b.int, weight_ih_attr: _t.Any = None, weight_hh_attr: _t.Any = None, bias_ih_attr: _t.Any = None, bias_hh_attr: _t.Any = None, proj_size: _b.int = 0, name: _b.str | None = None) -> None: ...
@@ -642,7 +637,7 @@ class LSTMCell(_paddle_nn.RNNCellBase):
     def extra_repr(self) -> _b.str: ...
     proj_size: _t.Any
     weight_ho: _t.Any
-class Layer:
+class Layer(_paddle_nn_layer_layers.LayerTree):
     """A part of a network. A subclass makes its parameters and sublayers in `__init__`, and computes in `forward`.
 
     Args:
@@ -654,75 +649,17 @@ class Layer:
     ...         return 2 * x
     >>> Twice()(paddle.ones([1])).tolist()
     [2.0]"""
-    def __init__(self, name_scope: _b.str | None = None, dtype: _t.Any = 'float32') -> None: ...
-    def __getattr__(self, name: _b.str) -> _t.Any: ...
-    def __setattr__(self, name: _b.str, value: _t.Any) -> None: ...
-    def __delattr__(self, name: _b.str) -> None: ...
-    def add_parameter(self, name: _b.str, parameter: _t.Any) -> _t.Any:
-        """Register `parameter` under `name`, and return it."""
-    def register_parameter(self, name: _b.str, param: _t.Any) -> None:
-        """Register `param` under `name`."""
-    def register_buffer(self, name: _b.str, tensor: _paddle.Tensor | None, persistable: _b.bool = True) -> None:
-        """Register a tensor that is not trained. It is part of the state dict if it is `persistable`."""
-    def add_sublayer(self, name: _b.str, sublayer: _t.Any) -> _t.Any:
-        """Register `sublayer` under `name`, and return it."""
-    def add_module(self, name: _b.str, module: _t.Any) -> None:
-        """Register `module` under `name`."""
-    def register_module(self, name: _b.str, module: _t.Any) -> None:
-        """Register `module` under `name`."""
-    def named_children(self) -> _abc.Iterator[_b.tuple[_b.str, _t.Any]]:
-        """The direct sublayers, each once, with their names."""
-    def children(self) -> _abc.Iterator[_t.Any]:
-        """The direct sublayers, each once."""
-    def named_sublayers(self, prefix: _b.str = '', include_self: _b.bool = False, layers_set: _t.Any = None, remove_duplicate: _b.bool = True) -> _abc.Iterator[_b.tuple[_b.str, _t.Any]]:
-        """All layers below this one, parents first, with their dotted names. Those in `layers_set` are left out."""
-    def sublayers(self, include_self: _b.bool = False) -> _b.list[_t.Any]:
-        """All layers below this one, parents first."""
-    def named_modules(self, memo: _t.Any = None, prefix: _b.str = '', remove_duplicate: _b.bool = True) -> _abc.Iterator[_b.tuple[_b.str, _t.Any]]:
-        """This layer and all below it, with their dotted names."""
-    def modules(self) -> _abc.Iterator[_t.Any]:
-        """This layer and all below it."""
-    def named_parameters(self, prefix: _b.str = '', include_sublayers: _b.bool = True, remove_duplicate: _b.bool = True) -> _abc.Iterator[_b.tuple[_b.str, _t.Any]]:
-        """The parameters with their dotted names."""
-    def parameters(self, include_sublayers: _b.bool = True) -> _b.list[_t.Any]:
-        """The parameters, each once.
-
-        Args:
-            include_sublayers: If false, only this layer's own.
-
-        Returns:
-            A list, as an optimizer takes it.
-
-        >>> [list(each.shape) for each in paddle.nn.Linear(3, 2).parameters()]
-        [[3, 2], [2]]"""
-    def named_buffers(self, prefix: _b.str = '', include_sublayers: _b.bool = True, remove_duplicate: _b.bool = True) -> _abc.Iterator[_b.tuple[_b.str, _paddle.Tensor]]:
-        """The buffers with their dotted names."""
-    def buffers(self, include_sublayers: _b.bool = True) -> _b.list[_paddle.Tensor]:
-        """The buffers, each once."""
-    def apply(self, fn: _abc.Callable[[_t.Any], _t.Any]) -> _t.Any:
-        """Call `fn` on every layer, children before their parent."""
-    def get_sublayer(self, target: _b.str) -> _t.Any:
-        """The layer with this dotted name."""
-    def get_parameter(self, target: _b.str) -> _t.Any:
-        """The parameter with this dotted name."""
-    def get_buffer(self, target: _b.str) -> _paddle.Tensor:
-        """The buffer with this dotted name."""
-    def set_sublayer(self, target: _b.str, layer: _t.Any, strict: _b.bool = False) -> None:
-        """Put `layer` at a dotted name. With `strict` it must replace one."""
-    def get_submodule(self, target: _b.str) -> _t.Any:
-        """The layer with this dotted name."""
-    def set_submodule(self, target: _b.str, layer: _t.Any, strict: _b.bool = False) -> None:
-        """Put `layer` at a dotted name. With `strict` it must replace one."""
     training: _t.Any
+    def __init__(self, name_scope: _b.str | None = None, dtype: _t.Any = 'float32') -> None: ...
     def forward(self, *inputs: _t.Any, **kwargs: _t.Any) -> _t.Any:
         """The computation. Call the layer itself, so that its hooks run too."""
     def backward(self, *inputs: _t.Any) -> _t.Any: ...
     def __call__(self, *inputs: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
-    def register_forward_pre_hook(self, hook: _abc.Callable[..., _t.Any], *, prepend: _b.bool = False, with_kwargs: _b.bool = False) -> _t.Any:
+    def register_forward_pre_hook(self, hook: _abc.Callable[..., _t.Any], *, prepend: _b.bool = False, with_kwargs: _b.bool = False) -> _paddle_nn_layer_layers.HookRemoveHelper:
         """Call `hook(layer, inputs)` before `forward`. A result other than None replaces the inputs."""
-    def register_forward_post_hook(self, hook: _abc.Callable[..., _t.Any], *, prepend: _b.bool = False, with_kwargs: _b.bool = False, always_call: _b.bool = False) -> _t.Any:
+    def register_forward_post_hook(self, hook: _abc.Callable[..., _t.Any], *, prepend: _b.bool = False, with_kwargs: _b.bool = False, always_call: _b.bool = False) -> _paddle_nn_layer_layers.HookRemoveHelper:
         """Call `hook(layer, inputs, outputs)` after `forward`. A result other than None replaces the outputs."""
-    def register_forward_hook(self, hook: _abc.Callable[..., _t.Any], *, prepend: _b.bool = False, with_kwargs: _b.bool = False, always_call: _b.bool = False) -> _t.Any:
+    def register_forward_hook(self, hook: _abc.Callable[..., _t.Any], *, prepend: _b.bool = False, with_kwargs: _b.bool = False, always_call: _b.bool = False) -> _paddle_nn_layer_layers.HookRemoveHelper:
         """Call `hook(layer, inputs, outputs)` after `forward`. A result other than None replaces the outputs."""
     def full_name(self) -> _b.str:
         """The generated name, such as linear_0, after which the parameters are named."""
@@ -744,7 +681,7 @@ class Layer:
         """Let all parameters be trained, or freeze them."""
     def extra_repr(self) -> _b.str:
         """The settings to show in the printed form."""
-    def register_state_dict_hook(self, hook: _abc.Callable[..., _t.Any]) -> _t.Any:
+    def register_state_dict_hook(self, hook: _abc.Callable[..., _t.Any]) -> _paddle_nn_layer_layers.HookRemoveHelper:
         """Call `hook(state)` on each state dict. A result other than None replaces it."""
     def get_extra_state(self) -> _t.Any: ...
     def state_dict(self, destination: _t.Any = None, include_sublayers: _b.bool = True, structured_name_prefix: _b.str = '', use_hook: _b.bool = True, keep_vars: _b.bool = True, *, prefix: _b.str = '') -> _t.Any:
@@ -1224,13 +1161,9 @@ class Silu(_paddle_nn.Layer):
     def __init__(self, inplace: _b.bool = False, name: _b.str | None = None) -> None: ...
     def forward(self, x: _paddle.Tensor) -> _t.Any: ...
     def extra_repr(self) -> _b.str: ...
-class SimpleRNN(_paddle_nn.LayerList):
+class SimpleRNN(_paddle_nn_layer_rnn.RNNBase):
     """Layers of `SimpleRNNCell`. Gives the outputs, and the last state as (layers * directions, batch, hidden)."""
     def __init__(self, input_size: _b.int, hidden_size: _b.int, num_layers: _b.int = 1, direction: _b.str = 'forward', time_major: _b.bool = False, dropout: _b.float = ..., activation: _b.str = 'tanh', weight_ih_attr: _t.Any = None, weight_hh_attr: _t.Any = None, bias_ih_attr: _t.Any = None, bias_hh_attr: _t.Any = None, name: _b.str | None = None) -> None: ...
-    def flatten_parameters(self) -> None:
-        """Packs the weights for cuDNN in Paddle. Here they are used where they are."""
-    def forward(self, inputs: _paddle.Tensor, initial_states: _t.Any = None, sequence_length: _paddle.Tensor | None = None) -> _t.Any: ...
-    def extra_repr(self) -> _b.str: ...
     activation: _t.Any
 class SimpleRNNCell(_paddle_nn.RNNCellBase):
     """Elman's cell: the tanh or ReLU of a linear map of the input and the state."""

@@ -11,9 +11,10 @@ import builtins as _b
 import collections.abc as _abc
 import paddle as _paddle
 import paddle.sparse as _paddle_sparse
+import paddle.tensor.attribute as _paddle_tensor_attribute
 import typing as _t
 
-class SparseTensor:
+class SparseTensor(_paddle_tensor_attribute.Sparse):
     """A COO or CSR tensor. Make one with `sparse_coo_tensor`, `sparse_csr_tensor` or a dense tensor's `to_sparse_*`.
 
     Both forms keep a column of coordinates and a value for each entry. A COO tensor's entries may come in any order,

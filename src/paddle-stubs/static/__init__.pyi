@@ -1,20 +1,24 @@
 # Written by scripts/stubs.py.
 # mypy: ignore-errors
 from paddle.static import amp as amp
+from paddle.static import columns as columns
 from paddle.static import datasets as datasets
 from paddle.static import executor as executor
 from paddle.static import feeding as feeding
+from paddle.static import generators as generators
 from paddle.static import inference_models as inference_models
 from paddle.static import input_spec as input_spec
 from paddle.static import io as io
 from paddle.static import metrics as metrics
 from paddle.static import mode as mode
+from paddle.static import naming as naming
 from paddle.static import nn as nn
 from paddle.static import parallel_optimizers as parallel_optimizers
 from paddle.static import pipelines as pipelines
 from paddle.static import program as program
 from paddle.static import recording as recording
 from paddle.static import scope as scope
+from paddle.static import slot_files as slot_files
 from paddle.static import stages as stages
 from paddle.static import storing as storing
 from paddle.static import testing_form as testing_form
@@ -60,6 +64,7 @@ class Executor:
         """Runs the program on each batch of a dataset. Several threads update the same weights without locks."""
     def infer_from_dataset(self, program: _t.Any = None, dataset: _t.Any = None, scope: _paddle_static.Scope | None = None, thread: _b.int = 0, debug: _b.bool = False, fetch_list: _t.Any = None, fetch_info: _t.Any = None, print_period: _b.int = 100, fetch_handler: _t.Any = None) -> None:
         """The same with the program's clone for testing, so no weight changes."""
+    args: _t.Any
     place: _t.Any
 class ExponentialMovingAverage:
     """Averages of the parameters. With `thres_steps`, the decay is at most (1 + steps) / (10 + steps)."""

@@ -185,7 +185,7 @@ def elu_(x: _paddle.Tensor, alpha: _b.float = ..., name: _b.str | None = None) -
 def embedding(x: _paddle.Tensor, weight: _paddle.Tensor, padding_idx: _b.int | None = None, max_norm: _b.float | None = None, norm_type: _b.float = ..., sparse: _b.bool = False, scale_grad_by_freq: _b.bool = False, name: _b.str | None = None) -> _paddle.Tensor:
     """The rows of `weight` that `x` names, and zeros for `padding_idx`.
 
-    The gradient is dense even if `sparse`, which lets an optimizer in `lazy_mode` leave the other rows alone.
+    With `sparse` the gradient is kept as those rows, and SGD, Adagrad and Adam in `lazy_mode` touch no others.
 
     Args:
         x: Integers of any shape.

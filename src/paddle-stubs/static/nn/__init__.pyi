@@ -2,6 +2,7 @@
 # mypy: ignore-errors
 from paddle.static.nn import control_flow as control_flow
 from paddle.static.nn import layers as layers
+from paddle.static.nn import sequences as sequences
 import builtins as _b
 import collections.abc as _abc
 import paddle as _paddle
@@ -40,6 +41,19 @@ def prelu(x: _paddle.Tensor, mode: _b.str, param_attr: _t.Any = None, data_forma
 from paddle.static import py_func as py_func
 def row_conv(input: _paddle.Tensor, future_context_size: _b.int, param_attr: _t.Any = None, act: _b.str | None = None) -> _paddle.Tensor:
     """Each feature of a (batch, time, features) input as a weighted sum of its present and next values."""
+def sequence_conv(input: _paddle.Tensor, num_filters: _b.int, filter_size: _b.int = 3, filter_stride: _b.int = 1, padding: _b.bool = True, padding_start: _b.int | None = None, bias_attr: _t.Any = None, param_attr: _t.Any = None, act: _b.str | None = None, name: _b.str | None = None) -> _paddle.Tensor:
+    """A linear layer over the `filter_size` rows from `padding_start` on, with zeros beyond each sequence's ends."""
+def sequence_expand(x: _paddle.Tensor, y: _paddle.Tensor, ref_level: _b.int = -1, name: _b.str | None = None) -> _paddle.Tensor:
+    """Repeats row n of `x` for each row in sequence n of `y`."""
+def sequence_first_step(input: _paddle.Tensor) -> _paddle.Tensor:
+    """The first row of each sequence."""
+def sequence_last_step(input: _paddle.Tensor) -> _paddle.Tensor:
+    """The last row of each sequence."""
+def sequence_pool(input: _paddle.Tensor, pool_type: _b.str, is_test: _b.bool = False, pad_value: _b.float = ...) -> _paddle.Tensor:
+    """A row for each sequence: its "sum", "average", "max", "first" or "last", or for "sqrt" its sum over the root of
+    its length. An empty sequence gives `pad_value`."""
+def sequence_softmax(input: _paddle.Tensor, use_cudnn: _b.bool = False, name: _b.str | None = None) -> _paddle.Tensor:
+    """The softmax over each sequence of a vector or a column."""
 def spectral_norm(weight: _paddle.Tensor, dim: _b.int = 0, power_iters: _b.int = 1, eps: _b.float = ..., name: _t.Any = None) -> _paddle.Tensor:
     """`weight` over an estimate of its largest singular value."""
 def static_pylayer(forward_fn: _t.Any, inputs: _abc.Sequence[_paddle.Tensor], backward_fn: _t.Any = None, name: _b.str | None = None) -> _t.Any:
