@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 from itertools import accumulate
 from math import prod
 
@@ -43,7 +45,7 @@ def _commuted(conv: Node, parts: list[Value], resizes: list[Node | None]) -> lis
         for x, start, step in zip(tensors, starts, resizes):
             term = ops.conv(x, ops.narrow(weight, 1, start, x.dims[1]), **conv.attrs)
             terms.append(resize(term, **step.attrs) if step else term)
-        total = sum(terms[1:], terms[0])
+        total: Tensor = functools.reduce(operator.add, terms)
         return total + ops.reshape(bias[0], (-1, *[1] * (total.ndim - 2))) if bias else total
 
     sources = [step.inputs[0] if step else part for part, step in zip(parts, resizes)]

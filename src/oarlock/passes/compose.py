@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class _Composing(Rewrite):
         if (inner := self.pairs.get(node)) is None:
             return None
         first, second = (np.asarray(_matrix(each), np.float64) for each in (inner, node))
-        shifts = [
+        shifts: list[Any] = [
             each.inputs[2].constant if each.inputs[2:] else np.zeros(each.inputs[1].spec.dims[0])
             for each in (inner, node)
         ]
