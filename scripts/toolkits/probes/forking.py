@@ -4,6 +4,7 @@ A request is a line of JSON with `arguments`, `folder` and `log`. The answer is 
 A script's log also gets each eager loss, and after `static_infer.py`, what an export of its Program predicts.
 """
 
+import gc
 import importlib
 import json
 import logging
@@ -13,6 +14,7 @@ import runpy
 import sys
 
 import numpy as np
+import yaml  # noqa: F401
 
 import paddle
 from paddle import inference, nn, static
@@ -72,8 +74,13 @@ def run(arguments, folder, log):
 
 for module in ("optimizer", "metric", "io", "distributed.fleet", "static.nn"):
     importlib.import_module(f"paddle.{module}")
+if "oarlock" in sys.modules:  # what each fork would otherwise load for itself
+    for module in ("oarlock.backends.cpu.planner", "paddle.static.inference_models", "paddle.static.training"):
+        importlib.import_module(module)
+gc.freeze()
 while request := sys.stdin.readline():
     if not (child := os.fork()):
         run(**json.loads(request))
-        break
+        sys.stdout.flush()
+        os._exit(0)
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
