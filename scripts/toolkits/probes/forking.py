@@ -10,6 +10,7 @@ import json
 import logging
 import os
 import random
+import re
 import runpy
 import sys
 
@@ -33,7 +34,15 @@ def watch(owner, name, listener):
 def export_and_predict(scores, executor, feed, fetch_list):
     """Exports the scores that the AUCs are of, or else the script's fetches."""
     variables = static.default_main_program().global_block().vars
-    static.save_inference_model("export/model", [variables[name] for name in feed], scores or fetch_list, executor)
+    inputs = {name: variables[name] for name in feed}
+    while True:
+        try:
+            static.save_inference_model("export/model", list(inputs.values()), scores or fetch_list, executor)
+            break
+        except ValueError as error:  # PaddlePaddle refuses an input that is not needed, such as a label
+            if not (unused := re.search(r"'(.*?)' doesn't exist in pruned", str(error))):
+                raise
+            del inputs[unused[1]]
     arrays = {name: np.array(value) for name, value in feed.items()}
     paddle.disable_static()
     model = "export/model.json" if os.path.exists("export/model.json") else "export/model.pdmodel"
