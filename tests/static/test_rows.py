@@ -128,6 +128,24 @@ def test_rows_add_up_over_passes_and_with_dense_uses():
     assert (table.weight.numpy() == before).all()
 
 
+@pytest.mark.parametrize("sparse", [False, True])
+def test_many_slots_of_different_shapes_share_a_table(sparse):
+    table = nn.Embedding(ROWS, WIDTH, sparse=sparse, weight_attr=nn.initializer.Assign(START))
+    feed = {f"slot{n}": np.random.default_rng(n).integers(0, ROWS, shape) for n, shape in enumerate([3, 0, (2, 2), 1])}
+    rows = [table(static.data(name, [None, *ids.shape[1:]], "int64")) for name, ids in feed.items()]
+    paddle.optimizer.SGD(1.0).minimize(sum(each.sum() * n for n, each in enumerate(rows, 1)))
+    (executor := static.Executor()).run(static.default_startup_program())
+    with pytest.raises(ValueError, match=r"the input 'slot3'$"):
+        executor.run(feed=feed | {"slot3": [-1]})
+    with always_compiling():
+        found = executor.run(feed=feed, fetch_list=rows)
+    wanted = START.copy()
+    for n, (ids, each) in enumerate(zip(feed.values(), found), 1):
+        np.testing.assert_array_equal(each, START[ids])
+        np.subtract.at(wanted, ids, n)
+    np.testing.assert_allclose(np.array(table.weight.get_value()), wanted, atol=1e-6)
+
+
 def test_a_bad_id_names_its_slot_and_changes_nothing():
     step, read = stepper("program", "lazy", START)
     with pytest.raises(ValueError, match=r"index 50 is outside .* 'c'"):

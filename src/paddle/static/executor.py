@@ -16,6 +16,7 @@ from oarlock.core.state import grad_mode, routed
 from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 from oarlock.ops.gathering import IndexOutOfRangeError
+from oarlock.passes.lookups import join_lookups
 from oarlock.passes.simplify import simplify
 from oarlock.runtime.pausing import collector_paused
 from oarlock.runtime.runner import Runner
@@ -40,7 +41,7 @@ def graph_of(program: Program, fetches: Sequence[Tensor], *, trains: bool = True
     graph = Graph(list(sources), needed_nodes(builder.nodes, outputs), outputs)
     graph = for_testing(graph) if program.is_test else graph
     positions = {id(variable): at for at, variable in enumerate(sources.values())}
-    graph = simplify(graph)
+    graph = join_lookups(simplify(graph))
     changed = [
         (positions[id(target)], value)
         for (target, _), value in zip(state, graph.outputs[len(fetches) :])

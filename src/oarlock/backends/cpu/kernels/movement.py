@@ -18,6 +18,7 @@ from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.strides import dense_strides, sliced_strides
 from oarlock.core.symbolic.integers import hint, maximum, minimum, select
 
+_ROWS_AHEAD = 12  # that a gather prefetches, since each may lie anywhere in a large table
 _JOINED_BYTES = 8 << 10  # of a concat's result, which stay in the first cache until every part has been written
 
 
@@ -146,6 +147,9 @@ def gather(k: Builder, element: Type, single: bool) -> None:
             if single:
                 out[target] = x[source]
             else:
+                coming = (outer * size + k.pointer("index", i64)[k.min(n + _ROWS_AHEAD, count - 1)]) * width
+                x.prefetch(coming)
+                x.prefetch(coming + width - 1)
                 for column, mask in k.vectors(width, lanes=k.lanes_of(element)):
                     out.store(target * width + column, x.load(source * width + column, mask), mask)
 

@@ -1,0 +1,59 @@
+"""Joins the lookups of many slots in one table: one check of all their ids, and one gather that threads can share."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from oarlock import ops
+from oarlock.core.tensor import Tensor
+from oarlock.ir.graph import Graph, Node, Value
+from oarlock.passes.simplify import Rewrite
+
+_MANY = 4  # fewer lookups do not repay the copy of their ids
+
+
+def _groups(graph: Graph) -> list[list[Node]]:
+    """Gathers of rows whose table and unchecked ids are inputs of the graph, so that all can run with the first."""
+    inputs = set(graph.inputs)
+    groups: dict[Any, list[Node]] = collections.defaultdict(list)
+    for node in graph.nodes:
+        if node.primitive is ops.gather and node.attrs["axis"] == 0 and node.inputs[0] in inputs:
+            check = node.inputs[1].producer
+            if check is not None and check.primitive is ops.wrap_index and check.inputs[0] in inputs:
+                groups[node.inputs[0], check.inputs[0].spec.dtype, *check.attrs.items()].append(node)
+    return [group for group in groups.values() if len(group) >= _MANY]
+
+
+class _Joiner(Rewrite):
+    def __init__(self, graph: Graph, groups: Sequence[Sequence[Node]]) -> None:
+        super().__init__(graph)
+        self._joined: dict[Node, Value] = {}
+        for gathers in groups:
+            self._join(gathers)
+
+    def _join(self, gathers: Sequence[Node]) -> None:
+        checks: list[Any] = [node.inputs[1].producer for node in gathers]
+
+        def look_up(table: Tensor, *slots: Tensor) -> list[Tensor]:
+            counts = [ids.spec.size for ids in slots]
+            flat = ops.concat([ops.reshape(ids, (count,)) for ids, count in zip(slots, counts)], 0)
+            index = ops.wrap_index(flat, **checks[0].attrs)
+            return [
+                ops.reshape(ops.narrow(whole, 0, start, count), (*ids.dims, *whole.dims[1:]))
+                for whole in (index, ops.gather(table, index, axis=0))
+                for ids, start, count in zip(slots, accumulate(counts, initial=0), counts)
+            ]
+
+        operands = [gathers[0].inputs[0], *(check.inputs[0] for check in checks)]
+        self._joined.update(zip([*checks, *gathers], self.builder.compose(look_up, *map(self.new, operands))))
+
+    def replacement(self, node: Node) -> Sequence[Value] | None:
+        return [self._joined[node]] if node in self._joined else None
+
+
+def join_lookups(graph: Graph) -> Graph:
+    """For a graph whose gradients have been taken."""
+    return _Joiner(graph, groups).run() if (groups := _groups(graph)) else graph
