@@ -93,7 +93,7 @@ def jobs(family: str, names: str, **options: object) -> dict[str, object]:
 JOBS = {
     **jobs("rank", "wide_deep deepfm", use_inference=True),  # these export under the names in their configurations
     **jobs("multitask", "mmoe ple", use_inference=True),
-    **jobs("rank", "dnn fm ffm dcn dlrm gatenet xdeepfm deepfefm difm autoint logistic_regression"),
+    **jobs("rank", "dnn fm ffm dcn dlrm gatenet xdeepfm difm autoint logistic_regression"),
     **jobs("multitask", "share_bottom esmm escm2 dselect_k"),
     **jobs("recall", "ncf"),
     **jobs("match", "dssm multiview-simnet"),

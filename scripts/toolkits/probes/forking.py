@@ -6,6 +6,7 @@ A script's log also gets each eager loss, and after `static_infer.py`, what an e
 
 import gc
 import importlib
+import inspect
 import json
 import logging
 import os
@@ -29,6 +30,25 @@ def watch(owner, name, listener):
         return original(*args, **kwargs)
 
     setattr(owner, name, call)
+
+
+def skip_bias_correction():
+    """Starts Adam's powers of its betas at 0. For a sparse gradient PaddlePaddle takes those of the next step."""
+    original = paddle.optimizer.Optimizer._add_accumulator
+
+    def add(*args, **kwargs):
+        call = inspect.signature(original).bind(*args, **kwargs)
+        if call.arguments["name"].endswith("_pow_acc"):
+            call.arguments["fill_value"] = 0.0
+        return original(*call.args, **call.kwargs)
+
+    paddle.optimizer.Adam._add_accumulator = add
+
+
+def drop_counters(program, state):
+    """PaddlePaddle's `set_program_state` refuses its own counters of an AUC with no window."""
+    for name in [name for name in state if name.startswith("_generated_var_")]:
+        del state[name]
 
 
 def export_and_predict(scores, executor, feed, fetch_list):
@@ -67,6 +87,8 @@ def run(arguments, folder, log):
     np.random.seed(0)
     nn.Dropout.forward = lambda self, x: x
     nn.functional.dropout = lambda x, *args, **kwargs: x
+    skip_bias_correction()
+    watch(static, "set_program_state", drop_counters)
     scores, runs = [], []
     watch(paddle.Tensor, "backward", lambda loss: print("backward:", float(loss.mean()), flush=True))
     watch(static, "auc", lambda input, *args, **kwargs: scores.append(input))
