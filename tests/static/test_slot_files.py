@@ -57,6 +57,16 @@ def test_random_files_are_read_as_they_were_written(kind, tmp_path, monkeypatch)
         assert samples_of(dataset) == shuffled[3:9]
 
 
+def test_floats_are_read_as_python_reads_them():
+    rng = np.random.default_rng(0)
+    numbers = (rng.normal(size=300) * 10.0 ** rng.integers(-9, 22, 300)).tolist()
+    words = [form % x for x in numbers for form in ("%r", "%.6f", "%.25f", "%d")] + ["-0.0", ".5", "5.", "+1", "-inf"]
+    for dtype in (np.dtype("float32"), np.dtype("float64")):
+        parser = slot_files._Parser([slot_files.Slot("x", dtype, len(words), False)])
+        (column,) = parser.samples(f"{len(words)} {' '.join(words)}\n".encode()).columns()
+        assert column.values.tobytes() == np.array([float(word) for word in words], dtype).tobytes()
+
+
 GOOD = "1 4 2 0.5 1 1 0\n"
 
 
@@ -69,6 +79,8 @@ GOOD = "1 4 2 0.5 1 1 0\n"
         (b"1 18446744073709551616 2 0.5 1 1 0", "'ids' holds int64"),
         (b"1 4 2 0.5 1 1 2147483648", "'label' holds int32"),
         (b"1 4 2 0.5 1-2 1 0", "'x' holds float32"),
+        (b"1 - 2 0.5 1 1 0", "'ids' holds int64"),
+        (b"1 4 2 0.5.1 1 1 0", "'x' holds float32"),
         (b"0 2 0.5 1 1 0", "'ids' has 0 numbers"),
         (GOOD.strip().encode() + b" " + GOOD.encode(), "6 slots, and the file's first has 3"),
         (b"1,4,2,0.5,1,1,0", "separator seems to be ','"),

@@ -312,6 +312,8 @@ def assign_state(program: Program, state: Mapping[str, Any], scope: Scope) -> No
     for name in state.keys() & variables.keys():
         array, spec = np.array(state[name]), variables[name].spec
         array = array.view(spec.dtype.numpy) if array.dtype == np.uint16 and spec.dtype.label == "bfloat16" else array
+        if name.startswith("_generated_var_") and spec.dims == (1, array.size - 1):
+            array = array[None, :-1]  # until its first run, Paddle gives an AUC without a window one more counter
         if (array.shape, array.dtype) != (spec.dims, spec.dtype.numpy):
             raise AssertionError(
                 f"{name!r} is {spec} in the program, and {array.dtype}{list(array.shape)} in the state"

@@ -1,6 +1,6 @@
 """Reads slot files: a sample on each line, and in it, for each slot, a count and that many numbers.
 
-NumPy parses a block of lines at a time. Only a block that it refuses is read word by word, to say what is wrong.
+A block of lines is parsed at a time. Only one that is refused is read word by word, to say what is wrong.
 """
 
 from __future__ import annotations
@@ -19,15 +19,13 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from oarlock.backends.cpu.kernels import numerals
 from oarlock.core.tensor import Tensor
 from paddle.static.columns import Column, Samples, offsets_of, spans
 
 _BLOCK_BYTES = 1 << 19
 _SPACES = bytes.maketrans(b"\t\v\f\r", b"   \n")
-_SPACE, _NEWLINE, _ZERO = b" \n0"
-_LARGEST = str(2**64 - 1).encode()
 _COUNT_DIGITS = 9
-_INTEGER, _REAL = 1, 2  # how a word is parsed; 0 if it is a count, or of a slot that is not used
 _DECOMPRESSES = re.compile(r"\s*\S*\b(g?zcat|gunzip|gzip|unpigz|pigz)\b")
 
 
@@ -45,10 +43,6 @@ class Slot(NamedTuple):
         is_ragged = bool(getattr(variable, "lod_level", 0)) or -1 in inner
         return cls(variable.name, variable.dtype.numpy, abs(math.prod(inner)), is_ragged)
 
-    @property
-    def kind(self) -> int:
-        return _INTEGER if self.dtype.kind in "iub" else _REAL
-
     def admits(self, counts: Any) -> Any:
         return (counts > 0) & (counts % self.width == 0) if self.is_ragged else counts == self.width
 
@@ -63,18 +57,11 @@ def _integer(word: bytes) -> int:
         number = int(real)
     if not -(2**63) <= number < 2**64:
         raise ValueError("too large")
-    return number % 2**64
+    return number - 2**64 * (number >= 2**63)
 
 
-def _numbers(text: bytes, kind: int, are_short: bool = False) -> np.ndarray:
-    """The words of `text`, which spaces separate. Integers that `are_short` can't overflow."""
-    if not text:
-        return np.empty(0, np.int64)
-    if kind == _REAL:
-        return np.loadtxt([text.decode("ascii")], np.float64, comments=None, ndmin=1)
-    if are_short and not text.translate(None, b"0123456789 "):
-        return np.fromstring(text, np.uint64, sep=" ").view(np.int64)
-    return np.array([_integer(word) for word in text.split()], np.uint64).view(np.int64)
+def _numbers(words: Sequence[bytes], dtype: np.dtype) -> np.ndarray:
+    return np.array([*map(_integer, words)], np.int64) if dtype.kind in "iub" else np.array([*map(float, words)])
 
 
 def _typed(numbers: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -85,45 +72,33 @@ def _typed(numbers: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 
 class _Words:
-    """Where the words of a block begin and end, and which are the first and last of the lines that have any."""
+    """The words of a block, and the first and the end of each line that has any."""
 
     def __init__(self, block: bytes) -> None:
-        self.text = np.frombuffer(block.replace(b"\n", b" "), np.uint8)
-        edges = np.flatnonzero(np.diff(self.text != _SPACE, prepend=False))
-        self.starts, self.lengths = edges[::2].copy(), edges[1::2] - edges[::2]
-        stops = np.searchsorted(self.starts, np.flatnonzero(np.frombuffer(block, np.uint8) == _NEWLINE))
+        self.block, self.found = block, numerals.numerals(block)
+        stops = self.found.stops
         firsts = np.concatenate([[0], stops[:-1]])
         self.firsts, self.stops = firsts[firsts < stops], stops[firsts < stops]
 
     def counts(self, at: np.ndarray) -> np.ndarray:
         """The count of a slot on each line, which must have that many words left."""
-        if (at >= self.stops).any():
+        left = self.stops - at
+        if left.min() <= 0:
             raise ValueError("a line ends early")
-        starts, lengths, counts = self.starts[at], self.lengths[at], np.zeros(len(at), np.int64)
-        for place in range(lengths.max()):
-            digits = (self.text[starts + np.minimum(place, lengths - 1)] - np.uint8(_ZERO)).astype(np.int64)
-            if place == _COUNT_DIGITS or digits.max() > 9:
-                raise ValueError("a count is no number")
-            counts = np.where(place < lengths, counts * 10 + digits, counts)
-        if (at + counts >= self.stops).any():
-            raise ValueError("a count overruns its line")
+        counts = self.found.integers.take(at)
+        if not (self.found.known.take(at) & numerals.INTEGER).all() or counts.min() < 0 or (counts >= left).any():
+            raise ValueError("a count is no number, or overruns its line")
         return counts
 
-    def fit_64_bits(self) -> bool:
-        size = len(_LARGEST)
-        if (longest := self.lengths.max()) != size:
-            return bool(longest < size)
-        windows = np.lib.stride_tricks.sliding_window_view(self.text, size)
-        return not (windows[self.starts[self.lengths == size]].view(f"S{size}") > _LARGEST).any()
-
-    def numbers(self, kinds: np.ndarray) -> np.ndarray:
-        """For each word, the bits of an int64 or a float64, as `kinds` says."""
-        by_byte = np.repeat(kinds, np.diff(self.starts, append=len(self.text)))
-        text, bits = self.text[self.starts[0] :], np.empty(len(kinds), np.int64)
-        for kind in (_INTEGER, _REAL):
-            found = _numbers(text[by_byte == kind].tobytes(), kind, kind == _INTEGER and self.fit_64_bits())
-            bits[kinds == kind] = found.view(np.int64)
-        return bits
+    def values(self, places: np.ndarray, dtype: np.dtype) -> np.ndarray:
+        """Python reads the words that are written in a less usual way, such as 1e-05."""
+        found, is_integer = self.found, dtype.kind in "iub"
+        needed = numerals.INTEGER if is_integer else numerals.EXACT if dtype.itemsize >= 8 else numerals.CLOSE
+        numbers = (found.integers if is_integer else found.reals).take(places)
+        if (unread := found.known.take(places) & needed == 0).any():
+            bounds = zip(found.starts[places[unread]].tolist(), found.starts[places[unread] + 1].tolist())
+            numbers[unread] = _numbers([self.block[start:stop] for start, stop in bounds], dtype)
+        return _typed(numbers, dtype)
 
 
 class _Parser:
@@ -135,24 +110,18 @@ class _Parser:
 
     def samples(self, block: bytes) -> Samples:
         words = _Words(block)
-        at, kinds, layouts = words.firsts, np.zeros(len(words.starts), np.uint8), []
+        at, columns = words.firsts, []
         for slot in self.slots:
             counts = words.counts(at)
             if not slot.admits(counts).all():
                 raise ValueError("a count does not fit its variable")
             places = spans(at + 1, counts) if slot.is_ragged else at[:, None] + np.arange(1, slot.width + 1)
-            kinds[places] = slot.kind
-            layouts.append((places, offsets_of(counts) if slot.is_ragged else None))
+            columns.append(Column(words.values(places, slot.dtype), offsets_of(counts) if slot.is_ragged else None))
             at = at + 1 + counts
         unused = 0
         while (at < words.stops).any():
             at, unused = at + 1 + words.counts(at), unused + 1
         self._note_unused(unused)
-        bits = words.numbers(kinds)
-        columns = [
-            Column(_typed((bits.view(np.float64) if slot.kind == _REAL else bits)[places], slot.dtype), offsets)
-            for slot, (places, offsets) in zip(self.slots, layouts)
-        ]
         return Samples(columns, np.arange(len(at)))
 
     def _note_unused(self, count: int) -> None:
@@ -191,7 +160,7 @@ def _check_values(slot: Slot, words: list[bytes]) -> None:
         raise ValueError(f"the slot {slot.name!r} has {len(words)} numbers, and its variable takes {wanted}")
     for word in words:
         try:
-            _typed(_numbers(word, slot.kind), slot.dtype)
+            _typed(_numbers([word], slot.dtype), slot.dtype)
         except ValueError:
             raise ValueError(f"the slot {slot.name!r} holds {slot.dtype}, and {_shown(word)} is none") from None
 
@@ -243,7 +212,8 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
     mark = codecs.BOM_UTF8
     while block := stream.read(_BLOCK_BYTES):
         block, mark = (block + stream.readline()).removeprefix(mark), b""
-        block = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).translate(_SPACES)
+        if any(space in block for space in b"\t\v\f\r"):
+            block = block.replace(b"\r\n", b"\n").translate(_SPACES)
         yield block if block.endswith(b"\n") else block + b"\n"
 
 
