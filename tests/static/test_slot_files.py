@@ -63,7 +63,7 @@ def test_floats_are_read_as_python_reads_them():
     words = [form % x for x in numbers for form in ("%r", "%.6f", "%.25f", "%d")] + ["-0.0", ".5", "5.", "+1", "-inf"]
     for dtype in (np.dtype("float32"), np.dtype("float64")):
         parser = slot_files._Parser([slot_files.Slot("x", dtype, len(words), False)])
-        (column,) = parser.samples(f"{len(words)} {' '.join(words)}\n".encode()).columns()
+        (column,) = parser.samples(slot_files._Words(f"{len(words)} {' '.join(words)}\n".encode())).columns()
         assert column.values.tobytes() == np.array([float(word) for word in words], dtype).tobytes()
 
 

@@ -13,7 +13,7 @@ import re
 import shutil
 import subprocess
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, NamedTuple
 
@@ -108,8 +108,7 @@ class _Parser:
         self.slots = slots
         self.unused: int | None = None
 
-    def samples(self, block: bytes) -> Samples:
-        words = _Words(block)
+    def samples(self, words: _Words) -> Samples:
         at, columns = words.firsts, []
         for slot in self.slots:
             counts = words.counts(at)
@@ -217,24 +216,33 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
         yield block if block.endswith(b"\n") else block + b"\n"
 
 
+def _one_ahead(blocks: Iterator[_Words]) -> Generator[_Words, None, None]:
+    """Reads and scans the next block on another thread."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while (words := coming.result()) is not None:
+            coming = pool.submit(next, blocks, None)
+            yield words
+
+
 def read_slots(path: str, slots: Sequence[Slot], command: str) -> Iterator[Samples]:
     """A file's samples, a block at a time."""
     parser, first = _Parser(slots), 1
     try:
-        with _opened(path, command) as stream:
-            for block in _blocks(stream):
-                if not block.isspace():
-                    yield _parsed(parser, block, path, first)
-                first += block.count(b"\n")
+        with _opened(path, command) as stream, contextlib.closing(_one_ahead(map(_Words, _blocks(stream)))) as blocks:
+            for words in blocks:
+                if len(words.firsts):
+                    yield _parsed(parser, words, path, first)
+                first += len(words.found.stops)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise ValueError(f"{path} is not a whole gzip file: {error}") from None
 
 
-def _parsed(parser: _Parser, block: bytes, path: str, first: int) -> Samples:
+def _parsed(parser: _Parser, words: _Words, path: str, first: int) -> Samples:
     try:
-        return parser.samples(block)
+        return parser.samples(words)
     except ValueError as refusal:
-        for number, line in enumerate(block.split(b"\n"), first):
+        for number, line in enumerate(words.block.split(b"\n"), first):
             try:
                 parser.check(line)
             except ValueError as error:

@@ -1,4 +1,4 @@
-"""Splits text into words and reads those that are plain decimal numbers, ten times as fast as NumPy's parsers."""
+"""Splits text into words and reads those that are plain decimal numbers, which NumPy's parsers are slow at."""
 
 from __future__ import annotations
 
