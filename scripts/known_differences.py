@@ -1,4 +1,4 @@
-"""Decides whether `differential.py` accepts a difference from PaddlePaddle. docs/compatibility.md describes each.
+"""Decides whether `differential.py` accepts a difference from PaddlePaddle. docs/differences.md describes each.
 
 A number that differs is excused only if a third opinion sides with Oarlock (finite differences, PaddlePaddle's own
 result in float64, or a formula), or if the input is at an edge that is stated here and tested on the input itself.
@@ -250,7 +250,7 @@ def _listed(call):
     return None
 
 
-# A row of the manual's table, the kinds of difference, patterns for the call's name and the message, and an edge.
+# A section of the manual's page, the kinds of difference, patterns for the call's name and the message, and an edge.
 _LOUD = [
     ("NaN and infinities", "refused backward", "", "singular|positive.definite|finite", None),
     ("empty axes", "refused dtype", "", "", "empty"),

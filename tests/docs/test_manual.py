@@ -1,59 +1,47 @@
-"""Runs the manual's Python blocks, and checks its links and its list of settings.
+"""Checks the manual's links, the files that it names, and its list of settings."""
 
-A page's blocks run in order in one process. `<!-- not run: REASON -->` on the line before a block leaves it out.
-"""
-
-import os
+import posixpath
 import re
-import subprocess
-import sys
-from pathlib import Path
 
-import pytest
+from docs.pages import BLOCK, PAGES, ROOT, anchors_of
 
 from oarlock.core import flags
 
-ROOT = Path(__file__).parents[2]
-PAGES = {
-    path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-}
-BLOCK = re.compile(r"(?P<excuse><!-- not run: \S.*-->\n+)?^```python\n(?P<code>(?s:.*?))^```$", re.MULTILINE)
 
-
-def program_of(text):
-    """The blocks that run, each on the lines that it has in the page."""
-    program = ""
-    for block in BLOCK.finditer(text):
-        if not block["excuse"]:
-            program += "\n" * (text.count("\n", 0, block.start("code")) - program.count("\n")) + block["code"]
-    return program
-
-
-def test_a_program_keeps_the_pages_lines():
-    page = "a\n```python\nb\n```\n<!-- not run: needs a GPU -->\n```python\nc\n```\n```sh\nd\n```\n```python\ne\n```\n"
-    assert {at: line for at, line in enumerate(program_of(page).splitlines(), 1) if line} == {3: "b", 13: "e"}
-
-
-@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if program_of(text)])
-def test_the_code_runs(page, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)  # for the rows in CONTRIBUTING.md
-    script = tmp_path / "page.py"  # a file, since `to_static` reads source
-    script.write_text(program_of(PAGES[page]), encoding="utf-8")
-    finished = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=600)
-    assert finished.returncode == 0, finished.stderr
-
-
-def test_the_code_that_is_not_run_is_python():
+def links():
+    """The page, the file and the anchor of each relative link."""
     for page, text in PAGES.items():
-        for block in BLOCK.finditer(text):
-            compile(block["code"], page, "exec")
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", text)):
+            yield page, posixpath.normpath(posixpath.join(posixpath.dirname(page), path)) if path else page, anchor
 
 
-def test_links_lead_to_files():
-    links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\(([\w./-]+)(?:#.*?)?\)", text)]
-    assert links
-    assert [(page, link) for page, link in links if not ((ROOT / page).parent / link).exists()] == []
+def test_anchors_are_githubs():
+    page = '# Decomposition ("prim")\n```sh\n# a comment\n```\n## `paddle.Model`\n## Winograd\'s plug-ins\n'
+    assert anchors_of(page) == {"decomposition-prim", "paddlemodel", "winograds-plug-ins"}
+
+
+def test_links_lead_to_files_and_headings():
+    assert any(anchor for _, _, anchor in links())
+    assert [(page, file) for page, file, _ in links() if not (ROOT / file).exists()] == []
+    assert [
+        (page, file, anchor) for page, file, anchor in links() if anchor and anchor not in anchors_of(PAGES[file])
+    ] == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(PAGES) - {file for page, file, _ in links() if page == "README.md"} == {"README.md"}
+
+
+def test_the_source_files_that_are_named_exist():
+    """A path may leave out its first folders. A script of the user's or a toolkit's has none, or `tools`."""
+    tops = ["benchmarks", "examples", "scripts", "src", "tests"]
+    paths = [f"/{path.relative_to(ROOT).as_posix()}" for top in tops for path in (ROOT / top).rglob("*")]
+    endings = {path[slash.end() :] for path in paths for slash in re.finditer("/", path)}
+    pattern = rf"(?<![\w/.~*-])((?:{'|'.join(tops)})(?:/[\w-]+)+(?:\.\w+)?|(?!tools/|project/)(?:\w+/)+\w+\.(?:py|h))(?![\w*])"
+    named = {(page, path) for page, text in PAGES.items() for path in re.findall(pattern, text)}
+    named |= {(page, name) for page, text in PAGES.items() for name in re.findall(r"\(`(\w+\.py)`\)", text)}
+    assert len(named) > 40
+    assert {(page, path) for page, path in named if path not in endings} == set()
 
 
 def test_every_setting_is_listed():
