@@ -73,7 +73,7 @@ REFUSED = {
         _FUSED,
         """block_multihead_attention build_src_rank_and_local_expert_id cal_aux_loss expand_modality_expert_id
         int_bincount masked_multihead_attention moe_combine moe_gate_dispatch moe_gate_dispatch_partial_nosoftmaxtopk
-        moe_gate_dispatch_permute variable_length_memory_efficient_attention""",
+        moe_gate_dispatch_permute""",
     ),
     "incubate.nn.memory_efficient_attention": (_FUSED, "BlockDiagonalCausalMask memory_efficient_attention"),
     "incubate.tensor.manipulation": ("offloading", "async_offload async_offload_with_offset create_async_load"),

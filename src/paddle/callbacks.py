@@ -8,5 +8,15 @@ from paddle.hapi.callbacks import (
     ProgBarLogger,
     ReduceLROnPlateau,
 )
+from paddle.hapi.dashboards import VisualDL, WandbCallback
 
-__all__ = ["Callback", "EarlyStopping", "LRScheduler", "ModelCheckpoint", "ProgBarLogger", "ReduceLROnPlateau"]
+__all__ = [
+    "Callback",
+    "EarlyStopping",
+    "LRScheduler",
+    "ModelCheckpoint",
+    "ProgBarLogger",
+    "ReduceLROnPlateau",
+    "VisualDL",
+    "WandbCallback",
+]

@@ -18,6 +18,7 @@ from optable.calls import watched
 
 MODULES = """tensor linalg fft signal nn nn.functional nn.initializer nn.utils optimizer optimizer.lr io metric amp
 autograd distribution geometric text vision.ops vision.transforms incubate.nn.functional
+incubate.autograd compat compat.nn compat.nn.functional hub random special sysconfig
 audio audio.backends audio.datasets audio.features audio.functional sparse sparse.nn sparse.nn.functional"""
 
 # Quick tests of what has no row: random numbers, containers, datasets and modes.
@@ -29,9 +30,11 @@ modules/test_distributions.py
 modules/test_recorded_modules.py
 modules/test_sparse.py
 nn/test_fused_functions.py
+nn/test_incubate.py
 nn/test_nn_behaviour.py
 tensor/test_tensor_members.py
 tensor/test_tensor_random.py
+tensor/test_torch_names.py
 training/test_layers_and_parameters.py
 training/test_modes_and_queries.py
 vision/test_vision_data.py

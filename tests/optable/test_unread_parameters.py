@@ -24,6 +24,7 @@ HARMLESS = {
         io.reader.DataLoader.from_generator drop_last use_multiprocess
         static.nn.sequences.sequence_softmax use_cudnn
         amp.auto_cast.autocast cache_enabled
+        base.dygraph_utils._append_activation_in_dygraph use_cudnn
         inference.config.Config.enable_custom_passes custom_pass_only
         inference.config.Config.enable_xpu conv_autotune conv_autotune_file enable_multi_stream l3_locked l3_size
         inference.config.Config.enable_xpu transformer_encoder_adaptive_seqlen
@@ -70,6 +71,7 @@ HARMLESS = {
         geometric.sample_neighbors perm_buffer
         nn.decode.dynamic_decode is_test
         nn.functional.structured.hsigmoid_loss is_sparse
+        optimizer.fusion_storage.FusionStorageSwitch.set_merged_model_params merged_model_params
         nn.initializer.constant.ConstantInitializer.__init__ force_cpu
         nn.layer.loss.HSigmoidLoss.__init__ is_sparse
         nn.layer.norm.BatchNorm.__init__ in_place
@@ -185,10 +187,10 @@ HARMLESS = {
     """,
     "The answer is the same for every device.": """
         amp.auto_cast.is_bfloat16_supported device
+        base.core.default_cuda_generator device
     """,
     "It is kept for the caller, or a subclass, to read.": """
         io.dataloader.sampler.Sampler.__init__ data_source
-        jit.whole_function.ConcreteProgram.__init__ function
     """,
     "The library passes it to every implementation of a hook, and this one has no need of it.": """
         _paths._Finder.create_module spec
@@ -205,6 +207,9 @@ HARMLESS = {
         hapi.callbacks.ProgBarLogger.on_epoch_end epoch
         hapi.callbacks.ProgBarLogger.on_train_batch_end step
         hapi.callbacks.ReduceLROnPlateau.on_train_begin logs
+        hapi.dashboards._Dashboard.on_train_batch_end step
+        hapi.dashboards._Dashboard.on_train_begin logs
+        hapi.dashboards._Dashboard.on_train_end logs
         metric.Accuracy.compute args
         metric.Accuracy.update args
         nn.decode.BeamSearchDecoder.finalize sequence_lengths

@@ -75,7 +75,7 @@ def _only_kept(function, owner, attributes):
 def _unread(function, owner, attributes, tree):
     body = function.body[ast.get_docstring(function) is not None :]
     is_declaration = any(ast.unparse(each).endswith(("overload", "abstractmethod")) for each in function.decorator_list)
-    if is_declaration or (len(body) == 1 and ast.unparse(body[0]).startswith(("raise ", "_refuse("))):
+    if is_declaration or (len(body) == 1 and ast.unparse(body[0]).startswith(("raise ", "_refuse(", "..."))):
         return []
     kept = set(_only_kept(function, owner, attributes))
     names = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)]

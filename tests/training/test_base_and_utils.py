@@ -126,3 +126,26 @@ def test_pretrained_weights_are_downloaded_and_loaded(served, tmp_path, monkeypa
     assert paddle.vision.models.squeezenet1_1(pretrained=True)._conv.weight.tolist() == original._conv.weight.tolist()
     with pytest.raises(AssertionError, match="no weights"):
         paddle.vision.models.mobilenet_v1(pretrained=True, scale=0.25)
+
+
+def test_the_lower_names_for_hooks_generators_and_memory():
+    core, x, packed = paddle.base.core, paddle.to_tensor(3.0, stop_gradient=False), []
+    core.eager.register_saved_tensors_hooks(lambda x: packed.append(x) or x, lambda x: x)
+    y = x.exp()
+    core.eager.reset_saved_tensors_hooks()
+    y.exp().backward()
+    assert len(packed) == 1
+    assert core.default_cuda_generator(0) is core.default_custom_device_generator(None) is paddle.seed(1)
+    for ask in (core.device_memory_stat_current_value, core.device_memory_stat_peak_value):
+        with pytest.raises(ValueError, match="Allocated"):
+            ask("Free", 0)
+    weight = paddle.base.layer_helper_base.LayerHelperBase("mine_0", "mine").create_parameter(None, [2])
+    weight.set_tensor(paddle.ones([2]))
+    assert weight.tolist() == [1, 1]
+
+
+def test_a_cleanup_is_registered_once():
+    source = (
+        "from paddle.base.multiprocess_utils import CleanupFuncRegistrar as C; C.register(print); C.register(print)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", source], text=True) == "\n"

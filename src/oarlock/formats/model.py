@@ -42,9 +42,9 @@ class UnsupportedOperatorError(ModelFileError, NotImplementedError):
     """A model uses operators that have no implementation here."""
 
 
-def supported_program(source: Source) -> StoredProgram:
+def supported_program(source: Source, is_export: bool = True) -> StoredProgram:
     """Parse a program, and name all its operators that are missing here at once."""
-    program = read_program(source)
+    program = read_program(source, is_export)
     if kinds := unsupported_operators(program):
         raise UnsupportedOperatorError(
             f"The program {source.name} uses operators that Oarlock does not support: {', '.join(kinds)}"

@@ -129,8 +129,8 @@ def _starts_as_program(path: str) -> bool:
         return b'"base_code"' in file.read(64)
 
 
-def read_program(source: Source) -> StoredProgram:
-    """Parse a program; its contents, not its name, tell the format."""
+def read_program(source: Source, is_export: bool = True) -> StoredProgram:
+    """Parse a program; its contents, not its name, tell the format. Only an export must have outputs."""
     try:
         _refuse_impostors(source.data)
         if source.data.startswith(_RECORD_START):
@@ -143,7 +143,7 @@ def read_program(source: Source) -> StoredProgram:
             from oarlock.formats.pdmodel_reader import read_pdmodel
 
             program = read_pdmodel(source.data)
-        if not program.output_names:
+        if is_export and not program.output_names:
             raise ValueError("it has no outputs, so it is cut short or was not exported for inference")
         if len({variable.name for variable in program.inputs}) != len(program.inputs):
             raise ValueError("two of its inputs have the same name")

@@ -15,6 +15,7 @@ __getattr__ = lazy_names(
         "static": "BuildStrategy CompiledProgram ExecutionStrategy Executor Program Scope Variable WeightNormParamAttr "
         "append_backward default_main_program default_startup_program device_guard global_scope gradients "
         "name_scope program_guard scope_guard",
+        "device.ipu": "IpuCompiledProgram IpuStrategy ipu_shard_guard set_ipu_shard",
         "static.datasets": "DataFeedDesc DatasetFactory InMemoryDataset QueueDataset",
         "static.feeding": "DataFeeder create_lod_tensor create_random_int_lodtensor",
         "static.mode": "disable_dygraph=enable_static disable_imperative=enable_static "

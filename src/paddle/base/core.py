@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+import paddle
 from oarlock.core import dtypes
 from oarlock.core.aliases import borrow as _borrow
+from oarlock.core.tape import packing as _packing
 from oarlock.core.tensor import Tensor as _Tensor
-from paddle._arguments import as_dtype
+from paddle._arguments import as_dtype, checked_choice
 from paddle._lazy import lazy_names
 from paddle.base import builds
 from paddle.base.flags import GlobalFlags
@@ -32,7 +34,20 @@ __getattr__ = lazy_names(
     },
 )
 
-eager = types.SimpleNamespace(Tensor=_Tensor)
+
+def _register_saved_tensors_hooks(pack_hook: Any, unpack_hook: Any) -> None:
+    _packing.pack = paddle.autograd.saved_tensors_hooks(pack_hook, unpack_hook)._pack
+
+
+def _reset_saved_tensors_hooks() -> None:
+    _packing.pack = None
+
+
+eager = types.SimpleNamespace(
+    Tensor=_Tensor,
+    register_saved_tensors_hooks=_register_saved_tensors_hooks,
+    reset_saved_tensors_hooks=_reset_saved_tensors_hooks,
+)
 
 DataType = dtypes.DType
 for _dtype in dtypes.BY_LABEL.values():
@@ -67,6 +82,30 @@ def default_cpu_generator() -> Any:
     from paddle.tensor.random import default_generator
 
     return default_generator
+
+
+def default_cuda_generator(device: Any, /) -> Any:
+    """The same one: all devices draw from one stream."""
+    return default_cpu_generator()
+
+
+default_custom_device_generator = default_cuda_generator
+
+
+def _memory_stat(prefix: str, kind: str, number: int) -> int:
+    checked_choice("device_memory_stat", "the kind", kind, ("Allocated", "Reserved"))
+    device = paddle.device.get_default_device().type.replace("cpu", "gpu")
+    return int(getattr(paddle.device, f"{prefix}memory_{kind.lower()}")(f"{device}:{number}"))
+
+
+def device_memory_stat_current_value(kind: str, number: int, /) -> int:
+    """The bytes that are "Allocated" or "Reserved" on the accelerator of that number."""
+    return _memory_stat("", kind, number)
+
+
+def device_memory_stat_peak_value(kind: str, number: int, /) -> int:
+    """The peak of `device_memory_stat_current_value`."""
+    return _memory_stat("max_", kind, number)
 
 
 def frombuffer(buffer: Any, dtype: Any, count: int = -1, offset: int = 0) -> _Tensor:

@@ -28,7 +28,12 @@ __getattr__ = lazy_names(
     },
 )
 
-convert_np_dtype_to_dtype_ = as_dtype
+
+def convert_np_dtype_to_dtype_(np_dtype: Any) -> Any:
+    """An element type from any of its spellings."""
+    return as_dtype(np_dtype)
+
+
 
 
 def dygraph_only(func: Callable[..., Any]) -> Callable[..., Any]:

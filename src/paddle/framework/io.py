@@ -29,6 +29,7 @@ __all__ = ["EagerParamBase", "async_save", "clear_async_save_task_queue", "load"
 
 Target = str | os.PathLike[str] | IO[bytes]
 
+_PROGRAM_START = b'{"base_code"'
 _SAVE_OPTIONS = ("use_binary_format", "safetensors", "pickle_protocol")
 _LOAD_OPTIONS = ("return_numpy", "keep_name_table", "safetensors", "allow", "model_filename", "params_filename")
 
@@ -51,7 +52,7 @@ def _recipes() -> dict[str, Recipe]:
 
 
 def save(obj: Any, path: Target, protocol: int = 4, **configs: Any) -> None:
-    """Write a tensor, a state dict or a nest of them to a path or a binary file object.
+    """Write a tensor, a state dict, a nest of them or a Program to a path or a binary file object.
 
     A path is replaced in one step, so a save that fails or is killed leaves the old file whole.
     `use_binary_format=True` writes one tensor as a raw record, and `safetensors=True` a flat dict as safetensors.
@@ -128,6 +129,12 @@ def load(path: Target, **configs: Any) -> Any:
 
     def read(file: IO[bytes], label: str) -> Any:
         file = file if file.seekable() else io.BytesIO(file.read())
+        start, is_program = file.tell(), file.read(len(_PROGRAM_START)) == _PROGRAM_START
+        file.seek(start)
+        if is_program:
+            from paddle.static.whole_programs import Source, program_from
+
+            return program_from(Source(label, file.read()))
         return read_checkpoint(
             file,
             label,
@@ -192,6 +199,10 @@ def _writing(target: str | IO[bytes]) -> Iterator[IO[bytes]]:
         yield target
 
 
+def _is_program(item: Any) -> bool:
+    return isinstance(item, getattr(sys.modules.get("paddle.static.program"), "Program", ()))
+
+
 def _write(obj: Any, file: IO[bytes], protocol: int, configs: dict[str, Any]) -> None:
     if configs.get("use_binary_format"):
         if not isinstance(obj, Tensor):
@@ -199,6 +210,10 @@ def _write(obj: Any, file: IO[bytes], protocol: int, configs: dict[str, Any]) ->
         write_record(file, obj.array())
     elif configs.get("safetensors"):
         write_safetensors(file, obj)
+    elif _is_program(obj):
+        from paddle.static.whole_programs import program_bytes
+
+        file.write(program_bytes(obj))
     else:
         write_checkpoint(file, obj, protocol, _reduce)
 
@@ -208,8 +223,8 @@ def _reduce(item: Any) -> Any:
         return list, (tuple(item),)
     if isinstance(item, DenseTensor):  # as a Program's state_dict holds
         return item.tensor.array().__reduce__()
-    if isinstance(item, getattr(sys.modules.get("paddle.static.program"), "Program", ())):
-        raise ValueError("a Program can't be saved by itself: use static.save or static.save_inference_model")
+    if _is_program(item):
+        raise ValueError("a Program can't be saved inside another object: give it a file of its own")
     if isinstance(item, Sparse):
         raise ValueError("a sparse tensor can't be saved: save its indices, its values and its shape")
     layers = sys.modules.get("paddle.nn")  # without it there are no layers

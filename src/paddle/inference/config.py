@@ -5,12 +5,14 @@ from __future__ import annotations
 import copy
 import operator
 import os
+import types
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
 from paddle.base.places import CPUPlace, CUDAPlace, CustomPlace, XPUPlace
+from paddle.inference.engines import EngineSettings
 from paddle.inference.kinds import PrecisionType
 
 PathLike = str | os.PathLike[str]
@@ -70,7 +72,7 @@ def _refuse(what: str) -> NoReturn:
     raise NotImplementedError(f"Oarlock's predictor runs on kernels of its own, and has no {what}")
 
 
-class Config:
+class Config(EngineSettings):
     """The settings of a predictor.
 
     `Config(program, weights)` names the two files, `Config(folder, prefix)` their folder and common stem, and
@@ -156,6 +158,18 @@ class Config:
     def record_inputs(self, folder: PathLike, /) -> None:
         """Save the inputs of the first runs below `folder`, for `oarlock quantize`. PaddlePaddle has no such method."""
         self._settings["recording"] = os.fspath(folder)
+
+    def to_native_config(self) -> types.SimpleNamespace:
+        """Return the files and the device, by the names of Paddle's first predictor."""
+        return types.SimpleNamespace(
+            model_dir=self.model_dir(),
+            prog_file=self.prog_file(),
+            param_file=self.params_file(),
+            use_gpu=self.use_gpu(),
+            use_xpu=self.use_xpu(),
+            device=self.gpu_device_id(),
+            specify_input_name=self.specify_input_name(),
+        )
 
     def summary(self) -> str:
         """Return the settings, one on each line."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -130,6 +130,7 @@ class Predictor:
 
     def _use(self, model: FrozenModel, device: Backend, recorder: InputRecorder | None) -> None:
         self._recorder = recorder
+        self._hooks: tuple[list[Any], list[Any]] = [], []
         self._name, inputs, outputs = model.signature
         self._model, self._device, self._exchange = model, device, Exchange()
         self._inputs = {variable.name: Tensor(variable.name, variable, True, self._exchange) for variable in inputs}
@@ -173,13 +174,27 @@ class Predictor:
             raise ValueError(f"the inputs {missing} of {self._name} have no data; call copy_from_cpu first")
         try:
             with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False), threads.limited(self._threads):
-                outputs = self._model([transfer(data, self._device) for data in given.values()])  # type: ignore[arg-type]
+                placed = [transfer(data, self._device) for data in given.values()]  # type: ignore[arg-type]
+                outputs = self._run_watched(placed) if any(self._hooks) else self._model(placed)
             run.outputs.update(zip(self._output_names, outputs))
             if self._recorder:
                 self._recorder.record({name: data.array() for name, data in given.items()})  # type: ignore[union-attr]
         finally:
             self._exchange.end(run)  # so that a run that fails leaves no stale result
         return None if inputs is None else outputs
+
+    def _run_watched(self, inputs: list[EngineTensor]) -> list[EngineTensor]:
+        from paddle.inference.hooks import run_watched  # the readers of operators are slow to import
+
+        return run_watched(self._model.model, inputs, *self._hooks)
+
+    def register_input_hook(self, hook: Callable[[str, str, EngineTensor], object], /) -> None:
+        """Call `hook(operator, name, tensor)` for each operator's inputs. The model is then no longer compiled."""
+        self._hooks[0].append(hook)
+
+    def register_output_hook(self, hook: Callable[[str, str, EngineTensor], object], /) -> None:
+        """Call `hook(operator, name, tensor)` for each operator's results. The model is then no longer compiled."""
+        self._hooks[1].append(hook)
 
     def try_shrink_memory(self) -> None:
         """Let go of the plans and the memory kept for the input shapes seen so far."""

@@ -23,6 +23,7 @@ from oarlock.runtime.autograd.leaves import clear_gradient, gradient_of
 from paddle._arguments import as_dtype, refuse_given
 from paddle.base.modes import in_dynamic_mode, mode
 from paddle.nn.clip import ClipGradBase
+from paddle.optimizer.fusion_storage import FusionStorageSwitch
 from paddle.optimizer.lr import LRScheduler
 from paddle.optimizer.matching import match_owners
 from paddle.regularizer import L2Decay
@@ -51,7 +52,7 @@ def _array_of(value: Any) -> np.ndarray:
     return value.array() if isinstance(value, Tensor) else np.asarray(value)
 
 
-class Optimizer:
+class Optimizer(FusionStorageSwitch):
     """Changes parameters by their gradients.
 
     `parameters` lists tensors, or groups: dicts with "params" and settings of their own, in which "learning_rate" is

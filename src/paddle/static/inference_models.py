@@ -140,9 +140,9 @@ def normalize_program(program: Program, feed_vars: Any, fetch_vars: Any, **kwarg
 class LoadedProgram(Program):
     """A program that a model file describes, with its `feed_names` and its `fetch_targets`."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, is_export: bool = True) -> None:
         super().__init__()
-        self.source_name, self.stored = source.name, supported_program(source)
+        self.source_name, self.stored = source.name, supported_program(source, is_export)
         self.feed_names = [variable.name for variable in self.stored.inputs]
 
     def build(self, arrays: dict[str, np.ndarray]) -> None:

@@ -387,6 +387,12 @@ def pin_memory(self: Tensor, blocking: bool = True) -> Tensor:
 
 
 @method
+def set_tensor(self: Tensor, value: Tensor) -> None:
+    """`set_value`, for a tensor."""
+    set_value(self, value)
+
+
+@method
 def set_value(self: Tensor, value: Any, place: Any = None) -> None:
     """Overwrites the elements with those of a tensor or an array of the same shape and type, unseen by gradients.
 

@@ -13,20 +13,32 @@ from oarlock.ops.composite import norms
 from oarlock.ops.decoding import causal_mask
 from oarlock.ops.group_norms import widen
 from paddle._arguments import checked_axis, checked_choice, checked_tensor, refuse_given
+from paddle.incubate.nn.blocks import (
+    fused_bias_dropout_residual_layer_norm,
+    fused_dot_product_attention,
+    fused_feedforward,
+    fused_multi_head_attention,
+    variable_length_memory_efficient_attention,
+)
 from paddle.nn.functional import dropout, embedding, gelu, linear, relu, rms_norm, softmax, swiglu
 
 __all__ = [
+    "fused_bias_dropout_residual_layer_norm",
+    "fused_dot_product_attention",
     "fused_dropout_add",
+    "fused_feedforward",
     "fused_layer_norm",
     "fused_linear",
     "fused_linear_activation",
     "fused_matmul_bias",
+    "fused_multi_head_attention",
     "fused_rms_norm",
     "fused_rms_norm_ext",
     "fused_rotary_position_embedding",
     "softmax_mask_fuse",
     "softmax_mask_fuse_upper_triangle",
     "swiglu",
+    "variable_length_memory_efficient_attention",
 ]
 
 

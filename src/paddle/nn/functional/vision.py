@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
+from oarlock.core import dtypes
 from oarlock.core.dims import Dims, Expr
-from oarlock.core.tensor import Tensor
+from oarlock.core.tensor import NoDataError, Tensor
 from oarlock.ops import grids
 from oarlock.ops.composite import images, padding, pooling
+from oarlock.runtime.resizing import ResizeStep
 from paddle._arguments import aliases, checked_choice, checked_tensor
 from paddle.nn.functional._options import (
     FORMATS,
@@ -48,6 +50,17 @@ def _for_each_axis(argument: str, given: Any, rank: int) -> list[Any]:
     if len(values) != rank:
         raise ValueError(f"interpolate: {argument} needs {rank} elements, not {len(values)}")
     return values
+
+
+def _computed_factors(factors: list[Any]) -> Tensor | None:
+    """The factors as a vector, if one of them is known only when a graph runs."""
+    try:
+        for factor in factors:
+            float(factor)
+    except NoDataError:
+        each = [x if isinstance(x, Tensor) else ops.scalar(x, dtypes.float32) for x in factors]
+        return ops.stack([ops.cast(ops.reshape(ops.detach(x), ()), dtypes.float32) for x in each], 0)
+    return None
 
 
 def _whole(size: Any) -> Any:
@@ -105,6 +118,10 @@ def interpolate(
         size = tuple(
             [n * factor for n, factor in zip(x.dims[2:], per_axis("interpolate", "scale_factor", scale_factor, rank))]
         )
+    elif (computed := _computed_factors(_for_each_axis("scale_factor", scale_factor, rank))) is not None:
+        if not (recompute_scale_factor or kind == "area"):
+            return in_format(ResizeStep(kind, align_corners, align_mode, antialias).recorded(x, computed), layout)
+        size = tuple([_whole(computed[at] * n) for at, n in enumerate(x.dims[2:])])
     else:
         factors = [float(factor) for factor in _for_each_axis("scale_factor", scale_factor, rank)]
         if recompute_scale_factor or kind == "area":

@@ -12,17 +12,21 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.export.blocks import Block
 from oarlock.formats.export.pir import syntax
 from oarlock.formats.export.pir.extensions import custom_operator
+from oarlock.formats.export.pir.windows import resize_by_tensor
 from oarlock.formats.export.pir.writer import PirWriter, entry
 from oarlock.formats.py_layers import PY_LAYER, LostBackward
 from oarlock.ir.graph import Graph
 from oarlock.runtime.callbacks import HookStep
 from oarlock.runtime.extensions.calls import Step
+from oarlock.runtime.resizing import ResizeStep
 
 Specs = Sequence[Spec]
 
 
 @entry("python_call")
 def python_call(writer: PirWriter, out: Specs, *inputs: Tensor, function: Any, results: Any) -> Any:
+    if isinstance(function, ResizeStep):
+        return resize_by_tensor(writer, out[0], inputs[0], inputs[1], function)
     if isinstance(function, Step):
         return custom_operator(writer, out, inputs, function)
     if isinstance(function, LostBackward):

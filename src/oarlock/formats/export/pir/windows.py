@@ -20,6 +20,7 @@ from oarlock.formats.export.shared import are_known, cut_from_largest, no_pads, 
 from oarlock.ops import windows
 from oarlock.ops.composite import pooling
 from oarlock.ops.shapes import Pads
+from oarlock.runtime.resizing import ResizeStep
 
 _OF_A_UNIT_AXIS = {"window": 1, "strides": 1, "dilations": 1, "size": 1, "pads": (0, 0), "factors": 1.0}
 _LAYOUTS = {3: "NCHW", 4: "NCHW", 5: "NCDHW"}
@@ -183,6 +184,16 @@ def resize(writer: PirWriter, out: Spec, x: Tensor, **attrs: Any) -> Tensor | No
         align_mode=int(attrs["align"] == "origin"),
         **fixed,
     )
+
+
+def resize_by_tensor(writer: PirWriter, out: Spec, x: Tensor, factors: Tensor, step: ResizeStep) -> Any:
+    method = _METHODS[step.mode].get(x.ndim)
+    if method is None or step.antialias:
+        return writer.lacking("this kind of interpolate, with a tensor as scale_factor", [x, factors], (out,))
+    sizes = dict.fromkeys(("out_d", "out_h", "out_w"), -1)
+    options = {"interp_method": method, "align_corners": bool(step.align_corners), "align_mode": step.align_mode}
+    operands = [x, None, None, factors]
+    return writer.operator(f"{method}_interp", operands, (out,), data_format="NCHW", scale=[], **options, **sizes)
 
 
 @entry("grid_sample")
