@@ -34,8 +34,6 @@ def convert_np_dtype_to_dtype_(np_dtype: Any) -> Any:
     return as_dtype(np_dtype)
 
 
-
-
 def dygraph_only(func: Callable[..., Any]) -> Callable[..., Any]:
     """Makes a function refuse to run while a graph is being built."""
 

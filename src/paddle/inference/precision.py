@@ -9,6 +9,7 @@ from typing import Any
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.spec import Spec
+from oarlock.core.state import routed, state
 from oarlock.core.tensor import Tensor
 from oarlock.formats.export import Port, export, write_files
 from oarlock.formats.model import Model, supported_program
@@ -17,7 +18,6 @@ from oarlock.ir.builder import Replay, replay, trace
 from oarlock.ir.graph import Node
 from oarlock.ops import prims
 from paddle._arguments import checked_choice, refuse_given
-from oarlock.core.state import routed, state
 from paddle.amp.auto_cast import _NARROW, _WIDE, _Caster, _primitives
 from paddle.inference.kinds import PlaceType, PrecisionType
 
