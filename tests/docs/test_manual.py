@@ -37,7 +37,8 @@ def test_the_source_files_that_are_named_exist():
     tops = ["benchmarks", "examples", "scripts", "src", "tests"]
     paths = [f"/{path.relative_to(ROOT).as_posix()}" for top in tops for path in (ROOT / top).rglob("*")]
     endings = {path[slash.end() :] for path in paths for slash in re.finditer("/", path)}
-    pattern = rf"(?<![\w/.~*-])((?:{'|'.join(tops)})(?:/[\w-]+)+(?:\.\w+)?|(?!tools/|project/)(?:\w+/)+\w+\.(?:py|h))(?![\w*])"
+    from_top = rf"(?:{'|'.join(tops)})(?:/[\w-]+)+(?:\.\w+)?"
+    pattern = rf"(?<![\w/.~*-])({from_top}|(?!tools/|project/)(?:\w+/)+\w+\.(?:py|h))(?![\w*])"
     named = {(page, path) for page, text in PAGES.items() for path in re.findall(pattern, text)}
     named |= {(page, name) for page, text in PAGES.items() for name in re.findall(r"\(`(\w+\.py)`\)", text)}
     assert len(named) > 40
