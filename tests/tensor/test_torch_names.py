@@ -34,6 +34,7 @@ def test_aliases_reach_the_right_parameter():
     x, index, net = matrix(), paddle.to_tensor([[0, 1, 0]]), nn.Sequential(nn.Linear(2, 2))
     assert (len(net.parameters(recurse=False)), len(net.parameters(recurse=True))) == (0, 2)
     assert len(nn.LayerList(modules=[net]).append(module=net).extend(modules=[net])) == 3
+    assert nn.LayerList([net]).insert(0, module=net) is None
     assert paddle.eye(n=1, m=2).tolist() == [[1, 0]]
     assert paddle.isin(elements=x[0], test_elements=x[0, :1]).tolist() == [True, False, False]
     assert paddle.searchsorted(x[0], input=x[1]).tolist() == [1, 1, 3]

@@ -85,7 +85,8 @@ def sort(input: Tensor, dim: int = -1, descending: bool = False, stable: bool = 
 
 def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
     """Pieces of the listed sizes; or of one size, of which the last may be shorter."""
-    sizes, axis = split_size_or_sections, checked_axis("compat.split", dim, checked_tensor("compat.split", tensor).ndim)
+    sizes: Any = split_size_or_sections
+    axis = checked_axis("compat.split", dim, checked_tensor("compat.split", tensor).ndim)
     if not tensor.ndim:
         raise ValueError("compat.split needs a tensor with an axis")
     if not isinstance(sizes, Sequence):

@@ -27,7 +27,8 @@ def graph_reindex(
     name: str | None = None,
 ) -> Any:
     """`geometric.reindex_graph`."""
-    return geometric.reindex_graph(x, neighbors, count, *((value_buffer, index_buffer) * flag_buffer_hashtable))
+    buffers = (value_buffer, index_buffer) if flag_buffer_hashtable else (None, None)
+    return geometric.reindex_graph(x, neighbors, count, *buffers)
 
 
 def graph_sample_neighbors(

@@ -46,7 +46,7 @@ def _code(dtype: DType) -> int:
 def _encoded(value: Any, kept: list[Any]) -> _Message:
     """The message lasts as long as `kept` does."""
     if isinstance(value, Tensor):
-        kept.append(array := np.require(value.array(), requirements="CA"))
+        kept.append(array := np.require(value.array(), requirements=["C", "A"]))
         kept.append(shape := (ctypes.c_int64 * array.ndim)(*array.shape))
         return _Message(_TENSOR, _code(value.dtype), array.ndim, 0, shape, array.ctypes.data)
     if isinstance(value, list | tuple):

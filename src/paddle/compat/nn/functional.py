@@ -42,7 +42,7 @@ def scaled_dot_product_attention(
 ) -> Tensor:
     """Attention over ([batch,] heads, length, width). A boolean mask says what is seen, and another is added."""
     query, key, value = (x.swapaxes(-2, -3) for x in (query, key, value))
-    options = {"scale": scale, "enable_gqa": enable_gqa}
+    options: dict[str, Any] = {"scale": scale, "enable_gqa": enable_gqa}
     return F.scaled_dot_product_attention(query, key, value, attn_mask, dropout_p, is_causal, **options).swapaxes(
         -2, -3
     )

@@ -97,7 +97,7 @@ class MultiheadAttention(Layer):
             given = [x.transpose([1, 0, 2]) if is_batched else x.unsqueeze(0) for x in given]
         query, key, value = (linear(x, *projection) for x, projection in zip(given, self._projections()))
         bias = self._bias(query, key, key_padding_mask, attn_mask, is_causal)
-        added = [] if self.bias_k is None else [(self.bias_k, self.bias_v)]
+        added: list[Any] = [] if self.bias_k is None else [(self.bias_k, self.bias_v)]
         added += [(paddle.zeros([1, 1, self.embed_dim], key.dtype),) * 2] if self.add_zero_attn else []
         for rows in added:
             key, value = (paddle.concat([x, row.expand([x.dims[0], 1, -1])], 1) for x, row in zip((key, value), rows))

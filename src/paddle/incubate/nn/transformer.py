@@ -155,7 +155,7 @@ class FusedFeedForward(Layer):
     ) -> None:
         super().__init__()
         refuse_given("FusedFeedForward", nranks=nranks != 1, ring_id=ring_id != -1)
-        self._dropout_rates = dropout_rate if act_dropout_rate is None else act_dropout_rate, dropout_rate
+        self._dropout_rates = (dropout_rate if act_dropout_rate is None else act_dropout_rate, dropout_rate)
         self._act_method, self._epsilon, self._normalize_before, self.name = activation, epsilon, normalize_before, name
         self._linear1_weight = self.create_parameter([d_model, dim_feedforward], linear1_weight_attr)
         self._linear1_bias = self.create_parameter([dim_feedforward], linear1_bias_attr, is_bias=True)
@@ -168,7 +168,7 @@ class FusedFeedForward(Layer):
         refuse_given("FusedFeedForward", cache=cache is not None)
         linears = self._linear1_weight, self._linear2_weight, self._linear1_bias, self._linear2_bias
         norms = self._ln1_scale, self._ln1_bias, self._ln2_scale, self._ln2_bias
-        options = self._act_method, self._epsilon, self._epsilon, self._normalize_before, self.training
+        options: Any = self._act_method, self._epsilon, self._epsilon, self._normalize_before, self.training
         return blocks.fused_feedforward(src, *linears, *norms, *self._dropout_rates, *options)
 
 
@@ -191,16 +191,15 @@ class FusedTransformerEncoderLayer(Layer):
         super().__init__()
         weights, biases = (x if isinstance(x, list | tuple) else (x, x) for x in (weight_attr, bias_attr))
         self.normalize_before = normalize_before
+        attrs: dict[str, Any] = {f"{part}_bias_attr": biases[0] for part in ("qkv", "linear", "pre_ln", "ln")}
+        attrs |= {f"{part}_attr": weights[0] for part in ("qkv_weight", "linear_weight", "pre_ln_scale", "ln_scale")}
         self.fused_attn = FusedMultiHeadAttention(
             d_model,
             nhead,
             dropout_rate,
             dropout_rate if attn_dropout_rate is None else attn_dropout_rate,
             normalize_before=normalize_before,
-            **dict.fromkeys(
-                ("qkv_weight_attr", "linear_weight_attr", "pre_ln_scale_attr", "ln_scale_attr"), weights[0]
-            ),
-            **dict.fromkeys(("qkv_bias_attr", "linear_bias_attr", "pre_ln_bias_attr", "ln_bias_attr"), biases[0]),
+            **attrs,
         )
         self.ffn = FusedFeedForward(
             d_model,

@@ -128,6 +128,11 @@ class LayerList(_LayerSequence):
         del layers[idx]
         self._renumber(layers)
 
+    @aliases(module="sublayer")
+    def insert(self, index: int, sublayer: Layer) -> None:  # type: ignore[override]
+        """Add a layer before the one at `index`. As a list's does, it returns nothing."""
+        super().insert(index, sublayer)
+
     def __iadd__(self, sublayers: Iterable[Layer]) -> Self:
         return self.extend(sublayers)
 

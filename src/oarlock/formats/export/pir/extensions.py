@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from oarlock.core.spec import Spec
@@ -15,7 +16,7 @@ from oarlock.runtime.extensions.definitions import element_type, tensors_in
 _WIDE = {"int64_t": i64, "double": f64}
 
 
-def custom_operator(writer: PirWriter, out: tuple[Spec, ...], inputs: tuple[Tensor, ...], step: Step) -> Any:
+def custom_operator(writer: PirWriter, out: Sequence[Spec], inputs: tuple[Tensor, ...], step: Step) -> Any:
     operator, given, specs = step.operator, step.given(inputs), step.made(out)
     for slot in operator.in_place.values():  # Paddle does write there
         given[slot] = mapped(lambda x: writer.operator("assign", [x], x.spec), given[slot])
