@@ -1,8 +1,8 @@
 """Interrupt training steps and kill saves and loaders at random moments. Nothing may be lost, hang or stay broken.
 
-    python scripts/faults.py [--signals 500] [--saves 1000] [--loaders 200] [--seed 0]
+    python scripts/faults.py [--signals 500] [--saves 1000] [--loaders 200] [--jobs 100] [--seed 0]
 
-It needs Linux, and signals only processes that it started.
+It needs Linux and MPI, and signals only processes that it started.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ import multiprocessing
 import os
 import random
 import signal
+import subprocess
 import sys
 import tempfile
 import time
@@ -30,6 +31,7 @@ from typing import Any
 import numpy as np
 
 import paddle
+from oarlock.collectives import launching
 
 FORK = multiprocessing.get_context("fork")
 PATIENCE = 10.0  # seconds, after which a wait counts as a hang
@@ -210,6 +212,57 @@ def kill_saves(count: int, chance: random.Random) -> dict[str, int]:
     return dict(outcomes)
 
 
+SAVING_RANK = """
+import itertools, os, sys, time
+import paddle, paddle.distributed as dist
+rank = dist.init_parallel_env().rank
+dist.all_gather_object(pids := [], os.getpid())
+for step in itertools.count(int(sys.argv[2])):
+    parts = {f"layer{layer}": paddle.full([10_000], step, "int32") for layer in range(8)}
+    state = {key: dist.ShardedWeight(key, x, (10_000,), (20_000,), (10_000 * rank,)) for key, x in parts.items()}
+    dist.save_state_dict(state, sys.argv[1])
+    if rank == 0:
+        os.write(1, f"saved {step} {pids[0]} {pids[1]}\\n".encode())
+"""
+
+
+def kill_one_job(folder: str, first: int, chance: random.Random) -> int:
+    """Kills one rank of two, or both, while they save again and again. Returns the last save that returned."""
+    command = [launching.find_mpiexec(), "-n", "2", sys.executable, "-c", SAVING_RANK, folder, str(first)]
+    environment = launching.environment() | {"HYDRA_IFACE": "lo", "UCX_NET_DEVICES": "lo", "FI_TCP_IFACE": "lo"}
+    pipes: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, env=environment, **pipes) as job:
+        try:
+            reports = ([*map(int, line.split()[1:])] for line in job.stdout or () if line.startswith("saved "))
+            next(reports)
+            start, (last, *ranks) = time.monotonic(), next(reports)
+            time.sleep(chance.uniform(0, 1.5 * (time.monotonic() - start) + 0.01))
+            for victim in chance.choice([ranks[:1], ranks[1:], ranks]):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(victim, signal.SIGKILL)
+            wait_until(lambda: not any(map(running, ranks)), "the other rank to end")
+            return max([last, *[report[0] for report in reports]])
+        finally:
+            job.terminate()
+
+
+def kill_jobs(count: int, chance: random.Random) -> dict[str, int]:
+    """After each kill the folder holds, whole, the last distributed save that returned or the one after it."""
+    outcomes: collections.Counter[str] = collections.Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        step = 0
+        for _ in range(count):
+            last = kill_one_job(folder, step + 1, chance)
+            state = paddle.distributed.load_merged_state_dict(folder)
+            step = int(state["layer0"].numpy()[0])
+            whole = len(state) == 8 and all(np.array_equal(x.numpy(), np.full(20_000, step)) for x in state.values())
+            if not whole or step not in (last, last + 1):
+                raise Fault(f"save {last} had returned, but the folder holds save {step} or a mixture")
+            outcomes["old checkpoint" if step == last else "new checkpoint"] += 1
+            outcomes["left files for the next save to remove"] += len(os.listdir(folder)) > 3
+    return dict(outcomes)
+
+
 class Stamped:
     def __len__(self) -> int:
         return 20_000
@@ -299,12 +352,14 @@ def main() -> None:
     parser.add_argument("--signals", type=int, default=500, help="how many first training steps to interrupt")
     parser.add_argument("--saves", type=int, default=1000, help="how many saves to kill")
     parser.add_argument("--loaders", type=int, default=200, help="how many workers or parents to kill")
+    parser.add_argument("--jobs", type=int, default=100, help="how many distributed saves to kill")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     chance = random.Random(arguments.seed)
     try:
         print(f"{arguments.signals} signals, all survived:", send_signals(arguments.signals, chance), flush=True)
         print(f"{arguments.saves} kills of a save, none lost:", kill_saves(arguments.saves, chance), flush=True)
+        print(f"{arguments.jobs} kills of a job that saves, none lost:", kill_jobs(arguments.jobs, chance), flush=True)
         print(
             f"{arguments.loaders} kills of a loader, no hang or process left:", kill_loaders(arguments.loaders, chance)
         )

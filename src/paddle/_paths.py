@@ -70,7 +70,13 @@ _PARTS = {
 _FUNCTIONAL = "activation common conv distance extension input loss norm pooling sparse_attention vision"
 _LAYERS = "activation common container conv distance layers loss norm pooling rnn transformer vision"
 _TENSOR = "array attribute creation einsum linalg logic manipulation math ops random search stat"
-_RANDOM_STATES = "layers.mpu layers.mpu.random meta_parallel meta_parallel.parallel_layers"
+_PARALLEL_LAYERS = """layers.mpu layers.mpu.mp_layers layers.mpu.random meta_parallel meta_parallel.parallel_layers
+meta_parallel.parallel_layers.pp_layers meta_parallel.parallel_layers.random meta_parallel.pipeline_parallel"""
+_LAYER_HOMES = "base.random_states distributed.fleet.mp_layers distributed.fleet.pipeline_layers"
+_LAYER_HOMES += " distributed.fleet.pipeline distributed.fleet.wrappers"
+_PARALLEL_OPTIMIZERS = """meta_optimizers.dygraph_optimizer meta_optimizers.dygraph_optimizer.dygraph_sharding_optimizer
+meta_optimizers.dygraph_optimizer.hybrid_parallel_optimizer meta_parallel.sharding.group_sharded_optimizer_stage2"""
+_SHARDED = "group_sharded_stage2 group_sharded_stage3 group_sharded_utils"
 
 # A path under `paddle`, and the modules in which its names are looked up, in order.
 PATHS = {
@@ -78,7 +84,9 @@ PATHS = {
     **{f"nn.functional.{part}": "nn.functional tensor framework" for part in _FUNCTIONAL.split()},
     **{f"nn.layer.{part}": "nn nn.initializer framework" for part in _LAYERS.split()},
     **{f"tensor.{part}": "tensor linalg framework" for part in _TENSOR.split()},
-    **{f"distributed.fleet.{part}": "base.random_states" for part in _RANDOM_STATES.split()},
+    **{f"distributed.fleet.{part}": _LAYER_HOMES for part in _PARALLEL_LAYERS.split()},
+    **{f"distributed.fleet.{part}": "distributed.fleet.optimizers" for part in _PARALLEL_OPTIMIZERS.split()},
+    **{f"distributed.fleet.meta_parallel.sharding.{part}": "distributed.sharding" for part in _SHARDED.split()},
     "base.compiler": "static",
     "base.data_feeder": "tensor",
     "base.dygraph.base": "base.dygraph autograd base",
@@ -93,12 +101,13 @@ PATHS = {
     "batch": "utils.helpers",
     "common_ops_import": "base.data_feeder base.layer_helper base.framework base",
     "dataset.common": "utils.download",
+    "distributed.collective": "distributed.fleet.mp_ops",
     "distributed.communication.group": "distributed.communication distributed.collective",
     "distributed.fleet.data_generator.data_generator": "distributed.fleet.data_generator",
     "distributed.fleet.dataset": "static.datasets",
     "distributed.fleet.dataset.dataset": "static.datasets",
     "distributed.fleet.utils.log_util": "base.log_helper",
-    "distributed.fleet.meta_parallel.parallel_layers.random": "base.random_states",
+    "distributed.fleet.layers.mpu.mp_ops": "distributed.fleet.mp_ops",
     "distributed.fleet.recompute": "distributed.fleet.utils",
     "distributed.fleet.recompute.recompute": "distributed.fleet.utils",
     "framework.core": "base.core",

@@ -8,65 +8,58 @@ from __future__ import annotations
 from typing import Any
 
 _FLEET, _DCP = "distributed.fleet", "distributed.flex_checkpoint.dcp"
-_PARALLEL, _SERVERS = "tensor parallelism and sharding", "parameter servers"
+_AUTOMATIC, _SERVERS = "automatic parallelism", "parameter servers"
+_INTERNAL = "the inner workings of PaddlePaddle's parallel training"
 _FUSED = "fused GPU kernels for serving and for mixtures of experts"
-_SHARDERS = "DygraphShardingOptimizer DygraphShardingOptimizerV2 HybridParallelOptimizer"
-_LAYERS = """ColumnParallelLinear LayerDesc LayerSpec LocalSharedLayerDesc NoPipelineParallel ParallelCrossEntropy
-PipelineLayer PipelineParallel RowParallelLinear ScheduleChunk ScheduleNode SharedLayerDesc TensorParallel
-VocabParallelEmbedding build_spec_layer"""
+_SHARDERS = ("sharding by cutting parameters", "DygraphShardingOptimizerV2")
+_SCHEDULES = (
+    "pipelines other than one-forward-one-backward",
+    "LayerSpec LocalSharedLayerDesc NoPipelineParallel ScheduleChunk ScheduleNode build_spec_layer",
+)
 
 # A path under `paddle`, the feature that it lacks, and the names of that feature.
 REFUSED = {
     "distributed": (
-        f"{_PARALLEL}, or {_SERVERS}",
+        f"{_AUTOMATIC}, or {_SERVERS}",
         """ColWiseParallel ContextParallel ConvParallel CountFilterEntry DistAttr DistModel LocalLayer Partial Placement
         PrepareContextParallel PrepareLayerInput PrepareLayerOutput ProbabilityEntry ProcessMesh ReduceType Replicate
         RowWiseParallel SequenceParallelBegin SequenceParallelDisable SequenceParallelEnable SequenceParallelEnd Shard
         ShardingStage1 ShardingStage2 ShardingStage3 ShowClickEntry SplitPoint Strategy dtensor_from_fn get_mesh
         gloo_barrier gloo_init_parallel_env gloo_release io local_map parallelize ps reshard set_mesh shard_dataloader
-        shard_layer shard_optimizer shard_scaler shard_tensor shard_weight split to_distributed to_static
+        shard_layer shard_optimizer shard_scaler shard_tensor split to_distributed to_static
         unshard_dtensor""",
     ),
-    "distributed.auto_parallel._utils": (_PARALLEL, "_patch_grads_for_step"),
-    "distributed.auto_parallel.intermediate.parallelize": (_PARALLEL, "parallelize_model parallelize_optimizer"),
-    "distributed.auto_parallel.local_layer": (_PARALLEL, "LocalLayer"),
-    "distributed.auto_parallel.ring_attention": (_PARALLEL, "shard_seq_load_balance"),
-    "distributed.communication.batch_isend_irecv": (_PARALLEL, "_coalescing_manager"),
-    "distributed.communication.reduce": (_PARALLEL, "_get_reduce_op"),
-    "distributed.fsdp.fully_shard": (_PARALLEL, "fully_shard"),
-    "distributed.parallel": (_PARALLEL, "sync_params_buffers"),
-    "distributed.sharding": (_PARALLEL, "group_sharded_parallel save_group_sharded_model"),
+    "distributed.auto_parallel._utils": (_AUTOMATIC, "_patch_grads_for_step"),
+    "distributed.auto_parallel.intermediate.parallelize": (_AUTOMATIC, "parallelize_model parallelize_optimizer"),
+    "distributed.auto_parallel.local_layer": (_AUTOMATIC, "LocalLayer"),
+    "distributed.auto_parallel.ring_attention": (_AUTOMATIC, "shard_seq_load_balance"),
+    "distributed.communication.batch_isend_irecv": (_INTERNAL, "_coalescing_manager"),
+    "distributed.communication.reduce": (_INTERNAL, "_get_reduce_op"),
+    "distributed.fsdp.fully_shard": (_AUTOMATIC, "fully_shard"),
     _FLEET: (
-        f"{_PARALLEL}, or {_SERVERS}",
-        """CommunicateTopology auto
+        f"{_AUTOMATIC}, or {_SERVERS}",
+        """auto
         init_server run_server server_endpoints server_index server_num""",
     ),
-    f"{_FLEET}.layers.mpu.mp_layers": (_PARALLEL, _LAYERS),
-    f"{_FLEET}.layers.mpu.mp_ops": (_PARALLEL, "_c_concat _c_identity _c_split _mp_allreduce"),
-    f"{_FLEET}.meta_optimizers.dygraph_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_optimizers.dygraph_optimizer.dygraph_sharding_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_optimizers.dygraph_optimizer.hybrid_parallel_optimizer": (_PARALLEL, _SHARDERS),
-    f"{_FLEET}.meta_parallel": (_PARALLEL, _LAYERS),
-    f"{_FLEET}.meta_parallel.parallel_layers": (_PARALLEL, _LAYERS),
-    f"{_FLEET}.meta_parallel.sharding.group_sharded_optimizer_stage2": (_PARALLEL, "GroupShardedOptimizerStage2"),
-    f"{_FLEET}.meta_parallel.zero_bubble_utils": (_PARALLEL, "WeightGradStore"),
-    f"{_FLEET}.model": (_PARALLEL, "PipelineParallel"),
-    f"{_FLEET}.recompute.recompute": (_PARALLEL, "check_recompute_necessary switch_rng_state_tracker"),
-    f"{_FLEET}.utils.hybrid_parallel_util": (_PARALLEL, "fused_allreduce_gradients_with_group"),
+    f"{_FLEET}.meta_optimizers.dygraph_optimizer": _SHARDERS,
+    f"{_FLEET}.meta_optimizers.dygraph_optimizer.dygraph_sharding_optimizer": _SHARDERS,
+    f"{_FLEET}.meta_parallel": _SCHEDULES,
+    f"{_FLEET}.meta_parallel.parallel_layers": _SCHEDULES,
+    f"{_FLEET}.meta_parallel.zero_bubble_utils": (_SCHEDULES[0], "WeightGradStore"),
+    f"{_FLEET}.recompute.recompute": (_INTERNAL, "check_recompute_necessary switch_rng_state_tracker"),
     f"{_FLEET}.utils.mix_precision_utils": (
         "float32 gradients of narrow parameters (amp_master_grad)",
         "MixPrecisionLayer MixPrecisionOptimizer MixPrecisionScaler",
     ),
     f"{_FLEET}.utils.sequence_parallel_utils": (
-        _PARALLEL,
+        "sequence parallelism",
         """AllGatherOp ColumnSequenceParallelLinear GatherOp ReduceScatterOp RowSequenceParallelLinear ScatterOp
         all_gather mark_as_sequence_parallel_parameter register_sequence_parallel_allreduce_hooks scatter""",
     ),
-    f"{_FLEET}.utils.timer_helper": (_PARALLEL, "_GPUEventTimer set_timers"),
-    f"{_DCP}.load_state_dict": (_PARALLEL, "_load_state_dict get_rank_to_read_files"),
-    f"{_DCP}.save_state_dict": (_PARALLEL, "dedup_key_in_dict"),
-    f"{_DCP}.sharded_weight": (_PARALLEL, "shard_weight"),
-    f"{_DCP}.utils": (_PARALLEL, "merge_state_dict_metadata"),
+    f"{_FLEET}.utils.timer_helper": (_INTERNAL, "_GPUEventTimer set_timers"),
+    f"{_DCP}.load_state_dict": (_INTERNAL, "_load_state_dict get_rank_to_read_files"),
+    f"{_DCP}.save_state_dict": (_INTERNAL, "dedup_key_in_dict"),
+    f"{_DCP}.utils": (_INTERNAL, "merge_state_dict_metadata"),
     "incubate.fp8": (_FUSED, "deep_gemm"),
     "incubate.multiprocessing": ("sharing tensors through queues", "Process Queue get_context"),
     "incubate.nn.functional": (

@@ -132,6 +132,19 @@ def test_training_resumes_from_a_folder(tmp_path, safetensors):
     assert {"weight", "weight.w_0", "bias.moment1_0", "bias.beta2_pow_acc_0"} <= first.keys()
 
 
-def test_a_part_of_a_tensor_is_refused(tmp_path):
-    with pytest.raises(NotImplementedError, match="w is a part"):
-        dist.save_state_dict({"w": dist.ShardedWeight("w", paddle.ones([2]), (2,), (4,), (0,))}, tmp_path)
+@pytest.mark.parametrize(("offset", "words"), [(0, "leave a part of w out"), (3, r"not the part \[2\] at \[3\]")])
+def test_shards_must_make_up_their_tensor(tmp_path, offset, words):
+    with pytest.raises(ValueError, match=words):
+        dist.save_state_dict({"w": dist.ShardedWeight("w", paddle.ones([2]), (2,), (4,), (offset,))}, tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_any_part_of_a_tensor_loads(tmp_path):
+    whole = np.arange(24, dtype="float32").reshape(4, 6)
+    dist.save_state_dict({"w": paddle.to_tensor(whole), "n": paddle.to_tensor(3), "e": paddle.ones([0])}, tmp_path)
+    box = dist.ShardedWeight("w", paddle.zeros([2, 3]), (2, 3), (4, 6), (1, 2))
+    run = dist.ShardedWeight("w", paddle.zeros([3]), (2, 3), (4, 6), (1, 2), True, slice(2, 5))
+    for shard in (box, run):
+        dist.load_state_dict({"w": shard, "n": (number := paddle.to_tensor(0)), "e": paddle.ones([0])}, tmp_path)
+    assert (box.local_tensor.tolist(), run.local_tensor.tolist()) == (whole[1:3, 2:5].tolist(), [10, 14, 15])
+    assert number.item() == 3

@@ -60,7 +60,7 @@ def test_bad_calls_are_refused(call, error):
         call(paddle.ones([2]))
 
 
-@pytest.mark.parametrize("setting", [("sharding", True), ("a_sync", True), ("hybrid_configs", {"mp_degree": 2})])
+@pytest.mark.parametrize("setting", [("sharding", True), ("a_sync", True), ("hybrid_configs", {"sep_degree": 2})])
 def test_other_parallelism_is_refused(setting):
     strategy = fleet.DistributedStrategy()
     setattr(strategy, *setting)

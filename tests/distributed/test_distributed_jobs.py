@@ -12,6 +12,8 @@ JOBS = [
     ("spawn", 2, "ranks_training.py"),
     ("launch", 2, "ranks_programs.py"),
     ("launch", 1, "ranks_programs.py"),
+    ("mpiexec", 2, "ranks_sharding.py"),
+    ("mpiexec", 4, "ranks_sharding.py"),
 ]
 
 

@@ -122,6 +122,7 @@ class Trace:
         self.inputs: list[Tensor] = []  # as they were when first met
         self.input_numbers: dict[Any, int] = {}  # by the id of the buffer, with that of the edge for a second one
         self.count = 0  # of the results so far
+        self.communicates = False  # other ranks wait for it, so it must run even if no result is held
         self.promises: list[weakref.ref[Tensor]] = []
         self.next_sweep = min(_SWEEP_STEPS, MAX_TRACE_STEPS)
         self.writes: dict[Any, tuple[Tensor, int, int]] = {}  # by storage: the tensor, its input's and value's numbers
@@ -170,7 +171,9 @@ class Trace:
             ready = all(tensor.buffer is not None and tensor.storage.writer is None for tensor in inputs)
             if primitive is ops.next_key or (primitive.checks_values and ready):
                 return primitive.run(inputs, attrs)
-            if primitive.stateful or primitive.interpreted:
+            if primitive.communicates:
+                self.communicates = True
+            elif primitive.stateful or primitive.interpreted:
                 return self._run_now(primitive, inputs, attrs, f"{primitive.name} runs in Python")
         if self.count >= self.next_sweep:
             self._sweep()
@@ -301,7 +304,7 @@ class Trace:
     def run(self) -> None:
         """Computes each promise that is still held, makes the writes, and starts an empty trace."""
         steps, inputs, numbers, writes = tuple(self.steps), self.inputs, tuple(self.numbers), list(self.writes.values())
-        filled = self.filled
+        filled, communicates = self.filled, self.communicates
         held = [reference() for reference in self.promises]
         live = [tensor for tensor in held if tensor is not None and tensor.recorder is self]
         self._start()
@@ -310,7 +313,7 @@ class Trace:
         owners = [tensor for tensor in live if tensor.origin is None]
         try:
             with routed(None), grad_mode(True):
-                if owners or writes:
+                if owners or writes or communicates:
                     # Of the outputs over one piece of memory a graph copies all but the first. So the growing tensors
                     # come first, even those that have been let go.
                     owners.sort(key=lambda tensor: tensor.ssa not in filled)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from oarlock import ops
+from oarlock.collectives.primitives import all_reduce
 from oarlock.collectives.team import Team
-from oarlock.collectives.tensors import sum_over_ranks
 from oarlock.core import dtypes
 from oarlock.core.tensor import Tensor
 from oarlock.ops import group_norms
@@ -33,7 +33,7 @@ def batch_norm(
     shift, first, second = [ops.cast(part, dtypes.float64) for part in parts]
     count = ops.broadcast_to(ops.scalar(size, dtypes.float64), shift.dims)
     own = [count, first + count * shift, second + shift * (first * 2 + count * shift)]
-    totals = sum_over_ranks(ops.stack(own, 0), team=team)
+    totals = all_reduce(ops.stack(own, 0), team=team, how="sum")
     count, first, second = [ops.reshape(ops.narrow(totals, 0, row, 1), shift.dims) for row in range(3)]
     mean = first / count
     variance = ops.maximum(second / count - mean * mean, 0)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.collectives import tensors
+from oarlock.collectives import shards, tensors
 from oarlock.collectives.rows import average_table
 from oarlock.collectives.team import Task, Team
 from oarlock.core import aliases, dtypes, tape
@@ -63,6 +63,24 @@ class _Bucket:
                 parameter.accumulated = tensors.like(np.asarray(total(*parts), parameter.dtype.numpy), parameter)
 
 
+class _GpuBucket:
+    """Gradients that NCCL averages where they are."""
+
+    def __init__(self, team: Team, parameters: list[Tensor]) -> None:
+        self.team, self.parameters, self.missing = team, parameters, 0
+        self.averages: shards.Gradients = {}
+
+    def start(self, number: int, in_background: bool) -> Task:
+        gradients = {x: x.accumulated for x in self.parameters if x.accumulated is not None}
+        self.averages = shards.combined(self.team, self.parameters, gradients, "avg")
+        return Task()
+
+    def hand_back(self) -> None:
+        while self.averages:
+            parameter, average = self.averages.popitem()
+            parameter.accumulated = average
+
+
 class _Reporter(tape.Leaf):
     """A parameter's leaf. It leads on to the averager's last node, so a pass knows when it has been through all."""
 
@@ -91,9 +109,9 @@ class Averager:
         self.is_paused = False
         self._token = Tensor.wrap(np.zeros((), np.float32))
         self._planned_for: Any = None
-        self._buckets: list[_Bucket] = []
+        self._buckets: list[_Bucket | _GpuBucket] = []
+        self._bucket_of: dict[int, _Bucket | _GpuBucket] = {}
         self._tables: list[Tensor] = []  # whose gradients travel as rows
-        self._bucket_of: dict[int, _Bucket] = {}
         self._arrived: set[int] = set()
         self._tasks: list[Task] = []
         last, own = tape.Leaf(self._token), weakref.ref(self)
@@ -118,7 +136,8 @@ class Averager:
                 group.append(parameter)
                 filling[parameter.dtype] = group, room - parameter.spec.size * parameter.dtype.itemsize
         self._tables = [parameter for parameter in self.parameters if parameter.tracked and keeps_rows(parameter)]
-        self._buckets = [_Bucket(self.team, group) for group in reversed(groups)]
+        kind = _GpuBucket if all(map(tensors.is_on_gpu, self.parameters)) else _Bucket
+        self._buckets = [kind(self.team, group) for group in reversed(groups)]
         self._bucket_of = {id(parameter): bucket for bucket in self._buckets for parameter in bucket.parameters}
 
     def _begin(self) -> None:

@@ -17,6 +17,7 @@ import numpy as np
 from oarlock.collectives import reductions
 from oarlock.collectives.messages import as_bytes, message
 from oarlock.collectives.waiting import UNEVEN_HINT, CommunicationError, Ledger
+from oarlock.core.state import state
 
 DEFAULT_TIMEOUT = 1800.0
 _TAGS = 32768  # the number that every MPI has
@@ -77,6 +78,8 @@ class Team:
     def _count(self, *kind: Hashable) -> int:
         if os.getpid() != self._process:
             raise CommunicationError("a process forked from a rank, such as a DataLoader worker, cannot communicate")
+        if state.recorder is not None:  # a lazy trace may hold collectives that come before this one
+            state.recorder.flush("ranks communicated")
         return self._ledger.count((self._number, *kind))
 
     def _agree_and(self, label: str, number: int, work: Callable[[], Any]) -> Any:

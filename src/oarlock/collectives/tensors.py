@@ -1,4 +1,4 @@
-"""Collectives on tensors, in every mode. In a graph they are steps that Python runs."""
+"""Collectives that change tensors in place, in every mode. In a graph, one that has no primitive is run by Python."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
+from oarlock.collectives.primitives import kind_of
 from oarlock.collectives.team import Task, Team
 from oarlock.core import aliases, dtypes
+from oarlock.core.arrays import DeviceArray
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec
 from oarlock.core.state import grad_mode, outside_lazy_trace, routed, state
 from oarlock.core.tensor import Tensor
 from oarlock.ops.transfer import beside
-from oarlock.runtime.autograd.custom import CustomNode
 
 Arrays = list[np.ndarray]
 # Gets the arrays to read, the arrays to change, and a function to call when it has changed them.
@@ -30,10 +31,6 @@ def on_host(tensor: Tensor) -> np.ndarray:
 def like(array: np.ndarray, model: Tensor) -> Tensor:
     """A tensor of `array`, on the device of `model`."""
     return beside(Tensor.wrap(array), model)
-
-
-def kind_of(array: np.ndarray) -> str:
-    return f"{array.dtype.name}{list(array.shape)}"
 
 
 def _act_now(action: Action, reads: Sequence[Tensor], writes: Sequence[Tensor]) -> Task:
@@ -103,25 +100,21 @@ def together(
     return act(action, reads, writes)
 
 
-@primitive
-class sum_over_ranks:
-    """The sum of the ranks' tensors. Every rank uses it, so its gradient is the sum of theirs."""
+def is_on_gpu(tensor: Tensor) -> bool:
+    return isinstance(tensor.buffer, DeviceArray) and tensor.buffer.backend.kind == "gpu"
 
-    interpreted = True
 
-    def infer(x: Spec, *, team: Team) -> Spec:
-        return x
+def takes_primitive(tensor: Tensor, wait: bool) -> bool:
+    """Whether a collective is better done by its primitive, inside a graph or by NCCL, than in the tensor's memory."""
+    return (wait and state.recorder is not None) or is_on_gpu(tensor)
 
-    def decompose(x: Tensor, *, team: Team) -> Tensor:
-        total = on_host(x).copy()
-        team.perform(f"sum the statistics {kind_of(total)}", lambda: team.reduce(total, "sum"))
-        out = like(total, x)
-        if x.tracked and state.grad_enabled:
-            CustomNode("sum_over_ranks", [x], lambda _, grads: [sum_over_ranks(grads[0], team=team)]).attach([out])
-        return out
 
-    def vjp(grad: Tensor, team: Team) -> tuple[Tensor]:
-        return (sum_over_ranks(grad, team=team),)
+def assign(targets: Sequence[Tensor], compute: Callable[[], Sequence[Tensor]]) -> Task:
+    """Writes the results of primitives, which no gradient or filter sees."""
+    with routed(state.recorder), grad_mode(False):
+        for target, result in zip(targets, compute()):
+            ops.write(target, result)
+    return Task()
 
 
 def cut(flat: np.ndarray, shapes: Sequence[Any]) -> Arrays:
@@ -144,8 +137,8 @@ def averaged(team: Team, gradients: Sequence[Tensor], count: int | None = None) 
     return results
 
 
-def copy_from_first(team: Team, named: dict[str, Tensor]) -> None:
-    """Gives all ranks the weights of the first, after checking that theirs are alike."""
+def check_alike(team: Team, named: dict[str, Tensor]) -> None:
+    """Raises on all ranks unless their weights have the same shapes and types, and the same ones are trained."""
     specs = team.gather_objects("compare the weights", [(name, str(x.spec), x.tracked) for name, x in named.items()])
     for member, theirs in zip(team.members, specs):
         for first, other in zip(specs[0], theirs):
@@ -160,6 +153,11 @@ def copy_from_first(team: Team, named: dict[str, Tensor]) -> None:
             raise ValueError(
                 f"rank {team.members[0]} has {len(specs[0])} parameters and buffers, and rank {member} {len(theirs)}"
             )
+
+
+def copy_from_first(team: Team, named: dict[str, Tensor]) -> None:
+    """Gives all ranks the weights of the first, after checking that theirs are alike."""
+    check_alike(team, named)
 
     def work(_: Arrays, weights: Arrays) -> None:
         for weight in weights:

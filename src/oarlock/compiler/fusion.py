@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oarlock import ops
 from oarlock.compiler.formulas import is_expressible, program_of
@@ -114,6 +114,9 @@ class _Fusion:
         return _Use(group.position, group)
 
 
+_RANKS: Any = object()  # each collective reads and makes it, which keeps them in order
+
+
 class _Unit:
     """A node or a group, or a node with its epilogue: what moves as one."""
 
@@ -123,6 +126,9 @@ class _Unit:
         nodes = [entry] if isinstance(entry, Node) else [*entry.nodes, *filter(None, [entry.reduction])]
         self.made = {value for node in nodes for value in node.outputs}
         self.read = {value for node in nodes for value in node.inputs} - self.made
+        if self.node is not None and self.node.primitive.communicates:
+            self.made.add(_RANKS)
+            self.read.add(_RANKS)
 
 
 def _attach(unit: _Unit, group: _Group, order: list[_Unit], waiting: dict[Value, _Unit]) -> bool:

@@ -65,6 +65,8 @@ class Primitive:
     elementwise = False  # each output element comes from the inputs' elements at that place, after broadcasting
     exact_types = False  # the reference gets narrow floats as they are
     stateful = False  # has an effect, or a new result on each call: never merged, folded or dropped
+    communicates = False  # a stateful step with other ranks, which stays inside graphs, in its order among such steps
+    never_saved = False  # a backward graph calls it again, in the place of keeping its result
     foldable = True  # a call on constants may be replaced by its result
     checks_values = False  # may raise because of the data, so a lazy trace runs it at once where it can
     interpreted = False  # `decompose` reads data, so it runs in Python between compiled graphs, on the ordinary tape

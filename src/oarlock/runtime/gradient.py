@@ -107,9 +107,11 @@ def choose_residuals(
 ) -> list[Value]:
     """The forward values to keep for computing `grads`, beside the `free` ones, which are kept anyway.
 
-    The backward graph computes again whatever else it needs. That is views alone, unless recompute is on.
+    The backward graph computes again whatever else it needs. Unless recompute is on, that is views and what is
+    `never_saved`.
     """
-    computed = {value for node in forward_nodes if not aliases_input(node) for value in node.outputs}
+    kept = [node for node in forward_nodes if not (aliases_input(node) or node.primitive.never_saved)]
+    computed = {value for node in kept for value in node.outputs}
     computed.update(inputs)
     backward_nodes = needed_nodes(nodes, grads, {*computed, *free}, effects=False)
     read = dict.fromkeys([*(value for node in backward_nodes for value in node.inputs), *grads])

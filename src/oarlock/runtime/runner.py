@@ -96,7 +96,8 @@ def _cut(graph: Graph, apart: Collection[Node]) -> list[Node | list[Node]]:
         reads_data = node.binds and not (derived and primitive is read_size)
         if reads_data and primitive is read_size:
             read.update(node.binds)
-        if is_apart or reads_data or primitive.interpreted or (primitive.stateful and primitive is not ops.next_key):
+        needs_python = primitive.stateful and not (primitive is ops.next_key or primitive.communicates)
+        if is_apart or reads_data or primitive.interpreted or needs_python:
             parts.append(node)
             from_shapes.clear()
             made.clear()

@@ -64,7 +64,13 @@ class _Caster:
     def __call__(self, proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         floats = {x.dtype for x in inputs if x.dtype.is_float}
         name = primitive.name
-        if not floats or not floats <= {self.dtype, dtypes.float32} or name in _UNTOUCHED or primitive.restride:
+        if (
+            primitive.communicates
+            or not floats
+            or not floats <= {self.dtype, dtypes.float32}
+            or name in _UNTOUCHED
+            or primitive.restride
+        ):
             return proceed(primitive, inputs, attrs)
         choice = "narrow" if name in self.narrow else "wide" if name in self.wide else self.rest
         dtype = self.dtype if choice == "narrow" or (choice == "promote" and floats == {self.dtype}) else dtypes.float32

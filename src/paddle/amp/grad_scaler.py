@@ -69,7 +69,8 @@ class GradScaler:
         grads = [p.accumulated for p in dict.fromkeys(optimizer._parameters()) if p.accumulated is not None]
         if grads:
             apply_in_place(scale_all, [1 / self._scale, *grads], range(1, len(grads) + 1))
-        self._overflowed[id(optimizer)] = bool(grads) and not all_finite(*grads)
+        on_any_rank = getattr(optimizer, "_on_any_rank", bool)  # other ranks may have the rest of the gradients
+        self._overflowed[id(optimizer)] = on_any_rank(bool(grads) and not all_finite(*grads))
 
     def _may_step(self, optimizer: Any) -> bool:
         if not self._enable:

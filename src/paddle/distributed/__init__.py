@@ -12,14 +12,15 @@ __getattr__ = lazy_names(
         "distributed.communication": "P2POp ReduceOp all_gather all_gather_object all_reduce alltoall "
         "alltoall_single barrier batch_isend_irecv broadcast broadcast_object_list gather irecv isend recv "
         "recv_object_list reduce reduce_scatter scatter scatter_object_list send send_object_list stream",
-        "distributed.fleet.roles": "ParallelMode",
         "distributed.flex_checkpoint.dcp.load_state_dict": "load_merged_state_dict load_state_dict",
         "distributed.flex_checkpoint.dcp.save_state_dict": "save_state_dict",
-        "distributed.flex_checkpoint.dcp.sharded_weight": "ShardedStateDict ShardedWeight build_sharded_state_dict",
+        "distributed.flex_checkpoint.dcp.sharded_weight": "ShardedStateDict ShardedWeight build_sharded_state_dict "
+        "shard_weight",
         "distributed.launch": "launch",
         "distributed.parallel": "DataParallel ParallelEnv get_rank get_world_size in_auto_parallel_align_mode "
         "init_parallel_env",
         "distributed.spawning": "spawn",
+        "distributed.topology": "ParallelMode",
         "static.datasets": "InMemoryDataset QueueDataset",
     },
 )

@@ -106,6 +106,13 @@ def new_group(
     return group
 
 
+def group_among(ranks: Sequence[int]) -> Group:
+    """This rank's group, where all divide themselves into groups of one size."""
+    if len(ranks) == world_team().size:
+        return _get_global_group()
+    return Group(-1, ranks, Team(ranks)) if len(ranks) == 1 else new_group(ranks)
+
+
 def get_group(id: int = 0) -> Group | None:
     """The group with this id."""
     return _get_global_group() if id == 0 else _groups.get(id)

@@ -63,7 +63,47 @@ def shared_state(layer: Layer) -> dict[str, Any]:
     return {name: tensor for name, tensor in named.items() if not getattr(tensor, "no_sync", False)}
 
 
-class DataParallel(Layer):
+def sync_params_buffers(
+    model: Layer,
+    comm_group: Group | None = None,
+    src_rank: int | None = None,
+    is_model_parallel: bool = False,
+    fuse_params: bool = True,
+) -> None:
+    """Gives the group the weights of its first rank. Among ranks that split layers, the split ones are left out."""
+    team, named = team_of(comm_group), shared_state(model)
+    if src_rank not in (None, 0, team.members[0]):
+        raise NotImplementedError(f"weights come from the group's first rank, not from rank {src_rank}")
+    if team.size > 1:
+        is_split = {name: is_model_parallel and getattr(x, "is_distributed", False) for name, x in named.items()}
+        copy_from_first(team, {name: x for name, x in named.items() if not is_split[name]})
+
+
+class Wrapper(Layer):
+    """A layer around a model. It calls that model, and has its state under the same keys."""
+
+    def __init__(self, layers: Layer, suffix: str) -> None:
+        if not isinstance(layers, Layer):
+            raise TypeError(f"{type(self).__name__} wraps a Layer, not a {type(layers).__name__}")
+        super().__init__(f"{layers.full_name()}_{suffix}")
+        self._layers: Any = layers
+
+    def forward(self, *inputs: Any, **kwargs: Any) -> Any:
+        return self._layers(*inputs, **kwargs)
+
+    def state_dict(self, *args: Any, **kwargs: Any) -> Any:
+        return self._layers.state_dict(*args, **kwargs)
+
+    def sharded_state_dict(self, *args: Any, **kwargs: Any) -> Any:
+        return self._layers.sharded_state_dict(*args, **kwargs)
+
+    def set_state_dict(self, state_dict: Any, use_structured_name: bool = True) -> Any:
+        return self._layers.set_state_dict(state_dict, use_structured_name)
+
+    set_dict = load_dict = set_state_dict
+
+
+class DataParallel(Wrapper):
     """Wraps a network: it starts from the first rank's weights, and each backward pass averages its gradients.
 
     They travel in buckets of `comm_buffer_size` MB while the pass goes on. With `find_unused_parameters` they wait for
@@ -79,10 +119,8 @@ class DataParallel(Layer):
         find_unused_parameters: bool = False,
         group: Group | None = None,
     ) -> None:
-        if not isinstance(layers, Layer):
-            raise TypeError(f"DataParallel wraps a Layer, not a {type(layers).__name__}")
-        super().__init__(f"{layers.full_name()}_data_parallel")
-        self._layers, self.group, self.find_unused_parameters = layers, group, find_unused_parameters
+        super().__init__(layers, "data_parallel")
+        self.group, self.find_unused_parameters = group, find_unused_parameters
         self._averager: Averager | None = None
         team = team_of(group)
         if team.size > 1:
@@ -90,9 +128,6 @@ class DataParallel(Layer):
             trained = [x for x in layers.parameters() if x.dtype.is_inexact and not getattr(x, "no_sync", False)]
             sizes = int(comm_buffer_size * 2**20), int(last_comm_buffer_size * 2**20)
             self._averager = Averager(team, trained, *sizes, overlaps=not find_unused_parameters)
-
-    def forward(self, *inputs: Any, **kwargs: Any) -> Any:
-        return self._layers(*inputs, **kwargs)
 
     @contextlib.contextmanager
     def no_sync(self) -> Iterator[None]:
@@ -112,11 +147,3 @@ class DataParallel(Layer):
 
     def apply_collective_grads(self) -> None:
         """The backward pass has done this."""
-
-    def state_dict(self, *args: Any, **kwargs: Any) -> Any:
-        return self._layers.state_dict(*args, **kwargs)
-
-    def set_state_dict(self, state_dict: Any, use_structured_name: bool = True) -> Any:
-        return self._layers.set_state_dict(state_dict, use_structured_name)
-
-    set_dict = load_dict = set_state_dict

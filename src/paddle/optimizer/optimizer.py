@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import dataclasses
 import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -297,6 +298,7 @@ class Optimizer(FusionStorageSwitch):
             target = beside(Tensor.wrap(parameter.array().astype(np.float32)), parameter)
             self._master_weights[self._name_of(parameter)] = target
             target.name = self._name_of(parameter) + _MASTER
+            _split_like(target, parameter)
         pieces = []
         for name in self._state_names:
             dims, fill = self._first_state(name, parameter.dims, self._group_of.get(parameter, {}))
@@ -329,6 +331,8 @@ class Optimizer(FusionStorageSwitch):
                 array[...] = _array_of(self._accumulators_holder.pop(full_name)).reshape(spec.dims)
             piece = self._accumulators[name][owner] = beside(Tensor.wrap(array), param)
             piece.name, piece.persistable = full_name, True
+            if self._is_per_element(name, piece, param):
+                _split_like(piece, param)
         return self._accumulators[name][owner]
 
     def _get_accumulator(self, name: str, param: Tensor) -> Tensor:
@@ -352,19 +356,44 @@ class Optimizer(FusionStorageSwitch):
         return found
 
     def sharded_state_dict(self, model_sharded_state_dict: Mapping[str, Any]) -> dict[str, Any]:
-        """The tensors of state for `distributed.save_state_dict`, named after their parameters' keys in the model."""
-        keys = {shard.local_tensor.name: key for key, shard in sorted(model_sharded_state_dict.items(), reverse=True)}
-        found: dict[str, Tensor] = {}
-        for parameter in self._parameters():
+        """The tensors of state for `distributed.save_state_dict`, named after their parameters' keys in the model.
+
+        Before the first step it makes them, so that `load_state_dict` has something to fill.
+        """
+        return self._sharded_state(model_sharded_state_dict, self._parameters())
+
+    def _sharded_state(self, model_state: Mapping[str, Any], parameters: Sequence[Tensor]) -> dict[str, Any]:
+        keys = {shard.local_tensor.name: key for key, shard in sorted(model_state.items(), reverse=True)}
+        if not self._owner_names:
+            self._create_accumulators(None, [parameter for parameter in parameters if parameter.tracked])
+        found = {}
+        for parameter in parameters:
             target = self._members.get(parameter, (parameter,))[0]
             owner = self._owner_names.get(target)
-            pieces = {f"{kind}_0": each[owner] for kind, each in self._accumulators.items() if owner in each}
+            pieces = {kind: each[owner] for kind, each in self._accumulators.items() if owner in each}
             if target is not parameter:
-                pieces["w_0"] = target
+                pieces["w"] = target
             if pieces and parameter.name not in keys:
                 raise KeyError(f"the optimizer has state for {parameter.name}, which the model's state lacks")
-            found |= {f"{keys[parameter.name]}.{suffix}": piece for suffix, piece in pieces.items()}
-        return paddle.distributed.build_sharded_state_dict(found)
+            for kind, piece in pieces.items():
+                shard = model_state[keys[parameter.name]]
+                key = f"{keys[parameter.name]}.{kind}_0"
+                found |= paddle.distributed.build_sharded_state_dict({key: piece})
+                if self._is_per_element(kind, piece, parameter):
+                    found[key] = dataclasses.replace(shard, key=key, local_tensor=piece)
+        return found
+
+    def _is_per_element(self, kind: str, piece: Tensor, parameter: Tensor) -> bool:
+        return piece.dims == parameter.dims and self._first_state(kind, (), {})[0] == ()
+
+    def _forget(self, parameter: Tensor) -> None:
+        """Drops a parameter's state."""
+        owner = self._owner_names.get(self._members.pop(parameter, (parameter,))[0])
+        self._master_weights.pop(self._owner_names.get(parameter, ""), None)
+        for pieces in self._accumulators.values():
+            pieces.pop(owner or "", None)
+        for tensor in [x for x, name in self._owner_names.items() if name == owner or x is parameter]:
+            self._names_taken.discard(self._owner_names.pop(tensor))
 
     def set_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Continue from a `state_dict`, which may be that of another instance of the same model."""
@@ -418,6 +447,14 @@ class Optimizer(FusionStorageSwitch):
                 _overwrite(piece, owners[owner][name])
             if target is not parameter:
                 _overwrite(target, masters.get(owner, parameter))
+
+
+def _split_like(piece: Tensor, parameter: Tensor) -> None:
+    """Passes on the marks of a parameter that is split among ranks, by which a checkpoint places it."""
+    if getattr(parameter, "is_distributed", False):
+        for name in ("is_distributed", "split_axis", "split_place"):
+            if hasattr(parameter, name):
+                vars(piece)[name] = getattr(parameter, name)
 
 
 def _overwrite(tensor: Tensor, value: Any) -> None:

@@ -14,7 +14,7 @@ from cupy import cuda
 
 from oarlock import ops
 from oarlock.backends import interface
-from oarlock.backends.cuda import compiler, dnn, kernels, passes, rows
+from oarlock.backends.cuda import compiler, dnn, kernels, nccl, passes, rows
 from oarlock.backends.cuda.blas import Blas
 from oarlock.backends.cuda.geometry import Launch
 from oarlock.backends.cuda.replay import Replay
@@ -236,6 +236,8 @@ class CudaBackend(DeviceBackend):
 
     def kernel(self, node: Node) -> Launcher | None:
         name = node.primitive.name
+        if node.primitive.communicates:
+            return nccl.kernel(self, node)
         if name in dnn.CALLS:
             return self.dnn.kernel(node)
         if node.primitive is ops.matmul:
@@ -262,6 +264,8 @@ class CudaBackend(DeviceBackend):
 
     def plan(self, graph: Graph, arrays: Sequence[Any]) -> Launcher:
         plan = DevicePlan(self, graph)
+        if any(node.primitive.communicates for node in graph.nodes):  # ranks agree on each call in Python
+            return plan
         kinds = [step.kind for step in plan.steps]
         return Replay(self, plan) if kinds.count("kernel") >= _LEAST_REPLAYED and "detour" not in kinds else plan
 

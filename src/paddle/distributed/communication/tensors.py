@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from oarlock import ops
-from oarlock.collectives import reductions
+from oarlock.collectives import primitives, reductions
 from oarlock.collectives.team import Task, Team
-from oarlock.collectives.tensors import Arrays, act, kind_of, together
+from oarlock.collectives.tensors import Arrays, act, assign, kind_of, takes_primitive, together
 from oarlock.collectives.waiting import CommunicationError
 from oarlock.core.spec import same_dims
 from oarlock.core.state import grad_mode
@@ -60,6 +60,10 @@ def _results(function: str, given: Any, models: Sequence[Tensor]) -> list[Tensor
     return list(given)
 
 
+def _unstacked(x: Tensor, count: int) -> list[Tensor]:
+    return [ops.reshape(ops.narrow(x, 0, row, 1), x.dims[1:]) for row in range(count)]
+
+
 @for_members
 def barrier(group: Group | None = None) -> None:
     """Waits until every rank is here."""
@@ -75,6 +79,8 @@ def barrier(group: Group | None = None) -> None:
 def all_reduce(tensor: Tensor, op: int = ReduceOp.SUM, group: Group | None = None, sync_op: bool = True) -> Task:
     """Replaces `tensor` by its combination over the ranks."""
     team, how = team_of(group), _how("all_reduce", op, tensor)
+    if takes_primitive(tensor, sync_op):
+        return assign([tensor], lambda: [primitives.all_reduce(tensor, team=team, how=how)])
     return together(team, f"all_reduce {{}} by {how}", lambda _, own: team.reduce(own[0], how), (), [tensor], sync_op)
 
 
@@ -84,6 +90,8 @@ def reduce(tensor: Tensor, dst: int, op: int = ReduceOp.SUM, group: Group | None
     team, how = team_of(group), _how("reduce", op, tensor)
     root, label = rank_in(team, "reduce", dst), f"reduce {{}} by {how} to rank {dst}"
     written = [tensor] * (team.rank == root)
+    if takes_primitive(tensor, sync_op):
+        return assign(written, lambda: [primitives.reduce_to(tensor, team=team, root=root, how=how)])
     return together(team, label, lambda own, _: team.reduce(own[0], how, root), [tensor], written, sync_op)
 
 
@@ -92,11 +100,14 @@ def broadcast(tensor: Tensor, src: int, group: Group | None = None, sync_op: boo
     """Gives every rank the `tensor` of `src`."""
     team, reads = team_of(group), [checked_tensor("broadcast", tensor, "tensor")]
     root, label = rank_in(team, "broadcast", src), f"broadcast {{}} from rank {src}"
+    written = reads * (team.rank != root)
+    if takes_primitive(tensor, sync_op):
+        return assign(written, lambda: [primitives.broadcast_from(tensor, team=team, root=root, dims=tensor.dims)])
 
     def work(own: Arrays, filled: Arrays) -> None:
         team.broadcast((filled or own)[0], root)
 
-    return together(team, label, work, reads, reads * (team.rank != root), sync_op)
+    return together(team, label, work, reads, written, sync_op)
 
 
 @for_members
@@ -104,6 +115,8 @@ def all_gather(tensor_list: list[Tensor], tensor: Tensor, group: Group | None = 
     """Fills `tensor_list` with each rank's `tensor`."""
     team = team_of(group)
     results = _results("all_gather", tensor_list, [checked_tensor("all_gather", tensor, "tensor")] * team.size)
+    if takes_primitive(tensor, sync_op):
+        return assign(results, lambda: _unstacked(primitives.all_gather(tensor, team=team), team.size))
 
     def work(own: Arrays, parts: Arrays) -> None:
         team.deliver(dict.fromkeys(range(team.size), own[0]), dict(enumerate(parts)))
@@ -154,6 +167,8 @@ def reduce_scatter(
         reductions.combine(own[0], arrived, how)
 
     given = _parts("reduce_scatter", team, tensor_list, tensor)
+    if takes_primitive(tensor, sync_op):
+        return assign([tensor], lambda: [primitives.reduce_scatter(ops.stack(given, 0), team=team, how=how)])
     return together(team, f"reduce_scatter {{}} by {how}", work, given, [tensor], sync_op)
 
 

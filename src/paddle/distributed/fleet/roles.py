@@ -1,4 +1,4 @@
-"""Fleet's views of the job, in which every rank is a worker with a whole copy of the model."""
+"""Fleet's views of the job, in which every rank is a worker."""
 
 from __future__ import annotations
 
@@ -10,37 +10,10 @@ import numpy as np
 from oarlock.collectives import reductions
 from oarlock.collectives.team import Team
 from paddle._arguments import checked_choice
-from paddle.distributed.collective import Group, _get_global_group, world_team
+from paddle.distributed.collective import world_team
 from paddle.distributed.parallel import get_rank, get_world_size
 
 
-class ParallelMode:
-    """The kinds of parallelism, by number."""
-
-    DATA_PARALLEL, TENSOR_PARALLEL, PIPELINE_PARALLEL, SHARDING_PARALLEL, SEGMENT_PARALLEL = range(5)
-
-
-class HybridCommunicateGroup:
-    """The job's layout: its only axis longer than one is that of data."""
-
-    def get_data_parallel_group(self) -> Group:
-        return _get_global_group()
-
-    def get_data_parallel_rank(self) -> int:
-        return get_rank()
-
-    def get_data_parallel_world_size(self) -> int:
-        return get_world_size()
-
-    def get_model_parallel_rank(self) -> int:
-        return 0
-
-    def get_model_parallel_world_size(self) -> int:
-        return 1
-
-    get_global_rank = get_data_parallel_rank
-    get_data_parallel_group_src_rank = get_sharding_parallel_rank = get_stage_id = get_model_parallel_rank
-    get_pipe_parallel_world_size = get_sharding_parallel_world_size = get_model_parallel_world_size
 
 
 def file_share(files: Sequence[Any], rank: int, ranks: int) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Checkpoint folders, as PaddlePaddle's parallel jobs write them. Here every rank holds whole tensors."""
+"""Checkpoint folders, as PaddlePaddle's parallel jobs write them."""
 
 from paddle._lazy import lazy_names
 

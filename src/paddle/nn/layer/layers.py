@@ -297,7 +297,7 @@ class Layer(LayerTree):
         return self._state_dict_impl(destination, include_sublayers, structured_name_prefix, True, use_hook, keep_vars)
 
     def sharded_state_dict(self, structured_name_prefix: str = "") -> dict[str, Any]:
-        """The state as `distributed.save_state_dict` and `load_state_dict` take it. Each shard is a whole tensor."""
+        """The state as `distributed.save_state_dict` and `load_state_dict` take it: each tensor with its place."""
         own = self.state_dict(include_sublayers=False)
         shards = paddle.distributed.build_sharded_state_dict(own, None, structured_name_prefix)
         for name, layer in self._sub_layers.items():

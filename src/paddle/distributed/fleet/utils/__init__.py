@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,6 +11,7 @@ from oarlock.capture import trees
 from oarlock.core.state import outside_lazy_trace, state
 from oarlock.core.tensor import Tensor
 from oarlock.runtime.autograd.rerun import without_saving
+from paddle.base.random_states import get_rng_state_tracker
 
 
 def recompute(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -21,9 +23,12 @@ def recompute(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     keep_draws = kwargs.pop("preserve_rng_state", True)
     kwargs = {name: value for name, value in kwargs.items() if name not in ("use_reentrant", "offload_indices")}
     structure: list[Any] = []
+    tracker = get_rng_state_tracker()
+    streams = tracker.get_states_tracker()
 
     def tensors() -> list[Tensor]:
-        result = function(*args, **kwargs)
+        with tracker.rewound(streams) if structure and keep_draws else contextlib.nullcontext():
+            result = function(*args, **kwargs)
         structure[:] = [trees.mapped(lambda leaf: Tensor if isinstance(leaf, Tensor) else leaf, result)]
         return [leaf for leaf in trees.leaves(result) if isinstance(leaf, Tensor)]
 
