@@ -208,7 +208,7 @@ def kill_saves(count: int, chance: random.Random) -> dict[str, int]:
             if not whole or step not in (last, last + 1):
                 raise Fault(f"save {last} had returned, but the file holds save {step} or a mixture")
             outcomes["old file" if step == last else "new file"] += 1
-        outcomes["stray files"] = len(os.listdir(folder)) - 1
+        outcomes["stray files"] = len(set(os.listdir(folder)) - {path.name})
     return dict(outcomes)
 
 

@@ -1,15 +1,18 @@
 """Stands in for a GPU, so that the CUDA backend's own logic runs on the CPU. `pytest -p devices.cuda_stand_in`.
 
 The host's C++ compiler builds each kernel, and its threads run one after the other. "Device memory" is the host's.
-NumPy does the work of cuBLAS. cuDNN checks the description of each graph, and the CPU backend computes it.
+NumPy does the work of cuBLAS, and MPI that of NCCL.
+cuDNN checks the description of each graph, and the CPU backend computes it.
 Each call into CuPy is one that the real CuPy has. Each kernel's source is left in the folder that STAND_IN names.
 """
 
 import ctypes
 import hashlib
+import importlib
 import inspect
 import os
 import subprocess
+import sys
 import threading
 import time
 import types
@@ -269,6 +272,48 @@ def checked_by_cudnn(self, node, call):
     return dnn._Built(CudnnGraph(node, call), list(range(len(tensors))), 0)
 
 
+class NcclCommunicator:
+    """Does NCCL's work by MPI, among all ranks. Its parameters are those of CuPy 14."""
+
+    calls = []
+
+    def __init__(self, ndev, commId, rank):
+        self.mpi = importlib.import_module("mpi4py.MPI").COMM_WORLD
+        assert (ndev, commId, rank) == (self.mpi.size, b"id", self.mpi.rank)
+
+    def exchange(self, name, source, count, target, datatype, stream, result):
+        dtype = dtypes.named({code: label for label, code in nccl.TYPES.items()}[datatype]).numpy
+        assert stream == current_stream().ptr and current_stream().captured is None
+        parts = np.stack(self.mpi.allgather(strided(source, (count,), (1,), dtype).copy()))
+        if (values := result(parts)) is not None:
+            strided(target, (values.size,), (1,), dtype)[...] = values.ravel()
+        self.calls.append(name)
+
+    def combined(self, parts, op):
+        return (np.sum, np.prod, np.max, np.min, np.mean)[op](parts, axis=0)
+
+    def allReduce(self, sendbuf, recvbuf, count, datatype, op, stream):
+        self.exchange("allReduce", sendbuf, count, recvbuf, datatype, stream, lambda parts: self.combined(parts, op))
+
+    def reduce(self, sendbuf, recvbuf, count, datatype, op, root, stream):
+        def result(parts):
+            return self.combined(parts, op) if root == self.mpi.rank else None
+
+        self.exchange("reduce", sendbuf, count, recvbuf, datatype, stream, result)
+
+    def reduceScatter(self, sendbuf, recvbuf, recvcount, datatype, op, stream):
+        def result(parts):
+            return self.combined(parts, op).reshape(self.mpi.size, recvcount)[self.mpi.rank]
+
+        self.exchange("reduceScatter", sendbuf, recvcount * self.mpi.size, recvbuf, datatype, stream, result)
+
+    def broadcast(self, sendbuff, recvbuff, count, datatype, root, stream):
+        self.exchange("broadcast", sendbuff, count, recvbuff, datatype, stream, lambda parts: parts[root])
+
+    def allGather(self, sendbuf, recvbuf, count, datatype, stream):
+        self.exchange("allGather", sendbuf, count, recvbuf, datatype, stream, lambda parts: parts)
+
+
 def replace(owner, **members):
     for name, member in members.items():
         real = getattr(owner, name)
@@ -285,6 +330,10 @@ replace(cuda, get_elapsed_time=lambda start, end: 1000 * (end.moment - start.mom
 replace(cuda.runtime, getDeviceCount=lambda: 1, getDeviceProperties=lambda index: PROPERTIES, memcpyAsync=copy)
 replace(cuda.runtime, setDevice=lambda index: None, deviceSynchronize=lambda: None)
 replace(cuda.driver, moduleLoadData=load, moduleGetFunction=lambda module, name: module, launchKernel=launch)
+replace(cuda.runtime, deviceGetPCIBusId=lambda device: str(os.getpid()))
+cuda.nccl = sys.modules["cupy.cuda.nccl"] = types.SimpleNamespace(
+    available=True, get_unique_id=lambda: b"id", NcclCommunicator=NcclCommunicator
+)
 replace(compiler, compiled=built)
 replace(dnn.Dnn, build=checked_by_cudnn, handle=cudnn.Handle(0))
 replace(cudnn, set_stream=lambda handle, stream: None)

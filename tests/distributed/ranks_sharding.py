@@ -1,4 +1,7 @@
-"""Sharding, tensor parallelism and pipelines against one process, on two ranks or four."""
+"""Sharding, tensor parallelism and pipelines against one process, on two ranks or four.
+
+The suite runs this on two, and `ranks_hybrid.py` on four.
+"""
 
 import functools
 import os

@@ -13,7 +13,7 @@ JOBS = [
     ("launch", 2, "ranks_programs.py"),
     ("launch", 1, "ranks_programs.py"),
     ("mpiexec", 2, "ranks_sharding.py"),
-    ("mpiexec", 4, "ranks_sharding.py"),
+    ("mpiexec", 4, "ranks_hybrid.py"),
 ]
 
 

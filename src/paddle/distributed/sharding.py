@@ -169,6 +169,25 @@ def GroupShardedScaler(scaler: Any) -> Any:
     return scaler
 
 
+def _whole_state(team: Team, optimizer: Any) -> dict[str, Any]:
+    """On the first rank, all ranks' optimizer state, in the parameters' order and under that rank's names for them."""
+    parameters, own = optimizer._parameters(), {}
+    for at, parameter in enumerate(parameters):
+        target = optimizer._members.get(parameter, (parameter,))[0]
+        owner = optimizer._owner_names.get(target)
+        pieces = [each[owner] for each in optimizer._accumulators.values() if owner in each]
+        if pieces or target is not parameter:
+            by_suffix = {piece.name.removeprefix(parameter.name): piece for piece in pieces}
+            own[at] = by_suffix, None if target is parameter else target
+    parts = team.swap_objects("gather the optimizer's state", [own, *[{}] * (team.size - 1)])
+    whole = {key: value for key, value in optimizer.state_dict().items() if key == "LR_Scheduler"}
+    for at, (by_suffix, master) in sorted([item for part in parts for item in part.items()]):
+        whole |= {parameters[at].name + suffix: piece for suffix, piece in by_suffix.items()}
+        if master is not None:
+            whole.setdefault("master_weights", {})[parameters[at].name] = master
+    return whole
+
+
 def save_group_sharded_model(model: Any, output: str | os.PathLike[str], optimizer: Any = None) -> None:
     """Writes the whole state to model.pdmodel and model.pdopt in a folder, as one process would. All ranks call it.
 
@@ -178,11 +197,7 @@ def save_group_sharded_model(model: Any, output: str | os.PathLike[str], optimiz
         raise ValueError("save_group_sharded_model takes the model and the optimizer from group_sharded_parallel")
     team, files = model._team, {str(Path(output, "model.pdmodel")): model.state_dict()}
     if optimizer is not None:
-        parts = team.swap_objects("gather the optimizer's state", [optimizer.state_dict(), *[{}] * (team.size - 1)])
-        whole = {key: value for part in parts for key, value in part.items()}
-        if masters := {key: value for part in parts for key, value in part.get("master_weights", {}).items()}:
-            whole["master_weights"] = masters
-        files[str(Path(output, "model.pdopt"))] = whole
+        files[str(Path(output, "model.pdopt"))] = _whole_state(team, optimizer._optim)
     if team.rank == 0 and (optimizer is None or optimizer._copies.rank == 0):
         save_together(files)
     team.perform("wait for the save")
