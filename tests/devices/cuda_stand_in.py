@@ -22,7 +22,7 @@ from pathlib import Path
 import numpy as np
 from cupy import cuda
 
-from oarlock.backends.cuda import blas, compiler, dnn, libraries, source
+from oarlock.backends.cuda import blas, compiler, dnn, libraries, nccl, source
 from oarlock.core import devices, dtypes
 from oarlock.core.state import routed
 from oarlock.core.strides import dense_strides
