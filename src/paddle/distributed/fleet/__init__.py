@@ -10,10 +10,10 @@ from paddle._lazy import lazy_names
 from paddle.base.modes import mode
 from paddle.distributed.fleet import utils
 from paddle.distributed.fleet.data_generator import MultiSlotDataGenerator, MultiSlotStringDataGenerator
-from paddle.distributed.fleet.role_makers import PaddleCloudRoleMaker, Role, UserDefinedRoleMaker
 from paddle.distributed.fleet.mp_layers import model_parallel_random_seed
 from paddle.distributed.fleet.optimizers import HybridParallelOptimizer
 from paddle.distributed.fleet.pipeline import PipelineParallel
+from paddle.distributed.fleet.role_makers import PaddleCloudRoleMaker, Role, UserDefinedRoleMaker
 from paddle.distributed.fleet.roles import UtilBase
 from paddle.distributed.fleet.strategy import DistributedStrategy
 from paddle.distributed.fleet.utils import recompute

@@ -228,5 +228,7 @@ class GroupShardedOptimizerStage2(ParallelOptimizer):
         shards = Shards(team_of(group), parameters, kw.get("buffer_max_size", BUCKET_ELEMENTS))
         super().__init__(optim, get_hybrid_communicate_group(), shards, dp_group)
 
+    _broadcast_overlap = False  # trainers ask
+
     def _set_broadcast_overlap(self, *settings: Any, **more: Any) -> None:
         """This tuning has no effect."""

@@ -14,8 +14,6 @@ from paddle.distributed.collective import world_team
 from paddle.distributed.parallel import get_rank, get_world_size
 
 
-
-
 def file_share(files: Sequence[Any], rank: int, ranks: int) -> list[Any]:
     """A run of the files. The first ranks get one more where they do not divide evenly."""
     each, extra = divmod(len(files), ranks)
