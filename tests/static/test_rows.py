@@ -146,6 +146,29 @@ def test_many_slots_of_different_shapes_share_a_table(sparse):
     np.testing.assert_allclose(np.array(table.weight.get_value()), wanted, atol=1e-6)
 
 
+def test_concatenated_slots_give_what_they_give_eagerly():
+    ids, dense = np.random.default_rng(0).integers(0, ROWS, (5, 6, 2)), np.ones((6, 3), "float32")
+
+    def step(slots, dense):
+        table = nn.Embedding(ROWS, WIDTH, sparse=True, weight_attr=nn.initializer.Assign(START))
+        rows = [table(each).reshape([-1, 2 * WIDTH]) for each in slots]
+        joined = paddle.concat([dense, *rows[::-1], dense], 1)
+        return table.weight, joined, joined.square().sum(), paddle.optimizer.SGD(RATE, table.parameters())
+
+    slots = [static.data(str(n), [None, 2], "int64") for n in range(5)]
+    weight, joined, loss, optimizer = step(slots, static.data("dense", [None, 3]))
+    optimizer.minimize(loss)
+    (executor := static.Executor()).run(static.default_startup_program())
+    with always_compiling():
+        (found,) = executor.run(feed=dict(zip("01234", ids), dense=dense), fetch_list=[joined])
+    paddle.disable_static()
+    wanted, joined, loss, optimizer = step(map(paddle.to_tensor, ids), paddle.to_tensor(dense))
+    loss.backward()
+    optimizer.step()
+    np.testing.assert_array_equal(found, joined)
+    np.testing.assert_allclose(np.array(weight.get_value()), wanted, atol=1e-5)
+
+
 def test_a_bad_id_names_its_slot_and_changes_nothing():
     step, read = stepper("program", "lazy", START)
     with pytest.raises(ValueError, match=r"index 50 is outside .* 'c'"):

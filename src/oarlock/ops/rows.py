@@ -6,20 +6,23 @@ Eagerly that list is a `RowGradient`. In a graph it is read off the scatters tha
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oarlock.core import dtypes
+from oarlock.core.dims import all_known
 from oarlock.core.primitive import Primitive, primitive
 from oarlock.core.spec import Spec, require, require_float, same_dims
 from oarlock.core.state import grad_mode, routed, state
 from oarlock.core.symbolic.integers import same
 from oarlock.core.tensor import Storage, Tensor, promise
 from oarlock.ir.graph import Node, Value, memory_root
+from oarlock.ops import prims, shapes
 from oarlock.ops.elementwise import add, where
 from oarlock.ops.gathering import gather, scatter
-from oarlock.ops.shapes import concat, copy, detach, iota, reshape
+from oarlock.ops.shapes import broadcast_to, concat, copy, detach, iota, narrow, reshape
 
 ROW_TYPES = (dtypes.float32, dtypes.float64)
 
@@ -108,12 +111,43 @@ def scattered_rows(value: Value) -> list[Sequence[Value]] | None:
     return found
 
 
+def _side_by_side(parts: Sequence[Rows]) -> Rows | None:
+    """Joins parts that are neighbouring columns of one matrix, as a concat of slots gives, without a copy of each."""
+    found = []
+    for part in parts:
+        node = part.values.ssa.producer
+        while node is not None and node.primitive is prims.reshape:
+            node = node.inputs[0].producer
+        own: Any = node and node.outputs[0].spec.dims
+        if node is not None and node.primitive is prims.sum_to:  # the slots' batch sizes are different symbols
+            node = node.inputs[0].producer
+        if node is None or node.primitive is not shapes.slice or node.attrs["steps"] != (1, 1):
+            return None
+        (top, left), (height, width), whole = node.attrs["starts"], node.attrs["sizes"], node.inputs[0]
+        if not (all_known(left, width) and same((top, height, (width,)), (0, whole.spec.dims[0], own[1:]))):
+            return None
+        found.append((left, own, whole, part))
+    lefts, sizes, wholes, parts = zip(*sorted(found, key=lambda each: each[0]))
+    widths = [width for _, width in sizes]
+    height, row = wholes[0].spec.dims[0], parts[0].values.dims[-1]
+    if len(set(wholes)) > 1 or lefts != tuple(accumulate(widths[:-1], initial=lefts[0])):
+        return None
+    if not all_known(row) or not row or any(width % row for width in widths):
+        return None
+    columns = [reshape(part.index, (count, width // row)) for part, (count, width) in zip(parts, sizes)]
+    index = concat([broadcast_to(each, (height, each.dims[1])) for each in columns], 1)
+    values = narrow(promise(parts[0].values.recorder, wholes[0], wholes[0].spec), 1, lefts[0], sum(widths))  # type: ignore[arg-type]
+    return Rows(reshape(index, (index.spec.size,)), reshape(values, (index.spec.size, row)))
+
+
 def rows_of(grad: Tensor) -> Rows | None:
     """A gradient's rows, if it is known to have no others."""
     if isinstance(grad, RowGradient):
         return grad.rows()
-    if grad.recorder is state.recorder and isinstance(grad.ssa, Value) and (parts := scattered_rows(grad.ssa)):
-        return _flat([Rows(*[promise(grad.recorder, x, x.spec) for x in part]) for part in parts])  # type: ignore[arg-type]
+    builder = grad.recorder
+    if builder is not None and builder is state.recorder and isinstance(grad.ssa, Value):
+        parts = [Rows(*[promise(builder, x, x.spec) for x in part]) for part in scattered_rows(grad.ssa) or ()]
+        return (_side_by_side(parts) or _flat(parts)) if parts else None
     return None
 
 

@@ -13,7 +13,7 @@ from oarlock.capture import trees
 from oarlock.core import devices
 from oarlock.core.dims import symbols_in
 from oarlock.core.state import grad_mode, routed
-from oarlock.core.tensor import Tensor
+from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 from oarlock.ops.gathering import IndexOutOfRangeError
 from oarlock.passes.lookups import join_lookups
@@ -105,7 +105,10 @@ def _with_loaded(program: Program, feed: Mapping[str, Any]) -> Mapping[str, Any]
 
 
 def _fed(variable: Tensor, feed: Mapping[str, Any]) -> Tensor:
-    name = variable.name
+    name, last = variable.name, vars(variable).get("last_fed")  # the spec that has passed the checks below
+    given: Any = feed.get(name)
+    if given.__class__ is np.ndarray and last and given.shape == last[0] and given.dtype == last[1].numpy:
+        return new_tensor(given, last) if given.flags.carray else Tensor.wrap(given)
     if name not in feed and (source := vars(variable).get("lengths_of")) in feed:
         return _lengths(source, feed[source])
     if name not in feed:
@@ -125,6 +128,7 @@ def _fed(variable: Tensor, feed: Mapping[str, Any]) -> Tensor:
     if tensor.ndim != declared.ndim or any(isinstance(a, int) and a != b for a, b in zip(declared.dims, tensor.dims)):
         shape = [size if isinstance(size, int) else -1 for size in declared.dims]
         raise ValueError(f"the input {name!r} must have the shape {shape}, and was fed {list(tensor.dims)}")
+    variable.last_fed = tensor.spec
     return tensor
 
 
