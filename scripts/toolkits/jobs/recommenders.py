@@ -94,7 +94,8 @@ JOBS = {
     **jobs("rank", "wide_deep deepfm", use_inference=True),  # these export under the names in their configurations
     **jobs("multitask", "mmoe ple", use_inference=True),
     **jobs("rank", "dnn fm ffm dcn dlrm gatenet xdeepfm difm autoint logistic_regression"),
-    **jobs("multitask", "share_bottom esmm escm2 dselect_k"),
+    **jobs("multitask", "share_bottom esmm escm2"),
+    **jobs("multitask", "dselect_k", whole_files=True),
     **jobs("recall", "ncf"),
     **jobs("match", "dssm multiview-simnet"),
     **jobs("contentunderstanding", "tagspace textcnn"),

@@ -30,7 +30,7 @@ ROW_TYPES = (dtypes.float32, dtypes.float64)
 class Rows(NamedTuple):
     """The rows `values`, to be added to a table's at `index`."""
 
-    index: Tensor
+    index: Tensor  # type: ignore[assignment]
     values: Tensor
 
 

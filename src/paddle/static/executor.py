@@ -109,7 +109,7 @@ def _fed(variable: Tensor, feed: Mapping[str, Any]) -> Tensor:
     given: Any = feed.get(name)
     if given.__class__ is np.ndarray and last and given.shape == last[0] and given.dtype == last[1].numpy:
         return new_tensor(given, last) if given.flags.carray else Tensor.wrap(given)
-    if name not in feed and (source := vars(variable).get("lengths_of")) in feed:
+    if name not in feed and (source := vars(variable).get("lengths_of", "")) in feed:
         return _lengths(source, feed[source])
     if name not in feed:
         raise ValueError(f"the program needs the input {name!r}, and the feed has {sorted(feed) or 'nothing'}")

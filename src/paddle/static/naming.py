@@ -13,8 +13,8 @@ from types import FrameType
 from oarlock.core.tensor import Tensor
 
 _OPERATORS = "oarlock.ops.operators"
-_PUBLIC = ("paddle.tensor.", "paddle.nn.functional.", "paddle.static.metrics", "oarlock.core.memo", _OPERATORS)
-_PUBLIC += ("paddle.static.nn.layers", "paddle.static.nn.sequences")
+_PUBLIC: tuple[str, ...] = ("paddle.tensor.", "paddle.nn.functional.", "paddle.static.metrics")
+_PUBLIC += ("oarlock.core.memo", _OPERATORS, "paddle.static.nn.layers", "paddle.static.nn.sequences")
 
 # The functions whose results are not named after themselves.
 _STEMS = {

@@ -191,7 +191,8 @@ def _opened(path: str, command: str) -> Iterator[Any]:
         if command.strip() in ("", "cat"):
             yield file
             return
-        pipes = {"stdin": subprocess.PIPE if unpacks else file, "stdout": subprocess.PIPE}
+        process: Any
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE if unpacks else file, "stdout": subprocess.PIPE}
         with ThreadPoolExecutor(1) as pool, subprocess.Popen(command, shell=True, **pipes) as process:
             feeding = pool.submit(_hand_over, file, process.stdin) if unpacks else None
             process.stdin = None  # the thread closes it

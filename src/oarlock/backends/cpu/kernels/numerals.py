@@ -74,10 +74,9 @@ def numerals(text: bytes) -> Numerals:
     if not text.endswith(b"\n"):
         raise ValueError("the text must end in a newline")
     most, totals = len(text) // 2 + 1, np.zeros(2, np.int64)
-    found = Numerals(
-        *[np.empty(most, x) for x in (np.int64, np.uint8, np.int64, np.float64)], np.empty(len(text), np.int64)
-    )
+    starts, integers, stops = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(len(text), np.int64)
+    found = Numerals(starts, np.empty(most, np.uint8), integers, np.empty(most), stops)
     given = {"text": np.frombuffer(text, np.uint8), "size": len(text), "powers": _POWERS}
     launch_now(scan_numerals(), 1, 1, totals=totals, **given, **found._asdict())
     words, lines = totals
-    return Numerals(found.starts[: words + 1], *[x[:words] for x in found[1:4]], found.stops[:lines])
+    return Numerals(starts[: words + 1], found.known[:words], integers[:words], found.reals[:words], stops[:lines])
