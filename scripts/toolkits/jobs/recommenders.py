@@ -66,6 +66,7 @@ def prepare(job: Job, model: str, whole_files: bool, changes: dict[str, object])
                 file.write_text(text, "utf-8")
     for key, value in changes.items():
         config = re.sub(rf"(?m)^(\s*{key}:).*", rf"\1 {value}", config)
+    config += "\nhas_unlisted_layers: True\n" * bool(changes.get("has_unlisted_layers"))  # for probes/forking.py
     (folder / "config.yaml").write_text(config, "utf-8")
     return config
 
@@ -97,8 +98,9 @@ JOBS = {
     **jobs("multitask", "share_bottom esmm escm2"),
     **jobs("multitask", "dselect_k", whole_files=True),
     **jobs("recall", "ncf"),
-    **jobs("match", "dssm multiview-simnet"),
-    **jobs("contentunderstanding", "tagspace textcnn"),
+    **jobs("match", "dssm"),
+    **jobs("contentunderstanding", "tagspace"),
+    **jobs("contentunderstanding", "textcnn", has_unlisted_layers=True),
     **jobs("rank", "bst din dien dmr"),
     **jobs("rank", "naml fastformer dsin", whole_files=True),
     **jobs("recall", "tisas", whole_files=True),

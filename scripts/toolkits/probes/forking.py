@@ -14,6 +14,7 @@ import random
 import re
 import runpy
 import sys
+from pathlib import Path
 
 import numpy as np
 import yaml  # noqa: F401
@@ -43,6 +44,19 @@ def skip_bias_correction():
         return original(*call.args, **call.kwargs)
 
     paddle.optimizer.Adam._add_accumulator = add
+
+
+def draw_weights_with_numpy():
+    """For a model with layers that it keeps in plain lists, and that are therefore in no eager checkpoint."""
+    original, rng = nn.Layer.create_parameter, np.random.RandomState(0)
+
+    def create(*args, **kwargs):
+        parameter = original(*args, **kwargs)
+        if parameter is not None and paddle.in_dynamic_mode() and parameter.ndim > 1:
+            parameter.set_value(rng.normal(0, 0.05, parameter.shape).astype(parameter.numpy().dtype))
+        return parameter
+
+    nn.Layer.create_parameter = create
 
 
 def drop_counters(program, state):
@@ -88,6 +102,8 @@ def run(arguments, folder, log):
     nn.Dropout.forward = lambda self, x: x
     nn.functional.dropout = lambda x, *args, **kwargs: x
     skip_bias_correction()
+    if "has_unlisted_layers: True" in Path(arguments[2]).read_text("utf-8"):
+        draw_weights_with_numpy()
     watch(static, "set_program_state", drop_counters)
     scores, runs = [], []
     watch(paddle.Tensor, "backward", lambda loss: print("backward:", float(loss.mean()), flush=True))
