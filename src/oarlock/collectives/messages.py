@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 PIECE = 1 << 30
+_REDUCED_AT_ONCE = 1 << 24  # MPI takes temporary memory of several times a reduction's size
 
 
 def as_bytes(array: np.ndarray) -> np.ndarray:
@@ -30,5 +31,5 @@ def _type_of_length(nbytes: int) -> Any:
 
 def pieces(array: np.ndarray) -> Iterator[np.ndarray]:
     """Views that cover a contiguous array, for reductions, which need its own element type."""
-    flat, length = array.reshape(-1), PIECE // array.itemsize
+    flat, length = array.reshape(-1), min(PIECE, _REDUCED_AT_ONCE) // array.itemsize
     return (flat[start : start + length] for start in range(0, flat.size, length))

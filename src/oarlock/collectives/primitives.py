@@ -15,20 +15,14 @@ from oarlock.collectives import reductions
 from oarlock.collectives.team import Team
 from oarlock.core import memory
 from oarlock.core.dims import Dims, differ
-from oarlock.core.primitive import Primitive, rules_of
+from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
 
-TRAITS = {"stateful": True, "communicates": True, "exact_types": True}
-
 
 def kind_of(array: np.ndarray) -> str:
     return f"{array.dtype.name}{list(array.shape)}"
-
-
-def _collective(definition: Any) -> Any:
-    return Primitive(definition.__name__, **TRAITS, **rules_of(definition))
 
 
 def _row_major_copy(x: np.ndarray) -> np.ndarray:
@@ -54,9 +48,11 @@ def _share_of(grad: Tensor, team: Team, how: str) -> Tensor:
     return grad if how == "sum" else grad / team.size
 
 
-@_collective
+@primitive
 class all_reduce:
     """The ranks' tensors, combined."""
+
+    stateful = communicates = exact_types = True
 
     def infer(x: Spec, *, team: Team, how: str, alike: bool = False) -> Spec:
         reductions.check(how, x.dtype)
@@ -74,9 +70,11 @@ class all_reduce:
         return (replicated(grad, team=team) if state.grad_enabled else grad,)
 
 
-@_collective
+@primitive
 class replicated:
     """A tensor that is alike on all ranks, before each does its own part of the work on it."""
+
+    stateful = communicates = exact_types = True
 
     def infer(x: Spec, *, team: Team) -> Spec:
         return x
@@ -88,9 +86,11 @@ class replicated:
         return (all_reduce(grad, team=team, how="sum", alike=True),)
 
 
-@_collective
+@primitive
 class all_gather:
     """The ranks' tensors, stacked along a new first axis."""
+
+    stateful = communicates = exact_types = True
 
     def infer(x: Spec, *, team: Team, alike: bool = False) -> Spec:
         return Spec((team.size, *x.dims), x.dtype)
@@ -104,9 +104,11 @@ class all_gather:
         return (own_row(grad, team=team) if alike else reduce_scatter(grad, team=team, how="sum"),)
 
 
-@_collective
+@primitive
 class own_row:
     """This rank's row of a tensor that is alike on all."""
+
+    stateful = communicates = exact_types = True
 
     def infer(x: Spec, *, team: Team) -> Spec:
         return _row_spec(x, team)
@@ -118,9 +120,11 @@ class own_row:
         return (all_gather(grad, team=team, alike=True),)
 
 
-@_collective
+@primitive
 class reduce_scatter:
     """This rank's row of the combination of the ranks' tensors."""
+
+    stateful = communicates = exact_types = True
 
     def infer(x: Spec, *, team: Team, how: str) -> Spec:
         reductions.check(how, x.dtype)
@@ -137,9 +141,11 @@ class reduce_scatter:
         return (all_gather(_share_of(grad, team, how), team=team),)
 
 
-@_collective
+@primitive
 class reduce_to:
     """The ranks' tensors combined, on `root`. The others get a 0-d zero. `what` is added to the call's label."""
+
+    stateful = communicates = exact_types = True
 
     def infer(x: Spec, *, team: Team, root: int, how: str, what: str = "") -> Spec:
         reductions.check(how, x.dtype)
@@ -155,9 +161,11 @@ class reduce_to:
         return (broadcast_from(_share_of(grad, team, how), team=team, root=root, dims=x_spec.dims),)
 
 
-@_collective
+@primitive
 class broadcast_from:
     """The tensor of `root`, which has these `dims`. The others' tensors, 0-d for a gradient, give only the type."""
+
+    stateful = communicates = exact_types = True
 
     def infer(x: Spec, *, team: Team, root: int, dims: Dims, what: str = "") -> Spec:
         return Spec(dims, x.dtype)

@@ -65,7 +65,9 @@ fetch = _Fetch(
     reference=primitives.broadcast_from.reference,
     vjp=_average_to_owner,
     never_saved=True,
-    **primitives.TRAITS,
+    stateful=True,
+    communicates=True,
+    exact_types=True,
 )
 
 

@@ -366,7 +366,7 @@ class Optimizer(FusionStorageSwitch):
         keys = {shard.local_tensor.name: key for key, shard in sorted(model_state.items(), reverse=True)}
         if not self._owner_names:
             self._create_accumulators(None, [parameter for parameter in parameters if parameter.tracked])
-        found = {}
+        found: dict[str, Any] = {}
         for parameter in parameters:
             target = self._members.get(parameter, (parameter,))[0]
             owner = self._owner_names.get(target)
