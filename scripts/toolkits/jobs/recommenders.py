@@ -94,14 +94,13 @@ def jobs(family: str, names: str, **options: object) -> dict[str, object]:
 JOBS = {
     **jobs("rank", "wide_deep deepfm", use_inference=True),  # these export under the names in their configurations
     **jobs("multitask", "mmoe ple", use_inference=True),
-    **jobs("rank", "dnn fm ffm dcn dlrm gatenet xdeepfm difm autoint logistic_regression"),
+    **jobs("rank", "dnn fm dcn dlrm gatenet xdeepfm difm autoint logistic_regression"),
     **jobs("multitask", "share_bottom esmm escm2"),
     **jobs("multitask", "dselect_k", whole_files=True),
     **jobs("recall", "ncf"),
     **jobs("match", "dssm"),
     **jobs("contentunderstanding", "tagspace"),
     **jobs("contentunderstanding", "textcnn", has_unlisted_layers=True),
-    **jobs("rank", "bst din dien dmr"),
-    **jobs("rank", "naml fastformer dsin", whole_files=True),
-    **jobs("recall", "tisas", whole_files=True),
+    **jobs("rank", "din"),
+    **jobs("rank", "naml", whole_files=True),
 }

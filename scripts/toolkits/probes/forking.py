@@ -98,6 +98,7 @@ def run(arguments, folder, log):
         os.dup2(file.fileno(), 2)
     logging.getLogger().setLevel(logging.INFO)
     random.seed(0)
+    random.shuffle = lambda items: None  # the loaders read ahead by different amounts
     np.random.seed(0)
     nn.Dropout.forward = lambda self, x: x
     nn.functional.dropout = lambda x, *args, **kwargs: x
