@@ -39,7 +39,8 @@ def _buckets(
 
 
 def _joined(tensors: Iterable[Tensor]) -> Tensor:
-    return ops.concat([ops.reshape(x, (x.spec.size,)) for x in tensors], 0)
+    """It reads aliases, since a parameter that has had a view is no longer updated in place."""
+    return ops.concat([ops.reshape(x.alias(), (x.spec.size,)) for x in tensors], 0)
 
 
 def _parts(flat: Tensor, parameters: Iterable[Tensor]) -> Iterator[tuple[Tensor, Tensor]]:
