@@ -21,6 +21,15 @@ HARMLESS = {
         static.nn.control_flow.cond return_names
     """,
     "It chooses between kernels, passes or schedules that compute the same.": """
+        distributed.fleet.mp_layers.ColumnParallelLinear.__init__ fuse_matmul_bias
+        distributed.fleet.mp_layers.RowParallelLinear.__init__ fuse_matmul_bias
+        distributed.fleet.mp_ops._c_identity skip_c_identity_dynamic
+        distributed.fleet.mp_ops._mp_allreduce skip_c_identity_dynamic use_calc_stream use_model_parallel
+        distributed.fleet.optimizers.HybridParallelOptimizer.__init__ strategy
+        distributed.fleet.pipeline_layers.PipelineLayer.__init__ use_cudagraph
+        distributed.fleet.utils.hybrid_parallel_util.fused_allreduce_gradients_with_group bucket_size
+        distributed.parallel.sync_params_buffers fuse_params
+        distributed.sharding.group_sharded_parallel sync_comm
         io.reader.DataLoader.from_generator drop_last use_multiprocess
         static.nn.sequences.sequence_softmax use_cudnn
         amp.auto_cast.autocast cache_enabled
@@ -53,15 +62,17 @@ HARMLESS = {
         static.parallel_optimizers.PipelineOptimizer.__init__ start_cpu_core_id
         utils.download.get_path_from_url method
     """,
-    "It says how ranks share a checkpoint's work, and here each holds and reads whole tensors.": f"""
+    "It says how ranks share a checkpoint's work, which gives the same tensors however it is done.": f"""
         {_DCP}.load_state_dict.load_merged_state_dict offload
         {_DCP}.load_state_dict.load_state_dict comm_method coordinator_rank mw_name_compatibility offload
         {_DCP}.load_state_dict.load_state_dict process_group worker_groups
         {_DCP}.save_state_dict.save_state_dict async_save save_replicas
-        {_DCP}.sharded_weight.build_sharded_state_dict shard_rules
         nn.layer.layers.Layer.full memory_growth_threshold
     """,
     "It says where or for how long memory is kept.": """
+        distributed.fleet.optimizers.GroupShardedOptimizerStage2.__init__ device
+        distributed.fleet.pipeline_layers.PipelineLayer.__init__ recompute_ctx
+        distributed.sharding.GroupShardedStage3.get_all_parameters convert2cpu
         io.reader.DataLoader.from_generator capacity use_double_buffer
         static.generators.GeneratorLoader.set_batch_generator places
         static.generators.GeneratorLoader.set_sample_list_generator places
@@ -116,6 +127,8 @@ HARMLESS = {
         optimizer.methods.AdamW.__init__ use_lowprecision_moment
     """,
     "It asks for a guarantee that always holds, or waives it.": """
+        distributed.fleet.pipeline.PipelineParallel.is_pipeline_first_stage ignore_virtual
+        distributed.fleet.pipeline.PipelineParallel.is_pipeline_last_stage ignore_virtual
         autograd.py_layer.PyLayerContext.mark_not_inplace args
         autograd.py_layer.PyLayerContext.set_grad_in_dtype_consistent flag
         device.streams.Event.__init__ enable_timing
@@ -128,6 +141,8 @@ HARMLESS = {
         tensor.search.unique sorted
     """,
     "It repeats what the other arguments say.": """
+        distributed.fleet.optimizers.DygraphShardingOptimizer.reduce_gradients hcg parameter_list
+        distributed.topology.HybridCommunicateGroup.__init__ hybrid_configs
         nn.functional.flash_attention.flash_attention_v3_varlen max_seqlen_k max_seqlen_q
         nn.functional.flash_attention.flash_attn_unpadded max_seqlen_k max_seqlen_q
         static.nn.control_flow.create_array dtype
@@ -159,6 +174,7 @@ HARMLESS = {
         static.datasets.QueueDataset.global_shuffle fleet
     """,
     "Paddle runs or adds operators with it, and none are needed.": """
+        distributed.fleet.optimizers.ParallelOptimizer.minimize startup_program
         nn.initializer.initializer.Initializer.forward block
         optimizer.optimizer.Optimizer.backward startup_program
         regularizer.L1Decay.__call__ block
@@ -190,9 +206,12 @@ HARMLESS = {
         base.core.default_cuda_generator device
     """,
     "It is kept for the caller, or a subclass, to read.": """
+        distributed.fleet.mp_layers._Split.__init__ weight_attr
         io.dataloader.sampler.Sampler.__init__ data_source
     """,
     "The library passes it to every implementation of a hook, and this one has no need of it.": """
+        distributed.sharding._Reading.enter inputs
+        distributed.sharding._Reading.leave inputs outputs
         _paths._Finder.create_module spec
         _paths._Finder.find_spec target
         hapi.callbacks.Callback.on_epoch_begin epoch logs
