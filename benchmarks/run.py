@@ -2,7 +2,8 @@
 
 A workload is train:NAME or eval:NAME for a network of workloads.py, with @8,3,64,64 for another input shape;
 infer:PATH@1,3,224,224 for an exported model (ONNX Runtime and OpenVINO read PATH.onnx); start:PATH@1,3,224,224 for
-the time from starting Python to that model's first result; small_ops; or import.
+the time from starting Python to that model's first result; networks:FOLDER for what export_networks.py wrote there;
+small_ops; or import.
 
 A size may be a range, FIRST:LAST or FIRST:LAST:STEP. Each step then has a shape that the process has not seen, and the
 figure is their mean. Otherwise it is the median of one repeated step. All of it is float32, with no TF32 on a GPU.
@@ -21,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from workloads import CHANGING, FOR_GPUS, TRAINING, network
+from workloads import CHANGING, FOR_GPUS, TOOLKIT_NETWORKS, TRAINING, network
 
 MODES = {"oarlock": ("eager", "lazy", "whole"), "paddle": ("eager", "whole"), "torch": ("eager", "whole")}
 RUNTIMES = {"oarlock": ("plain",), "paddle": ("plain", "onednn"), "onnxruntime": ("plain",), "openvino": ("plain",)}
@@ -148,6 +149,14 @@ def seconds_a_step(workload: str, engine: str, mode: str, threads: int, on_gpu: 
     return statistics.median(times[3:] or times)
 
 
+def expanded(workload: str) -> list[str]:
+    kind, _, folder = workload.partition(":")
+    shapes = {name: ",".join(map(str, shape)) for name, (_, _, shape) in TOOLKIT_NETWORKS.items()}
+    return (
+        [f"infer:{folder}/{name}/model@{shape}" for name, shape in shapes.items()] if kind == "networks" else [workload]
+    )
+
+
 def engines_of(python: str) -> list[str]:
     script = f"import importlib.util as u; print(*[name for name in {[*(RUNTIMES | MODES)]} if u.find_spec(name)])"
     found = subprocess.check_output([python, "-c", script], text=True).split()
@@ -186,5 +195,5 @@ if __name__ == "__main__":
         print(seconds_a_step(options.workloads[0], *options.measure, options.threads, options.gpu))
     else:
         found = {engine: python for python in (*options.peer, sys.executable) for engine in engines_of(python)}
-        for each in options.workloads:
+        for each in itertools.chain(*map(expanded, options.workloads)):
             compare(each, found, ["--threads", str(options.threads), *["--gpu"] * options.gpu], options.rounds)
