@@ -19,7 +19,7 @@ class Sparse:
 @method
 def to_sparse_coo(self: Tensor, sparse_dim: int) -> SparseTensor:
     """The slices behind the first `sparse_dim` axes that are not all zero, as a COO tensor."""
-    return paddle.sparse.creation.from_dense(self, sparse_dim)
+    return paddle.sparse.creation.from_dense(self, sparse_dim)  # type: ignore[attr-defined]
 
 
 @method
