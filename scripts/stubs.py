@@ -58,7 +58,11 @@ def members(module: types.ModuleType) -> dict[str, Any]:
     listed = {*dir(module)} if module is paddle else {*own.get("__all__", ()), *own.get("_lazy_names", ())}
     for name in sorted(name for name in {*listed, *own} if not name.startswith("_") and not keyword.iskeyword(name)):
         home = str(getattr(thing := getattr(module, name), "__module__", "paddle"))
-        is_public = name in listed or (home.startswith("paddle") and "._" not in home and "__all__" not in own)
+        is_public = (
+            name in listed
+            or home == module.__name__
+            or (home.startswith("paddle") and "._" not in home and "__all__" not in own)
+        )
         if is_public and not isinstance(thing, types.ModuleType):
             found[name] = thing
     return found

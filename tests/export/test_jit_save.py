@@ -330,7 +330,7 @@ def test_a_failed_export_changes_nothing(monkeypatch):
     def full_disk(file, array):
         raise OSError("no space")
 
-    monkeypatch.setattr(export, "write_record", full_disk)
+    monkeypatch.setattr("oarlock.formats.export.pir.write_record", full_disk)
     with pytest.raises(OSError, match="no space"):
         reloaded(nn.Linear(2, 3), ROWS)
     assert files() == before

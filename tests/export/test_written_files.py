@@ -64,6 +64,6 @@ def test_operators_have_the_attributes_and_widths_that_paddle_writes(family, pad
 def test_a_dict_keeps_its_order_in_an_export_of_the_first_format(tmp_path):
     """The file is `d["b"] - d["a"]`, exported for `{"b": ..., "a": ...}`."""
     specs = {"b": paddle.static.InputSpec([2]), "a": paddle.static.InputSpec([2])}
-    paddle.jit.save(paddle.jit.to_static(lambda d: d["b"] - d["a"], [specs]), str(tmp_path / "new"))
+    paddle.jit.save(paddle.jit.to_static(lambda d: d["b"] - d["a"], [specs], full_graph=True), str(tmp_path / "new"))
     for path in (Path(__file__).parent / "files" / "oarlock-0.1-dict", tmp_path / "new"):
         assert paddle.jit.load(path)({"b": paddle.full([2], 3.0), "a": paddle.ones([2])}).tolist() == [2, 2]

@@ -338,7 +338,7 @@ def kill_parent_and_hold_the_interpreter(_):
     print(os.getpid(), flush=True)
     os.kill(parent, 9)
     ctypes.PyDLL("kernel32").Sleep(30_000) if sys.platform == "win32" else ctypes.PyDLL(None).sleep(30)
-    print("survived")
+    print("survived", flush=True)
 
 parent = os.getpid()
 list(paddle.io.DataLoader([0], num_workers=1, collate_fn=kill_parent_and_hold_the_interpreter))
@@ -354,5 +354,9 @@ def test_a_worker_stuck_in_native_code_dies_with_its_parent(tmp_path):
 @linux_only
 def test_fault_script():
     script = Path(__file__).parents[2] / "scripts" / "faults.py"
-    done = subprocess.run([sys.executable, script, "--saves=5", "--loaders=4"], capture_output=True, timeout=120)
+    done = subprocess.run(
+        [sys.executable, script, "--saves=5", "--loaders=4", "--signals=3", "--jobs=0"],
+        capture_output=True,
+        timeout=120,
+    )
     assert done.returncode == 0, done.stderr

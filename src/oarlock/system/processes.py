@@ -78,12 +78,14 @@ def receive_with_descriptor(channel: "socket.socket", size: int) -> tuple[bytes,
 
 def die_when_closed(lifeline: "socket.socket") -> None:
     """End this process once the other end of a silent socket closes. On Linux, even if it is stuck in native code."""
+    import selectors
     import signal
     import threading
 
     def wait_and_exit() -> None:
-        with contextlib.suppress(OSError):
-            lifeline.recv(1)
+        with contextlib.suppress(OSError), selectors.DefaultSelector() as watch:  # Linux sends no signal during `recv`
+            watch.register(lifeline, selectors.EVENT_READ)
+            watch.select()
         os._exit(1)
 
     lifeline.setblocking(True)

@@ -93,10 +93,12 @@ def async_save(obj: Any, path: Target, protocol: int = 4, sync_other_task: bool 
     if isinstance(target, str):
         snapshot = io.BytesIO()
         _write(obj, snapshot, protocol, configs)
+    has_failed = bool(background.failures)  # an earlier save, which must not cost this one
         background.write(target, snapshot.getvalue())
     else:
         _write(obj, target, protocol, configs)
-    background.raise_failure()
+    if has_failed:
+        background.raise_failure()
 
 
 def clear_async_save_task_queue() -> None:
