@@ -78,16 +78,17 @@ class DataParallel(_paddle_nn.Layer):
     its end, which is needed if ranks use different parameters and also communicate within the pass."""
     def __init__(self, layers: _paddle_nn.Layer, strategy: _t.Any = None, comm_buffer_size: _b.float = 25, last_comm_buffer_size: _b.float = 1, find_unused_parameters: _b.bool = False, group: _paddle_distributed.Group | None = None) -> None: ...
     def forward(self, *inputs: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
+    def state_dict(self, *args: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
+    def sharded_state_dict(self, *args: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
+    def set_state_dict(self, state_dict: _t.Any, use_structured_name: _b.bool = True) -> _t.Any: ...
+    def set_dict(self, state_dict: _t.Any, use_structured_name: _b.bool = True) -> _t.Any: ...
+    def load_dict(self, state_dict: _t.Any, use_structured_name: _b.bool = True) -> _t.Any: ...
     def no_sync(self) -> _t.Any:
         """Backward passes in the block only add to this rank's gradients. The next one outside averages the sums."""
     def scale_loss(self, loss: _t.Any) -> _t.Any:
         """The loss as it is, since gradients are averaged."""
     def apply_collective_grads(self) -> None:
         """The backward pass has done this."""
-    def state_dict(self, *args: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
-    def set_state_dict(self, state_dict: _t.Any, use_structured_name: _b.bool = True) -> _t.Any: ...
-    def set_dict(self, state_dict: _t.Any, use_structured_name: _b.bool = True) -> _t.Any: ...
-    def load_dict(self, state_dict: _t.Any, use_structured_name: _b.bool = True) -> _t.Any: ...
     find_unused_parameters: _t.Any
     group: _t.Any
 def DoubleTensor(*args: _t.Any, **kwargs: _t.Any) -> _paddle.Tensor:
@@ -1283,6 +1284,8 @@ class Tensor:
         """The tensor on a GPU."""
     def pin_memory(self, blocking: _b.bool = True) -> _paddle.Tensor:
         """The tensor in host memory that a GPU reads fastest; or itself, if there is no GPU to pin memory for."""
+    def set_tensor(self, value: _paddle.Tensor) -> None:
+        """`set_value`, for a tensor."""
     def set_value(variable, value: _t.Any, scope: _paddle_static.Scope | None = None, **options: _t.Any) -> _t.Any:
         """Replaces the elements. In static mode a persistable variable has them in a scope, once that is started."""
     def copy_(self, other: _paddle.Tensor, blocking: _b.bool = True, *, non_blocking: _b.bool = False) -> _paddle.Tensor:
@@ -3158,7 +3161,7 @@ def rsqrt(x: _t.Any = None, name: _b.str | None = None, *, out: _paddle.Tensor |
 def rsqrt_(x: _t.Any = None, name: _b.str | None = None, *, input: _t.Any = None) -> _paddle.Tensor:
     """The in-place form of `rsqrt`."""
 def save(obj: _t.Any, path: _t.Any, protocol: _b.int = 4, **configs: _t.Any) -> None:
-    """Write a tensor, a state dict or a nest of them to a path or a binary file object.
+    """Write a tensor, a state dict, a nest of them or a Program to a path or a binary file object.
 
     A path is replaced in one step, so a save that fails or is killed leaves the old file whole.
     `use_binary_format=True` writes one tensor as a raw record, and `safetensors=True` a flat dict as safetensors.

@@ -8,13 +8,16 @@ from paddle.base import data_feed_desc as data_feed_desc
 from paddle.base import data_feeder as data_feeder
 from paddle.base import dataset as dataset
 from paddle.base import dygraph as dygraph
+from paddle.base import dygraph_utils as dygraph_utils
 from paddle.base import executor as executor
 from paddle.base import flags as flags
 from paddle.base import framework as framework
 from paddle.base import layer_helper as layer_helper
+from paddle.base import layer_helper_base as layer_helper_base
 from paddle.base import lod_tensor as lod_tensor
 from paddle.base import log_helper as log_helper
 from paddle.base import modes as modes
+from paddle.base import multiprocess_utils as multiprocess_utils
 from paddle.base import param_attr as param_attr
 from paddle.base import parameters as parameters
 from paddle.base import places as places
@@ -87,6 +90,8 @@ class HeterXpuTrainer(_paddle_base.HeterPipelineTrainer):
     """The same, under the name that Paddle has for it with an XPU."""
 from paddle import IPUPlace as IPUPlace
 from paddle.distributed import InMemoryDataset as InMemoryDataset
+from paddle.static import IpuCompiledProgram as IpuCompiledProgram
+from paddle.static import IpuStrategy as IpuStrategy
 LoDTensor = _paddle_base.DenseTensor
 LoDTensorArray = _paddle_base.DenseTensorArray
 class MultiTrainer(_paddle_base.TrainerDesc):
@@ -137,6 +142,7 @@ from paddle.static import gradients as gradients
 in_dygraph_mode = _paddle.in_dynamic_mode
 from paddle.framework import in_dynamic_or_pir_mode as in_dynamic_or_pir_mode
 from paddle.framework import in_pir_mode as in_pir_mode
+from paddle.static import ipu_shard_guard as ipu_shard_guard
 from paddle import is_compiled_with_cinn as is_compiled_with_cinn
 from paddle import is_compiled_with_cuda as is_compiled_with_cuda
 from paddle import is_compiled_with_rocm as is_compiled_with_rocm
@@ -147,4 +153,5 @@ from paddle.utils import require_version as require_version
 from paddle.static import scope_guard as scope_guard
 from paddle import set_flags as set_flags
 from paddle.nn.initializer import set_global_initializer as set_global_initializer
+from paddle.static import set_ipu_shard as set_ipu_shard
 from paddle.static import xpu_places as xpu_places

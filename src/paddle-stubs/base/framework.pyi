@@ -1,6 +1,7 @@
 # Written by scripts/stubs.py.
 # mypy: ignore-errors
 import builtins as _b
+import collections.abc as _abc
 import paddle as _paddle
 import paddle.framework as _paddle_framework
 import paddle.pir as _paddle_pir
@@ -29,6 +30,8 @@ from paddle import is_compiled_with_cuda as is_compiled_with_cuda
 from paddle import is_compiled_with_rocm as is_compiled_with_rocm
 from paddle import is_compiled_with_xpu as is_compiled_with_xpu
 from paddle.static import name_scope as name_scope
+def non_static_only(func: _abc.Callable[..., _t.Any]) -> _abc.Callable[..., _t.Any]:
+    """Makes a function refuse to run after `enable_static`. It may run under `to_static`."""
 from paddle.static import program_guard as program_guard
 from paddle.utils import require_version as require_version
 from paddle import set_flags as set_flags

@@ -7,6 +7,20 @@ import collections.abc as _abc
 import paddle as _paddle
 import typing as _t
 
+class SlogdetResult(_b.tuple):
+    """SlogdetResult(sign, logabsdet)"""
+    def __getnewargs__(self) -> _t.Any:
+        """Return self as a plain tuple.  Used by copy and pickle."""
+    sign: _t.Any
+    logabsdet: _t.Any
+    def __init__(self, *args: _t.Any, **kwargs: _t.Any) -> None: ...
+class ValuesAndIndices(_b.tuple):
+    """ValuesAndIndices(values, indices)"""
+    def __getnewargs__(self) -> _t.Any:
+        """Return self as a plain tuple.  Used by copy and pickle."""
+    values: _t.Any
+    indices: _t.Any
+    def __init__(self, *args: _t.Any, **kwargs: _t.Any) -> None: ...
 disable_torch_proxy = _paddle.disable_compat
 enable_torch_proxy = _paddle.enable_compat
 def equal(input: _paddle.Tensor, other: _paddle.Tensor) -> _b.bool:

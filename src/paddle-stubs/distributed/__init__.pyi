@@ -7,7 +7,9 @@ from paddle.distributed import fleet as fleet
 from paddle.distributed import flex_checkpoint as flex_checkpoint
 from paddle.distributed import parallel as parallel
 from paddle.distributed import parallel_helper as parallel_helper
+from paddle.distributed import sharding as sharding
 from paddle.distributed import spawning as spawning
+from paddle.distributed import topology as topology
 import builtins as _b
 import collections.abc as _abc
 import paddle as _paddle
@@ -143,7 +145,7 @@ class ReduceOp:
     AVG: _t.Any
 def ShardedStateDict(*args: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
 class ShardedWeight:
-    """`local_tensor`, as the part at `global_offset` of the tensor named `key`. Only whole ones are supported."""
+    """`local_tensor`, as the part at `global_offset` of the tensor named `key`. If flattened, a run of that part."""
     is_flattened: _t.Any
     flattened_range: _t.Any
     def __init__(self, key: _b.str, local_tensor: _paddle.Tensor, local_shape: _b.tuple[_b.int, ...], global_shape: _b.tuple[_b.int, ...], global_offset: _b.tuple[_b.int, ...], is_flattened: _b.bool = False, flattened_range: _t.Any = None) -> None: ...
@@ -171,7 +173,7 @@ def broadcast(tensor: _paddle.Tensor, src: _b.int, group: _paddle_distributed.Gr
 def broadcast_object_list(object_list: _b.list[_t.Any], src: _b.int, group: _paddle_distributed.Group | None = None) -> None:
     """Gives every rank the objects of `src`."""
 def build_sharded_state_dict(state_dict: _abc.Mapping[_b.str, _paddle.Tensor], shard_rules: _abc.Mapping[_b.str, _b.int] | None = None, prefix: _b.str = '') -> _t.Any:
-    """A whole shard for each tensor. `shard_rules` has no effect, as a tensor is divided among one rank."""
+    """A shard for each tensor. `shard_rules` gives the axes of those that are split by tensor parallelism."""
 def destroy_process_group(group: _paddle_distributed.Group | None = None) -> None:
     """Finishes a group's work and forgets it; by default every group. MPI itself stays until the process ends."""
 def gather(tensor: _paddle.Tensor, gather_list: _t.Any = None, dst: _b.int = 0, group: _paddle_distributed.Group | None = None, sync_op: _b.bool = True) -> _t.Any:
@@ -201,10 +203,10 @@ def launch() -> None:
 def load_merged_state_dict(path: _t.Any, prefix: _b.str | None = None, unique_id: _b.int | None = None, offload: _b.bool = False, aoa_config: _abc.Mapping[_b.str, _t.Any] | None = None, safetensors: _b.bool = False) -> _b.dict[_b.str, _paddle.Tensor]:
     """The whole tensors of a folder whose keys start with `prefix`. The other arguments are `load_state_dict`'s."""
 def load_state_dict(state_dict: _abc.Mapping[_b.str, _t.Any], path: _t.Any, process_group: _t.Any = None, coordinator_rank: _b.int = 0, unique_id: _b.int | None = None, offload: _b.bool = False, mw_name_compatibility: _b.bool = True, aoa_config: _abc.Mapping[_b.str, _t.Any] | None = None, safetensors: _b.bool = False, worker_groups: _t.Any = None, comm_method: _b.str = 'broadcast') -> None:
-    """Fills the tensors of `state_dict` from a folder, converting their types.
+    """Fills the tensors of `state_dict` from a folder that any number of ranks wrote, converting their types.
 
-    A missing key or another shape is an error, and then nothing has been changed. Each rank reads the files itself, so
-    the arguments about groups, offloading and `mw_name_compatibility` have no effect.
+    A missing key or file, or another shape, is an error, and then nothing has been changed. Each rank reads the files
+    itself, so the arguments about groups, offloading and `mw_name_compatibility` have no effect.
 
     Args:
         path: What `save_state_dict` wrote, here or in a parallel job of PaddlePaddle's.
@@ -222,10 +224,12 @@ def reduce(tensor: _paddle.Tensor, dst: _b.int, op: _b.int = 0, group: _paddle_d
 def reduce_scatter(tensor: _paddle.Tensor, tensor_list: _t.Any, op: _b.int = 0, group: _paddle_distributed.Group | None = None, sync_op: _b.bool = True) -> _t.Any:
     """Writes into `tensor` the combination of this rank's member of every rank's list."""
 def save_state_dict(state_dict: _abc.Mapping[_b.str, _t.Any], path: _t.Any, process_group: _t.Any = None, coordinator_rank: _b.int = 0, unique_id: _b.int | None = None, async_save: _b.bool = False, safetensors: _b.bool = False, save_replicas: _b.bool = False) -> None:
-    """Writes tensors, `ShardedWeight`s or nested dicts of them to a folder. A failure leaves the old files whole.
+    """Writes tensors, `ShardedWeight`s or nested dicts of them to a folder that all ranks share.
 
-    All ranks call it with the same state, and `coordinator_rank` writes it. `unique_id` numbers the checkpoints of one
-    folder; by default the latest is replaced. `async_save` and `save_replicas` have no effect."""
+    All ranks call it, each with the part of the state that it has. The checkpoint appears whole or not at all, and a
+    failure or a kill leaves the old one. What several ranks have is written once, by `coordinator_rank` if that has it.
+    `unique_id` numbers the checkpoints of one folder; by default the latest is replaced. `async_save` and
+    `save_replicas` have no effect."""
 def scatter(tensor: _paddle.Tensor, tensor_list: _t.Any = None, src: _b.int = 0, group: _paddle_distributed.Group | None = None, sync_op: _b.bool = True) -> _t.Any:
     """Writes into `tensor` this rank's member of the list of `src`."""
 def scatter_object_list(out_object_list: _b.list[_t.Any], in_object_list: _b.list[_t.Any] | None = None, src: _b.int = 0, group: _paddle_distributed.Group | None = None) -> None:
@@ -234,6 +238,8 @@ def send(tensor: _paddle.Tensor, dst: _b.int = 0, group: _paddle_distributed.Gro
     """Sends `tensor` to `dst`. It may not return until that rank receives it."""
 def send_object_list(object_list: _b.list[_t.Any], dst: _b.int | None = None, group: _paddle_distributed.Group | None = None, dst_in_group: _b.int | None = None) -> None:
     """Sends the objects to one rank."""
+def shard_weight(key: _b.str, weight: _paddle.Tensor, axis: _b.int, group: _paddle_distributed.Group | None) -> _paddle_distributed.ShardedWeight:
+    """This rank's equal part of a tensor that is split along `axis`, by default among the ranks that split layers."""
 def spawn(func: _abc.Callable[..., _t.Any], args: _t.Any = ..., nprocs: _b.int = -1, join: _b.bool = True, daemon: _b.bool = False, **options: _t.Any) -> _t.Any:
     """Runs `func(*args)` in `nprocs` new processes: by default as many as CPU_NUM says, or one.
 

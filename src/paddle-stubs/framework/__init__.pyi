@@ -58,13 +58,12 @@ from paddle import IPUPlace as IPUPlace
 class LayerHelper:
     """Holds a function's arguments and creates its parameters. Operators can't be appended by name."""
     def __init__(self, layer_type: _b.str, **kwargs: _t.Any) -> None: ...
+    def create_parameter(self, attr: _t.Any, shape: _t.Any, dtype: _t.Any = None, is_bias: _b.bool = False, default_initializer: _t.Any = None) -> _t.Any: ...
     def input(self, input_param_name: _b.str = 'input') -> _t.Any: ...
     def input_dtype(self, input_param_name: _b.str = 'input') -> _t.Any: ...
-    def create_parameter(self, attr: _t.Any, shape: _t.Any, dtype: _t.Any = None, is_bias: _b.bool = False, default_initializer: _t.Any = None) -> _t.Any: ...
     def append_op(self, *args: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
     def create_variable_for_type_inference(self, *args: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
     kwargs: _t.Any
-    layer_type: _t.Any
 from paddle import ParamAttr as ParamAttr
 Parameter = _paddle_framework.EagerParamBase
 from paddle.decomposition import Program as Program
@@ -74,8 +73,8 @@ from paddle import XPUPinnedPlace as XPUPinnedPlace
 from paddle import XPUPlace as XPUPlace
 from paddle import async_save as async_save
 from paddle import clear_async_save_task_queue as clear_async_save_task_queue
-def convert_np_dtype_to_dtype_(dtype: _t.Any) -> _paddle.dtype:
-    """An element type from any of its spellings. As in Paddle, NumPy's uint16 means bfloat16."""
+def convert_np_dtype_to_dtype_(np_dtype: _t.Any) -> _t.Any:
+    """An element type from any of its spellings."""
 from paddle import disable_static as disable_static
 def dygraph_only(func: _abc.Callable[..., _t.Any]) -> _abc.Callable[..., _t.Any]:
     """Makes a function refuse to run while a graph is being built."""

@@ -697,7 +697,7 @@ class Layer(_paddle_nn_layer_layers.LayerTree):
     def to_static_state_dict(self, destination: _t.Any = None, include_sublayers: _b.bool = True, structured_name_prefix: _b.str = '', use_hook: _b.bool = True, keep_vars: _b.bool = True) -> _t.Any:
         """Like `state_dict`, with all the buffers."""
     def sharded_state_dict(self, structured_name_prefix: _b.str = '') -> _b.dict[_b.str, _t.Any]:
-        """The state as `distributed.save_state_dict` and `load_state_dict` take it. Each shard is a whole tensor."""
+        """The state as `distributed.save_state_dict` and `load_state_dict` take it: each tensor with its place."""
     def full(self, aoa_config: _abc.Mapping[_b.str, _t.Any] | None = None, *, memory_growth_threshold: _b.int | None = None) -> _abc.Iterator[_b.tuple[_b.str, _paddle.Tensor]]:
         """The state's names and tensors, one at a time, after the rules of `aoa_config`.
 
@@ -802,8 +802,8 @@ class LayerList(_paddle_nn.Layer):
         """Add a layer at the end."""
     def extend(self, sublayers: _abc.Iterable[_paddle_nn.Layer]) -> _t.Any:
         """Add layers at the end."""
-    def insert(self, index: _b.int, sublayer: _paddle_nn.Layer) -> _t.Any:
-        """Add a layer before the one at `index`, and number them all again."""
+    def insert(self, index: _b.int, sublayer: _paddle_nn.Layer) -> None:
+        """Add a layer before the one at `index`. As a list's does, it returns nothing."""
     def __init__(self, sublayers: _abc.Iterable[_paddle_nn.Layer] | None = None) -> None: ...
     def __getitem__(self, idx: _t.Any) -> _t.Any: ...
     def __delitem__(self, idx: _t.Any) -> None: ...

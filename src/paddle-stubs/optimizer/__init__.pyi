@@ -1,5 +1,6 @@
 # Written by scripts/stubs.py.
 # mypy: ignore-errors
+from paddle.optimizer import fusion_storage as fusion_storage
 from paddle.optimizer import lbfgs as lbfgs
 from paddle.optimizer import lr as lr
 from paddle.optimizer import matching as matching
@@ -121,6 +122,19 @@ class Optimizer:
     a factor on the optimizer's. All parameters with the same settings are updated in one pass.
 
     A subclass names its fused `_step` and its `_state_names`; or it defines `_append_optimize_op`, or `step`."""
+    fused_buffer_version: _t.Any
+    fused_states_buffer: _t.Any
+    fused_states_buffer_ipc_meta: _t.Any
+    fused_states_accumulators_meta: _t.Any
+    fused_states_master_weights_meta: _t.Any
+    def use_fusion_storage(self) -> None:
+        """Has no effect."""
+    def need_refuse(self) -> None:
+        """Has no effect."""
+    def reset_need_refuse(self) -> None:
+        """Has no effect."""
+    def set_merged_model_params(self, merged_model_params: _t.Any) -> None:
+        """Names the parameters that would join the buffer."""
     def __init__(self, learning_rate: _b.float | _paddle_optimizer_lr.LRScheduler, parameters: _t.Any = None, weight_decay: _t.Any = None, grad_clip: _t.Any = None, name: _b.str | None = None) -> None: ...
     def get_lr(self) -> _b.float:
         """The learning rate that the next step uses."""
@@ -149,11 +163,14 @@ class Optimizer:
     def state_dict(self) -> _b.dict[_b.str, _t.Any]:
         """The tensors of state by name, not copied, and the scheduler's state."""
     def sharded_state_dict(self, model_sharded_state_dict: _abc.Mapping[_b.str, _t.Any]) -> _b.dict[_b.str, _t.Any]:
-        """The tensors of state for `distributed.save_state_dict`, named after their parameters' keys in the model."""
+        """The tensors of state for `distributed.save_state_dict`, named after their parameters' keys in the model.
+
+        Before the first step it makes them, so that `load_state_dict` has something to fill."""
     def set_state_dict(self, state_dict: _abc.Mapping[_b.str, _t.Any]) -> None:
         """Continue from a `state_dict`, which may be that of another instance of the same model."""
     def load_state_dict(self, state_dict: _abc.Mapping[_b.str, _t.Any]) -> None:
         """Continue from a `state_dict`, which may be that of another instance of the same model."""
+    merged_model_params: _t.Any
     name: _t.Any
     persistable: _t.Any
     regularization: _t.Any

@@ -24,6 +24,7 @@ from paddle.static import storing as storing
 from paddle.static import testing_form as testing_form
 from paddle.static import trainers as trainers
 from paddle.static import training as training
+from paddle.static import whole_programs as whole_programs
 import builtins as _b
 import collections.abc as _abc
 import numpy as _np

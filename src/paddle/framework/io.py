@@ -90,10 +90,10 @@ def async_save(obj: Any, path: Target, protocol: int = 4, sync_other_task: bool 
     target = _checked_target(path, "write")
     if sync_other_task:
         background.wait()
+    has_failed = bool(background.failures)  # an earlier save, which must not cost this one
     if isinstance(target, str):
         snapshot = io.BytesIO()
         _write(obj, snapshot, protocol, configs)
-    has_failed = bool(background.failures)  # an earlier save, which must not cost this one
         background.write(target, snapshot.getvalue())
     else:
         _write(obj, target, protocol, configs)

@@ -1,7 +1,6 @@
 # Written by scripts/stubs.py.
 # mypy: ignore-errors
 import builtins as _b
-import paddle as _paddle
 import typing as _t
 
 from paddle.nn import Conv1D as Conv1D
@@ -12,5 +11,4 @@ from paddle.nn import Conv3D as Conv3D
 from paddle.nn import Conv3DTranspose as Conv3DTranspose
 from paddle.nn import Layer as Layer
 from paddle.nn.initializer import Normal as Normal
-def convolve(rank: _b.int, x: _paddle.Tensor, weight: _paddle.Tensor, bias: _paddle.Tensor | None, stride: _t.Any, padding: _t.Any, dilation: _t.Any, groups: _b.int, data_format: _b.str, growth: _b.tuple[_t.Any, _t.Any] | None = None) -> _paddle.Tensor:
-    """A convolution, which is transposed if `growth`, its output padding and output size, is given."""
+from paddle.nn.functional.conv import convolve as convolve
