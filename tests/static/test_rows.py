@@ -26,7 +26,7 @@ STEPS[1][0][:, 0], STEPS[1][1][0] = STEPS[0][0][0, 0], 0  # a row that is looked
 
 def expected(kind, limit):
     table, first, second = START.astype("float64"), np.zeros(START.shape), np.zeros(START.shape)
-    for number, (ids, weights) in enumerate(STEPS, 1):
+    for number, (ids, weights) in enumerate(STEPS, 2):  # as Paddle counts the steps of a sparse gradient
         grad = np.zeros(table.shape)
         np.add.at(grad, ids.T, weights.reshape(-1, 3, WIDTH))
         grad *= 1 if limit is None else min(1, limit / np.linalg.norm(grad))
@@ -79,6 +79,43 @@ def test_steps(mode, kind, limit):
         for batch in STEPS:
             step(*batch)
     np.testing.assert_allclose(np.array(read()), expected(kind, limit), atol=2e-5)
+
+
+@pytest.mark.parametrize("mode", ["eager", "program"])
+@pytest.mark.parametrize(
+    ("options", "is_tied", "recorded"),
+    [
+        ({"epsilon": 0.5}, False, [-0.02611, -0.17322, 1.769, 1]),
+        ({"epsilon": 0.5, "lazy_mode": True}, False, [0.03158, -0.11908, 1.60222, 1]),
+        ({"amsgrad": True}, False, [-1.30544, -0.94996, 2.78977, 1]),
+        ({"grad_clip": nn.ClipGradByGlobalNorm(1.0)}, False, [-1.11069, -1.06516, 2.79053, 1]),
+        ({"lazy_mode": True, "weight_decay": 0.5}, False, [-1.52847, -1.29824, 2.3352, -0.74437]),
+        ({"lazy_mode": True}, True, [-1.9418, -1.68718, 2.19326, -1.99999]),
+    ],
+)
+def test_adam_takes_paddles_steps(mode, options, is_tied, recorded):
+    if mode == "eager":
+        paddle.disable_static()
+    table = nn.Embedding(5, 1, sparse=True, weight_attr=nn.initializer.Constant(1.0))
+    optimizer = paddle.optimizer.Adam(1.0, parameters=table.parameters(), **options)
+    batches = np.int64([[0, 1, 1, 2], [0, 3, 3, 3], [1, 3, 3, 3]])
+
+    def loss_of(ids):
+        loss = (table(ids) * paddle.to_tensor([[1.0], [2], [1], [-3]])).sum()
+        return loss + table.weight.sum() if is_tied else loss
+
+    if mode == "eager":
+        for ids in batches:
+            loss_of(paddle.to_tensor(ids)).backward()
+            optimizer.step()
+            optimizer.clear_grad()
+    else:
+        optimizer.minimize(loss_of(static.data("ids", [4], "int64")))
+        (executor := static.Executor()).run(static.default_startup_program())
+        for ids in batches:
+            executor.run(feed={"ids": ids})
+    found = table.weight.numpy() if mode == "eager" else np.array(table.weight.get_value())
+    np.testing.assert_allclose(found[:4, 0], recorded, atol=5e-5)
 
 
 @pytest.mark.parametrize("mode", ["eager", "read", "program"])

@@ -6,7 +6,6 @@ A script's log also gets each eager loss, and after `static_infer.py`, what an e
 
 import gc
 import importlib
-import inspect
 import json
 import logging
 import os
@@ -31,19 +30,6 @@ def watch(owner, name, listener):
         return original(*args, **kwargs)
 
     setattr(owner, name, call)
-
-
-def skip_bias_correction():
-    """Starts Adam's powers of its betas at 0. For a sparse gradient PaddlePaddle takes those of the next step."""
-    original = paddle.optimizer.Optimizer._add_accumulator
-
-    def add(*args, **kwargs):
-        call = inspect.signature(original).bind(*args, **kwargs)
-        if call.arguments["name"].endswith("_pow_acc"):
-            call.arguments["fill_value"] = 0.0
-        return original(*call.args, **call.kwargs)
-
-    paddle.optimizer.Adam._add_accumulator = add
 
 
 def draw_weights_with_numpy():
@@ -102,7 +88,6 @@ def run(arguments, folder, log):
     np.random.seed(0)
     nn.Dropout.forward = lambda self, x: x
     nn.functional.dropout = lambda x, *args, **kwargs: x
-    skip_bias_correction()
     if "has_unlisted_layers: True" in Path(arguments[2]).read_text("utf-8"):
         draw_weights_with_numpy()
     watch(static, "set_program_state", drop_counters)

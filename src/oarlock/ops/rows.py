@@ -67,7 +67,7 @@ class RowGradient(Tensor):
         dense = np.zeros(self.dims, self.dtype.numpy)
         np.add.at(dense, index, values)
         self.buffer = dense
-        self.listed_rows = index  # which a lazy optimizer steps even if their gradient is zero
+        self.listed_rows = index  # so that reading a gradient does not change the optimizer's step
         return dense
 
     @buffer.setter
@@ -144,11 +144,21 @@ def rows_of(grad: Tensor) -> Rows | None:
     """A gradient's rows, if it is known to have no others."""
     if isinstance(grad, RowGradient):
         return grad.rows()
+    if "listed_rows" in vars(grad) and isinstance(dense := grad.buffer, np.ndarray):
+        index = np.unique(grad.listed_rows).astype(np.int64)
+        is_all = np.count_nonzero(values := dense[index]) == np.count_nonzero(dense)  # it may have been written to
+        return Rows(Tensor.wrap(index), Tensor.wrap(values)) if is_all else None
     builder = grad.recorder
     if builder is not None and builder is state.recorder and isinstance(grad.ssa, Value):
         parts = [Rows(*[promise(builder, x, x.spec) for x in part]) for part in scattered_rows(grad.ssa) or ()]
         return (_side_by_side(parts) or _flat(parts)) if parts else None
     return None
+
+
+def as_table(rows: Rows, table: Spec) -> Tensor:
+    """The dense gradient of the rows that `sum_rows` lists."""
+    index = where(rows.index < 0, 0, rows.index)
+    return scatter(shapes.filled(table.dims, 0, table.dtype), index, rows.values, axis=0, add=True)
 
 
 @primitive

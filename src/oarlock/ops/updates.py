@@ -123,11 +123,16 @@ def adam_step(
     epsilon: float,
     l2: float,
     decay: float,
+    sparse: bool = False,
 ) -> tuple[Tensor, ...]:
-    """The powers hold one element each: the betas to the power of this step's number. `decay` is AdamW's."""
+    """The powers hold one element each: the betas to the power of this step's number. `decay` is AdamW's.
+
+    With `sparse` it takes the next step's bias correction, as Paddle does for a gradient of rows.
+    """
     first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
-    parameter = _adam_move(rate, parameter, first, second, (first_power, second_power), epsilon, decay)
-    return parameter, first, second, first_power * beta1, second_power * beta2
+    powers, following = (first_power, second_power), (first_power * beta1, second_power * beta2)
+    parameter = _adam_move(rate, parameter, first, second, following if sparse else powers, epsilon, decay)
+    return parameter, first, second, *following
 
 
 @optimizer_step
@@ -146,12 +151,14 @@ def amsgrad_step(
     epsilon: float,
     l2: float,
     decay: float,
+    sparse: bool = False,
 ) -> tuple[Tensor, ...]:
     """Adam, divided by the largest second moment so far."""
     first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
     peak = maximum(peak, second)
-    parameter = _adam_move(rate, parameter, first, peak, (first_power, second_power), epsilon, decay)
-    return parameter, first, second, peak, first_power * beta1, second_power * beta2
+    powers, following = (first_power, second_power), (first_power * beta1, second_power * beta2)
+    parameter = _adam_move(rate, parameter, first, peak, following if sparse else powers, epsilon, decay)
+    return parameter, first, second, peak, *following
 
 
 @optimizer_step

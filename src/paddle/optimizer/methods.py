@@ -11,7 +11,7 @@ from oarlock.core import dtypes
 from oarlock.core.dims import Dims
 from oarlock.core.tensor import Tensor
 from oarlock.ops import updates
-from oarlock.ops.rows import Rows
+from oarlock.ops.rows import Rows, as_table
 from paddle.optimizer.lr import LRScheduler
 from paddle.optimizer.optimizer import Group, Optimizer, Pairs
 
@@ -43,7 +43,7 @@ class SGD(Optimizer):
     """
 
     _step = staticmethod(updates.sgd_step)
-    _steps_rows = True
+    _takes_rows = True
 
     def __init__(
         self,
@@ -151,6 +151,7 @@ class Adam(_WithMoments):
 
     _step = staticmethod(updates.adam_step)
     _state_names: tuple[str, ...] = ("moment1", "moment2", "beta1_pow_acc", "beta2_pow_acc")
+    _takes_rows = True
 
     def __init__(
         self,
@@ -170,7 +171,6 @@ class Adam(_WithMoments):
         self._keep(beta1, beta2, epsilon)
         Optimizer.__init__(self, learning_rate, parameters, weight_decay, grad_clip, name)
         self._lazy_mode, self._multi_precision, self._amsgrad = lazy_mode, multi_precision, amsgrad
-        self._steps_rows = lazy_mode
         if amsgrad:
             self._step = updates.amsgrad_step
             self._state_names = ("moment1", "moment2", "moment2_max", "beta1_pow_acc", "beta2_pow_acc")
@@ -184,14 +184,18 @@ class Adam(_WithMoments):
         for parameter, grad in pairs if self._lazy_mode else ():
             if parameter.has_sparse_gradient and not isinstance(grad, Rows) and not self._is_regularized(parameter):
                 used = ops.reduce_any(grad != 0, 1, True)
-                if (listed := vars(grad).get("listed_rows")) is not None:
-                    marks = ops.filled((len(listed), 1), True, dtypes.bool_)
-                    used = ops.scatter(used, Tensor.wrap(listed), marks, axis=0, add=False)
                 members = dict.fromkeys((parameter, *(self._members.get(parameter) or self._start(parameter))))
                 kept += [(table, used, ops.copy(table)) for table in members if table.dims == parameter.dims]
         super()._update(pairs, rate, group)
         for table, used, old in kept:
             ops.write(table, ops.where(used, table, old))
+
+    def _run(self, rate: Tensor, batch: list[tuple[Any, ...]], l2: float, settings: dict[str, Any]) -> None:
+        if tables := [members for members in batch if isinstance(members[-1], Rows)]:
+            if not self._lazy_mode:
+                tables = [(*state, as_table(rows, state[0].spec)) for *state, rows in tables]
+            super()._run(rate, tables, l2, {"sparse": True, **settings})
+        super()._run(rate, [members for members in batch if not isinstance(members[-1], Rows)], l2, settings)
 
 
 class AdamW(Adam):
@@ -264,7 +268,7 @@ class AdamW(Adam):
 
     def _settings(self, group: Group, variant: Any) -> dict[str, Any]:
         decay = self._numbers(group, "weight_decay")["weight_decay"] if variant[0] else 0.0
-        return {**super()._settings(group, variant), "decay": decay, "ratio": variant[1]}
+        return {**super()._settings(group, variant), "decay": decay, "sparse": False, "ratio": variant[1]}
 
     def _run(self, rate: Tensor, batch: list[tuple[Tensor, ...]], l2: float, settings: dict[str, Any]) -> None:
         ratio = settings.pop("ratio")
@@ -363,7 +367,7 @@ class Adagrad(Optimizer):
     """Steps divided by the root of the sum of all squared gradients (Duchi et al., 2011)."""
 
     _step = staticmethod(updates.adagrad_step)
-    _steps_rows = True
+    _takes_rows = True
     _state_names = ("moment",)
 
     def __init__(

@@ -64,7 +64,7 @@ class Optimizer(FusionStorageSwitch):
 
     _step: Callable[..., None]
     _state_names: tuple[str, ...] = ()
-    _steps_rows = False  # a sparse table's step touches only the rows that were looked up
+    _takes_rows = False  # `_run` gets a sparse table's gradient as the rows that were looked up
     _multi_precision = False  # narrow parameters are updated through a float32 copy
     _groups_regularize = True  # in a group, its weight decay replaces a parameter's own regularizer
     _learning_rate: Any
@@ -225,8 +225,8 @@ class Optimizer(FusionStorageSwitch):
         return any(each and getattr(each, "_coeff", True) for each in (vars(parameter).get("regularizer"), shared))
 
     def _rows(self, table: Tensor, grad: Tensor) -> Rows | None:
-        """The distinct rows of a sparse gradient, if a step may leave the others alone. A regularizer moves all."""
-        if not self._steps_rows or hasattr(self, "_append_optimize_op") or self._is_regularized(table):
+        """The distinct rows of a sparse gradient, if `_run` takes those. A regularizer gives every row a gradient."""
+        if not self._takes_rows or hasattr(self, "_append_optimize_op") or self._is_regularized(table):
             return None
         rows = rows_of(grad) if table.dtype in ROW_TYPES else None
         return None if rows is None else Rows(*sum_rows(*rows))
