@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Name an interpreter that has the packages of the cuda extra, and nothing is installed.
 CUDA_PYTHON ?= .venv-cuda/bin/python
 
-.PHONY: demo test bench test-windows test-cuda bench-cuda lint lock
+.PHONY: demo test bench test-oldest test-windows test-cuda bench-cuda lint lock
 
 # Byte-compiling matters where PYTHONDONTWRITEBYTECODE is set: without it each import compiles the source again.
 .venv/installed: pyproject.toml requirements.lock
@@ -17,6 +17,18 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q --numprocesses auto
+
+# The oldest version that pyproject.toml allows of each dependency, and the newest test tools that go with them.
+.venv-oldest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-oldest
+	.venv-oldest/bin/pip install --quiet uv
+	.venv-oldest/bin/uv pip compile --quiet pyproject.toml --extra distributed --extra onnx --python .venv-oldest \
+		--resolution lowest-direct --only-binary :all: --output-file .venv-oldest/oldest.lock
+	.venv-oldest/bin/uv pip install --quiet --python .venv-oldest --constraint .venv-oldest/oldest.lock --editable '.[dev]'
+	touch $@
+
+test-oldest: .venv-oldest/installed
+	.venv-oldest/bin/pytest -q --numprocesses auto $(TESTS)
 
 # Under Wine. For example: make test-windows TESTS=tests/loader
 test-windows:

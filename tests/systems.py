@@ -1,7 +1,6 @@
 """Marks for the tests that a system can't run."""
 
 import ctypes
-import importlib
 import sys
 
 import pytest
@@ -16,15 +15,3 @@ def not_on_windows(reason):
 
 def not_under_wine(reason):
     return pytest.mark.skipif(WINE, reason=f"Wine {reason}")
-
-
-def _loads(module):
-    try:
-        importlib.import_module(module)
-    except ImportError:
-        return False
-    return True
-
-
-NO_SAFETENSORS = "Wine 8 lacks bcryptprimitives.dll, which safetensors needs" * (WINE and not _loads("safetensors"))
-needs_safetensors = pytest.mark.skipif(bool(NO_SAFETENSORS), reason=NO_SAFETENSORS)

@@ -49,10 +49,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: pip install uv
-      - run: uv pip install --system --resolution lowest-direct --requirements pyproject.toml
-      - run: pip install '.[dev]'
-      - run: pytest -q --numprocesses auto
+      - run: make test-oldest
 
   install:
     strategy:

@@ -16,7 +16,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from systems import needs_safetensors
 
 import paddle
 from oarlock.core import dtypes
@@ -163,7 +162,7 @@ def test_cycles_and_shared_parts_survive():
     assert len(loaded(saved(doubling))) == 2
 
 
-@pytest.mark.parametrize("option", ["use_binary_format", pytest.param("safetensors", marks=needs_safetensors)])
+@pytest.mark.parametrize("option", ["use_binary_format", "safetensors"])
 @pytest.mark.parametrize("dtype", [dtypes.float32, dtypes.bfloat16, dtypes.int64], ids=str)
 def test_other_formats_are_recognised(option, dtype):
     for original in (tensor(GRID.astype(dtype.numpy).T), tensor(np.array(3, dtype.numpy))):
@@ -217,9 +216,7 @@ def test_trusted_classes_are_allowed_by_object_name_or_environment(monkeypatch):
         loaded(pickle.dumps(Calls(os.mkdir, ("made",))))
 
 
-@pytest.mark.parametrize(
-    "options", [{"protocol": 2}, {"protocol": 4}, pytest.param({"safetensors": True}, marks=needs_safetensors)], ids=str
-)
+@pytest.mark.parametrize("options", [{"protocol": 2}, {"protocol": 4}, {"safetensors": True}], ids=str)
 def test_every_cut_is_an_error(options):
     data = saved({"w": tensor()}, **options)
     for length in range(len(data)):
