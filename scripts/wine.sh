@@ -14,7 +14,7 @@ export WINEPREFIX=$home/prefix WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase=n,b"
 # A folder from Linux would be taken for one on the current drive, and starting without bytecode is slow.
 unset PYTHONPYCACHEPREFIX PYTHONDONTWRITEBYTECODE
-tools=(mypy onnxruntime pip psutil pytest pytest-xdist scikit-learn)
+tools=(mypy onnxruntime pip psutil pytest pytest-xdist scikit-learn setuptools)
 site=$home/site-$(cat "$checkout/requirements.lock" - <<<"${WINE_PACKAGES:-} ${tools[*]}" | cksum | cut -d' ' -f1)
 
 if ! command -v wine >/dev/null; then
