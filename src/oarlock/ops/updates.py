@@ -100,12 +100,15 @@ def _adam_move(
     powers: Sequence[Tensor],
     epsilon: float,
     decay: float,
+    idle: Tensor | None,
 ) -> Tensor:
     correction = sqrt(1 - reshape(powers[1], ()))
     size = rate * correction / (1 - reshape(powers[0], ()))
     if decay:
         parameter = parameter * (1 - rate * decay)
-    return parameter - size * first / (sqrt(second) + epsilon * correction)
+    return parameter - size * first / (
+        sqrt(second) + epsilon * (correction if idle is None else where(idle, 1, correction))
+    )
 
 
 @optimizer_step
@@ -124,14 +127,17 @@ def adam_step(
     l2: float,
     decay: float,
     sparse: bool = False,
+    has_idle_rows: bool = False,
 ) -> tuple[Tensor, ...]:
     """The powers hold one element each: the betas to the power of this step's number. `decay` is AdamW's.
 
-    With `sparse` it takes the next step's bias correction, as Paddle does for a gradient of rows.
+    With `sparse` it takes the next step's bias correction, as Paddle does for a gradient of rows. If that has
+    been made dense, it `has_idle_rows`, for which Paddle leaves `epsilon` uncorrected.
     """
     first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
     powers, following = (first_power, second_power), (first_power * beta1, second_power * beta2)
-    parameter = _adam_move(rate, parameter, first, second, following if sparse else powers, epsilon, decay)
+    idle = grad == 0 if has_idle_rows else None
+    parameter = _adam_move(rate, parameter, first, second, following if sparse else powers, epsilon, decay, idle)
     return parameter, first, second, *following
 
 
@@ -152,12 +158,14 @@ def amsgrad_step(
     l2: float,
     decay: float,
     sparse: bool = False,
+    has_idle_rows: bool = False,
 ) -> tuple[Tensor, ...]:
     """Adam, divided by the largest second moment so far."""
     first, second = _moments(first, second, _decayed(grad, parameter, l2), beta1, beta2)
     peak = maximum(peak, second)
     powers, following = (first_power, second_power), (first_power * beta1, second_power * beta2)
-    parameter = _adam_move(rate, parameter, first, peak, following if sparse else powers, epsilon, decay)
+    idle = grad == 0 if has_idle_rows else None
+    parameter = _adam_move(rate, parameter, first, peak, following if sparse else powers, epsilon, decay, idle)
     return parameter, first, second, peak, *following
 
 

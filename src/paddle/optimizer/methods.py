@@ -194,7 +194,7 @@ class Adam(_WithMoments):
         if tables := [members for members in batch if isinstance(members[-1], Rows)]:
             if not self._lazy_mode:
                 tables = [(*state, as_table(rows, state[0].spec)) for *state, rows in tables]
-            super()._run(rate, tables, l2, {"sparse": True, **settings})
+            super()._run(rate, tables, l2, {"sparse": True, "has_idle_rows": not self._lazy_mode, **settings})
         super()._run(rate, [members for members in batch if not isinstance(members[-1], Rows)], l2, settings)
 
 
@@ -268,7 +268,13 @@ class AdamW(Adam):
 
     def _settings(self, group: Group, variant: Any) -> dict[str, Any]:
         decay = self._numbers(group, "weight_decay")["weight_decay"] if variant[0] else 0.0
-        return {**super()._settings(group, variant), "decay": decay, "sparse": False, "ratio": variant[1]}
+        return {
+            **super()._settings(group, variant),
+            "decay": decay,
+            "sparse": False,
+            "has_idle_rows": False,
+            "ratio": variant[1],
+        }
 
     def _run(self, rate: Tensor, batch: list[tuple[Tensor, ...]], l2: float, settings: dict[str, Any]) -> None:
         ratio = settings.pop("ratio")
