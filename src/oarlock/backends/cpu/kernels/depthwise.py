@@ -21,6 +21,7 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.operations import cycles_of
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, f32, i32, i64, u8, u64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
+from oarlock.backends.cpu.kernels.products.readers import opaque
 from oarlock.backends.cpu.kernels.reaches import Axis, axes_of, channel_lanes, table_row
 from oarlock.backends.cpu.kernels.tables import reach_table
 from oarlock.backends.cpu.lowering import Context, lowering
@@ -74,10 +75,11 @@ def _bands(k: Builder) -> Iterator[_Piece]:
     """This task's work, each piece as an image, its first and last output rows, and the number of a tile."""
     images, rows, band, tiles = k.integers("images rows band tiles")
     bands = k.ceil_div(rows, band)
-    with k.loop(*k.share(images * bands * tiles)) as piece:
-        outer, tile = divmod(piece, tiles)
+    start, stop = k.share(images * bands * tiles)
+    with k.loop(start // tiles, k.ceil_div(stop, tiles)) as outer:
         image, number = divmod(outer, bands)
-        yield image, number * band, k.min(number * band + band, rows), tile
+        with k.loop(k.max(start - outer * tiles, 0), k.min(stop - outer * tiles, tiles)) as tile:
+            yield image, number * band, k.min(number * band + band, rows), tile
 
 
 def _blocks(k: Builder, lanes: int) -> Iterator[tuple[Value, Value]]:
@@ -87,16 +89,23 @@ def _blocks(k: Builder, lanes: int) -> Iterator[tuple[Value, Value]]:
         yield k.min(start, channels - lanes), start * taps
 
 
-def _met_rows(k: Builder, image: Pointer, row: Value, ahead: Sequence[_Lookahead]) -> Iterator[tuple[Pointer, Value]]:
-    """The input rows that an output row meets, each with its row of the window."""
-    entry = table_row(k.pointer("reach", i64), row)
-    row_size = k.integer("width") * k.integer("pitch")
-    for lookahead in ahead:
-        lookahead.start_tile()
-    with k.loop(entry[0]) as number:
+class _Reach:
+    """The input rows that the output rows meet. Make it outside the loops, from which LLVM hoists little."""
+
+    def __init__(self, k: Builder, first_row: Value) -> None:
+        table = k.pointer("reach", i64)
+        self._k, self._first_row, self._entry_size = k, first_row, table[0]
+        self._entry, self._row_size = opaque(table_row(table, first_row)), k.integer("width") * k.integer("pitch")
+
+    def rows(self, image: Pointer, row: Value, ahead: Sequence[_Lookahead]) -> Iterator[tuple[Pointer, Value]]:
+        """Those of one output row, each with its row of the window."""
+        entry = self._entry + (row - self._first_row) * self._entry_size
         for lookahead in ahead:
-            lookahead.fetch()
-        yield image + entry[2 * number + 1] * row_size, entry[2 * number + 2]
+            lookahead.start_tile()
+        with self._k.loop(entry[0]) as number:
+            for lookahead in ahead:
+                lookahead.fetch()
+            yield image + entry[2 * number + 1] * self._row_size, entry[2 * number + 2]
 
 
 class _Lookahead:
@@ -151,12 +160,14 @@ def depthwise(k: Builder, slide: Slide, lanes: int, element: Type, epilogue: Epi
         is_inside = (start + min(meetings) >= 0) & (start + max(meetings) < width)
         corner = x + (image * height * width + start) * k.integer("pitch")
         ahead = _lookaheads(k, slide, "out", piece, lanes, (element, epilogue.stored(result)))
-        for channel, block in _blocks(k, lanes):
-            zero = k.pointer("zero", u8).load(channel, lanes=lanes).to(f32) if element == u8 else None
-            with k.loop(first_row, last_row) as row:
-                totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.tile)]
-                for inside in k.branches(is_inside):
-                    for source, window_row in _met_rows(k, corner + channel, row, ahead):
+        reach, top = _Reach(k, first_row), ((image * rows + first_row) * columns + first) * channels
+        row_size = columns * channels
+        for inside in k.branches(is_inside & (first >= 0) & (first + slide.tile <= columns)):
+            for channel, block in _blocks(k, lanes):
+                zero = k.pointer("zero", u8).load(channel, lanes=lanes).to(f32) if element == u8 else None
+                with nullcontext(first_row) if slide.by_rows else k.loop(first_row, last_row) as row:
+                    totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.tile)]
+                    for source, window_row in reach.rows(corner + channel, row, ahead):
                         line = filters + block + window_row * (slide.window * lanes)
                         held = [line.load(tap * lanes, lanes=lanes) for tap in range(slide.window * holds_filter)]
                         for column, pairs in meetings.items():
@@ -166,15 +177,15 @@ def depthwise(k: Builder, slide: Slide, lanes: int, element: Type, epilogue: Epi
                                 for tap, place in pairs:
                                     weight = held[tap] if held else line.load(tap * lanes, lanes=lanes)
                                     totals[place].set(k.fma(seen, weight, totals[place]))
-                offset = ((image * rows + row) * columns + first) * channels + channel
-                _store_tile(k, [total.to(result) for total in totals], epilogue, offset, channel, first)
+                    offset = top + (row - first_row) * row_size + channel
+                    _store_tile([total.to(result) for total in totals], epilogue, offset, channel, first, inside)
 
 
 def _store_tile(
-    k: Builder, totals: Sequence[Value], epilogue: EpilogueCode, offset: Value, channel: Value, first: Value
+    totals: Sequence[Value], epilogue: EpilogueCode, offset: Value, channel: Value, first: Value, is_whole: bool
 ) -> None:
+    k, lanes = offset.k, totals[0].type.lanes
     channels, columns = k.integers("channels columns")
-    lanes = totals[0].type.lanes
 
     def store(place: Value | int, total: Value) -> None:
         for lane in range(0, lanes, k.lanes):
@@ -183,7 +194,7 @@ def _store_tile(
 
     if epilogue.program is None or cycles_of(epilogue.program) <= _LONGEST_UNROLLED_EPILOGUE:
         for place, total in enumerate(totals):
-            with _within(first + place, columns):
+            with _within(first + place, columns, is_whole):
                 store(place, total)
         return
     spilled = k.stack(len(totals) * lanes, totals[0].type.scalar)
@@ -209,12 +220,13 @@ def depthwise_weight_grad(k: Builder, slide: Slide, lanes: int) -> None:
         start = first * slide.stride + k.integer("origin")
         is_inside = (start >= 0) & (start + max(meetings) < width)
         corner = x + (image * height * width + start) * k.integer("pitch")
+        reach = _Reach(k, first_row)
         for inside in k.branches(is_inside) if count == _TILE else [False]:
             for channel, block in _blocks(k, lanes):
                 with k.loop(first_row, last_row) as row:
                     here = y + ((image * rows + row) * columns + first) * channels + channel
                     grads = [here.load(place * channels, lanes=lanes) for place in range(count)]
-                    for source, window_row in _met_rows(k, corner + channel, row, ahead):
+                    for source, window_row in reach.rows(corner + channel, row, ahead):
                         totals = [k.variable(k.zeros(f32, lanes)) for _ in range(slide.window)]
                         for column, pairs in meetings.items():
                             with _within(start + column, width, inside):

@@ -17,7 +17,7 @@ from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, u8
 from oarlock.backends.cpu.epilogue import FusedOutput
 from oarlock.backends.cpu.kernels.products.byte_tiles import BurstSums
-from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Chunk, RowBlock
+from oarlock.backends.cpu.kernels.products.readers import READERS, SPARE_ADDRESSES, Chunk, RowBlock, Rows
 from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile, fills_panels
 from oarlock.backends.cpu.lowering import Context
 from oarlock.core.symbolic.integers import Integer, ceil_div, gcd, maximum, minimum, round_up, select, varies
@@ -42,7 +42,7 @@ def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Calla
 @kernel
 def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, epilogue: EpilogueCode) -> None:
     """A unit of work is one block of rows times one panel. Tiles wait in `waiting` between chunks of the depth."""
-    panels, right_step = k.integers("panels right_step")
+    panels = k.integer("panels")
     waiting = k.pointer("waiting", tile.element) + k.thread * k.integer("waiting_stride")
     start, stop = k.share(k.integer("units"))
     with k.loop(start // panels, k.ceil_div(stop, panels)) as index:
@@ -55,31 +55,51 @@ def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, epilo
             with left.chunks() as chunk:
                 fetch_start, fetch_step = _fetching(k, tile, chunk, left.stop - left.first)
                 with k.loop(left.first, left.stop) as number:
-                    rows, right = left.rows(number), k.variable(chunk.start * right_step)
-                    sums = BurstSums(k, tile) if tile.burst else Sums(k, tile)
-                    count, place = k.min(rows.height, tile.rows), waiting + (number - left.first) * tile.size
-                    fetched = k.variable(fetch_start(number - left.first))
+                    rows, place = left.rows(number), waiting + (number - left.first) * tile.size
+                    fetching = fetch_start(number - left.first), fetch_step
+                    # A whole tile has code of its own: with a short depth, tests of its rows would take a fifth.
+                    for is_whole in k.branches(rows.height >= tile.rows):
+                        count = tile.rows if is_whole else rows.height
+                        _multiply_tile(output, rows, count, block.out + column, panel_start, chunk, place, fetching)
 
-                    def offset_of(row: Value | int) -> Value:
-                        return block.out + column + rows.offset_of(row)
 
-                    def step(elements: list[Pointer]) -> None:
-                        panel_start.cast(u8).prefetch(fetched, level=2)
-                        sums.add(elements, panel_start + right)
-                        right.set(right + right_step)
-                        fetched.set(fetched + fetch_step)
+def _multiply_tile(
+    output: Output,
+    rows: Rows,
+    count: Value | int,
+    corner: Value,
+    panel: Pointer,
+    chunk: Chunk,
+    waiting: Pointer,
+    fetching: tuple[Value, Value],
+) -> None:
+    """One chunk of the depth for `count` rows, whose offsets in the output count from `corner`."""
+    k, tile, right_step = output.k, output.tile, output.k.integer("right_step")
+    right, fetched = k.variable(chunk.start * right_step), k.variable(fetching[0])
+    sums = BurstSums(k, tile) if tile.burst else Sums(k, tile)
 
-                    with k.when(chunk.is_last), k.loop(count) as row:
-                        output.prefetch(offset_of(row))
-                    with k.when(~chunk.is_first):
-                        sums.read(place)
-                    for height in sums.heights(count):
-                        rows.run(height, step)
-                    for is_last in k.branches(chunk.is_last):
-                        if is_last:
-                            output.store(sums, count, offset_of)
-                        else:
-                            sums.write(place)
+    def offset_of(row: Value | int) -> Value:
+        return corner + rows.offset_of(row)
+
+    def step(elements: list[Pointer]) -> None:
+        panel.cast(u8).prefetch(fetched, level=2)
+        sums.add(elements, panel + right)
+        right.set(right + right_step)
+        fetched.set(fetched + fetching[1])
+
+    if isinstance(count, int):
+        with k.when(chunk.is_last):
+            for row in range(count):
+                output.prefetch(offset_of(row))
+    with k.when(~chunk.is_first):
+        sums.read(waiting)
+    for height in sums.heights(count):
+        rows.run(height, step, isinstance(count, int))
+    for is_last in k.branches(chunk.is_last):
+        if is_last:
+            output.store(sums, count, offset_of)
+        else:
+            sums.write(waiting)
 
 
 @kernel

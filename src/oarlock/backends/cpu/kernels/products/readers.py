@@ -37,11 +37,15 @@ class Chunk(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """One tile's rows. `run(height, step)` goes through the chunk, and calls `step` with each depth's elements."""
+    """One tile's rows.
+
+    `run(height, step, is_whole)` goes through the chunk, and calls `step` with each depth's elements. Unless it
+    `is_whole`, there may be fewer rows than the height.
+    """
 
     height: Value
     offset_of: Callable[[Value | int], Value]
-    run: Callable[[int, Callable[[list[Pointer]], None]], None]
+    run: Callable[[int, Callable[[list[Pointer]], None], bool], None]
 
 
 class Matrix:
@@ -81,14 +85,17 @@ class Matrix:
         k, first = self.k, number * self.tile.rows
         rows, row_stride, depth_stride, out_stride = k.integers("rows row_stride depth_stride out_stride")
 
-        def run(height: int, step: Callable[[list[Pointer]], None]) -> None:
-            start = self.left + self.chunk.start * depth_stride
-            starts = [opaque(start + k.min(first + row, rows - 1) * row_stride) for row in range(height)]
+        def run(height: int, step: Callable[[list[Pointer]], None], is_whole: bool) -> None:
+            starts = [opaque(self.left + (self.chunk.start * depth_stride + first * row_stride))]
+            for row in range(1, height):
+                starts.append(
+                    opaque(starts[-1] + (row_stride if is_whole else k.select(first + row < rows, row_stride, 0)))
+                )
             with k.loop(self.chunk.length) as at:
                 self.fetch(starts[0] + at * depth_stride)
                 step([start + at * depth_stride for start in starts])
 
-        return Rows(rows - first, lambda row: (first + row) * out_stride, run)
+        return Rows(rows - first, lambda row: first * out_stride + row * out_stride, run)
 
 
 class Columns(Matrix):
@@ -206,7 +213,7 @@ class Windows(Matrix):
     def rows(self, number: Value) -> Rows:
         k, grid, first = self.k, self.grid, (number - self.first) * self.tile.rows
 
-        def run(height: int, step: Callable[[list[Pointer]], None]) -> None:
+        def run(height: int, step: Callable[[list[Pointer]], None], is_whole: bool) -> None:
             with k.loop(*self.taps) as tap:
                 addresses = grid.addresses + (tap * grid.pitch + first)
                 starts = [k.pointer_at(addresses[row], self.tile.element) for row in range(height)]
@@ -236,8 +243,8 @@ class Taps(Columns):
         rows, out_stride, tap_stride = k.integers("rows out_stride out_tap_stride")
         first, addresses = within * self.tile.rows, self.grid.addresses + tap * self.grid.pitch
 
-        def run(height: int, step: Callable[[list[Pointer]], None]) -> None:
-            channels = [k.min(first + row, rows - 1) for row in range(height)]
+        def run(height: int, step: Callable[[list[Pointer]], None], is_whole: bool) -> None:
+            channels = [first + row if is_whole else k.min(first + row, rows - 1) for row in range(height)]
             with k.loop(self.chunk.length) as at:
                 pixel = k.pointer_at(addresses[at], self.tile.element)
                 self.fetch(pixel + channels[0])

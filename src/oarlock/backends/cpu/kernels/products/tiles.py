@@ -107,7 +107,7 @@ class Sums:
         self.k, self.tile = k, tile
         self.rows = [[k.variable(k.zeros(tile.element)) for _ in range(tile.vectors)] for _ in range(tile.rows)]
 
-    def heights(self, count: Value) -> Iterator[int]:
+    def heights(self, count: Value | int) -> Iterator[int]:
         """Generates its body for a few heights, of which the lowest that covers `count` rows runs."""
 
         def choose(heights: Sequence[int]) -> Iterator[int]:
@@ -117,6 +117,8 @@ class Sums:
             for taken in self.k.branches(count > heights[1]):
                 yield from heights[:1] if taken else choose(heights[1:])
 
+        if isinstance(count, int):
+            return iter([count])
         return choose(sorted({min(self.tile.rows, height) for height in (self.tile.rows, 4, 2)}, reverse=True))
 
     def add(self, left: Sequence[Pointer], right: Pointer) -> None:
@@ -169,7 +171,7 @@ class Output:
             for start in range(0, self.tile.columns, LINE // stream.element.itemsize):
                 stream.prefetch(start)
 
-    def store(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
+    def store(self, sums: Sums, count: Value | int, offset_of: Callable[[Value | int], Value]) -> None:
         """Store the first `count` rows."""
         k = self.k
         if self.width is None or masks_are_free(k.isa):
@@ -181,16 +183,21 @@ class Output:
                 continue
             sums.write_results(spilled := k.stack(self.tile.size, self.tile.element))
             with k.loop(count) as row:
-                offset = offset_of(row)
-                for at, mask in k.vectors(self.width, lanes=self.tile.lanes):
-                    self._put(spilled.load(row * self.tile.width + at), offset, at, mask)
+                offset, source, lanes = offset_of(row), spilled + row * self.tile.width, self.tile.lanes
+                for is_narrow in k.branches(self.width < lanes):
+                    if is_narrow:
+                        self._put(source.load(), offset, 0, k.mask(self.width, lanes))
+                        continue
+                    with k.loop(0, self.width, lanes) as start:  # the last vector overlaps, since a mask is slow
+                        at = k.min(start, self.width - lanes)
+                        self._put(source.load(at), offset, at, None)
 
-    def _store_vectors(self, sums: Sums, count: Value, offset_of: Callable[[Value | int], Value]) -> None:
+    def _store_vectors(self, sums: Sums, count: Value | int, offset_of: Callable[[Value | int], Value]) -> None:
         k = self.k
-        if self.epilogue.program is None or cycles_of(self.epilogue.program) <= _LONGEST_UNROLLED_EPILOGUE:
-            for number in range(self.tile.rows):
-                with k.when(count > number):
-                    self._put_row(sums.results(number), offset_of(number))
+        is_short = self.epilogue.program is None or cycles_of(self.epilogue.program) <= _LONGEST_UNROLLED_EPILOGUE
+        if is_short and isinstance(count, int):
+            for number in range(count):
+                self._put_row(sums.results(number), offset_of(number))
         else:
             sums.write_results(spilled := k.stack(self.tile.size, self.tile.element))
             with k.loop(count) as row:
