@@ -15,7 +15,7 @@ export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase=n,b"
 # A folder from Linux would be taken for one on the current drive, and starting without bytecode is slow.
 unset PYTHONPYCACHEPREFIX PYTHONDONTWRITEBYTECODE
 tools=(mypy onnxruntime pip psutil pytest pytest-xdist scikit-learn setuptools)
-site=$home/site-$(cat "$checkout/requirements.lock" - <<<"${WINE_PACKAGES:-} ${tools[*]}" | cksum | cut -d' ' -f1)
+site=$home/packages-$(cat "$checkout/requirements.lock" - <<<"${WINE_PACKAGES:-} ${tools[*]}" | cksum | cut -d' ' -f1)
 
 if ! command -v wine >/dev/null; then
     apt-get update -qq && apt-get install -y -qq --no-install-recommends wine64 wine
@@ -35,12 +35,12 @@ if [ ! -f "$site/.done" ]; then
     [ -x "$home/uv/bin/uv" ] || python3 -m pip install --quiet --target "$home/uv" uv
     versions=(--constraint "$checkout/requirements.lock")
     [ -z "${WINE_PACKAGES:-}" ] || read -ra versions <<<"$WINE_PACKAGES"
-    "$home/uv/bin/uv" pip install --quiet --target "$site" --only-binary :all: \
+    "$home/uv/bin/uv" pip install --quiet --target "$site/Python311/site-packages" --only-binary :all: \
         --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
         --requirements "$checkout/pyproject.toml" --extra onnx "${versions[@]}" "${tools[@]}"
     touch "$site/.done"
 fi >&2
 
 on_drive() { echo "Z:${1//\//\\}"; }
-WINEPATH=$(on_drive "$home/python/Library/bin") PYTHONPATH="$(on_drive "$checkout/src");$(on_drive "$site")" \
+WINEPATH=$(on_drive "$home/python/Library/bin") PYTHONPATH=$(on_drive "$checkout/src") PYTHONUSERBASE=$(on_drive "$site") \
     LC_ALL=C.UTF-8 wine "$home/python/python.exe" "$@" </dev/null 2>&1 | cat # Wine needs a pipe here

@@ -70,7 +70,7 @@ def test_the_python_runs(page, home, monkeypatch):
     monkeypatch.setenv("PADDLE_EXTENSION_DIR", os.path.abspath("built"))
     for source, name in re.findall(r"```cpp\n(// (\w+\.cc)\n.*?)```", PAGES[page], re.DOTALL):
         if not shutil.which(os.environ.get("CXX", "c++").split()[0]):
-            pytest.skip("needs a C++ compiler")
+            pytest.skip("the system has no C++ compiler")
         Path(name).write_text(source, encoding="utf-8")
     Path("page.py").write_text(program_of(PAGES[page]), encoding="utf-8")  # a file, since `to_static` reads source
     finished = subprocess.run([sys.executable, "page.py"], capture_output=True, text=True, timeout=600)

@@ -15,7 +15,9 @@ from oarlock.runtime.extensions import definitions
 from paddle.static import InputSpec
 from paddle.utils import cpp_extension
 
-pytestmark = pytest.mark.skipif(not shutil.which(os.environ.get("CXX", "c++").split()[0]), reason="needs a compiler")
+pytestmark = pytest.mark.skipif(
+    not shutil.which(os.environ.get("CXX", "c++").split()[0]), reason="the system has no C++ compiler"
+)
 
 HERE = Path(__file__).parent
 X = np.array([1, -2, 1.5], "float32")

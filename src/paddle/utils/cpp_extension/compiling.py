@@ -16,6 +16,8 @@ from oarlock import system
 from paddle.sysconfig import get_include
 
 _FLAGS = ("-std=c++17", "-O3", "-fPIC", "-fvisibility=hidden", "-w")
+# MinGW's own libraries are linked in, since Python does not look for DLLs on the path.
+_RUNTIME_FLAGS = ("-static-libgcc", "-Wl,-Bstatic") if sys.platform == "win32" else ()
 
 
 class BuildError(RuntimeError):
@@ -64,7 +66,6 @@ class Build:
         ):
             objects = [os.path.join(folder, f"{number}.o") for number in range(len(self.sources))]
             list(pool.map(lambda source, out: self._run(*self.flags, "-c", source, "-o", out), self.sources, objects))
-            self._run(
-                *self.flags, "-shared", *objects, *self.link_flags, "-o", linked := os.path.join(folder, "linked")
-            )
+            linked = os.path.join(folder, "linked.so")  # MinGW would add .exe to a name with no suffix
+            self._run(*self.flags, "-shared", *objects, *self.link_flags, *_RUNTIME_FLAGS, "-o", linked)
             os.replace(linked, library)
