@@ -62,6 +62,7 @@ _PARTS = {
     "static.amp": "fp16_utils",
     "static.nn": "sequence_lod static_pylayer",
     "text": "viterbi_decode",
+    "text.datasets": "uci_housing",
     "utils": "deprecated install_check lazy_import",
     "vision.datasets": "cifar flowers mnist voc2012",
     "vision.models": "alexnet densenet googlenet inceptionv3 lenet mobilenetv1 mobilenetv2 mobilenetv3 shufflenetv2 "
@@ -94,7 +95,7 @@ PATHS = {
     "base.initializer": "nn.initializer",
     "base.io": "static.io io",
     "base.libpaddle": "base.core inference",
-    "base.libpaddle.pir": "static",
+    "base.libpaddle.pir": "pir static",
     "base.param_attr": "static",
     "base.reader": "io",
     "base.unique_name": "utils.unique_name",

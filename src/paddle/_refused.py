@@ -51,11 +51,6 @@ REFUSED = {
         "float32 gradients of narrow parameters (amp_master_grad)",
         "MixPrecisionLayer MixPrecisionOptimizer MixPrecisionScaler",
     ),
-    f"{_FLEET}.utils.sequence_parallel_utils": (
-        "sequence parallelism",
-        """AllGatherOp ColumnSequenceParallelLinear GatherOp ReduceScatterOp RowSequenceParallelLinear ScatterOp
-        all_gather mark_as_sequence_parallel_parameter register_sequence_parallel_allreduce_hooks scatter""",
-    ),
     f"{_FLEET}.utils.timer_helper": (_INTERNAL, "_GPUEventTimer set_timers"),
     f"{_DCP}.load_state_dict": (_INTERNAL, "_load_state_dict get_rank_to_read_files"),
     f"{_DCP}.save_state_dict": (_INTERNAL, "dedup_key_in_dict"),

@@ -2,4 +2,4 @@
 
 from paddle._lazy import lazy_names
 
-__getattr__ = lazy_names(__name__, {"static": "Program Value=Variable", "static.program": "Block Operation"})
+__getattr__ = lazy_names(__name__, {"static": "Program Value=Variable", "static.program": "Block IrMapping Operation"})

@@ -129,3 +129,12 @@ def test_dlpack_shares_the_gpus_memory():
     del lent
     gc.collect()
     assert array() is None
+
+
+def test_work_goes_to_a_stream_of_another_library(gpu):
+    theirs = gpu.new_stream(False).stream
+    with paddle.device.stream_guard(paddle.device.get_stream_from_external(theirs.ptr, 0)):
+        assert gpu.stream().ptr == theirs.ptr
+        assert float(paddle.ones([8]).sum()) == 8
+    with pytest.raises(ValueError, match="cpu has no CUDA streams"):
+        paddle.cuda.get_stream_from_external(theirs.ptr, "cpu")

@@ -102,6 +102,13 @@ class Stream:
     def __init__(self, null=False, non_blocking=False, priority=None):
         self.ptr = 0 if null else id(self)
 
+    @classmethod
+    def from_external(cls, owner):
+        stream = cls()
+        version, stream.ptr = owner.__cuda_stream__()
+        assert version == 0
+        return stream
+
     def use(self):
         current.stream = self
 

@@ -18,6 +18,7 @@ from oarlock.backends.cpu.backend import always_compiling
 from oarlock.collectives import primitives, remote
 from paddle.distributed import fleet
 from paddle.distributed.fleet import meta_parallel as mpu
+from paddle.distributed.fleet.utils import sequence_parallel_utils as sequences
 from paddle.distributed.sharding import group_sharded_parallel, save_group_sharded_model
 
 WORLD = dist.init_parallel_env()
@@ -171,6 +172,46 @@ def check_layers_that_gather_and_split_by_themselves():
         (y := filled(paddle.nn.Sequential(*layers))(x)).square().sum().backward()
         found.append(np.concatenate([y.numpy(), x.grad.numpy()], -1))
     np.testing.assert_allclose(*found, rtol=1e-4)
+
+
+def check_sequence_parallelism():
+    class Net(paddle.nn.Layer):
+        def __init__(self, split):
+            super().__init__()
+            self.split, self.first, self.norm = split, paddle.nn.Linear(3, 4), paddle.nn.LayerNorm(4)
+            self.up, self.down = paddle.nn.Linear(4, 8), paddle.nn.Linear(8, 4)
+            if split:
+                self.up = sequences.ColumnSequenceParallelLinear(4, 8, has_bias=True, gather_output=False)
+                self.down = sequences.RowSequenceParallelLinear(8, 4, input_is_parallel=True)
+                for parameter in self.norm.parameters():
+                    sequences.mark_as_sequence_parallel_parameter(parameter)
+            for _ in range(2):
+                sequences.register_sequence_parallel_allreduce_hooks(self, 2, False)
+
+        def forward(self, x):
+            x = sequences.ScatterOp.apply(self.first(x)) if self.split else self.first(x)
+            x = x + self.down(self.up(self.norm(x)).tanh())
+            return (sequences.GatherOp.apply(x) if self.split else x).square().mean()
+
+    def losses(model):
+        found, optimizer = [], paddle.optimizer.SGD(0.05, parameters=model.parameters())
+        for turn in range(6):
+            (loss := model(paddle.arange(24.0 * turn, 24 * turn + 24).reshape([4, 2, 3]).sin())).backward()
+            found.append(loss.item())
+            if turn % 2:
+                optimizer.step()
+                optimizer.clear_grad()
+        return found
+
+    lay_out(mp=RANKS)
+    expected = losses(filled(Net(False)))
+    for mode, convert in MODES.items():
+        np.testing.assert_allclose(losses(convert(filled(Net(True)))), expected, rtol=2e-5, err_msg=mode)
+    x = paddle.arange(2.0 * RANKS)
+    assert sequences.AllGatherOp.apply(sequences.scatter(x)).tolist() == x.tolist()
+    assert sequences.all_gather(sequences.ReduceScatterOp.apply(x)).tolist() == (x * RANKS).tolist()
+    with pytest.raises(ValueError, match=f"a sequence of 7 can't be split among {RANKS} ranks"):
+        sequences.scatter(paddle.ones([7]))
 
 
 def check_random_streams():

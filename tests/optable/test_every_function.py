@@ -29,6 +29,7 @@ modules/test_audio.py
 modules/test_distributions.py
 modules/test_recorded_modules.py
 modules/test_sparse.py
+nn/test_experts.py
 nn/test_fused_functions.py
 nn/test_incubate.py
 nn/test_nn_behaviour.py

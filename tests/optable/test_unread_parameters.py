@@ -7,6 +7,7 @@ import paddle
 from optable.unread import modules_in, unread_parameters
 
 _DCP = "distributed.flex_checkpoint.dcp"
+_SEQUENCES = "distributed.fleet.utils.sequence_parallel_utils"
 
 # By reason, a line for each function below `paddle` with its unread parameters. None of them may change a result.
 HARMLESS = {
@@ -20,7 +21,7 @@ HARMLESS = {
         static.executor.Executor.run feed_var_name fetch_var_name
         static.nn.control_flow.cond return_names
     """,
-    "It chooses between kernels, passes or schedules that compute the same.": """
+    "It chooses between kernels, passes or schedules that compute the same.": f"""
         distributed.fleet.mp_layers.ColumnParallelLinear.__init__ fuse_matmul_bias
         distributed.fleet.mp_layers.RowParallelLinear.__init__ fuse_matmul_bias
         distributed.fleet.mp_ops._c_identity skip_c_identity_dynamic
@@ -28,6 +29,7 @@ HARMLESS = {
         distributed.fleet.optimizers.HybridParallelOptimizer.__init__ strategy
         distributed.fleet.pipeline_layers.PipelineLayer.__init__ use_cudagraph
         distributed.fleet.utils.hybrid_parallel_util.fused_allreduce_gradients_with_group bucket_size
+        {_SEQUENCES}.register_sequence_parallel_allreduce_hooks accumulation_steps fuse_sequence_parallel_allreduce
         distributed.parallel.sync_params_buffers fuse_params
         distributed.sharding.group_sharded_parallel sync_comm
         io.reader.DataLoader.from_generator drop_last use_multiprocess
@@ -124,6 +126,7 @@ HARMLESS = {
         inference.config.Config.enable_use_gpu precision_mode
         inference.config.Config.enable_xpu transformer_encoder_precision
         inference.config.Config.set_trt_dynamic_shape_info disable_trt_plugin_fp16
+        nn.functional.experts.moe_unpermute using_mix_precision
         optimizer.methods.AdamW.__init__ use_lowprecision_moment
     """,
     "It asks for a guarantee that always holds, or waives it.": """
@@ -133,6 +136,7 @@ HARMLESS = {
         autograd.py_layer.PyLayerContext.set_grad_in_dtype_consistent flag
         device.streams.Event.__init__ enable_timing
         nn.functional.classification.softmax_with_cross_entropy numeric_stable_mode
+        static.mode._VariableType.__call__ need_check_feed
         tensor.methods.resize_ fill_zero
         tensor.search.argsort stable
         tensor.search.isin assume_unique

@@ -211,3 +211,17 @@ def test_a_bad_id_names_its_slot_and_changes_nothing():
     with pytest.raises(ValueError, match=r"index 50 is outside .* 'c'"):
         step([[1], [2], [ROWS]], np.ones((1, 3 * WIDTH), "float32"))
     assert (np.array(read()) == START).all()
+
+
+def test_a_sparse_gradient_lists_its_rows():
+    paddle.disable_static()
+    table = nn.Embedding(6, 2, sparse=True)
+    table(paddle.to_tensor([4, 1, 4])).sum().backward()
+    selected = table.weight.grad.get_selected_rows()
+    assert (table.weight.grad.rows(), selected.height(), selected.numel()) == ([4, 1, 4], 6, 6)
+    assert np.array(selected.get_tensor()).tolist() == [[1, 1]] * 3
+    assert table.weight.grad.sum().item() == 6  # which makes it dense
+    selected = table.weight.grad.get_selected_rows()
+    assert (selected.rows(), np.array(selected.get_tensor()).tolist()) == ([1, 4], [[1, 1], [2, 2]])
+    with pytest.raises(TypeError, match="sparse=True"):
+        table.weight.rows()

@@ -228,13 +228,11 @@ def test_autocast_reports_its_type_and_follows_its_lists():
 def test_an_unsupported_class_mixes_with_a_librarys_metaclass():
     from paddle.distributed.fleet.meta_parallel import ScheduleNode
 
-    from paddle.distributed.fleet.utils.sequence_parallel_utils import ScatterOp
-
     class Pipe(abc.ABC, ScheduleNode):
         pass
 
-    for use in (Pipe, ScatterOp.apply):
-        with pytest.raises(NotImplementedError, match=r"pipelines other than|sequence parallelism"):
+    for use in (Pipe, ScheduleNode.apply):
+        with pytest.raises(NotImplementedError, match="pipelines other than"):
             use()
 
 

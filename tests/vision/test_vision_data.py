@@ -125,3 +125,16 @@ def test_random_erasing_blanks_one_rectangle_of_the_asked_share(kind):
     blank = T.to_tensor(T.RandomErasing(1, (0.25, 0.25), (1, 1))(image)).numpy() == 0
     assert (blank.sum(), blank[0].any(0).sum(), blank[0].any(1).sum()) == (300, 10, 10)
     assert np.asarray(image).all()
+
+
+def test_house_prices(tmp_path):
+    """The values are PaddlePaddle's."""
+    np.savetxt(path := tmp_path / "é.data", np.random.default_rng(0).uniform(0, 50, (10, 14)), "%.2f", newline="\r\n")
+    train, test = paddle.text.UCIHousing(path), paddle.text.datasets.UCIHousing(path, "TEST")
+    assert (len(train), len(test), train[0][0].shape, train[0][1].dtype) == (8, 2, (13,), np.float32)
+    np.testing.assert_allclose(np.concatenate(test[1])[[0, 12, 13]], [0.4719815, 0.46581802, 18.47], rtol=1e-6)
+    path.write_text("1 2 3", "utf-8")
+    with pytest.raises(ValueError, match="rows of 14 numbers"):
+        paddle.text.UCIHousing(path)
+    with pytest.raises(AssertionError, match="needs data_file"):
+        paddle.text.UCIHousing(download=False)

@@ -129,9 +129,10 @@ _COMMON: Options = {
 # These augmentations need ImageMagick, and an old albumentations.
 _UNAUGMENTED = {f"{name}TrainTransform": f"{name}TestTransform" for name in ("UniMERNet", "Latex")}
 _SMALL_PAGES = {"640": "96", "DetResizeForTest:": "DetResizeForTest: {limit_side_len: 96}"}
+_TRACED = {"Global.d2s_train_image_shape": [3, 96, 96]}  # which the server model's configuration lacks
 JOBS = {
     **{
-        name: Model(f"det/PP-OCRv5/{name}.yml", pages, (2, 3, 64, 96), _SMALL_PAGES, has_batch_norms=True)
+        name: Model(f"det/PP-OCRv5/{name}.yml", pages, (2, 3, 64, 96), _SMALL_PAGES, _TRACED, has_batch_norms=True)
         for name in ("PP-OCRv5_mobile_det", "PP-OCRv5_server_det")
     },
     **{

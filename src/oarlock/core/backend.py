@@ -104,6 +104,9 @@ class Backend(ABC):
     def new_stream(self, urgent: bool) -> Stream:
         return Stream(self)
 
+    def external_stream(self, handle: int) -> Stream:
+        raise ValueError(f"{self.name} has no CUDA streams")
+
     def new_event(self, timed: bool, blocking: bool) -> Event:
         return Event()
 

@@ -49,7 +49,7 @@ class RowGradient(Tensor):
     def __init__(self, spec: Spec, parts: Sequence[Rows] = ()) -> None:
         self.spec, self.storage, self.parts = spec, Storage(), list(parts)
 
-    def rows(self) -> Rows:
+    def joined(self) -> Rows:
         """All the parts as one, in which an index may repeat."""
         if not self.parts:
             arrays = np.zeros(0, np.int64), np.zeros((0, self.dims[1]), self.dtype.numpy)
@@ -58,12 +58,12 @@ class RowGradient(Tensor):
 
     def include(self, other: RowGradient) -> None:
         """Adds a copy of the other's rows."""
-        self.parts.append(other.rows())
+        self.parts.append(other.joined())
 
     @property
     def buffer(self) -> Any:
         with routed(None), grad_mode(False):
-            index, values = (x.array() for x in self.rows())
+            index, values = (x.array() for x in self.joined())
         dense = np.zeros(self.dims, self.dtype.numpy)
         np.add.at(dense, index, values)
         self.buffer = dense
@@ -143,7 +143,7 @@ def _side_by_side(parts: Sequence[Rows]) -> Rows | None:
 def rows_of(grad: Tensor) -> Rows | None:
     """A gradient's rows, if it is known to have no others."""
     if isinstance(grad, RowGradient):
-        return grad.rows()
+        return grad.joined()
     if "listed_rows" in vars(grad) and isinstance(dense := grad.buffer, np.ndarray):
         index = np.unique(grad.listed_rows).astype(np.int64)
         is_all = np.count_nonzero(values := dense[index]) == np.count_nonzero(dense)  # it may have been written to

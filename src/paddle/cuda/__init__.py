@@ -14,7 +14,8 @@ __getattr__ = lazy_names(
     {
         "device": "BFloat16Tensor BoolTensor ByteTensor CharTensor DoubleTensor Event FloatTensor HalfTensor IntTensor "
         "LongTensor ShortTensor Stream StreamContext current_device get_rng_state ipc_collect is_bf16_supported "
-        "is_current_stream_capturing manual_seed manual_seed_all set_rng_state set_stream stream",
+        "get_stream_from_external is_current_stream_capturing manual_seed manual_seed_all set_rng_state "
+        "set_stream stream",
         "device.cuda": "current_stream empty_cache get_device_capability get_device_name get_device_properties "
         "max_memory_allocated max_memory_reserved memory_allocated memory_reserved reset_max_memory_allocated "
         "reset_max_memory_reserved reset_peak_memory_stats synchronize",

@@ -23,7 +23,7 @@ __getattr__ = lazy_names(
         "get_device_properties is_available max_memory_allocated max_memory_reserved memory_allocated memory_reserved "
         "reset_max_memory_allocated reset_max_memory_reserved reset_peak_memory_stats",
         "device.streams": "Event Stream current_stream set_stream stream_guard StreamContext=stream_guard "
-        "stream=stream_guard synchronize",
+        "get_stream_from_external stream=stream_guard synchronize",
         "tensor": "BFloat16Tensor BoolTensor ByteTensor CharTensor DoubleTensor FloatTensor HalfTensor IntTensor "
         "LongTensor ShortTensor",
     },

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -96,6 +97,12 @@ class Stream:
     def wait_stream(self, stream: Stream) -> None:
         """Hold later work back until the other stream's is done."""
         self.wait_event(stream.record_event())
+
+
+def get_stream_from_external(data_ptr: int, device: Any = None) -> Stream:
+    """The CUDA stream that has this handle. The library that made it must keep it alive."""
+    place = as_place(f"gpu:{device}" if isinstance(device, int) else device)
+    return Stream(place, stream_base=backend_at(place).external_stream(operator.index(data_ptr)))
 
 
 class _Current(threading.local):

@@ -24,6 +24,7 @@ from paddle.base.framework import EagerParamBase
 from paddle.tensor.attribute import Size
 from paddle.tensor.exchange import DenseTensor
 from paddle.tensor.sparsity import Sparse
+from paddle.tensor.texts import TextTensor
 
 __all__ = ["EagerParamBase", "async_save", "clear_async_save_task_queue", "load", "save"]
 
@@ -217,6 +218,8 @@ def _write(obj: Any, file: IO[bytes], protocol: int, configs: dict[str, Any]) ->
 
         file.write(program_bytes(obj))
     else:
+        if isinstance(obj, dict) and any(isinstance(x, TextTensor) for x in obj.values()):
+            obj = {key: x.content if isinstance(x, TextTensor) else x for key, x in obj.items()}
         write_checkpoint(file, obj, protocol, _reduce)
 
 

@@ -12,7 +12,7 @@ __getattr__ = lazy_names(
         "static.executor": "BuildStrategy CompiledProgram ExecutionStrategy Executor",
         "static.inference_models": "deserialize_persistables deserialize_program load_inference_model "
         "normalize_program save_inference_model serialize_persistables serialize_program",
-        "static.metrics": "accuracy auc",
+        "static.metrics": "accuracy auc ctr_metric_bundle",
         "static.mode": "Value=Variable Variable WeightNormParamAttr create_global_var data default_main_program "
         "default_startup_program device_guard name_scope program_guard setitem",
         "static.nn.control_flow": "Print py_func",

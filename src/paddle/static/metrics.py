@@ -65,3 +65,21 @@ def auc(
     if mode.static:
         default_main_program().builder.names.give_all(areas)
     return *areas, variables
+
+
+def ctr_metric_bundle(input: Tensor, label: Tensor, ins_tag_weight: Tensor | None = None) -> tuple[Tensor, ...]:
+    """Six sums over all runs so far: of squared and absolute errors, `input`, its sigmoid, `label`, and the rows.
+
+    The first element of `ins_tag_weight` multiplies what a run adds to the fourth and the last.
+    """
+    if input.shape != label.shape:
+        raise AssertionError(f"ctr_metric_bundle: the input is {input.spec}, and the label {label.spec}")
+    totals = [create_global_var([1], 0, "float32", True) for _ in range(6)]
+    with grad_mode(False):
+        input, label = input.astype("float32"), label.astype("float32")
+        error, weight = input - label, 1.0 if ins_tag_weight is None else ins_tag_weight.flatten()[0].astype("float32")
+        counts = paddle.ones_like(label.reshape([0, -1])[:, 0])
+        terms = error * error, error.abs(), input, input.sigmoid() * weight, label, counts * weight
+        for total, term in zip(totals, terms):
+            ops.write(total, total + term.sum())
+    return tuple(totals)

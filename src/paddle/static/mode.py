@@ -11,14 +11,16 @@ import numpy as np
 
 import paddle
 from oarlock import ops
-from oarlock.core.state import state
+from oarlock.core.state import routed, state
 from oarlock.core.tensor import Tensor
-from paddle._arguments import as_dtype
+from oarlock.ops.writing import record_write
+from paddle._arguments import as_dtype, refuse_given
 from paddle.base import parameters
 from paddle.base.modes import mode
 from paddle.base.param_attr import ParamAttr
+from paddle.base.var_types import VarDesc
 from paddle.static.input_spec import InputSpec
-from paddle.static.program import Program, default_main_program, default_programs, default_startup_program
+from paddle.static.program import Block, Program, default_main_program, default_programs, default_startup_program
 from paddle.static.scope import Scope, global_scope
 from paddle.utils import unique_name
 
@@ -181,12 +183,53 @@ class _VariableType(type):
     def __instancecheck__(cls, instance: Any) -> bool:
         return isinstance(instance, Tensor)
 
-    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        raise TypeError("variables come from static.data, create_parameter, create_global_var and operators")
+    def __call__(
+        cls,
+        block: Block,
+        type: Any = VarDesc.VarType.DENSE_TENSOR,
+        name: str | None = None,
+        shape: Sequence[int | None] | None = None,
+        dtype: Any = None,
+        lod_level: int | None = None,
+        capacity: int | None = None,
+        persistable: bool | None = None,
+        error_clip: Any = None,
+        stop_gradient: bool = False,
+        is_data: bool = False,
+        need_check_feed: bool = False,
+        belong_to_optimizer: bool = False,
+        **kwargs: Any,
+    ) -> Tensor:
+        given = {"capacity": capacity is not None, "error_clip": error_clip is not None, **dict.fromkeys(kwargs, True)}
+        refuse_given("Variable", type=type != VarDesc.VarType.DENSE_TENSOR, **given)
+        program, name = block.program, name or unique_name.generate("_generated_var")
+        known = program.find(name)
+        if known is None and shape is None:
+            raise ValueError(f"the new variable {name!r} needs a shape")
+        spec = InputSpec(known.shape if shape is None else shape, dtype or getattr(known, "dtype", "float32"))
+        if known is not None:
+            if (known.shape, known.dtype) != (list(spec.shape), spec.dtype):
+                raise ValueError(f"the program has a {known.spec} variable named {name!r} already")
+            return known
+        if persistable:
+            variable = Tensor.wrap(np.zeros(spec.shape, spec.dtype.numpy))
+            variable.name, variable.persistable, variable.stop_gradient = name, True, stop_gradient
+            variable.is_loaded, variable.made_by_optimizer = True, belong_to_optimizer  # no startup program sets it
+            program.adopt(variable)
+        else:
+            variable = program.add_feed(name, spec.symbolic(), not stop_gradient and spec.dtype.is_inexact)
+            if variable.tracked:  # a leaf could not be written
+                with routed(program.builder):
+                    record_write(variable, ops.copy(variable))
+        variable.is_data, variable.lod_level = is_data, lod_level or 0
+        return variable
 
 
 class Variable(metaclass=_VariableType):
-    """What `isinstance` calls a tensor of a program."""
+    """A tensor of a program. Calling this declares one that is fed or written, or if `persistable`, lives in the scope.
+
+    What is fed is always checked, whatever `need_check_feed` says.
+    """
 
 
 def setitem(x: Tensor, index: Any, value: Any) -> Tensor:

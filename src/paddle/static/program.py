@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+import paddle
 from oarlock.core.caches import BoundedCache
 from oarlock.core.state import routed
-from oarlock.core.tensor import Tensor, as_sequence
-from oarlock.ir.builder import replay
+from oarlock.core.tensor import Tensor, as_sequence, promise
+from oarlock.ir.builder import Replay, replay
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
 from oarlock.ops.writing import record_write
 from paddle.base.parameters import EagerParamBase
@@ -39,8 +40,12 @@ def is_belong_to_optimizer(var: Any) -> bool:
 class Operation:
     """One step of a program, to look at."""
 
-    def __init__(self, kind: str, attrs: dict[str, Any], context: Context) -> None:
-        self.type, self._attrs, self._context = kind, attrs, context
+    def __init__(self, kind: str, attrs: dict[str, Any], context: Context, source: object) -> None:
+        self.type, self._attrs, self._context, self._source = kind, attrs, context, source
+
+    def id(self) -> int:
+        """A number that no other step of the program has."""
+        return id(self._source)
 
     def name(self) -> str:
         return f"pd_op.{self.type}"
@@ -70,9 +75,9 @@ class Block:
     @property
     def ops(self) -> list[Operation]:
         builder = self.program.builder
-        feeds = [Operation("data", {"name": name}, Context()) for name in self.program.feeds]
-        fills = [Operation("set_parameter", {"name": name}, Context()) for name in self.program.initial]
-        return [*feeds, *fills, *(Operation(n.primitive.name, n.attrs, builder.contexts[n]) for n in builder.nodes)]
+        feeds = [Operation("data", {"name": name}, Context(), x) for name, x in self.program.feeds.items()]
+        fills = [Operation("set_parameter", {"name": name}, Context(), x) for name, x in self.program.initial.items()]
+        return [*feeds, *fills, *(Operation(n.primitive.name, n.attrs, builder.contexts[n], n) for n in builder.nodes)]
 
     @property
     def vars(self) -> dict[str, Tensor]:
@@ -86,11 +91,36 @@ class Block:
             raise ValueError(f"the program has no variable named {name!r}")
         return variable
 
+    def create_var(self, *args: Any, **kwargs: Any) -> Tensor:
+        """`static.Variable` in this block."""
+        return paddle.static.Variable(self, *args, **kwargs)
+
     def all_parameters(self) -> list[Tensor]:
         return self.program.all_parameters()
 
     def __len__(self) -> int:
         return len(self.ops)
+
+
+class IrMapping:
+    """What stands for each variable of one program in another."""
+
+    def __init__(self) -> None:
+        self._copies: dict[Tensor, Tensor] = {}
+
+    def add(self, original: Tensor, copied: Tensor, /) -> None:
+        self._copies[original] = copied
+
+    def has(self, original: Tensor, /) -> bool:
+        return original in self._copies
+
+    def look_up(self, original: Tensor, /) -> Tensor:
+        if not self.has(original):
+            raise ValueError(f"nothing stands for the variable {original.name}")
+        return self._copies[original]
+
+    def size(self) -> int:
+        return len(self._copies)
 
 
 class Program:
@@ -193,6 +223,39 @@ class Program:
         return Block(self).var(name)
 
     get_output_value_by_name = get_parameter_value_by_name
+
+    def get_value_by_op_id(self, ids: int | Sequence[int], /) -> list[Tensor]:
+        """The results of the steps that have these ids, in the program's order."""
+        wanted, found = {ids} if isinstance(ids, int) else set(ids), []
+        variables = {x.ssa: x for x in self.builder.variables}
+        for source in [step._source for step in Block(self).ops if step.id() in wanted]:
+            if isinstance(source, Tensor):
+                found.append(source)
+            elif isinstance(source, Node):
+                found += [variables[x] if x in variables else promise(self.builder, x, x.spec) for x in source.outputs]
+        if not found:
+            raise ValueError(f"the program has no step with an id among {sorted(wanted)}")
+        return found
+
+    def copy_to_block(self, mapping: IrMapping, block: Block, /) -> None:
+        """Appends the steps to another program, and notes each variable's copy in `mapping`. Their state is shared."""
+        builder, target = self.builder, block.program
+        if target is self:
+            raise ValueError("a program can't be copied into itself: copy a clone of it")
+        sources = {x.fed_as: target.add_feed(name, x.fed_as.spec, x.tracked) for name, x in self.feeds.items()}
+        sources |= {value: x for x, value in builder.captures.values()}
+        context = target.builder.context
+        with routed(target.builder):
+            steps = Replay(Graph(list(sources), builder.nodes, []), [target.builder.lift(x) for x in sources.values()])
+            for node in builder.nodes:
+                target.builder.context = builder.contexts[node]
+                steps.step(node)
+            for written, value in builder.written.values():
+                if written.buffer is not None:
+                    record_write(written, steps.tensor(value.ssa))
+            for x in (*self.feeds.values(), *filter(builder.owns, builder.variables)):
+                mapping.add(x, steps.tensor(x.ssa))
+        target.builder.context = context
 
     def set_parameters_from(self, other: Program, /) -> None:
         self.state |= other.get_all_parameter_values()

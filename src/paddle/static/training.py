@@ -93,7 +93,7 @@ def apply_gradients(optimizer: Any, pairs: Pairs) -> list[Operation]:
         known[mode.unique_name.generate("learning_rate")] = optimizer
     with _as_optimizer():
         optimizer._apply(pairs, rate)
-    return [Operation(type(optimizer).__name__.lower(), {}, Context("optimize"))]
+    return [Operation(type(optimizer).__name__.lower(), {}, Context("optimize"), optimizer)]
 
 
 def minimize(optimizer: Any, loss: Tensor, startup: Program | None, parameters: Any, no_grad_set: Any) -> Any:

@@ -26,9 +26,11 @@ from paddle.tensor import (
     reduction,
     sampling,
     search,
+    selected_rows,
     sparsity,
     special,
     stat,
+    texts,
     to_string,
     unary,
 )
@@ -42,6 +44,7 @@ from paddle.tensor import in_place  # last, since it builds on the others
 _NAMES: dict[str, _Any] = {
     **_FUNCTIONS,
     **_dtypes.BY_LABEL,
+    **{each.label: each for each in (texts.pstring, texts.raw)},
     **{short: _dtypes.named(label) for short, label in methods.SHORT_NAMES.items()},
     **{each.__name__: each for each in (Tensor, Size, Generator, finfo, iinfo)},
     **{"dtype": _dtypes.DType, "e": _math.e, "pi": _math.pi, "inf": _math.inf, "nan": _math.nan, "newaxis": None},

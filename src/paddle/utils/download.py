@@ -15,12 +15,14 @@ import urllib.parse
 import urllib.request
 import zipfile
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from oarlock.formats.atomic import current, replacing
 from oarlock.formats.side_files import is_side_file
 
 logger = logging.getLogger(__name__)
 
+DATA_HOME = os.path.expanduser("~/.cache/paddle/dataset")
 WEIGHTS_HOME = os.path.expanduser("~/.cache/paddle/hapi/weights")
 DOWNLOAD_RETRY_LIMIT = 3
 _TIMEOUT_SECONDS = 30
@@ -34,6 +36,13 @@ def is_url(path: str) -> bool:
 def get_weights_path_from_url(url: str, md5sum: str | None = None) -> str:
     """The path of a file of weights, which is downloaded unless the cache has it."""
     return get_path_from_url(url, WEIGHTS_HOME, md5sum)
+
+
+def dataset_file(given: Any, argument: str, download: bool, dataset: str, url: str, md5sum: str) -> str:
+    """The path that was `given` as a dataset's `argument`, or else that of the published file in the cache."""
+    if given is None and not download:
+        raise AssertionError(f"the dataset {dataset} needs {argument}, since download is False")
+    return os.fspath(given or get_path_from_url(url, os.path.join(DATA_HOME, dataset), md5sum, decompress=False))
 
 
 def get_path_from_url(

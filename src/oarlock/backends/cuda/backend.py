@@ -7,6 +7,7 @@ import ctypes
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -148,6 +149,10 @@ class CudaBackend(DeviceBackend):
     def new_stream(self, urgent: bool) -> _Stream:
         self.stream()
         return _Stream(self, cuda.Stream(priority=-1 if urgent else 0))
+
+    def external_stream(self, handle: int) -> _Stream:
+        self.stream()
+        return _Stream(self, cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, handle))))
 
     def new_event(self, timed: bool, blocking: bool) -> _Event:
         self.stream()

@@ -7,6 +7,7 @@ from paddle.nn.functional.common import *
 from paddle.nn.functional.conv import *
 from paddle.nn.functional.distance import *
 from paddle.nn.functional.dropouts import *
+from paddle.nn.functional.experts import *
 from paddle.nn.functional.flash_attention import *
 from paddle.nn.functional.input import *
 from paddle.nn.functional.loss import *

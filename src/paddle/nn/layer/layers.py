@@ -24,6 +24,7 @@ from paddle.base.parameters import make_parameter
 from paddle.base.places import Place, as_place
 from paddle.nn.layer.tree import LayerTree
 from paddle.tensor.placing import move_in_place
+from paddle.tensor.texts import TextTensor, TextType, text_tensor
 from paddle.utils import unique_name
 
 in_declarative_mode = in_pir_mode
@@ -341,7 +342,10 @@ class Layer(LayerTree):
             warnings.warn(f"Skip loading for {key}. {problem}", stacklevel=2)  # libraries filter by these phrases
         with grad_mode(False):
             for target, value in matched.values():
-                ops.write(target, value)
+                if isinstance(target, TextTensor):
+                    target.content = value.content
+                else:
+                    ops.write(target, value)
         return missing, [key for key in state_dict if key not in matched]
 
     set_dict = load_dict = set_state_dict
@@ -464,7 +468,9 @@ def convert_in_place(tensor: Tensor, dtype: DType) -> None:
 
 
 def _stored_tensor(key: str, value: Any, dtype: DType) -> Tensor:
-    if not isinstance(value, Tensor):
+    if isinstance(dtype, TextType) and not isinstance(value, Tensor):
+        value = text_tensor(value)
+    elif not isinstance(value, Tensor):
         array = np.asarray(value)
         value = Tensor.wrap(array.view(dtype.numpy) if dtype is dtypes.bfloat16 and array.dtype == np.uint16 else array)
     if value.dtype is not dtype:

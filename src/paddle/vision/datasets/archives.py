@@ -19,7 +19,6 @@ import paddle
 from paddle.io import Dataset
 from paddle.vision.image import checked_backend
 
-DATA_HOME = os.path.expanduser("~/.cache/paddle/dataset")
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError)
 
 
@@ -57,11 +56,9 @@ class _Published(Dataset):
         self.backend, self.dtype = checked_backend(backend, ("pil", "cv2")), paddle.get_default_dtype()
 
     def _file(self, given: Any, argument: str, url: str, md5: str) -> str:
-        from paddle.utils.download import get_path_from_url
+        from paddle.utils.download import dataset_file  # slow to import
 
-        if given is None and not self._may_download:
-            raise AssertionError(f"{type(self).__name__} needs {argument}, since download is False")
-        return os.fspath(given or get_path_from_url(url, os.path.join(DATA_HOME, self.NAME), md5, decompress=False))
+        return dataset_file(given, argument, self._may_download, self.NAME, url, md5)
 
     def _prepared(self, image: Image.Image) -> Any:
         given: Any = image if self.backend == "pil" else np.array(image)

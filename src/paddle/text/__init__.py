@@ -1,12 +1,13 @@
-"""Decoding of conditional random fields."""
+"""Decoding of conditional random fields, and a dataset."""
 
 from __future__ import annotations
 
 from oarlock.core.tensor import Tensor
 from oarlock.ops.tagging import best_tags
 from paddle.nn import Layer
+from paddle.text.datasets import UCIHousing
 
-__all__ = ["ViterbiDecoder", "viterbi_decode"]
+__all__ = ["UCIHousing", "ViterbiDecoder", "viterbi_decode"]
 
 
 def viterbi_decode(
