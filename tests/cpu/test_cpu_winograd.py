@@ -71,3 +71,20 @@ def test_a_large_window_is_a_sum_of_small_ones(window, pads):
         lambda x: ops.relu(ops.conv(x, ops.constant(weight), ops.constant(bias), **geometry)), x, tolerance=1e-4
     )
     assert sum("Winograd" in step.label for step in launch.steps) == (window[0] // 3) * (window[1] // 3)
+
+
+@pytest.mark.parametrize(
+    ("outputs", "window", "size", "strides", "pads"),
+    [
+        (1, (3, 20), (12, 20), (1, 1), ((0, 0), (0, 0))),
+        (9, (4, 4), (4, 4), (1, 1), ((0, 0), (0, 0))),
+        (1, (9, 8), (14, 17), (2, 2), ((4, 3), (0, 2))),
+    ],
+)
+def test_a_large_transposed_window_is_a_product_and_a_fold(outputs, window, size, strides, pads):
+    rng = np.random.default_rng(0)
+    places = [(length + sum(pad) - taps) // step + 1 for length, pad, taps, step in zip(size, pads, window, strides)]
+    x, weight, bias = floats(rng, 3, 17, *places), floats(rng, 17, outputs, *window), floats(rng, outputs)
+    geometry = {"size": size, "strides": strides, "pads": pads, "dilations": (1, 1), "groups": 1}
+    launch = check(lambda *given: ops.conv_transpose(*given, **geometry), x, weight, bias, tolerance=1e-4)
+    assert "fold" in [step.label for step in launch.steps]

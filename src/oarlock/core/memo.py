@@ -15,7 +15,7 @@ from oarlock.core.tensor import Tensor, promise
 Function = TypeVar("Function", bound=Callable[..., Any])
 Step = tuple[Primitive, KeptAttrs, int]  # the last is how many times the call takes the result before it
 
-_MAX_CALLS = 512  # that one function remembers
+_MAX_CALLS = 4096  # that one function remembers; a loop over pairs of fields takes thousands of different slices
 _ATOMS = frozenset({int, float, bool, str, type(None), type(...), type, DType})
 _LISTS = (list, tuple)
 _NO_TENSOR: Any = object()

@@ -32,7 +32,7 @@ class _Prepared:
         self.view_strides: dict[Dims | None, Dims] = {}  # of a view that shares memory, by those of its parent
 
 
-_launchers: BoundedCache[tuple[Any, ...], _Prepared] = BoundedCache(4096)
+_launchers: BoundedCache[tuple[Any, ...], _Prepared] = BoundedCache(8192)
 _ufuncs: BoundedCache[tuple[Any, ...], tuple[Callable[..., Any], Spec, tape.Call | None]] = BoundedCache(2048)
 _allocate, _find_launcher, _find_ufunc = object.__new__, _launchers.get, _ufuncs.get
 

@@ -141,7 +141,7 @@ def _require_region(x: Spec, starts: Dims, sizes: Dims, steps: Dims) -> None:
             require(not any(sym.less(at, 0) or sym.less(length - 1, at) for at in ends), "the region lies outside")
 
 
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=4096)
 def _region(starts: Dims, sizes: Dims, steps: Dims) -> tuple[Any, ...]:
     index = []
     for start, size, step in zip(starts, sizes, steps):

@@ -1,8 +1,9 @@
-"""Splits a convolution with a large window into 3x3 ones, which Winograd's method does with a quarter of the work."""
+"""Other ways to do convolutions with large windows, on which the direct kernels would spend far more work."""
 
 from __future__ import annotations
 
 import itertools
+import math
 
 from oarlock import ops
 from oarlock.compiler import inlining
@@ -10,9 +11,11 @@ from oarlock.core import dtypes
 from oarlock.core.symbolic.integers import fixed, varies
 from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Graph, Node
+from oarlock.ops.patches import fold
 
 _SIDE = 3
 _FEWEST_CHANNELS, _MOST_SQUARES = 16, 25
+_LANES, _FEWEST_TAPS, _LEAST_WASTE = 8, 16, 6
 
 
 def _part(
@@ -29,7 +32,7 @@ def _part(
 
 
 def as_small_windows(node: Node) -> Graph | None:
-    """Squares of taps, and then the strips that are left at two edges."""
+    """3x3 squares of taps, for Winograd's method, and then the strips that are left at two edges."""
     if node.primitive is not ops.conv or node.outputs[0].spec.dtype is not dtypes.float32:
         return None
     (x, weight, *_), attrs = [value.spec for value in node.inputs], node.attrs
@@ -50,3 +53,31 @@ def as_small_windows(node: Node) -> Graph | None:
         return sum(terms[1:], terms[0])
 
     return inlining.traced(node, convolve)
+
+
+def as_folded_product(node: Node) -> Graph | None:
+    """A transposed convolution as a product that gives each input's patch, and a sum of the patches.
+
+    The direct kernel runs every tap for each output, with the output's channels in its lanes. Most of that is wasted
+    if there are few channels, or if the window is as wide as the output, as in the gradient of a text's convolution.
+    """
+    if node.primitive is not ops.conv_transpose or node.outputs[0].spec.dtype not in (dtypes.float32, dtypes.float64):
+        return None
+    (x, weight, *_), attrs = [value.spec for value in node.inputs], dict(node.attrs)
+    if attrs.pop("groups") != 1 or 0 in weight.dims:
+        return None
+    inputs, outputs, *window = fixed(weight.dims)
+    reaches = [-(-taps // stride) for taps, stride in zip(window, fixed(attrs["strides"]))]
+    if math.prod(reaches) < _FEWEST_TAPS or inputs < _FEWEST_CHANNELS or 0 in x.dims:
+        return None
+    idle = math.prod([reach for reach, length in zip(reaches, x.dims[2:]) if length == 1])
+    if idle * max(_LANES / outputs, 1) < _LEAST_WASTE:
+        return None
+
+    def spread(x: Tensor, weight: Tensor, *bias: Tensor) -> Tensor:
+        filters = ops.swap_last(ops.reshape(weight, (inputs, outputs * math.prod(window))))
+        patches = ops.matmul(filters, ops.reshape(x, (x.dims[0], inputs, math.prod(x.dims[2:]))))
+        image: Tensor = fold(patches, window=tuple(window), **attrs)
+        return image + ops.reshape(bias[0], (outputs, *[1] * len(window))) if bias else image
+
+    return inlining.traced(node, spread)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from oarlock import ops
 from oarlock.backends.cpu.kernels.decoding import has_few_queries
-from oarlock.backends.cpu.large_windows import as_small_windows
+from oarlock.backends.cpu.large_windows import as_folded_product, as_small_windows
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.backends.cpu.narrow_products import narrow_conv, narrow_product, with_float32_sums
 from oarlock.compiler import inlining
@@ -55,7 +55,7 @@ def _expansion(node: Node) -> Graph | None:
         inputs = [Value(value.spec) for value in node.inputs]
         general = Node.calling(update, inputs, {"step": node.primitive, **node.attrs})
         return Graph(inputs, [general], general.outputs)
-    if (products := with_float32_sums(node) or as_small_windows(node)) is not None:
+    if (products := with_float32_sums(node) or as_small_windows(node) or as_folded_product(node)) is not None:
         return products
     if _computes_on_halves(node):
         return inlining.widened(node)

@@ -207,7 +207,10 @@ class _Walk:
                 return node.backward(grads, needs)
             total = self.grads[edge[0]][edge[1]]
         assert total is not None
-        if node.call.primitive is ops.slice:
+        if node.call.primitive is ops.slice and total.buffer.__class__ is grads[0].buffer.__class__ is _ARRAY:
+            part = ops.slice.reference(total.buffer, **node.call.attrs)
+            quiet().run(np.add, part, grads[0].array(), part)
+        elif node.call.primitive is ops.slice:
             region = ops.slice(total.alias(), **node.call.attrs)
             ops.write(region, ops.add(region, grads[0]))
         elif ops.can_write_at(total, node.specs[0].size):
