@@ -138,6 +138,22 @@ def test_a_step_makes_nothing_as_large_as_the_table(mode):
     assert peak < start.nbytes / 4
 
 
+def test_a_view_that_is_gone_costs_a_step_no_copy():
+    paddle.disable_static()
+    table = nn.Embedding(200_000, WIDTH, sparse=True)
+    optimizer = OPTIMIZERS["sgd"](RATE, table.parameters())
+    for is_measured in (False, True):
+        assert table.weight[3].shape == [WIDTH]
+        table(paddle.to_tensor([1, 2])).sum().backward()
+        memory = table.weight.buffer
+        if is_measured:
+            tracemalloc.start()
+        optimizer.step()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < memory.nbytes / 4
+
+
 @pytest.mark.parametrize(("count", "width", "dtype"), [(1, 1, "float32"), (300, 17, "float32"), (77, 4, "float64")])
 def test_the_kernel_that_sums_repeats(count, width, dtype):
     paddle.disable_static()

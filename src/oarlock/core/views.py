@@ -136,6 +136,13 @@ def forget(view: Tensor) -> None:
         views.pop()
 
 
+def has_live_views(root: Tensor) -> bool:
+    """Empties the list if it has none, as is usual for a weight that a forward pass has transposed."""
+    if all(reference() is None for reference in root.views or ()):
+        root.views = None
+    return root.views is not None
+
+
 def live_views(root: Tensor, near: Tensor | None = None) -> list[Tensor]:
     """All the views of `root`, or those that may overlap the view `near`. Parents come before their views."""
     if not root.views:

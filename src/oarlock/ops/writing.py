@@ -233,7 +233,7 @@ def apply_in_place(primitive: Primitive, inputs: Sequence[Tensor], targets: Sequ
     Eagerly that is one launch with no copies, which is how optimizers step.
     """
     written = [inputs[at] for at in targets]
-    has_views = any(map(_origin, written)) or any(map(_views, written))
+    has_views = any(map(_origin, written)) or any(map(views.has_live_views, filter(_views, written)))
     if state.route is not None or has_views:
         recorder = None if has_views or state.conversion is not None else state.recorder
         with grad_mode(False):
