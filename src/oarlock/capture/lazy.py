@@ -8,29 +8,25 @@ Every tensor with data that it meets, numbers and random keys too, is an input: 
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 
 from oarlock import ops
 from oarlock.capture.calls import Call, Form, call_for, known_call
+from oarlock.capture.endings import Ending, Steps, varying
+from oarlock.capture.parts import Divided, Progress, divided
 from oarlock.capture.statistics import Statistics, users_line
 from oarlock.core import aliases, tape, views
 from oarlock.core.primitive import Primitive
-from oarlock.core.spec import Spec
 from oarlock.core.state import Attrs, KeptAttrs, grad_mode, recording, routed, state
-from oarlock.core.symbolic.calls import resized_attrs
 from oarlock.core.symbolic.families import Sizes
-from oarlock.core.symbolic.integers import Integer
-from oarlock.core.tensor import Storage, Tensor, as_sequence, copied_array, new_tensor, promise
-from oarlock.ir.builder import Builder, building, replay, with_fresh_outputs
-from oarlock.ir.graph import Graph
+from oarlock.core.tensor import Storage, Tensor, copied_array, new_tensor, promise
+from oarlock.ir.builder import replay, with_fresh_outputs
 from oarlock.ops.growing import fill_end
 from oarlock.ops.writing import refresh_view
-from oarlock.passes import prepare
-from oarlock.runtime.compiled import Compiled, finish_write
+from oarlock.runtime.compiled import finish_write
 
 MAX_TRACE_STEPS = 8192
 MAX_KEPT_STEPS = 100_000  # in all the traces of one function, which starts afresh beyond that
@@ -41,33 +37,6 @@ _PENDING_EDGE = (tape.Node(), 0)  # marks a tensor as no leaf until the write th
 _NO_MEMORY = Storage()  # of every promise
 _allocate, _reference = object.__new__, weakref.ref
 
-# Each form is followed by its operands, which are numbers: results count up from 0, and inputs down from -1.
-Steps = Sequence[Form | int]
-
-
-class _Ending(Compiled):
-    """A trace with its `wanted` results, of which the last are written into the inputs numbered in `targets`."""
-
-    def __init__(self, steps: Steps, wanted: Sequence[int], targets: Sequence[int], statistics: Statistics) -> None:
-        super().__init__(dict(enumerate(targets, len(wanted) - len(targets))))
-        self.steps, self.wanted, self.statistics = steps, wanted, statistics
-
-    def recorded(self, specs: Sequence[Spec], numbers: Iterator[Integer]) -> Graph:
-        with building(Builder()) as builder:
-            given = [builder.input(spec) for spec in specs]
-            results: list[Tensor] = []
-            rest: Iterator[Any] = iter(self.steps)
-            for form in rest:
-                inputs = [results[n] if n >= 0 else given[~n] for n in islice(rest, form.input_count)]
-                state.grad_enabled = form.grad_enabled
-                results += as_sequence(form.primitive(*inputs, **resized_attrs(form.attrs, numbers)))
-            graph = builder.finish([results[number] for number in self.wanted])
-        return Graph(graph.inputs, graph.nodes, graph.outputs, self.writes)
-
-    def graph_for(self, specs: Sequence[Spec], numbers: Iterator[Integer]) -> Graph:
-        self.statistics.graphs_compiled += 1
-        return prepare(self.recorded(specs, numbers))
-
 
 class LazyFunction:
     """The traces of one function."""
@@ -77,7 +46,9 @@ class LazyFunction:
         self.forget()
 
     def forget(self) -> None:
-        self.endings: dict[Any, _Ending | Sizes] = {}  # by a trace and what was wanted; its numbers if seen once
+        # By a trace and what was wanted of it. One that has been seen once has only its numbers.
+        self.endings: dict[Any, Ending | Divided | Sizes] = {}
+        self.latest: Divided | None = None  # its successor is the trace to expect
         self.kept_steps = self.kept_graphs = 0
 
     def call(self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
@@ -124,7 +95,8 @@ class Trace:
         self.count = 0  # of the results so far
         self.communicates = False  # other ranks wait for it, so it must run even if no result is held
         self.promises: list[weakref.ref[Tensor]] = []
-        self.next_sweep = min(_SWEEP_STEPS, MAX_TRACE_STEPS)
+        self.next_pause: float = min(_SWEEP_STEPS, MAX_TRACE_STEPS)
+        self.progress: Progress | None = None  # with the trace that this one is expected to be
         self.writes: dict[Any, tuple[Tensor, int, int]] = {}  # by storage: the tensor, its input's and value's numbers
         self.read: list[Tensor] = []  # the tensors with data that have been operands, and are not yet in `readers`
         self.readers: dict[Any, dict[int, Tensor]] = {}  # by storage and id: the tensors through which it was read
@@ -175,8 +147,8 @@ class Trace:
                 self.communicates = True
             elif primitive.stateful or primitive.interpreted:
                 return self._run_now(primitive, inputs, attrs, f"{primitive.name} runs in Python")
-        if self.count >= self.next_sweep:
-            self._sweep()
+        if self.count >= self.next_pause:
+            self._pause()
         tag = attrs if attrs.__class__ is KeptAttrs else tuple(attrs.items()) if attrs else None
         key: tuple[Any, ...]
         try:
@@ -223,12 +195,19 @@ class Trace:
                 call.view_strides[known and known.strides] = out.origin and out.origin.strides
         return out
 
-    def _sweep(self) -> None:
+    def _pause(self) -> None:
+        """The work that is due only now and then."""
         if self.count >= MAX_TRACE_STEPS:
             self.flush(f"the trace reached {MAX_TRACE_STEPS} steps")
-        else:
-            self.promises = [reference for reference in self.promises if reference() is not None]
-            self.next_sweep = min(self.count + _SWEEP_STEPS + len(self.promises), MAX_TRACE_STEPS)
+            return
+        self.promises = [reference for reference in self.promises if reference() is not None]
+        self.next_pause = min(self.count + _SWEEP_STEPS + len(self.promises), MAX_TRACE_STEPS)
+        if self.progress is None and self.function.latest is not None:
+            self.progress = Progress(self.function.latest.successor)
+        if (progress := self.progress) is not None:
+            if self.count >= progress.next_cut:
+                progress.run_ahead(self.steps, self.inputs, self.numbers)
+            self.next_pause = min(self.next_pause, progress.next_cut)
 
     def _apply_when_ready(self, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         self._settle_foreign(inputs)
@@ -304,7 +283,7 @@ class Trace:
     def run(self) -> None:
         """Computes each promise that is still held, makes the writes, and starts an empty trace."""
         steps, inputs, numbers, writes = tuple(self.steps), self.inputs, tuple(self.numbers), list(self.writes.values())
-        filled, communicates = self.filled, self.communicates
+        filled, communicates, progress = self.filled, self.communicates, self.progress
         held = [reference() for reference in self.promises]
         live = [tensor for tensor in held if tensor is not None and tensor.recorder is self]
         self._start()
@@ -321,7 +300,7 @@ class Trace:
                     let_go = sorted(filled.keys() - owned)
                     wanted = (*let_go, *owned, *[value for _, _, value in writes])
                     targets = tuple([~number for _, number, _ in writes])
-                    results = self._compute(steps, inputs, numbers, wanted, targets)
+                    results = self._compute(steps, inputs, numbers, wanted, targets, progress)
                     for tensor, result in zip(owners, results[len(let_go) :]):
                         if (longer := filled.get(tensor.ssa)) is not None:
                             _take_room(result, longer)
@@ -338,34 +317,57 @@ class Trace:
             for target, number, _ in writes:
                 _take_written(target, inputs[~number])
             raise
+        finally:
+            if progress is not None:
+                progress.close()
 
     def _compute(
-        self, steps: Steps, inputs: list[Tensor], numbers: Sizes, wanted: tuple[int, ...], targets: tuple[int, ...]
+        self,
+        steps: Steps,
+        inputs: list[Tensor],
+        numbers: Sizes,
+        wanted: tuple[int, ...],
+        targets: tuple[int, ...],
+        progress: Progress | None,
     ) -> Sequence[Tensor]:
         """The `wanted` results, of which the last are written into the inputs numbered in `targets`."""
-        statistics, endings = self.function.statistics, self.function.endings
+        function = self.function
+        statistics, endings = function.statistics, function.endings
         key = (steps, wanted, targets, *[(len(tensor.spec[0]), tensor.spec[1], tensor.tracked) for tensor in inputs])
-        ending = endings.get(key)
-        if isinstance(ending, _Ending):
-            compiled_before, outputs = statistics.graphs_compiled, ending(inputs, numbers)
-            statistics.cache_hits += statistics.graphs_compiled == compiled_before
-            return outputs
-        seen, ending = ending, _Ending(steps, wanted, targets, statistics)
-        all_numbers = (*[size for tensor in inputs for size in tensor.dims], *numbers)
-        if seen is not None:
-            ending.names = [None if old == new else old for old, new in zip(seen, all_numbers)]
-            endings[key] = ending
-            self.function.kept_graphs += 1
-            return ending(inputs, numbers)
-        endings[key] = all_numbers
-        self.function.kept_steps += sum(step.__class__ is Form for step in steps) + 1
+        ending, compiled_before = endings.get(key), statistics.graphs_compiled
+        if progress is not None and progress.trace is not ending:
+            progress.close()
+            if progress.started and not isinstance(ending, Divided):
+                function.latest = None
+        if ending is None:
+            endings[key] = _all_numbers(inputs, numbers)
+            return self._compute_stepwise(Ending(steps, wanted, targets, statistics), inputs, numbers)
+        if isinstance(ending, tuple):
+            whole = Ending(steps, wanted, targets, statistics)
+            whole.names = varying(ending, _all_numbers(inputs, numbers))
+            ending = endings[key] = divided(whole, inputs, numbers, ending) or whole
+            function.kept_graphs += 1
+        if isinstance(ending, Divided):
+            (function.latest or ending).successor = function.latest = ending
+            outputs = ending(inputs, numbers, progress)
+        else:
+            outputs = ending(inputs, numbers)
+        statistics.cache_hits += statistics.graphs_compiled == compiled_before
+        return outputs
+
+    def _compute_stepwise(self, ending: Ending, inputs: list[Tensor], numbers: Sizes) -> Sequence[Tensor]:
+        self.function.kept_steps += sum(step.__class__ is Form for step in ending.steps) + 1
         graph = ending.recorded([tensor.spec for tensor in inputs], iter(numbers))
-        statistics.stepwise_runs += 1
+        self.function.statistics.stepwise_runs += 1
         # Views of the inputs themselves would count as their aliases, and a write would move them to other memory.
         outputs = replay(with_fresh_outputs(graph), [_stand_in(tensor, tensor.edge) for tensor in inputs])
         for at, target in graph.writes.items():
             finish_write(inputs[target], outputs[at])
         return outputs
+
+
+def _all_numbers(inputs: Sequence[Tensor], numbers: Sizes) -> Sizes:
+    return (*[size for tensor in inputs for size in tensor.dims], *numbers)
 
 
 def _has_promised_views(root: Tensor) -> bool:

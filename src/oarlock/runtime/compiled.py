@@ -179,6 +179,11 @@ class Compiled:
         family = self.families.get(mode) or self.families.setdefault(mode, Family(self.names))
         return _Sized(*family.find((*[size for dims, _ in specs for size in dims], *numbers), build))
 
+    def forward_only(self, specs: tuple[Spec, ...], numbers: Sizes) -> SizedExecutable:
+        """What computes the outputs of a graph with no writes and no draws, and leaves the tape alone."""
+        key = ((), (), True), specs, numbers
+        return (self._sized.get(key) or self._sized.put(key, self._find(*key))).forward
+
     def __call__(self, inputs: Sequence[Tensor], numbers: Sizes = ()) -> list[Tensor]:
         """The outputs. The graph's writes are made, and reach the tape as an eager write would."""
         writes = self.writes

@@ -64,7 +64,7 @@ class Plan:
         self.renew: Callable[[Slots], Callable[..., Any]] | None = None  # plans again, for when a setting has changed
         self._words, self._starts, self._allocators, self._results = words, starts, allocators, results
         self._input_count = template.input_count
-        is_shared = any(words[start + pool.HEADER] > 1 for start in starts.values())
+        is_shared = template.threads > 1 and any(words[start + pool.HEADER] > 1 for start in starts.values())
         self._threads = template.threads if is_shared else 1
         self._generation = settings.generation
         self._successor: tuple[int, Any] = (-1, None)
@@ -99,6 +99,17 @@ class Plan:
         if arena:
             memory.free_arenas.append(arena)
         return self._results(slots)
+
+    @property
+    def is_one_call(self) -> bool:
+        """Whether the driver alone can run it, on several threads."""
+        is_usual = self._generation == settings.generation and _observer is None
+        return is_usual and self.template.threads > 1 and len(self._stages) == 1 and self.has_kernels
+
+    def deferred(self, arrays: Sequence[np.ndarray], arena: np.ndarray) -> tuple[int, Slots, Sequence[np.ndarray]]:
+        """For such a plan: the driver's first step and slots, and the results that it will fill."""
+        slots = (*map(np.asarray, arrays), arena, *[np.asarray(allocate()) for allocate in self._allocators])
+        return self._stages[0], slots, self._results(slots)
 
     def _observed_stages(self, observer: Observer) -> Iterator[Any]:
         words, host_calls = self._words, iter([stage for stage in self._stages if stage.__class__ is not int])

@@ -25,7 +25,7 @@ from oarlock.backends.cpu.threads import MAX_THREADS, own
 
 # The pool's words: settings, counts of callers, a claim for each row, and the rows. Processors fetch cache lines in
 # pairs, so what different threads write lies 16 words apart.
-_SIZE, _CORES, _ACQUIRE, _RELEASE, _YIELD = range(5)
+_SIZE, _CORES, _ACQUIRE, _RELEASE, _YIELD, _SPARED = range(6)
 _CALLERS, _CROWD, _CROWD_LIFE = range(16, 19)
 _CLAIMS = 32
 _FIRST_ROW, _ROW = _CLAIMS + MAX_THREADS, 32
@@ -55,7 +55,7 @@ _WORK_BETWEEN_SIGNALS = 1 << 29  # bytes of traffic, or eighths of flops
 Driver = Callable[[int, tuple[np.ndarray, ...], int, int], int]
 
 
-def _read(place: Pointer) -> Value:
+def read(place: Pointer) -> Value:
     return place.k.emit(i64, f"load atomic i64, ptr {place.ref} seq_cst, align 8")
 
 
@@ -63,7 +63,7 @@ def _publish(place: Pointer, value: Value | int) -> None:
     place.k.write(f"store atomic {place.k.value(value).typed}, ptr {place.ref} release, align 8")
 
 
-def _update(operation: str, place: Pointer, value: Value | int) -> Value:
+def update(operation: str, place: Pointer, value: Value | int) -> Value:
     return place.k.emit(i64, f"atomicrmw {operation} ptr {place.ref}, {place.k.value(value).typed} seq_cst")
 
 
@@ -72,7 +72,7 @@ def _replace(place: Pointer, old: Value, new: Value) -> Value:
     return place.k.emit(i64, f"extractvalue {{i64, i1}} {pair.ref}, 0") == old
 
 
-def _invoke(address: Value, *arguments: Value) -> None:
+def invoke(address: Value, *arguments: Value) -> None:
     k = address.k
     k.write(f"call void {k.pointer_at(address).ref}({', '.join(argument.typed for argument in arguments)})")
 
@@ -99,7 +99,7 @@ def _pause(k: Builder, pool: Pointer, spins: Value, first_yield: int) -> None:
     elif "neon" in k.isa.features:
         k.call("llvm.aarch64.isb", None, k.value(15, i32).typed)
     with k.when((spins >= first_yield) & (spins % _PAUSES_PER_YIELD == 0)):
-        _invoke(pool[_YIELD])
+        invoke(pool[_YIELD])
 
 
 def _work(k: Builder, pool: Pointer, team: Value, index: Value) -> None:
@@ -112,21 +112,21 @@ def _work(k: Builder, pool: Pointer, team: Value, index: Value) -> None:
 
     with k.loop_while(lambda: distance < size):
         row = first + (index + distance) % size * _ROW
-        span = _read(row + _RANGE)
+        span = read(row + _RANGE)
         for has_tasks in k.branches(is_open(span)):
             if has_tasks:
                 mine = distance == 0
                 with k.when(_replace(row + _RANGE, span, span + k.select(mine, 1, -(1 << _TASK_BITS)))):
                     # The step cannot end before this task is counted, so the row describes the task's own step.
                     task = k.select(mine, _field(span, 0, _TASK_BITS), _field(span, _TASK_BITS, _TASK_BITS) - 1)
-                    _invoke(row[_FUNCTION], row[_WORDS], row[_BASES], task, index)
+                    invoke(row[_FUNCTION], row[_WORDS], row[_BASES], task, index)
                     finished += 1
             else:
                 with k.when(finished > 0):
-                    _update("add", first + _FINISHED, finished.get())
+                    update("add", first + _FINISHED, finished.get())
                     finished.set(0)
                 distance += 1
-        with k.when((distance > 0) & (finished == 0) & is_open(_read(first + index * _ROW + _RANGE))):
+        with k.when((distance > 0) & (finished == 0) & is_open(read(first + index * _ROW + _RANGE))):
             distance.set(0)  # the next step has begun
 
 
@@ -142,7 +142,7 @@ def worker(k: Builder) -> None:
         return _has_tasks(span) & (_field(_team(span), 0, _ROW_BITS) != index)  # a team's first row is its caller's
 
     with k.loop_while(lambda: k.value(True)):
-        with k.when(is_mine(span := _read(row + _RANGE))):
+        with k.when(is_mine(span := read(row + _RANGE))):
             _work(k, pool, _team(span), index - _field(_team(span), 0, _ROW_BITS))
             patience.set(k.clamp(4 * idle, patience, _MOST_PATIENCE))
             spins.set(0)
@@ -150,16 +150,17 @@ def worker(k: Builder) -> None:
         spins += 1
         _pause(k, pool, spins, _PAUSES_PER_YIELD)
         with k.when(spins % _PAUSES_PER_YIELD == 0):
-            callers = _read(pool + _CALLERS)
+            callers = read(pool + _CALLERS)
             idle += k.select(callers == 0, _PAUSES_PER_YIELD, 0)
             is_late = idle >= k.select(sleeps % _SLEEPS_PER_PROBE == 0, _MOST_PATIENCE, patience)
-            with k.when(is_late | (spins >= _PAUSES_IN_A_CALL) | (callers >= k.max(pool[_CORES], 2))):
-                _update("xchg", row + _ASLEEP, 1)
+            is_crowded = callers + read(pool + _SPARED) >= k.max(pool[_CORES], 2)
+            with k.when(is_late | (spins >= _PAUSES_IN_A_CALL) | is_crowded):
+                update("xchg", row + _ASLEEP, 1)
                 must_wait = k.variable(True)
-                with k.when(is_mine(_read(row + _RANGE))):
-                    must_wait.set(_update("xchg", row + _ASLEEP, 0) == 0)  # whoever cleared the flag releases the lock
+                with k.when(is_mine(read(row + _RANGE))):
+                    must_wait.set(update("xchg", row + _ASLEEP, 0) == 0)  # whoever cleared the flag releases the lock
                 with k.when(must_wait):
-                    _invoke(pool[_ACQUIRE], row[_LOCK], k.value(1, i32))
+                    invoke(pool[_ACQUIRE], row[_LOCK], k.value(1, i32))
                 patience.set(k.max(patience >> 1, _LEAST_PATIENCE))
                 sleeps += 1
                 spins.set(0)
@@ -174,9 +175,9 @@ class _Team:
         self.first, self.size, self.crowd = k.variable(0), k.variable(0), k.variable(1)
         with k.when(wanted > 1):
             callers, crowd, life = (
-                _update("add", pool + _CALLERS, 1) + 1,
-                _read(pool + _CROWD),
-                _read(pool + _CROWD_LIFE),
+                update("add", pool + _CALLERS, 1) + 1,
+                read(pool + _CROWD),
+                read(pool + _CROWD_LIFE),
             )
             is_new = (callers >= crowd) | (life <= 1)
             self.crowd.set(k.select(is_new, callers, crowd))
@@ -191,29 +192,30 @@ class _Team:
     def adjust(self) -> None:
         """Tries to hold this caller's share of the cores."""
         k, pool = self.k, self.pool
-        share = k.min(k.max(pool[_CORES], self.wanted) // k.max(_read(pool + _CALLERS), self.crowd), self.wanted)
+        share = k.min(k.max(pool[_CORES], self.wanted) // k.max(read(pool + _CALLERS), self.crowd), self.wanted)
+        share = k.min(share, self.wanted - read(pool + _SPARED))
         with k.when(share != self.size):
             self._release()
-            start, rows = k.variable(0), _read(pool + _SIZE)
+            start, rows = k.variable(0), read(pool + _SIZE)
             with k.loop_while(lambda: (share > 1) & (self.size < share) & (start + share <= rows)):
                 self._release()
                 self.first.set(start)
                 is_free = k.variable(True)
                 with k.loop_while(lambda: is_free & (self.size < share)):
-                    is_free.set(_update("xchg", pool + _CLAIMS + start + self.size, 1) == 0)
+                    is_free.set(update("xchg", pool + _CLAIMS + start + self.size, 1) == 0)
                     self.size += is_free.to(i64)
                 start += share
 
     def leave(self) -> None:
         with self.k.when(self.wanted > 1):
             self._release()
-            _update("add", self.pool + _CALLERS, -1)
+            update("add", self.pool + _CALLERS, -1)
 
 
 def _run_shared(k: Builder, pool: Pointer, held: _Team, function: Value, words: Pointer, bases: Pointer) -> None:
     tasks, first = words[0], _row(pool, held.first.get())
     width = k.min(tasks, held.size)
-    target, team = _read(first + _FINISHED) + tasks, held.first | width << _ROW_BITS
+    target, team = read(first + _FINISHED) + tasks, held.first | width << _ROW_BITS
     with k.loop(width) as countdown:
         index = width - 1 - countdown
         row, (start, stop) = first + index * _ROW, (tasks * at // width for at in (index, index + 1))
@@ -222,11 +224,11 @@ def _run_shared(k: Builder, pool: Pointer, held: _Team, function: Value, words: 
     k.write("fence seq_cst")
     with k.loop(1, width) as index:
         row = first + index * _ROW
-        with k.when(_read(row + _ASLEEP) != 0), k.when(_update("xchg", row + _ASLEEP, 0) != 0):
-            _invoke(pool[_RELEASE], row[_LOCK])
+        with k.when(read(row + _ASLEEP) != 0), k.when(update("xchg", row + _ASLEEP, 0) != 0):
+            invoke(pool[_RELEASE], row[_LOCK])
     _work(k, pool, team, k.value(0))
     spins = k.variable(0)
-    with k.loop_while(lambda: _read(first + _FINISHED) != target):
+    with k.loop_while(lambda: read(first + _FINISHED) != target):
         spins += 1
         _pause(k, pool, spins, _CALLER_PATIENCE)
 
@@ -263,7 +265,7 @@ def drive(k: Builder, type_offset: int, data_offset: int, items_offset: int) -> 
                 _run_shared(k, pool, team, function, words, bases)
             else:
                 with k.loop(words[0]) as task:
-                    _invoke(function, words.address, bases.address, task, k.value(0))
+                    invoke(function, words.address, bases.address, task, k.value(0))
         work += k.select(words[0] > 0, (step[2] >> 3) + step[3], 0)
         position += step[1]
     team.leave()
@@ -281,8 +283,20 @@ def _python_function(name: str, result: type, *parameters: type) -> Callable[...
     return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
 
 
-def _address(function: object) -> int:
+def address_of(function: object) -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0  # type: ignore[arg-type]
+
+
+def held_lock() -> int:
+    lock = _python_function("PyThread_allocate_lock", ctypes.c_void_p)()
+    _python_function("PyThread_acquire_lock", ctypes.c_int, ctypes.c_void_p, ctypes.c_int)(lock, 1)
+    return lock
+
+
+def start_thread(entry: int, argument: int) -> bool:
+    """False if the system refuses."""
+    start = _python_function("PyThread_start_new_thread", ctypes.c_long, ctypes.c_void_p, ctypes.c_void_p)
+    return start(entry, argument) != -1
 
 
 class _Pool:
@@ -293,24 +307,20 @@ class _Pool:
         raw = _python_function("PyMem_RawCalloc", ctypes.c_void_p, size, size)(count + _ALIGNMENT // 8, 8)
         self.address = raw + -raw % _ALIGNMENT
         self.words = words = (ctypes.c_int64 * count).from_address(self.address)
-        words[_SIZE], words[_CORES], words[_YIELD] = 1, system.usable_cores(), _address(system.yield_function())
-        words[_ACQUIRE] = _address(ctypes.pythonapi.PyThread_acquire_lock)
-        words[_RELEASE] = _address(ctypes.pythonapi.PyThread_release_lock)
+        words[_SIZE], words[_CORES], words[_YIELD] = 1, system.usable_cores(), address_of(system.yield_function())
+        words[_ACQUIRE] = address_of(ctypes.pythonapi.PyThread_acquire_lock)
+        words[_RELEASE] = address_of(ctypes.pythonapi.PyThread_release_lock)
         self.lock, self.demand = threading.Lock(), 0  # the sum of the most threads that each caller has asked for
 
     def grow(self, threads: int) -> None:
         """Starts the workers that all callers together can use, now that this one wants `threads`."""
-        entry, words, pointer = worker().load().address, self.words, ctypes.c_void_p
+        entry, words = worker().load().address, self.words
         with self.lock:
             self.demand += threads - own.granted
             for index in range(words[_SIZE], min(self.demand, max(words[_CORES], threads), MAX_THREADS)):
                 row = _FIRST_ROW + index * _ROW
-                lock = words[row + _LOCK] = _python_function("PyThread_allocate_lock", pointer)()
-                _python_function("PyThread_acquire_lock", ctypes.c_int, pointer, ctypes.c_int)(lock, 1)
-                words[row + _INDEX], words[_SIZE] = index, index + 1
-                # If the system refuses a thread, the others take its tasks.
-                start = _python_function("PyThread_start_new_thread", ctypes.c_ulong, pointer, pointer)
-                start(entry, self.address + 8 * row)
+                words[row + _LOCK], words[row + _INDEX], words[_SIZE] = held_lock(), index, index + 1
+                start_thread(entry, self.address + 8 * row)  # if the system refuses one, the others take its tasks
             own.granted = threads
 
 
@@ -323,6 +333,12 @@ def request(threads: int) -> int:
         _pools.extend(() if _pools else [_Pool()])
         _pools[0].grow(threads)
     return _pools[0].address + threads
+
+
+def spare_a_core(spared: bool) -> None:
+    """While Python works beside the kernels, they take one thread less, from their next step on."""
+    for each in _pools[:1]:
+        each.words[_SPARED] = spared
 
 
 def _forget_workers() -> None:
