@@ -163,3 +163,24 @@ def test_thin_products(left, right):
     for arrange in (np.copy, lambda x: scrambled(rng, x)):
         (step, *_) = check("matmul", arrange(floats(rng, *left)), arrange(floats(rng, *right))).steps
         assert step.label in ("matmul (outer)", "matmul (column)")
+
+
+@pytest.mark.parametrize("classes", [5, 43])
+def test_ctc_of_logits(classes):
+    rng = np.random.default_rng(0)
+    states = np.zeros((6, 21), np.int64)
+    states[:, 1::2] = rng.integers(1, 4, (6, 10))
+    logits = floats(rng, 30, 6, classes) * 5
+    logits[3, 0, 1] = -np.inf
+    lengths = np.int32([30, 25, 4, 0, 7, 0]), np.int64([10, 4, 9, 0, 0, 2])
+    launch = check("ctc_of_logits", logits, states, *lengths, per_frame=classes == 5, host_steps=True)
+    assert launch.steps[-1].label == "ctc_logit_slopes"
+
+
+@pytest.mark.parametrize("dtype", ["f", "d", "q"])
+def test_bin_counts(dtype):
+    edges = np.linspace(-3, 4, 71)
+    x = np.concatenate([floats(np.random.default_rng(0), 9000) * 2, edges, np.nextafter(edges, 0)]).astype(dtype)
+    x[:2] = (np.nan, np.inf) if dtype != "q" else 0
+    (counts,) = check("bin_counts", x, edges)(x, edges)
+    np.testing.assert_array_equal(counts, np.histogram(x[np.isfinite(x)].astype("d"), edges)[0])

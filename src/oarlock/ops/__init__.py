@@ -68,6 +68,7 @@ from oarlock.ops.functions import (
 )
 from oarlock.ops.gathering import gather, nonzero, scatter, wrap_index
 from oarlock.ops.growing import extended
+from oarlock.ops.in_place import before_update, computed_into, update
 from oarlock.ops.norms import batch_norm, batch_norm_inference, layer_norm
 from oarlock.ops.operators import promote, true_divide
 from oarlock.ops.pooling import max_pool, sum_pool
@@ -108,4 +109,4 @@ from oarlock.ops.shapes import (
 )
 from oarlock.ops.softmaxes import attention, cross_entropy, log_softmax, softmax
 from oarlock.ops.updates import adam_step, momentum_step, sgd_step
-from oarlock.ops.writing import before_update, can_write_at, rebind, set_tracked, update, write, write_at
+from oarlock.ops.writing import can_write_at, rebind, set_tracked, write, write_at

@@ -14,7 +14,7 @@ from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, replaced, require, require_kind, same_dims, same_dtype
 from oarlock.core.tensor import Tensor
 from oarlock.ops.elementwise import cast, equal, where
-from oarlock.ops.shapes import filled, iota, reshape
+from oarlock.ops.shapes import filled, iota, require_sizes, reshape
 
 _FEW = 32  # indices, whose extremes Python finds sooner than NumPy
 
@@ -158,6 +158,20 @@ class spread_along:
     def decompose(y: Tensor, index: Tensor, *, axis: int, dims: Dims) -> Tensor:
         zeros = filled((math.prod(dims),), 0, y.dtype)
         return reshape(scatter(zeros, _flat_places(dims, index, axis), y, axis=0, add=True), dims)
+
+
+@primitive
+class one_hot:
+    """A new last axis, with a one at each index, which is in range."""
+
+    cheap = True
+    differentiable = False
+
+    def infer(index: Spec, *, classes: Dim, dtype: dtypes.DType) -> Spec:
+        return Spec((*require_kind(index, "i").dims, *require_sizes((classes,))), dtype)
+
+    def decompose(index: Tensor, *, classes: Dim, dtype: dtypes.DType) -> Tensor:
+        return cast(equal(reshape(index, (*index.dims, 1)), iota(classes, index.dtype)), dtype)
 
 
 _COMBINERS = {"mul": np.multiply, "amax": np.maximum, "amin": np.minimum}

@@ -10,7 +10,11 @@ from oarlock.core import dtypes
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_float, require_kind, same_dims
 from oarlock.core.tensor import Tensor
-from oarlock.ops.shapes import reshape
+from oarlock.ops.functions import exp
+from oarlock.ops.gathering import gather_along, spread_along
+from oarlock.ops.reductions import reduce_sum
+from oarlock.ops.shapes import broadcast_to, move_axis, reshape
+from oarlock.ops.softmaxes import log_softmax
 
 
 def _losses_and_slopes(scores: Spec, *lengths: Spec) -> tuple[Spec, Spec]:
@@ -96,6 +100,24 @@ class ctc:
         return np.where(possible, -totals, 0).astype(scores.dtype), slopes.astype(scores.dtype)
 
 
+@primitive
+class ctc_of_logits:
+    """`ctc` with the softmax before it: the logits and their slopes are (frames, batch, classes)."""
+
+    outputs = ("out", "slopes")
+    auxiliary = checks_values = True
+    vjp = (lambda grad, slopes: slopes * reshape(grad, (1, *grad.dims, 1)), None, None, None)
+
+    def infer(logits: Spec, states: Spec, frames: Spec, labels: Spec, *, per_frame: bool) -> tuple[Spec, Spec]:
+        return _losses_and_slopes(Spec(logits.dims[1:], logits.dtype), frames, labels)[0], logits
+
+    def decompose(logits: Tensor, states: Tensor, *lengths: Tensor, per_frame: bool) -> tuple[Tensor, Tensor]:
+        scores, index = log_softmax(logits, axis=2), broadcast_to(states, (logits.dims[0], *states.dims))
+        out, slopes = ctc(move_axis(gather_along(scores, index, axis=2), 0, 1), states, *lengths, per_frame=per_frame)
+        slopes = move_axis(slopes, 0, 1)
+        return out, spread_along(slopes, index, axis=2, dims=logits.dims) - exp(scores) * reduce_sum(slopes, 2, True)
+
+
 def _transducer_prefixes(blanks: np.ndarray, emissions: np.ndarray) -> np.ndarray:
     """The log-probability of reaching each node of one lattice, a diagonal at a time."""
     length, width = len(emissions), blanks.shape[1]
@@ -151,7 +173,11 @@ class trace_beams:
         return ids
 
     def reference(ids: np.ndarray, parents: np.ndarray) -> np.ndarray:
-        out, rows, beams = np.empty_like(ids), np.arange(ids.shape[1])[:, None], np.arange(ids.shape[2])
-        for time in reversed(range(len(ids))):
-            out[time], beams = ids[time, rows, beams], parents[time, rows, beams]
-        return out
+        steps, batch, width = ids.shape
+        firsts, places = np.repeat(np.arange(batch) * width, width), np.arange(batch * width)
+        out, tokens, earlier = (
+            each.reshape(steps, batch * width) for each in (np.empty(ids.shape, ids.dtype), ids, parents)
+        )
+        for time in reversed(range(steps)):
+            out[time], places = tokens[time][places], earlier[time][places] + firsts
+        return out.reshape(ids.shape)

@@ -39,13 +39,15 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
     def reference(x: np.ndarray, *others: np.ndarray, **attrs: Any) -> Any:
         finite = np.isfinite(x).all((-2, -1))
+        if not (are_finite := finite.all()):
+            x = np.where(finite[..., None, None], x, np.eye(*x.shape[-2:], dtype=x.dtype))
         try:
-            results = function(
-                np.where(finite[..., None, None], x, np.eye(*x.shape[-2:], dtype=x.dtype)), *others, **attrs
-            )
+            results = function(x, *others, **attrs)
         except np.linalg.LinAlgError as error:
             raise ValueError(f"{name}: {str(error).lower()}") from None
         results = results if isinstance(results, tuple) else (results,)
+        if are_finite:
+            return results
         return [
             np.where(finite.reshape(finite.shape + (1,) * (np.ndim(out) - finite.ndim)), out, np.nan) for out in results
         ]

@@ -130,9 +130,12 @@ i0e: Any = _of_doubles("i0e", functools.partial(_scaled_bessel, 0), _i0e_rule)
 i1e: Any = _of_doubles("i1e", functools.partial(_scaled_bessel, 1), _i1e_rule)
 
 
-def _unscaled(scaled: Tensor, x: Tensor) -> Tensor:
+def _times_exp(scaled: Tensor, x: Tensor) -> Tensor:
     half = exp(absolute(x) * 0.5)  # in two steps, since the whole may overflow where the result does not
     return where(equal(absolute(x), math.inf), where(equal(1 / scaled, -math.inf), -half, half), scaled * half * half)
+
+
+_unscaled = fused(_times_exp, "unscaled_bessel")
 
 
 def i0(x: Tensor) -> Tensor:

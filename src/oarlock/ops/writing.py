@@ -16,7 +16,7 @@ from oarlock.core.spec import Spec, same_dims
 from oarlock.core.state import Attrs, Route, grad_mode, outside_lazy_trace, routed, state
 from oarlock.core.tensor import Tensor, arrays_of, as_sequence, new_tensor
 from oarlock.ir.planning import single_call
-from oarlock.ops.elementwise import copy, overwrite
+from oarlock.ops.elementwise import overwrite
 from oarlock.ops.shapes import detach
 
 _SPARSE_WRITE = 8  # a write by index skips the kernels if the tensor has this many times as many elements
@@ -24,7 +24,7 @@ _hollow_calls: BoundedCache[Any, tuple[Spec, tape.Call | None]] = BoundedCache(1
 devices.on_change.append(_hollow_calls.clear)
 
 
-def _goes_on_tape(target: Tensor, value: Tensor) -> bool:
+def goes_on_tape(target: Tensor, value: Tensor) -> bool:
     """Whether a write does. Refuses one that can't be made."""
     for tensor in (target, value):
         if tensor.storage.writer is not None and tensor.origin is not None:  # the write may put it on the tape
@@ -48,15 +48,15 @@ def write(target: Tensor, value: Tensor, changes_saved: bool = False, is_tempora
     """
     if value.dtype is not target.dtype or not same_dims(value.dims, target.dims):
         raise ValueError(f"a {value.spec} value cannot be written into a {target.spec} tensor")
-    on_tape, recorder = _goes_on_tape(target, value), state.recorder
+    on_tape, recorder = goes_on_tape(target, value), state.recorder
     if recorder is None:
         array = value.resident()
-        history = _root_history(target, lambda: _hollow(value)) if on_tape else None
+        history = root_history(target, lambda: hollow(value)) if on_tape else None
         aliases.begin_write(target, changes_saved)[...] = array
         if is_temporary:
             views.forget(target)
         if history is not None:
-            _take_history(target, history)
+            take_history(target, history)
         return
     if target.origin is not None and any(origin.primitive.write_back is None for origin in views.lineage(target)):
         with outside_lazy_trace("a view that repeats elements was written"):
@@ -80,9 +80,9 @@ def write_at(
     `pure(target)` gives the result as a new tensor. It computes nothing here, and only tells the tape what happened.
     """
     history = None
-    if _goes_on_tape(target, value):
+    if goes_on_tape(target, value):
         assert pure is not None
-        history = _root_history(target, lambda: pure(_hollow(target)))
+        history = root_history(target, lambda: pure(hollow(target)))
     places: Any = tuple([picks[axis].array() if axis in picks else slice(None) for axis in range(target.ndim)])
     values, array = value.array(), aliases.begin_write(target)
     if np.may_share_memory(values, array):
@@ -92,7 +92,7 @@ def write_at(
     else:
         array[places] = values
     if history is not None:
-        _take_history(target, history)
+        take_history(target, history)
 
 
 def record_write(target: Tensor, value: Tensor) -> None:
@@ -124,44 +124,56 @@ def _record(target: Tensor, value: Tensor, on_tape: bool) -> None:
         refresh_view(view)
 
 
-def _hollow(tensor: Tensor) -> Tensor:
+def hollow(tensor: Tensor) -> Tensor:
     """A tensor without data, in the place of `tensor` on the tape."""
-    hollow = new_tensor(None, tensor.spec)
-    _take_edge(hollow, tensor)
-    return hollow
+    stand_in = new_tensor(None, tensor.spec)
+    take_edge(stand_in, tensor)
+    return stand_in
 
 
-def _only_on_tape(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
-    """A filter that computes nothing from hollow tensors. That suits linear operators, whose gradients need no data."""
-    if all(tensor.buffer is not None for tensor in inputs):
-        return proceed(primitive, inputs, attrs)
+def prepared_call(primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> tuple[Spec, tape.Call | None]:
+    """The spec of a call's one output, and what puts the call on the tape if an input is tracked."""
     key = primitive, *attrs.items(), *[(tensor.spec, tensor.tracked) for tensor in inputs]
     found = _hollow_calls.get(key)
     if found is None:
         on_tape = primitive.differentiable and any(tensor.tracked for tensor in inputs)
         call = tape.Call(primitive, inputs, attrs, is_repeatable=True) if on_tape else None
         found = _hollow_calls.put(key, (primitive.output_specs([tensor.spec for tensor in inputs], attrs), call))
-    out = new_tensor(None, found[0])
-    if found[1] is not None:
-        found[1].record(inputs, out)
+    return found
+
+
+def _only_on_tape(proceed: Route, primitive: Primitive, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+    """A filter that computes nothing from hollow tensors. That suits linear operators, whose gradients need no data."""
+    if all(tensor.buffer is not None for tensor in inputs):
+        return proceed(primitive, inputs, attrs)
+    spec, call = prepared_call(primitive, inputs, attrs)
+    out = new_tensor(None, spec)
+    if call is not None and state.grad_enabled:
+        call.record(inputs, out)
     return out
 
 
-def _root_history(target: Tensor, new_value: Callable[[], Tensor]) -> Tensor:
+def history_of(linear: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    """Puts a linear function of `x` on the tape without computing it, and gives a hollow tensor for its result."""
+    with routed(None, (_only_on_tape,)):
+        return linear(hollow(x))
+
+
+def root_history(target: Tensor, new_value: Callable[[], Tensor]) -> Tensor:
     """Puts a write on the tape, and gives a hollow tensor for the root after it."""
     with routed(None, (_only_on_tape,)):
-        return _written_back(target, new_value(), _hollow)
+        return _written_back(target, new_value(), hollow)
 
 
-def _take_history(target: Tensor, history: Tensor) -> None:
+def take_history(target: Tensor, history: Tensor) -> None:
     root = views.root_of(target)
-    _take_edge(root, history)
+    take_edge(root, history)
     with routed(None):
         for view in views.live_views(root, target):
             refresh_view(view)
 
 
-def _take_edge(target: Tensor, value: Tensor) -> None:
+def take_edge(target: Tensor, value: Tensor) -> None:
     target.tracked = value.tracked
     target.edge = tape.edge_of(value) if value.tracked else None
 
@@ -178,19 +190,7 @@ def refresh_view(view: Tensor) -> None:
             if view.buffer is None:  # or else a lazy trace has had to run, and has taken the view itself
                 view.ssa, view.tracked, view.edge = fresh.ssa, fresh.tracked, fresh.edge
     elif state.recorder is None and origin.grad_enabled:
-        _take_edge(view, origin.primitive(origin.parent, **origin.attrs))
-
-
-def before_update(target: Tensor) -> Tensor:
-    """What an in-place operator reads for its target: a copy if a hook, which no write can find, may pack it."""
-    return target if tape.packing.pack is None else copy(target)
-
-
-def update(target: Tensor, function: Callable[..., Tensor], *operands: Any) -> Tensor:
-    """The in-place form of `function(target, *operands)`."""
-    old = before_update(target)
-    write(target, function(old, *[old if operand is target else operand for operand in operands]))
-    return target
+        take_edge(view, origin.primitive(origin.parent, **origin.attrs))
 
 
 def set_tracked(tensor: Tensor, tracked: bool) -> None:
@@ -214,7 +214,7 @@ def rebind(tensor: Tensor, source: Tensor) -> None:
         return
     aliases.share(tensor, source)
     if source.tracked and state.grad_enabled and not tape.is_leaf(source):
-        _take_edge(tensor, source)
+        take_edge(tensor, source)
     elif tensor.edge is not None and tape.is_leaf(tensor):
         tensor.edge[0].specs = (source.spec,)
 

@@ -187,8 +187,11 @@ def become(x: Tensor, result: Tensor) -> Tensor:
     return x
 
 
-def in_place(function: Function, name: str, *, views: bool = False, target: int = 0) -> Function:
-    """The form of `function` that leaves its result in an argument. With `views`, only the shape changes."""
+def in_place(function: Function, name: str, *, views: bool = False, writes: bool = False, target: int = 0) -> Function:
+    """The form of `function` that leaves its result in an argument.
+
+    With `views`, only the shape changes. A function that `writes` may change the argument itself, and return it.
+    """
 
     def call(*args: Any, **kwargs: Any) -> Tensor:
         if len(args) <= target:
@@ -199,14 +202,15 @@ def in_place(function: Function, name: str, *, views: bool = False, target: int 
         if (old := ops.before_update(x)) is not x:
             args = tuple([old if each is x else each for each in args])
             kwargs = {key: old if each is x else each for key, each in kwargs.items()}
-        result = function(*args, **kwargs)
+        result = function(*args, **kwargs) if writes else ops.computed_into(x, lambda: function(*args, **kwargs))
         if result.dims != x.dims and not same_dims(result.dims, x.dims):
             raise ValueError(f"{name}: a result of shape {list(result.dims)} does not fit the {x.spec} tensor")
         if result.dtype is not x.dtype:
             return become(x, result)
         if state.conversion is not None:
             state.conversion.check_update(x)
-        ops.write(x, result)
+        if result is not x or state.recorder is not None:
+            ops.write(x, result)
         return x
 
     call.__wrapped__ = _Signature(function, False, False, "" if "shift" in name else "out")  # type: ignore[attr-defined]

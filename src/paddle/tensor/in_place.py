@@ -42,7 +42,7 @@ def _overwriting(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
 
 for _name in _BY_INDEX.split():
-    publish(in_place(_overwriting(FUNCTIONS[_name]), f"{_name}_"), f"{_name}_")
+    publish(in_place(_overwriting(FUNCTIONS[_name]), f"{_name}_", writes=True), f"{_name}_")
 for _name in (_SAME_SHAPE + _VIEWS).split():
     publish(in_place(FUNCTIONS[_name], f"{_name}_", views=_name in _VIEWS.split()), f"{_name}_")
 publish(in_place(FUNCTIONS["where"], "where_", target=1), "where_")

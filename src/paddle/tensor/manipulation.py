@@ -12,12 +12,12 @@ import numpy as np
 
 from oarlock import ops
 from oarlock.core import dims as sym
-from oarlock.core.dims import Dim, Dims
+from oarlock.core.dims import Dims
 from oarlock.core.memo import memoized
 from oarlock.core.spec import broadcast_dims, replaced
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
-from oarlock.ops.composite import arranging, arrays, indexing
+from oarlock.ops.composite import arranging, arrays, indexing, parts
 from paddle._arguments import ArgumentError, AxisError, aliases, checked_axes, checked_axis, checked_tensor
 from paddle.tensor._publish import api, method, publish, wrapped
 from paddle.tensor.creation import as_operand, as_shape
@@ -408,11 +408,6 @@ def _existing_axis(function: str, axis: Any, x: Tensor) -> int:
     return checked_axis(function, axis, x.ndim)
 
 
-def _pieces(x: Tensor, axis: int, sizes: Sequence[Dim]) -> list[Tensor]:
-    starts = itertools.accumulate(sizes, initial=0)
-    return [ops.copy(ops.narrow(x, axis, start, size)) for start, size in zip(starts, sizes)]
-
-
 @api(torch_keywords=False)  # PyTorch's number is the size of a piece
 def split(x: Tensor, num_or_sections: Any, axis: Any = 0) -> list[Tensor]:
     """Copies of so many equal pieces along an axis, or of pieces of the given sizes, of which one may be -1.
@@ -441,7 +436,7 @@ def split(x: Tensor, num_or_sections: Any, axis: Any = 0) -> list[Tensor]:
         sizes = (length // count,) * count if count > 0 else (-1,)
     if any(sym.less(size, 0) for size in sizes) or (sym.all_known(length) and sym.differ(sum(sizes), length)):
         raise ArgumentError(f"split: axis {axis} of {x.spec} cannot be cut into {num_or_sections} pieces")
-    return _pieces(x, axis, sizes)
+    return parts.split(x, axis, sizes)
 
 
 @api()
@@ -517,7 +512,7 @@ def unbind(input: Tensor, axis: int = 0) -> list[Tensor]:
     [[1, 2], [3, 4]]
     """
     axis = _existing_axis("unbind", axis, input)
-    return [indexing.select(input, axis, at) for at in range(input.dims[axis])]
+    return parts.unbind(input, axis)
 
 
 @api()
@@ -526,7 +521,7 @@ def unstack(x: Tensor, axis: int = 0, num: int | None = None) -> list[Tensor]:
     axis = _existing_axis("unstack", axis, x)
     if num is not None and sym.differ(num, x.dims[axis]):
         raise ValueError(f"unstack: axis {axis} of {x.spec} does not have {num} slices")
-    return [ops.copy(indexing.select(x, axis, at)) for at in range(x.dims[axis] if num is None else num)]
+    return parts.unstack(x, axis, x.dims[axis] if num is None else num)
 
 
 def region(function: str, x: Tensor, axes: Any, *bounds: Any) -> tuple[builtins.slice, ...]:

@@ -18,7 +18,7 @@ from oarlock.ops.elementwise import fused, fused_rule
 from paddle._arguments import checked_choice, checked_tensor
 from paddle.tensor._publish import api, named
 from paddle.tensor.attribute import iinfo
-from paddle.tensor.unary import floated
+from paddle.tensor.unary import floated, is_negative
 
 
 def binary(names: str, doc: str, function: Callable[[Tensor, Tensor], Tensor], floats: bool = False) -> Any:
@@ -75,15 +75,26 @@ def pow(x: Tensor, y: Any) -> Tensor:
     return x ** (int(y) if x.dtype.is_integer and isinstance(y, float) and y.is_integer() else y)
 
 
-def _hypot(x: Tensor, y: Tensor) -> Tensor:
-    """Both sides are scaled by the longer, so that no square overflows."""
-    longer = ops.detach(ops.maximum(ops.absolute(x), ops.absolute(y)))
+def _scaled_sides(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The longer side, whether it can serve as a unit, and both sides in that unit, so that no square overflows."""
+    longer = ops.maximum(ops.absolute(x), ops.absolute(y))
     usable = (longer > 0) & ops.isfinite(longer)
     unit = ops.where(usable, longer, 1)
-    a, b = ops.where(usable, x, 1) / unit, ops.where(usable, y, 1) / unit
-    return ops.where(
-        usable, ops.sqrt(a * a + b * b) * unit, ops.where(ops.isinf(x) | ops.isinf(y), float("inf"), longer)
-    )
+    return longer, usable, ops.where(usable, x, 1) / unit, ops.where(usable, y, 1) / unit
+
+
+def _hypot_formula(x: Tensor, y: Tensor) -> Tensor:
+    longer, _, a, b = _scaled_sides(x, y)
+    return ops.where(ops.isinf(x) | ops.isinf(y), float("inf"), ops.sqrt(a * a + b * b) * longer)
+
+
+def _cosine(grad: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    _, usable, a, b = _scaled_sides(x, y)
+    return ops.where(usable, grad * a / ops.sqrt(a * a + b * b), 0)
+
+
+_hypot_rule = fused_rule("hypot_grad", _cosine)
+_hypot = fused(_hypot_formula, "hypot", vjp=(_hypot_rule, lambda grad, x, y: _hypot_rule(grad=grad, x=y, y=x)))
 
 
 def _gap(x: Tensor, y: Tensor) -> Tensor:
@@ -98,8 +109,14 @@ _logaddexp = fused(
 )
 
 
-def _copysign(x: Tensor, y: Tensor) -> Tensor:
-    return ops.where(x.signbit() == y.signbit(), x, -x)
+_copysign = fused(lambda x, y: ops.where(is_negative(x) == is_negative(y), x, -x), "copysign")
+
+
+def _times(x: Tensor, factor: Tensor, *, dtype: dtypes.DType) -> Tensor:
+    return ops.cast(ops.cast(x, dtypes.float64) * factor, dtype)
+
+
+_product_in_doubles = fused(_times, "product_in_doubles")
 
 
 binary("floor_divide", "`x / y`, rounded down.", operator.floordiv)
@@ -127,7 +144,7 @@ def _as_doubles(*xs: Tensor) -> list[Tensor]:
 def ldexp(x: Tensor, y: Tensor) -> Tensor:
     """`x * 2 ** y`."""
     dtype = dtypes.float64 if dtypes.float64 in (x.dtype, y.dtype) else dtypes.float32
-    return ops.cast(ops.cast(x, dtypes.float64) * 2.0 ** ops.cast(y, dtypes.float64), dtype)
+    return _product_in_doubles(ops.cast(x, dtypes.widened(x.dtype)), 2.0 ** ops.cast(y, dtypes.float64), dtype=dtype)
 
 
 @api()

@@ -10,8 +10,9 @@ import numpy as np
 
 from oarlock import ops
 from oarlock.core import dims as sym
-from oarlock.core import views
+from oarlock.core import dtypes, views
 from oarlock.core.spec import same_dims
+from oarlock.core.state import grad_mode, state
 from oarlock.core.strides import reshaped_strides
 from oarlock.core.tensor import Tensor
 from oarlock.ops.composite import arranging, indexing, ranges, strided
@@ -19,7 +20,6 @@ from paddle._arguments import ArgumentError, as_dtype, checked_axis
 from paddle.tensor._publish import api
 from paddle.tensor.creation import as_shape, meshgrid
 from paddle.tensor.manipulation import listed_axes, reshape, tensors_in
-from paddle.tensor.random import refill
 
 
 def _two_axes(function: str, first: int, second: int, ndim: int) -> tuple[int, int]:
@@ -38,7 +38,7 @@ def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tens
 @api()
 def trace(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     """The sum of a diagonal."""
-    return ops.reduce_sum(arranging.diagonal_view(x, offset, *_two_axes("trace", axis1, axis2, x.ndim)), x.ndim - 2)
+    return ops.reduce_sum(arranging.diagonal(x, offset, *_two_axes("trace", axis1, axis2, x.ndim)), x.ndim - 2)
 
 
 @api()
@@ -47,7 +47,7 @@ def diag(x: Tensor, offset: int = 0, padding_value: float = 0) -> Tensor:
     if x.ndim > 2:
         raise ValueError(f"diag takes a vector or a matrix, not {x.spec}")
     if x.ndim == 2:
-        return ops.copy(arranging.diagonal_view(x, offset))
+        return arranging.diagonal(x, offset)
     return arranging.diag_embed(arranging.flat(x), offset, padding=padding_value)
 
 
@@ -80,12 +80,16 @@ def fill_diagonal_(x: Tensor, value: Any, offset: int = 0, wrap: bool = False) -
     """Puts a number on a diagonal of the top square. With `wrap`, it starts again a row below each square."""
     if x.ndim < 2 or (x.ndim > 2 and not same_dims(x.dims, x.dims[:1] * x.ndim)):
         raise ArgumentError(f"fill_diagonal_ takes a matrix, or more axes of one size, not {x.spec}")
-    first, *middle, last = (indexing.positions(x.dims, axis) for axis in range(x.ndim))
-    row = first % (x.dims[1] + 1) if wrap else first
-    chosen = (last - row == offset) & (row < x.dims[1])
-    for each in middle:
-        chosen = chosen & (each == first)
-    return refill(x, ops.where(chosen, ranges.as_scalar(value, x.dtype), x))
+    if 0 in x.dims:
+        return x
+    rows = ops.iota(x.dims[0], dtypes.int64)
+    own = rows % (x.dims[1] + 1) if wrap else rows
+    columns = ops.clip(own + offset, 0, x.dims[1] - 1)
+    places, is_chosen = (*[rows] * (x.ndim - 1), columns), (columns == own + offset) & (own < x.dims[1])
+    with grad_mode(state.grad_enabled and not x.is_leaf):  # as with `fill_`, gradients keep flowing to a leaf
+        values = ops.where(is_chosen, ranges.as_scalar(value, x.dtype), indexing.get_item(x, places))
+        indexing.set_item(x, places, values)
+    return x
 
 
 @api()
@@ -129,17 +133,29 @@ def view_as(x: Tensor, other: Tensor) -> Tensor:
     return view(x, other.dims)
 
 
+def _rising_rows(count: int, width: int, may_repeat: bool) -> np.ndarray:
+    """All rows of `width` rising numbers below `count`, in order."""
+    gap = 0 if may_repeat else 1
+    if not width or count <= gap * (width - 1):
+        return np.zeros((0, width) if width else 0, np.int64)
+    rows = np.arange(count - gap * (width - 1), dtype=np.int64)[:, None]
+    for later in reversed(range(width - 1)):  # the columns still to come after this one, which need room
+        least = rows[:, -1] + gap
+        choices = count - gap * later - least
+        rows = np.repeat(np.column_stack([rows, least + choices - np.cumsum(choices)]), choices, 0)
+        rows[:, -1] += np.arange(len(rows))
+    return rows
+
+
 @api()
 def combinations(x: Tensor, r: int = 2, with_replacement: bool = False) -> Tensor:
     """A row for each way to choose `r` elements of a vector."""
     if x.ndim != 1 or r < 0:
         raise ArgumentError(f"combinations chooses zero or more elements of a vector, not {r} of {x.spec}")
-    choose = itertools.combinations_with_replacement if with_replacement else itertools.combinations
     count = math.comb(x.dims[0] + (r - 1 if with_replacement and r else 0), r) * r
     if count >= 2**40:
         raise MemoryError(f"combinations: there are too many ways to choose {r} of {x.dims[0]} elements")
-    indices = np.fromiter(itertools.chain.from_iterable(choose(range(x.dims[0]), r)), np.int64, count)
-    return ops.gather(x, ops.constant(indices.reshape(-1, r) if r else indices), axis=0)
+    return ops.gather(x, ops.constant(_rising_rows(x.dims[0], r, with_replacement)), axis=0)
 
 
 @api(method=False)

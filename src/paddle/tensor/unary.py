@@ -11,9 +11,15 @@ from oarlock.core import dtypes
 from oarlock.core.primitive import Primitive
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
+from oarlock.ops.elementwise import fused
 from paddle._arguments import checked_tensor, deliver
 from paddle.tensor._publish import api, method, named, publish
 from paddle.tensor.attribute import finfo
+
+
+def is_negative(x: Tensor) -> Tensor:
+    """Minus zero counts too."""
+    return (x < 0) | ((x == 0) & (1 / x < 0))
 
 
 def floated(x: Tensor) -> Tensor:
@@ -101,7 +107,7 @@ _any_type("isinf", "Which elements are infinite.", ops.isinf)
 _any_type("isfinite", "Which elements are neither infinite nor NaN.", ops.isfinite)
 _any_type("isposinf", "Which elements are plus infinity.", lambda x: ops.isinf(x) & (x > 0))
 _any_type("isneginf", "Which elements are minus infinity.", lambda x: ops.isinf(x) & (x < 0))
-_any_type("signbit", "Which elements are negative, or minus zero.", lambda x: (x < 0) | ((x == 0) & (1 / x < 0)))
+_any_type("signbit", "Which elements are negative, or minus zero.", fused(is_negative, "signbit"))
 _any_type("conj", "The complex conjugate.", lambda x: ops.conj(x) if x.dtype.is_complex else ops.copy(x))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import time
 from array import array as word_array
 from collections.abc import Callable, Iterator, Sequence
@@ -110,6 +111,16 @@ class Plan:
         """For such a plan: the driver's first step and slots, and the results that it will fill."""
         slots = (*map(np.asarray, arrays), arena, *[np.asarray(allocate()) for allocate in self._allocators])
         return self._stages[0], slots, self._results(slots)
+
+    def into(self, out: np.ndarray) -> Plan | None:
+        """This plan with `out` for its result, if it is one kernel that fills one array of that layout."""
+        if self._generation != settings.generation or len(self._starts) != 1 or len(self._stages) != 1:
+            return None
+        if [(own.shape, own.strides) for own in [each() for each in self._allocators]] != [(out.shape, out.strides)]:
+            return None
+        other = copy.copy(self)
+        other._allocators, other.renew = [lambda: out], None
+        return other
 
     def _observed_stages(self, observer: Observer) -> Iterator[Any]:
         words, host_calls = self._words, iter([stage for stage in self._stages if stage.__class__ is not int])

@@ -93,7 +93,7 @@ def triu(x: Tensor, *, diagonal: int = 0) -> Tensor:
 
 @operator("diagonal", "diagonal(Input)")
 def diagonal(x: Tensor, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
-    return arranging.diagonal_view(x, offset, *checked_axes([axis1, axis2], x.ndim))
+    return arranging.diagonal(x, offset, *checked_axes([axis1, axis2], x.ndim))
 
 
 @operator("trace", "trace(Input)")

@@ -11,7 +11,6 @@ from oarlock.formats.operators.arguments import dtype_of, number, size
 from oarlock.formats.operators.arithmetic import binary, of_floats, unary
 from oarlock.formats.operators.table import operator
 from oarlock.ops import complexes, draws, integers, matrices, special
-from oarlock.ops.composite import indexing
 from oarlock.ops.composite.einsum import einsum
 
 for _name in ("lgamma", "digamma", "erfinv"):
@@ -20,8 +19,8 @@ for _name in ("i0", "i0e", "i1", "i1e"):
     unary(_name, of_floats(getattr(special, _name)), f"{_name}(x) out")
 for _name in ("real", "imag", "angle"):
     unary(_name, getattr(complexes, _name))
-unary("as_real", lambda x: ops.stack([complexes.real(x), complexes.imag(x)], x.ndim))
-unary("as_complex", lambda x: complexes.make_complex(*(indexing.select(x, x.ndim - 1, at) for at in (0, 1))))
+unary("as_real", complexes.to_pairs)
+unary("as_complex", complexes.from_pairs)
 unary("inverse", matrices.inverse, "inverse(Input) Output")
 unary("det", matrices.det, "determinant(Input)")
 unary("gammaln", of_floats(special.lgamma))

@@ -13,9 +13,8 @@ from oarlock.core.dims import Dim
 from oarlock.core.spec import replaced
 from oarlock.core.tensor import Tensor
 from oarlock.ops import borders
-from oarlock.ops.composite.ranges import diagonals
 from oarlock.ops.counting import repeated_indices
-from oarlock.ops.shapes import inverse_order
+from oarlock.ops.diagonals import diagonal_dims, put_diagonal, take_diagonal
 
 
 def flat(x: Tensor) -> Tensor:
@@ -66,41 +65,23 @@ def roll(x: Tensor, shifts: Sequence[Dim], axes: Sequence[int]) -> Tensor:
     return borders.roll(x, starts=tuple(starts))
 
 
-def _matrices_last(ndim: int, first: int, second: int) -> list[int]:
-    if first == second or ndim < 2:
-        raise ValueError("a diagonal needs two different axes")
-    return [*(axis for axis in range(ndim) if axis not in (first, second)), first, second]
-
-
-def _diagonal(x: Tensor, offset: int, order: list[int]) -> tuple[Tensor, Dim, Dim, Dim]:
-    """The matrices laid flat, and the start, the length and the step of a diagonal in them."""
-    rows, columns = (x.dims[axis] for axis in order[-2:])
-    length = sym.maximum(sym.minimum(rows + min(offset, 0), columns - max(offset, 0)), 0)
-    return merge_last(x, order[-2:]), offset if offset >= 0 else -offset * columns, length, columns + 1
-
-
-def diagonal_view(x: Tensor, offset: int = 0, first: int = 0, second: int = 1) -> Tensor:
-    """A diagonal of two axes, which give way to one at the end. It is a view where those axes can be merged."""
-    rows, *region = _diagonal(x, offset, _matrices_last(x.ndim, first, second))
-    return ops.narrow(rows, rows.ndim - 1, *region)
+def diagonal(x: Tensor, offset: int = 0, first: int = 0, second: int = 1) -> Tensor:
+    """A diagonal of two axes, which give way to one at the end."""
+    return take_diagonal(x, offset=offset, first=first, second=second)
 
 
 def diagonal_scatter(x: Tensor, values: Tensor, offset: int, first: int, second: int) -> Tensor:
-    """`x` with `values` in the place of what `diagonal_view` would show."""
-    order = _matrices_last(x.ndim, first, second)
-    rows, start, length, step = _diagonal(x, offset, order)
-    values, batch = ops.broadcast_to(values, (*rows.dims[:-1], length)), rows.ndim - 1
-    rows = ops.update_slice(rows, values, starts=(*[0] * batch, start), steps=(*[1] * batch, step))
-    return ops.copy(ops.transpose(ops.reshape(rows, [x.dims[axis] for axis in order]), inverse_order(order)))
+    """`x` with `values` in the place of what `diagonal` would read."""
+    values = ops.broadcast_to(values, diagonal_dims(x.dims, offset, first, second))
+    return put_diagonal(x, values, offset=offset, first=first, second=second)
 
 
 def diag_embed(x: Tensor, offset: int = 0, axes: tuple[int, int] | None = None, padding: Any = 0) -> Tensor:
     """Square matrices, in `axes` or the last two, that have the last axis of `x` on a diagonal."""
-    side = x.dims[-1] + abs(offset)
-    if offset:
-        x = ops.pad(x, (*[(0, 0)] * (x.ndim - 1), (max(offset, 0), max(-offset, 0))))
-    out = ops.where(ops.equal(diagonals(side, side), offset), ops.unsqueeze(x, x.ndim - 1), padding)
-    return out if axes is None else ops.copy(ops.transpose(out, inverse_order(_matrices_last(out.ndim, *axes))))
+    axes, dims = axes or (x.ndim - 1, x.ndim), list(x.dims[:-1])
+    for axis in sorted(axes):
+        dims.insert(axis, x.dims[-1] + abs(offset))
+    return diagonal_scatter(ops.filled(dims, padding, x.dtype), x, offset, *axes)
 
 
 def _frame_indices(count: Dim, size: Dim, hop: Dim) -> Tensor:

@@ -68,7 +68,7 @@ def _without_repeats(term: _Term) -> _Term:
         first, second, *_ = (at for at, each in enumerate(labels) if each == label)
         if sym.differ(x.dims[first], x.dims[second]):
             raise EquationError(f"einsum: the axes called {label} in {term.tensor.spec} differ in size")
-        x = arranging.diagonal_view(x, 0, first, second)
+        x = arranging.diagonal(x, 0, first, second)
         labels = [*(each for at, each in enumerate(labels) if at not in (first, second)), label]
     return _Term(x, labels)
 

@@ -1,5 +1,6 @@
 """Counts of values in bins."""
 
+# mypy: disable-error-code="misc"
 from __future__ import annotations
 
 import math
@@ -7,6 +8,8 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.core import dtypes
+from oarlock.core.primitive import primitive
+from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
 from oarlock.ops import sorting
 from oarlock.ops.composite import arranging, indexing, ranges
@@ -44,8 +47,22 @@ def binned(columns: list[Tensor], edges: list[Tensor], weights: Tensor | None, d
     return out
 
 
+@primitive
+class bin_counts:
+    """How many elements of a vector lie in each bin. The float64 `edges` rise, and are evenly spaced."""
+
+    differentiable = False
+
+    def infer(x: Spec, edges: Spec) -> Spec:
+        return Spec((edges.dims[0] - 1,), dtypes.int64)
+
+    def decompose(x: Tensor, edges: Tensor) -> Tensor:
+        return ops.cast(binned([x], [edges], None, False), dtypes.int64)
+
+
 def histogram(x: Tensor, weights: Tensor | None, bins: int, low: float, high: float, density: bool) -> Tensor:
     """The count, or weight, in equal bins from `low` to `high`; over the data's own range if they are equal."""
     edges = equal_bins(x, bins, *((0, 0) if low == high else (low, high)))
-    out = binned([arranging.flat(x)], [edges], weights, density)
-    return ops.cast(out, dtypes.float32 if density or weights is not None else dtypes.int64)
+    if weights is None and not density:
+        return bin_counts(arranging.flat(x), edges)  # type: ignore[no-any-return]
+    return ops.cast(binned([arranging.flat(x)], [edges], weights, density), dtypes.float32)

@@ -21,7 +21,7 @@ from oarlock.core.memo import memoized
 from oarlock.core.spec import Spec, broadcast_dims, replaced, same_dims
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor
-from oarlock.ops.elementwise import fused
+from oarlock.ops import gathering
 from oarlock.ops.gathering import IndexOutOfRangeError, gather_along, scatter_combine
 from oarlock.ops.shapes import inverse_order
 
@@ -352,7 +352,7 @@ def set_item(x: Tensor, subscript: Any, value: Tensor, add: bool = False) -> Non
 
 def _put_few(view: Tensor, advanced: Picks, value: Tensor, add: bool) -> bool:
     """Assigns by index in place, unless so much is named that a pass over the whole is as good."""
-    if not advanced or not ops.can_write_at(view, max(index.spec.size for index in advanced.values())):
+    if not advanced or not all(ops.can_write_at(view, index.spec.size) for index in advanced.values()):
         return False
     return _put(view, _indices(view, advanced), value, add)
 
@@ -438,18 +438,13 @@ def put_along_axis(
     return ops.reshape(scatter_combine(flat, places, values, how=reduce, include_self=include_self), x.dims)
 
 
-_one_where_equal = fused(lambda one, index, classes: ops.where(ops.equal(index, classes), one, 0), "one_hot")
-
-
 def one_hot(index: Tensor, classes: Dim, dtype: dtypes.DType = dtypes.float32) -> Tensor:
     """A new last axis, with a one at each index."""
     return one_hot_in_range(checked(index, classes, "one_hot", negative=False), classes, dtype)
 
 
 def one_hot_in_range(index: Tensor, classes: Dim, dtype: dtypes.DType = dtypes.float32) -> Tensor:
-    short = dtypes.int32 if sym.less(classes, 2**31) else dtypes.int64
-    column = ops.cast(ops.unsqueeze(index, index.ndim), short)
-    return _one_where_equal(ops.scalar(1, dtype), column, ops.iota(classes, short))  # type: ignore[no-any-return]
+    return gathering.one_hot(index, classes=classes, dtype=dtype)
 
 
 def shard_index(index: Tensor, count: int, shards: int, shard: int, other: int) -> Tensor:

@@ -71,8 +71,7 @@ def ctc(logits: Tensor, labels: Tensor, frames: Tensor, lengths: Tensor, blank: 
     labels = _padded_labels("ctc_loss", labels, lengths, blank, batch, classes)
     pairs = ops.stack([ops.filled(labels.dims, blank, dtypes.int64), labels], 2)
     states = ops.narrow(ops.reshape(pairs, (batch, 2 * labels.dims[1])), 1, 0, 2 * labels.dims[1] - 1)
-    scores = take_last(ops.log_softmax(widen(logits), axis=2), ops.unsqueeze(states, 0))
-    return lattices.ctc(ops.move_axis(scores, 0, 1), states, frames, lengths, per_frame=bool(per_frame))[0]
+    return lattices.ctc_of_logits(widen(logits), states, frames, lengths, per_frame=bool(per_frame))[0]
 
 
 def transducer(x: Tensor, label: Tensor, frames: Tensor, lengths: Tensor, blank: int, fast_emit: float) -> Tensor:

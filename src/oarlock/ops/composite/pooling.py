@@ -18,6 +18,7 @@ from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, require, require_float
 from oarlock.core.tensor import Tensor
 from oarlock.ops import windows
+from oarlock.ops.elementwise import fused
 from oarlock.ops.gathering import gather_along
 from oarlock.ops.resize import resize
 from oarlock.ops.shapes import Pads
@@ -121,24 +122,39 @@ def take_last(x: Tensor, index: Tensor) -> Tensor:
     return ops.gather(flat, index + _row_starts(x.dims[:-1], x.dims[-1], index.ndim), axis=0)
 
 
+@primitive
+class max_places:
+    """The place in the flattened space of each window's first maximum. Each axis has starts and ends in `bounds`."""
+
+    differentiable = False
+
+    def infer(x: Spec, *bounds: Spec, taps: Dims) -> Spec:
+        require(0 not in require_float(x).dims[2:], "an empty image cannot be pooled")
+        return Spec((*x.dims[:2], *[starts.dims[0] for starts in bounds[::2]]), dtypes.int64)
+
+    def decompose(x: Tensor, *bounds: Tensor, taps: Dims) -> Tensor:
+        rank, places = len(taps), ops.scalar(0, dtypes.int64)
+        for axis, (starts, ends) in enumerate(zip(bounds[::2], bounds[1::2])):
+            dims: list[Dim] = [1] * (2 * rank)
+            dims[axis], dims[rank + axis] = starts.dims[0], taps[axis]
+            inside = ops.minimum(ops.maximum(_places(starts, ends, taps[axis]), 0), x.dims[2 + axis] - 1)
+            places = places * x.dims[2 + axis] + ops.reshape(inside, dims)
+        places = ops.reshape(places, (*places.dims[:rank], math.prod(places.dims[rank:])))
+        flat = ops.reshape(x, (*x.dims[:2], math.prod(x.dims[2:])))
+        tap = ops.argmax(ops.gather(ops.detach(flat), places, axis=2), axis=rank + 2)
+        first_taps = _row_starts(places.dims[:rank], places.dims[rank], rank)
+        return ops.gather(ops.reshape(places, (places.spec.size,)), tap + first_taps, axis=0)
+
+
 def max_within(x: Tensor, bounds: Sequence[tuple[Tensor, Tensor, Dim]]) -> tuple[Tensor, Tensor]:
     """The maximum of each window, and its int32 place in the flattened space.
 
     `bounds` has, for each axis of space, the windows' starts and ends, and the most taps that one covers.
     """
-    require(0 not in require_float(x.spec).dims[2:], "an empty image cannot be pooled")
-    rank, places = len(bounds), ops.scalar(0, dtypes.int64)
-    for axis, (starts, ends, taps) in enumerate(bounds):
-        dims: list[Dim] = [1] * (2 * rank)
-        dims[axis], dims[rank + axis] = starts.dims[0], taps
-        inside = ops.minimum(ops.maximum(_places(starts, ends, taps), 0), x.dims[2 + axis] - 1)
-        places = places * x.dims[2 + axis] + ops.reshape(inside, dims)
-    places = ops.reshape(places, (*places.dims[:rank], math.prod(places.dims[rank:])))
-    flat = ops.reshape(x, (*x.dims[:2], math.prod(x.dims[2:])))
-    tap = ops.argmax(ops.gather(ops.detach(flat), places, axis=2), axis=rank + 2)
-    first_taps = _row_starts(places.dims[:rank], places.dims[rank], rank)
-    index = ops.gather(ops.reshape(places, (places.spec.size,)), tap + first_taps, axis=0)
-    return take_last(flat, index), ops.cast(index, dtypes.int32)
+    edges = [edge for starts, ends, _ in bounds for edge in (starts, ends)]
+    index = max_places(x, *edges, taps=tuple([taps for _, _, taps in bounds]))
+    flat, places = (ops.reshape(each, (*x.dims[:2], math.prod(each.dims[2:]))) for each in (x, index))
+    return ops.reshape(gather_along(flat, places, axis=2), index.dims), ops.cast(index, dtypes.int32)
 
 
 @primitive
@@ -251,11 +267,17 @@ def fractional_max_pool(x: Tensor, size: Dims, window: Dims, offset: float | Non
     return max_within(x, [_fractional_bounds(length, count, taps, drawn) for length, count, taps in axes])
 
 
+def _root(total: Tensor, *, order: float) -> Tensor:
+    return ops.where(total == 0, 0, ops.where(total == 0, 1, total) ** (1 / order))
+
+
+_lp_root = fused(_root, "lp_root")
+
+
 def lp_pool(x: Tensor, window: Dims, strides: Dims, pads: Pads, ceil_mode: bool, *, order: float) -> Tensor:
     """The root of the sum of powers over each window."""
     if order == 0:
         raise ValueError("lp_pool: norm_type cannot be zero")
     if order == math.inf:
         return max_pool(x, window, strides, pads, ceil_mode)
-    total = sum_pool(x ** float(order), window, strides, pads, ceil_mode)
-    return ops.where(total == 0, 0, ops.where(total == 0, 1, total) ** (1 / order))
+    return _lp_root(sum_pool(x ** float(order), window, strides, pads, ceil_mode), order=float(order))

@@ -59,29 +59,29 @@ def linspace(start: Any, stop: Any, count: Dim, dtype: DType) -> Tensor:
     return ops.cast(ops.where(ops.equal(steps, last), high, steps * ((high - low) / last) + low), dtype)
 
 
-def diagonals(rows: Dim, columns: Dim) -> Tensor:
-    """For each element of a matrix, the diagonal that it is on: positive above the main one."""
-    return ops.iota(columns, dtypes.int64) - ops.unsqueeze(ops.iota(rows, dtypes.int64), 1)
+def _places_against(rows: Dim, columns: Dim, diagonal: Dim) -> tuple[Tensor, Tensor]:
+    """Each column's number, and for each row the column in which it meets a diagonal."""
+    return ops.iota(columns, dtypes.int64), ops.unsqueeze(ops.iota(rows, dtypes.int64) + diagonal, 1)
 
 
 def eye(rows: Dim, columns: Dim, dtype: DType) -> Tensor:
-    return ops.cast(ops.equal(diagonals(rows, columns), 0), dtype)
+    return ops.cast(ops.equal(*_places_against(rows, columns, 0)), dtype)
 
 
-def _diagonals_of(x: Tensor) -> Tensor:
+def _sides(x: Tensor) -> tuple[Dim, Dim]:
     if x.ndim < 2:
         raise ValueError(f"a triangle needs at least two axes (given {x.spec})")
-    return diagonals(*x.dims[-2:])
+    return x.dims[-2], x.dims[-1]
 
 
 def tril(x: Tensor, diagonal: Dim = 0) -> Tensor:
     """Zeroes what is above a diagonal of the last two axes."""
-    return ops.where(_diagonals_of(x) <= diagonal, x, 0)
+    return ops.where(ops.less_equal(*_places_against(*_sides(x), diagonal)), x, 0)
 
 
 def triu(x: Tensor, diagonal: Dim = 0) -> Tensor:
     """Zeroes what is below a diagonal of the last two axes."""
-    return ops.where(_diagonals_of(x) >= diagonal, x, 0)
+    return ops.where(ops.greater_equal(*_places_against(*_sides(x), diagonal)), x, 0)
 
 
 def closed_range(start: Any, stop: Any, step: Any, dtype: DType) -> Tensor:

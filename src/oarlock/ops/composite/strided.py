@@ -17,13 +17,15 @@ from oarlock.core import aliases, dtypes, views
 from oarlock.core import dims as sym
 from oarlock.core.dims import Dim, Dims
 from oarlock.core.dtypes import DType
-from oarlock.core.spec import Spec, replaced
+from oarlock.core.spec import replaced
 from oarlock.core.state import outside_lazy_trace, state
 from oarlock.core.strides import dense_strides
-from oarlock.core.tensor import Tensor, new_tensor
+from oarlock.core.tensor import Tensor
 from oarlock.ops import complexes
 from oarlock.ops.composite import arranging, indexing
+from oarlock.ops.diagonals import diagonal_strides
 from oarlock.ops.integers import bitcast
+from oarlock.ops.writing import history_of
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -36,7 +38,6 @@ class _View:
     write_back: Callable[[Tensor, Tensor], Tensor] | None  # None if elements repeat
     strides: Dims | None  # in the view's elements; None if no strides fit
     shift: Dim = 0  # bytes from the parent's first element
-    dims: Dims | None = None  # given if no gradient flows, so that an eager call need not `read` the elements
 
     def __call__(self, parent: Tensor) -> Tensor:
         if parent.storage.exposed and state.recorder is not None:
@@ -47,10 +48,11 @@ class _View:
     def _taken(self, parent: Tensor) -> Tensor:
         offset = views.logical_offset(parent) + self.shift
         is_copy = self.strides is None or sym.differ(offset % dtypes.real_part(self.dtype).itemsize, 0)
-        if is_copy or self.dims is None or state.recorder is not None or parent.buffer is None:
+        if is_copy or state.recorder is not None or parent.buffer is None:
             view = ops.cast(self.read(parent), self.dtype)  # mixed precision may have changed the type
         else:
-            view = new_tensor(parent.resident(), Spec(self.dims, self.dtype))
+            buffer, view = parent.resident(), history_of(self.read, parent)
+            view.buffer = buffer
         if is_copy or self.strides is None:
             if isinstance(view.buffer, np.ndarray):
                 view.buffer.flags.writeable = False  # a write would not reach the parent
@@ -123,17 +125,15 @@ def unfold(x: Tensor, axis: int, size: Dim, step: Dim) -> Tensor:
 
 def diagonal(x: Tensor, offset: int, first: int, second: int) -> Tensor:
     """A diagonal of two axes, which give way to one at the end."""
-    old = views.logical_strides(x)
-    strides = (*[step for axis, step in enumerate(old) if axis not in (first, second)], old[first] + old[second])
-    shift = (offset * old[second] if offset >= 0 else -offset * old[first]) * x.dtype.itemsize
+    strides, start = diagonal_strides(views.logical_strides(x), offset, first, second)
 
     def read(whole: Tensor) -> Tensor:
-        return ops.copy(arranging.diagonal_view(whole, offset, first, second))
+        return arranging.diagonal(whole, offset, first, second)
 
     def write_back(whole: Tensor, view: Tensor) -> Tensor:
         return arranging.diagonal_scatter(whole, view, offset, first, second)
 
-    return _View("diagonal", x.dtype, read, write_back, strides, shift)(x)
+    return _View("diagonal", x.dtype, read, write_back, strides, start * x.dtype.itemsize)(x)
 
 
 def _scaled(strides: Dims, old: DType, new: DType) -> Dims | None:
@@ -163,27 +163,21 @@ def imag(x: Tensor) -> Tensor:
     return _View("imag", part, complexes.imag, write_back, strides, part.itemsize)(x)
 
 
-def _split(z: Tensor) -> Tensor:
-    return ops.stack([complexes.real(z), complexes.imag(z)], z.ndim)
-
-
-def _joined(pairs: Tensor) -> Tensor:
-    return complexes.make_complex(*[indexing.select(pairs, pairs.ndim - 1, part) for part in (0, 1)])
-
-
 def as_real(x: Tensor) -> Tensor:
     """The parts of complex numbers, as pairs in a new last axis."""
     strides = (*[2 * stride for stride in views.logical_strides(x)], 1)
-    return _View("as_real", dtypes.real_part(x.dtype), _split, lambda _, pairs: _joined(pairs), strides)(x)
+    return _View(
+        "as_real", dtypes.real_part(x.dtype), complexes.to_pairs, lambda _, pairs: complexes.from_pairs(pairs), strides
+    )(x)
 
 
 def as_complex(x: Tensor) -> Tensor:
     """Complex numbers from the pairs in the last axis."""
     if x.dtype not in complexes.COMPLEX_OF:
-        return _joined(x)  # which refuses the type
+        return complexes.from_pairs(x)  # which refuses the type
     dtype, old = complexes.COMPLEX_OF[x.dtype], views.logical_strides(x)
     strides = _scaled(old[:-1], x.dtype, dtype) if old[-1] == 1 else None
-    return _View("as_complex", dtype, _joined, lambda _, z: _split(z), strides)(x)
+    return _View("as_complex", dtype, complexes.from_pairs, lambda _, z: complexes.to_pairs(z), strides)(x)
 
 
 def as_type(x: Tensor, dtype: DType) -> Tensor:
@@ -194,7 +188,4 @@ def as_type(x: Tensor, dtype: DType) -> Tensor:
         outer = _scaled(old[:-1], x.dtype, dtype)
         strides = (*outer, 1) if outer is not None and 1 in (old[-1], x.dims[-1]) else None
     read = functools.partial(bitcast, dtype=dtype)
-    dims = None
-    if x.buffer is not None and x.ndim and x.dims[-1] * x.dtype.itemsize % dtype.itemsize == 0:
-        dims = bitcast.infer(x.spec, dtype=dtype).dims
-    return _View("view", dtype, read, lambda parent, view: bitcast(view, dtype=parent.dtype), strides, dims=dims)(x)
+    return _View("view", dtype, read, lambda parent, view: bitcast(view, dtype=parent.dtype), strides)(x)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from oarlock.backends.cpu import isa
 from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.codegen.builder import Builder
@@ -14,9 +16,10 @@ from oarlock.backends.cpu.codegen.nests import locate, nest_table
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, i64, type_of
 from oarlock.backends.cpu.kernels.copy import as_bits
 from oarlock.backends.cpu.lowering import Context, lowering
+from oarlock.core.dtypes import DType
 from oarlock.core.spec import replaced
 from oarlock.core.strides import collapse
-from oarlock.core.symbolic.integers import ceil_div, maximum, same, select
+from oarlock.core.symbolic.integers import Integer, ceil_div, maximum, same, select
 
 _RUN = 4096  # elements of a row that one task takes
 _BATCH = 8  # indices that are read before any of their stores, for which later loads would wait
@@ -103,4 +106,32 @@ def lower_spread_along(plan: Context, y: Buffer, index: Buffer, *, axis: int, di
         plan.fill(out)
     tasks = plan.tasks(6 * y.size + out.size // 8, arguments["slabs"])
     plan.launch(add_along(y.element), tasks, warm=span if is_covered else 0, **arguments)
+    return out
+
+
+@kernel
+def one_hot(k: Builder, element: Type) -> None:
+    """Clears a `block` of rows at a time, so that their ones are stored in the cache."""
+    out, (classes, block), (first, last) = (
+        k.pointer("out", element),
+        k.integers("classes block"),
+        k.share(k.integer("rows")),
+    )
+    with k.loop(first, last, block) as start:
+        stop = k.min(start + block, last)
+        for at, mask in k.vectors(start * classes, stop * classes, lanes=k.lanes_of(element)):
+            out.store(at, k.zeros(element), mask)
+        with k.loop(start, stop) as row:
+            out[row * classes + k.clamp(k.pointer("index", i64)[row], 0, classes - 1)] = 1
+
+
+@lowering("one_hot")
+def lower_one_hot(plan: Context, index: Buffer, *, classes: Integer, dtype: DType) -> Buffer | None:
+    if index.dtype != np.int64 or not index.size or not classes or type_of(dtype.numpy) is None:
+        return None
+    out, rows = plan.empty((*index.dims, classes), dtype.numpy), index.size
+    sizes = {"rows": rows, "classes": classes, "block": ceil_div(_RUN, classes)}
+    plan.launch(
+        one_hot(out.element), plan.tasks(2 * rows + out.size // 8, rows), sizes, index=plan.arrange(index), out=out
+    )
     return out

@@ -103,17 +103,34 @@ def _unrolled_pass(k: Builder, source: Pointer, target: Pointer, radix: int, don
 
 
 def _general_pass(k: Builder, source: Pointer, target: Pointer, radix: Value, done: Value, inverse: bool) -> None:
+    """`_butterfly` in loops, for an odd radix. Opposite points of `source` become their sums and their gaps."""
     length, element = k.integer("length"), source.element
-    stride = length // radix
-    with k.loop(0, stride, done) as start, k.loop(done) as at, k.loop(radix) as frequency:
-        real, imag, power = k.variable(k.zeros(element)), k.variable(k.zeros(element)), k.variable(frequency * start)
-        with k.loop(radix) as number:
-            term = _get(source, start + at + number * stride).times(_root(k, element, power.get(), inverse))
-            real += term.real
-            imag += term.imag
-            power += frequency * stride
-            power -= k.select(power >= length, length, 0)
-        _put(target, radix * start + at + frequency * done, _Complex(real.get(), imag.get()))
+    stride, stop = length // radix, radix // 2 + 1
+    with k.loop(0, stride, done) as start, k.loop(done) as at:
+        places, first = start + at, _get(source, start + at)
+        totals = [k.variable(part) for part in first]
+        with k.loop(1, stop) as number:
+            near, far = places + number * stride, places + (radix - number) * stride
+            a, b = _get(source, near), _get(source, far)
+            _put(source, near, both := a.plus(b))
+            _put(source, far, a.minus(b).turned(inverse))
+            for total, part in zip(totals, both):
+                total += part
+        _put(target, radix * start + at, _Complex(*totals))
+        with k.loop(1, stop) as frequency:
+            sums, power = [k.variable(part) for part in (*first, k.zeros(element), k.zeros(element))], k.variable(0)
+            with k.loop(1, stop) as number:
+                power += frequency * stride
+                power -= k.select(power >= length, length, 0)
+                cosine, sine = _root(k, element, power.get(), True)
+                terms = *_get(source, places + number * stride), *_get(source, places + (radix - number) * stride)
+                for total, term, factor in zip(sums, terms, (cosine, cosine, sine, sine)):
+                    total.set(k.fma(term, factor, total))
+            even, odd = _Complex(*sums[:2]), _Complex(*sums[2:])
+            for number, point in ((frequency, even.plus(odd)), (radix - frequency, even.minus(odd))):
+                _put(
+                    target, radix * start + at + number * done, point.times(_root(k, element, number * start, inverse))
+                )
 
 
 def _transformed(k: Builder, scratch: Pointer, inverse: bool) -> Pointer:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from oarlock.backends.cpu.codegen import vmath
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import Kernel, kernel
 from oarlock.backends.cpu.codegen.values import Pointer, Type, Value, f64, i64
+from oarlock.backends.cpu.kernels.rows import fold_row, is_work
+from oarlock.backends.cpu.kernels.softmax import peak_and_total
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.symbolic.integers import Integer
 from oarlock.ops.lattices import checked_lengths
@@ -73,6 +76,53 @@ def ctc(k: Builder, element: Type, per_frame: bool) -> None:
             slopes.store(frame * width + at, vmath.exp(share.to(element)) * factor, mask)
 
 
+def _frames(k: Builder) -> Iterator[tuple[Pointer, Value, Pointer, Value, Value]]:
+    """For each frame: its row of `out` and that row's offset, its states, their offset in a lattice, and their count.
+
+    The count is zero for a frame of padding.
+    """
+    batch, length, width, columns = k.integers("batch length width columns")
+    with k.loop(*k.share(length * batch)) as row:
+        frame, sequence = divmod(row, batch)
+        count = 2 * _length(k, "labels", sequence, 0, (width - 1) // 2) + 1
+        count = k.select(frame < _length(k, "frames", sequence, 0, length), count, 0)
+        states = k.pointer("states", i64) + sequence * width
+        yield k.pointer("out") + row * columns, row * columns, states, (sequence * length + frame) * width, count
+
+
+@kernel
+def ctc_scores(k: Builder) -> None:
+    """The log-probabilities of each frame's states. `out` gets the softmax times a total, which `totals` keeps."""
+    columns = k.integer("columns")
+    for weights, offset, states, start, count in _frames(k):
+        with k.when(count > 0):
+            line = k.pointer("x") + offset
+            peak, total = peak_and_total(k, line, weights)
+            k.pointer("totals")[start // k.integer("width")], log_total = total, vmath.log(total)
+            with k.loop(count) as at:
+                k.pointer("scores")[start + at] = line[k.clamp(states[at], 0, columns - 1)] - peak - log_total
+                k.pointer("slopes")[start + at] = 0.0  # as they stay for an impossible sequence
+
+
+@kernel
+def ctc_logit_slopes(k: Builder) -> None:
+    """Turns what `ctc_scores` left in `out` into the slopes of the logits."""
+    columns = k.integer("columns")
+    for out, _, states, start, count in _frames(k):
+        for is_padding in k.branches(count == 0):
+            if is_padding:
+                for at, mask in k.vectors(columns):
+                    out.store(at, k.zeros(), mask)
+                continue
+            slopes = k.pointer("slopes") + start
+            (share,) = fold_row(k, count, lambda at, mask: [slopes.load(at, mask)])  # noqa: B023
+            factor = -share / k.pointer("totals")[start // k.integer("width")]
+            for at, mask in k.vectors(columns):
+                out.store(at, out.load(at, mask) * factor, mask)
+            with k.loop(count) as at:
+                out[k.clamp(states[at], 0, columns - 1)] += slopes[at]
+
+
 @kernel
 def transducer(k: Builder, element: Type) -> None:
     """The scratch has one row of suffixes, and then each frame's prefixes."""
@@ -106,31 +156,58 @@ def transducer(k: Builder, element: Type) -> None:
                 slopes[2 * node + way] = vmath.exp((prefixes[node] + rest - total).to(element)) * factor
 
 
-def _launch(plan: Context, code: Kernel, scores: Buffer, room: Integer, **arguments: Any) -> tuple[Buffer, Buffer]:
+def _launch(plan: Context, code: Kernel, scores: Buffer, slopes: Buffer, room: Integer, **arguments: Any) -> Buffer:
+    """Gives the losses. `slopes` must hold zeros wherever a sequence has none."""
     batch, length, width = scores.dims[:3]
-    out, slopes = plan.empty((batch,), scores.dtype), plan.fill(plan.empty(scores.dims, scores.dtype))
-    scratch = plan.thread_scratch(room, np.float64)
+    out, scratch = plan.empty((batch,), scores.dtype), plan.thread_scratch(room, np.float64)
     arguments.update(scores=plan.arrange(scores), out=out, slopes=slopes, scratch=scratch, room=scratch.dims[1])
     plan.launch(code, plan.tasks(20 * scores.size, batch), batch=batch, length=length, width=width, **arguments)
-    return out, slopes
+    return out
 
 
 def _checked(plan: Context, lengths: Buffer, function: str, what: str, low: int, high: Integer) -> Buffer:
     return plan.lower(checked_lengths.name, lengths, function=function, what=what, low=low, high=high)  # type: ignore[no-any-return]
 
 
+def _sequences(plan: Context, length: Integer, states: Buffer, frames: Buffer, labels: Buffer) -> dict[str, Buffer]:
+    frames = _checked(plan, frames, "ctc_loss", "input", 0, length)
+    labels = _checked(plan, labels, "ctc_loss", "label", 0, states.dims[1] // 2)
+    return {"states": plan.arrange(states), "frames": frames, "labels": labels}
+
+
+def _launch_ctc(plan: Context, scores: Buffer, slopes: Buffer, per_frame: bool, sequences: dict[str, Buffer]) -> Buffer:
+    _, length, width = scores.dims
+    code, pitch = ctc(scores.element, bool(per_frame)), width + plan.isa.lanes + 2 * _MARGIN
+    return _launch(plan, code, scores, slopes, (length + 4) * pitch, pitch=pitch, **sequences)
+
+
 @lowering("ctc")
 def lower_ctc(
-    plan: Context, scores: Buffer, states: Buffer, frames: Buffer, labels: Buffer, *, per_frame: bool
+    plan: Context, scores: Buffer, states: Buffer, *lengths: Buffer, per_frame: bool
 ) -> tuple[Buffer, Buffer] | None:
     if scores.dtype not in _FLOATS or states.dtype != np.int64 or not scores.size:
         return None
-    _, length, width = scores.dims
-    frames = _checked(plan, frames, "ctc_loss", "input", 0, length)
-    labels = _checked(plan, labels, "ctc_loss", "label", 0, width // 2)
-    code, pitch = ctc(scores.element, bool(per_frame)), width + plan.isa.lanes + 2 * _MARGIN
-    given = {"states": plan.arrange(states), "frames": frames, "labels": labels}
-    return _launch(plan, code, scores, (length + 4) * pitch, pitch=pitch, **given)
+    sequences = _sequences(plan, scores.dims[1], states, *lengths)
+    slopes = plan.fill(plan.empty(scores.dims, scores.dtype))
+    return _launch_ctc(plan, scores, slopes, per_frame, sequences), slopes
+
+
+@lowering("ctc_of_logits")
+def lower_ctc_of_logits(
+    plan: Context, x: Buffer, states: Buffer, *lengths: Buffer, per_frame: bool
+) -> tuple[Buffer, Buffer] | None:
+    if not is_work(x) or states.dtype != np.int64:
+        return None
+    (length, batch, columns), width = x.dims, states.dims[1]
+    sequences, out = _sequences(plan, length, states, *lengths), plan.empty(x.dims)
+    scores, slopes = (plan.empty((batch, length, width)) for _ in range(2))
+    sizes = {"batch": batch, "length": length, "width": width, "columns": columns}
+    shared = {**sizes, **sequences, "out": out, "slopes": slopes, "totals": plan.empty((batch, length))}
+    tasks = plan.tasks(x.size + scores.size, length * batch)
+    plan.launch(ctc_scores(), tasks, shared, x=plan.arrange(x), scores=scores)
+    losses = _launch_ctc(plan, scores, slopes, per_frame, sequences)
+    plan.launch(ctc_logit_slopes(), tasks, shared)
+    return losses, out
 
 
 @lowering("transducer")
@@ -142,5 +219,6 @@ def lower_transducer(
     _, length, width, _ = scores.dims
     frames = _checked(plan, frames, "rnnt_loss", "input", 1, length)
     labels = _checked(plan, labels, "rnnt_loss", "label", 0, width - 1)
-    code = transducer(scores.element)
-    return _launch(plan, code, scores, (length + 1) * width, frames=frames, labels=labels, fast_emit=fast_emit)
+    code, slopes = transducer(scores.element), plan.fill(plan.empty(scores.dims, scores.dtype))
+    given = {"frames": frames, "labels": labels, "fast_emit": fast_emit}
+    return _launch(plan, code, scores, slopes, (length + 1) * width, **given), slopes

@@ -17,6 +17,7 @@ from oarlock.backends.cpu.kernels.reaches import channel_lanes
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.strides import dense_strides, sliced_strides
 from oarlock.core.symbolic.integers import hint, maximum, minimum, select
+from oarlock.ops.diagonals import diagonal_dims, diagonal_strides
 
 _ROWS_AHEAD = 12  # that a gather prefetches, since each may lie anywhere in a large table
 _JOINED_BYTES = 8 << 10  # of a concat's result, which stay in the first cache until every part has been written
@@ -125,6 +126,39 @@ def lower_concat(plan: Context, *parts: Buffer, axis: int) -> Buffer:
 def lower_update_slice(plan: Context, x: Buffer, update: Buffer, *, starts: Dims, steps: Dims) -> Buffer:
     out = overwritable_copy(plan, x, x.order if any(x.strides) else memory_order(update.dims, [update]))
     plan.copy(update, lower_slice(plan, out, starts=starts, sizes=update.dims, steps=steps), "update_slice")
+    return out
+
+
+def _diagonal(x: Buffer, **which: Any) -> Buffer:
+    return x.view(diagonal_dims(x.dims, **which), *diagonal_strides(x.strides, **which))
+
+
+@lowering("take_diagonal")
+def lower_take_diagonal(plan: Context, x: Buffer, **which: Any) -> Buffer:
+    diagonal = _diagonal(x, **which)
+    return plan.copy(diagonal, plan.empty(diagonal.dims, x.dtype), "diagonal")
+
+
+@lowering("put_diagonal")
+def lower_put_diagonal(plan: Context, x: Buffer, values: Buffer, **which: Any) -> Buffer:
+    out = overwritable_copy(plan, x, x.order)
+    plan.copy(values, _diagonal(out, **which), "diagonal")
+    return out
+
+
+def _pairs(z: Buffer, part: np.dtype) -> Buffer:
+    return Buffer(z.block, (*z.dims, 2), (*[2 * stride for stride in z.strides], 1), part, z.offset)
+
+
+@lowering("to_pairs")
+def lower_to_pairs(plan: Context, z: Buffer) -> Buffer:
+    return lower_copy(plan, _pairs(z, np.finfo(z.dtype).dtype))
+
+
+@lowering("from_pairs")
+def lower_from_pairs(plan: Context, x: Buffer) -> Buffer:
+    out = plan.empty(x.dims[:-1], np.result_type(x.dtype, np.complex64))
+    plan.copy(x, _pairs(out, x.dtype))
     return out
 
 

@@ -25,7 +25,7 @@ from oarlock.backends.cpu.kernels.rows import is_work
 from oarlock.backends.cpu.kernels.tables import LISTED, RUN, max_table, sum_table
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.strides import channels_last
-from oarlock.core.symbolic.integers import Integer, ceil_div
+from oarlock.core.symbolic.integers import Integer, ceil_div, same
 from oarlock.ops.windows import output_size
 
 
@@ -177,8 +177,17 @@ def _sum_tables(plan: Context, axes: tuple[Axis, ...], transposed: bool, scale: 
     ]
 
 
+def _whole_planes(x: Buffer, *, window: Dims, pads: Any, dilations: Dims, **_: Any) -> Buffer | None:
+    """A row-major image as (batch, channels, pixels), if one window covers it. Its maxima need no transposition."""
+    if not (is_work(x) and same(window, x.dims[2:]) and set(dilations) == {1} and not any(map(any, pads))):
+        return None
+    return x.reshaped((*x.dims[:2], prod(window))) if x.strides[1] != 1 and x.is_dense() else None
+
+
 @lowering("max_pool", epilogue=True)
-def lower_max_pool(plan: Context, x: Buffer, *, epilogue: Epilogue, **geometry: Any) -> FusedOutput | None:
+def lower_max_pool(plan: Context, x: Buffer, *, epilogue: Epilogue, **geometry: Any) -> FusedOutput | Buffer | None:
+    if _whole_planes(x, **geometry):
+        return plan.lower("reduce_max", x, axes=tuple(range(2, x.ndim)), keepdims=True)  # type: ignore[no-any-return]
     places = output_size(x.dims[2:], **geometry)
     tables = _max_tables(plan, x, axes_of(x.dims[2:], places, **geometry))
     return combine(plan, "max_pool", x, places, tables, prod(geometry["window"]), epilogue) if tables else None
@@ -208,6 +217,10 @@ def _is_partition(axes: Sequence[Axis]) -> bool:
 
 @lowering("max_pool_grad")
 def lower_max_pool_grad(plan: Context, y: Buffer, x: Buffer, **geometry: Any) -> Buffer | None:
+    if planes := _whole_planes(x, **geometry):
+        index = plan.lower("argmax", planes, axis=2)
+        y, index = (each.view((*x.dims[:2], 1), (*each.strides[:2], 1)) for each in (y, index))
+        return plan.lower("spread_along", y, index, axis=2, dims=planes.dims).reshaped(x.dims)  # type: ignore[no-any-return]
     axes = axes_of(x.dims[2:], y.dims[2:], **geometry)
     tables = _max_tables(plan, x, axes)
     if not tables:

@@ -16,6 +16,7 @@ from oarlock.backends.cpu.kernels import (
     group_norm,
     lattices,
     layer_norm,
+    maxima,
     movement,
     optimizers,
     patches,

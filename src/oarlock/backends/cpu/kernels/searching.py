@@ -1,4 +1,4 @@
-"""Binary searches in sorted rows."""
+"""Binary searches in sorted rows, and the counts of equal bins."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.values import Type, Value, i64, type_of
+from oarlock.backends.cpu.codegen.values import Type, Value, f64, i64, type_of
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.symbolic.integers import ceil_div
 
@@ -55,3 +55,35 @@ def lower(plan: Context, rows: Buffer, values: Buffer, *, right: bool) -> Buffer
     code = search_sorted(rows.element, bool(right))
     plan.launch(code, tasks, sizes, sorted=plan.arrange(rows), values=plan.arrange(values), out=out)
     return out
+
+
+@kernel
+def bin_counts(k: Builder, element: Type) -> None:
+    """Each task fills a row of `counts`. Arithmetic guesses an element's bin, and the edges settle it."""
+    bins, edges = k.integer("bins"), k.pointer("edges", f64)
+    counts, low, high = k.pointer("counts", i64) + k.task * bins, edges[0], edges[bins]
+    scale = bins.to(f64) / (high - low)
+    with k.loop(bins) as at:
+        counts[at] = 0
+    with k.loop(*k.share(k.integer("size"))) as at:
+        value = k.pointer("x", element)[at].to(f64)
+        with k.when((value >= low) & (value <= high)):
+            place = k.variable(k.clamp(((value - low) * scale).to(i64), 0, bins - 1))
+            place += ((place < bins - 1) & (value >= edges[place + 1])).to(i64)  # the usual misses take no branch
+            place -= ((place > 0) & (value < edges[place])).to(i64)
+            with k.loop_while(lambda: (place > 0) & (value < edges[place])):
+                place -= 1
+            with k.loop_while(lambda: (place < bins - 1) & (value >= edges[place + 1])):
+                place += 1
+            counts[place] += 1
+
+
+@lowering("bin_counts")
+def lower_bin_counts(plan: Context, x: Buffer, edges: Buffer) -> Buffer | None:
+    if type_of(x.dtype) is None or not x.size:
+        return None
+    bins = edges.dims[0] - 1
+    tasks = plan.tasks(5 * x.size, x.size // (8 * bins))
+    counts, given = plan.empty((tasks, bins), np.int64), {"x": plan.arrange(x), "edges": plan.arrange(edges)}
+    plan.launch(bin_counts(x.element), tasks, given, counts=counts, bins=bins, size=x.size)
+    return plan.lower("reduce_sum", counts, axes=(0,), keepdims=False)  # type: ignore[no-any-return]

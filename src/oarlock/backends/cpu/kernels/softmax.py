@@ -15,7 +15,7 @@ from oarlock.backends.cpu.kernels.rows import fold_row, is_work, prefetch_next_r
 from oarlock.backends.cpu.lowering import Context, lowering
 
 
-def _peak_and_total(k: Builder, line: Pointer, weights: Pointer | None = None) -> tuple[Value, Value]:
+def peak_and_total(k: Builder, line: Pointer, weights: Pointer | None = None) -> tuple[Value, Value]:
     """A row's largest element, and the sum of the exponentials relative to it, which may be kept in `weights`."""
     columns = k.integer("columns")
     (peak,) = fold_row(k, columns, lambda at, mask: [line.load(at, mask)], k.max, -math.inf)
@@ -41,12 +41,12 @@ def softmax(k: Builder, logarithmic: bool) -> None:
     with k.loop(*k.share(rows)) as row:
         x, out = (start + row * columns for start in k.pointers("x out"))
         if logarithmic:
-            peak, total = _peak_and_total(k, x)
+            peak, total = peak_and_total(k, x)
             log_total = vmath.log(total)
             for at, mask in k.vectors(columns):
                 out.store(at, x.load(at, mask) - peak - log_total, mask)
         else:
-            _scale_row(k, out, 1.0 / _peak_and_total(k, x, out)[1])
+            _scale_row(k, out, 1.0 / peak_and_total(k, x, out)[1])
 
 
 @kernel
@@ -69,7 +69,7 @@ def cross_entropy(k: Builder) -> None:
     with k.loop(*k.share(rows)) as row:
         x, label, loss = k.pointer("x") + row * columns, k.pointer("labels", i64)[row], k.variable(0.0)
         with k.when((label >= 0) & (label < columns)):
-            peak, total = _peak_and_total(k, x)
+            peak, total = peak_and_total(k, x)
             loss.set(vmath.log(total) - (x[label] - peak))
         k.pointer("out")[row] = loss
 
@@ -82,7 +82,7 @@ def cross_entropy_grad(k: Builder) -> None:
         label, grad = k.pointer("labels", i64)[row], k.pointer("y")[row]
         for is_counted in k.branches((label >= 0) & (label < columns)):
             if is_counted:
-                total = _peak_and_total(k, x, out)[1]
+                total = peak_and_total(k, x, out)[1]
                 at_label = (out[label] / total - 1.0) * grad
                 _scale_row(k, out, grad / total)
                 out[label] = at_label
