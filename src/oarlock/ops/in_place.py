@@ -67,7 +67,7 @@ class _LastCall:
             return False
         old = target.alias()
         if call is not None and any(x is target and at in call.recipe.kept for at, x in enumerate(inputs)):
-            old.buffer, old.storage = copy.run((old,), {}).buffer, Storage()
+            old.buffer, old.storage = copy.run((old,), {}).resident(), Storage()
         launch(*arrays)
         if on_tape:
             new = target.alias()

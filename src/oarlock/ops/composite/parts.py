@@ -73,23 +73,24 @@ def split(x: Tensor, axis: int, sizes: Sequence[Dim]) -> list[Tensor]:
         return [ops.copy(ops.narrow(x, axis, start, size)) for start, size in bounds]
     before = (slice(None),) * axis
     arrays = [x.buffer[(*before, slice(start, start + size))] for start, size in bounds]
-    return _taped(x, axis, _copies(x, arrays))
+    return _taped(x, axis, [_copy(x, array) for array in arrays])
 
 
-def _copies(x: Tensor, arrays: list[np.ndarray]) -> list[Tensor]:
-    return [
-        new_tensor(array.copy(order="K"), Spec(array.shape, x.dtype))
-        if array.size < _SHORT
-        else ops.copy(new_tensor(array, Spec(array.shape, x.dtype)))
-        for array in arrays
-    ]
+def _copy(x: Tensor, array: np.ndarray) -> Tensor:
+    """A copy of a part of the memory of `x`."""
+    spec = Spec(array.shape, x.dtype)
+    if array.size < _SHORT:
+        return new_tensor(array.copy(order="K"), spec)
+    part = new_tensor(array, spec)
+    part.storage = x.storage
+    return ops.copy(part)  # type: ignore[no-any-return]
 
 
 def unstack(x: Tensor, axis: int, count: Dim) -> list[Tensor]:
     """A copy of each of the `count` slices, without their axis."""
     if not _is_plain(x):
         return [ops.copy(ops.squeeze(ops.narrow(x, axis, at, 1), axis)) for at in range(count)]
-    return _taped(x, axis, _copies(x, _slices(x, axis)))
+    return _taped(x, axis, [_copy(x, array) for array in _slices(x, axis)])
 
 
 def unbind(x: Tensor, axis: int) -> list[Tensor]:
