@@ -62,6 +62,17 @@ def test_poison_reaches_its_own_outputs_alone(poison):
         np.testing.assert_allclose(out, expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("poison", [np.nan, np.inf])
+@pytest.mark.parametrize("outputs", [32, 43])
+def test_poison_reaches_its_own_taps_alone(poison, outputs):
+    rng = np.random.default_rng(5)
+    x, y = floats(rng, 3, 37, 22, 23), floats(rng, 3, outputs, 22, 23)
+    x[0, 5, 0, 0] = x[1, 6, 21, 7] = x[2, 36, 9, 22] = y[2, outputs - 1, 8, 8] = poison
+    launch = check("conv_weight_grad", x, y, window=(3, 3), tolerance=1e-4, **SAME)
+    assert sides(launch)
+    assert np.isfinite(launch(x, y)[0][0, 5]).sum() == 5
+
+
 @pytest.mark.parametrize(("window", "pads"), [((9, 9), ((4, 4), (4, 4))), ((7, 8), ((0, 1), (9, 3)))])
 def test_a_large_window_is_a_sum_of_small_ones(window, pads):
     rng = np.random.default_rng(0)

@@ -369,24 +369,47 @@ def test_the_gradient_of_a_recurrence_over_rows_makes_few_whole_tensors(index):
 
 
 @pytest.mark.parametrize(
-    ("read", "is_view"),
+    "read",
     [
-        (lambda x, at: x.T[at], True),
-        (lambda x, at: x.T[[at, at]], True),
-        (lambda x, at: x.reshape([100, 800])[at], True),
-        (lambda x, at: x[::-1].T[1:][at], True),
-        (lambda x, at: x.T.reshape([100, 800])[at], False),
+        lambda x, at: x.T[at],
+        lambda x, at: x.T[[at, at]],
+        lambda x, at: x.reshape([100, 800])[at],
+        lambda x, at: x[::-1].T[1:][at],
+        lambda x, at: x.T.reshape([100, 800])[at],
+        lambda x, at: x[::-1, 1:].reshape([100, 780]).T[[at, 3, at]],
     ],
 )
-def test_the_gradient_of_rows_of_a_new_view_makes_few_whole_tensors(read, is_view):
+def test_the_gradient_of_rows_of_a_new_view_makes_few_whole_tensors(read):
     x = paddle.to_tensor(numbers(2000, 40), stop_gradient=False)
     places, expected = np.arange(x.size).reshape(x.shape), np.ones(x.size)
     loss = sum(read(x, at).sum() * at for at in range(30)) + x.sum()
     for at in range(30):
         np.add.at(expected, read(places, at), at)
     x.register_hook(lambda grad: None)
-    assert whole_tensors_in_backward(loss, x) < 15 or not is_view
+    assert whole_tensors_in_backward(loss, x) < 15
     np.testing.assert_array_equal(x.grad.numpy().ravel(), expected)
+
+
+def test_the_gradient_of_writes_through_new_views_makes_few_whole_tensors():
+    x, rows = (paddle.to_tensor(numbers(*dims), stop_gradient=False) for dims in ((2000, 40), (30, 2000)))
+    out = x * 1
+    for at in range(30):
+        out.T.reshape([40, 50, 40])[at] = rows[at].reshape([50, 40])
+    weights = numbers(2000, 40)
+    assert whole_tensors_in_backward((out * paddle.to_tensor(weights)).sum(), x) < 15
+    np.testing.assert_array_equal(x.grad.numpy(), weights * (np.arange(40) >= 30))
+    np.testing.assert_array_equal(rows.grad.numpy(), weights.T[:30])
+
+
+def test_a_loop_that_reshapes_a_convolution_s_result_copies_it_a_few_times():
+    image = paddle.nn.Conv2D(16, 16, 1)(paddle.randn([2, 16, 20, 20]))
+    expected, rows = image.numpy().reshape(32, 400), [image.reshape([32, 400])[at] for at in range(32)]
+    assert all(np.shares_memory(row.buffer, image.buffer) for row in rows)
+    np.testing.assert_array_equal(paddle.stack(rows), expected)
+    other = paddle.nn.Conv2D(16, 16, 1)(image)
+    flat = other.reshape([32, 400])
+    other.zero_()
+    assert not flat.numpy().any()
 
 
 def test_a_view_whose_gradient_is_asked_for_gets_it():

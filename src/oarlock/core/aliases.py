@@ -24,6 +24,8 @@ from oarlock.core.tensor import Placement, Storage, Tensor, copied_array, new_te
 if TYPE_CHECKING:
     from oarlock.core.primitive import Primitive
 
+_MOST_COPIES = 8
+
 
 class Group:
     """The roots whose elements are those of `base`, such as a result and what `detach` gave of its views."""
@@ -34,6 +36,7 @@ class Group:
         if not self.is_laid_out:  # or else nothing will ever have to move
             self.roots: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
             self.copies: weakref.WeakSet[Storage] = weakref.WeakSet()  # of the views that are copies so far
+            self.copies_made = 0
 
 
 def _is_row_major(array: Any) -> bool:
@@ -65,22 +68,33 @@ def _placement_of(tensor: Tensor) -> Placement | None:
     return Placement(_group_of(tensor), views.logical_offset(tensor), views.logical_strides(tensor))
 
 
-def link(view: Tensor, parent: Tensor, primitive: Primitive, attrs: Attrs) -> None:
-    """Ties the result of a view primitive to its input."""
+def link(view: Tensor, parent: Tensor, primitive: Primitive, attrs: Attrs) -> bool:
+    """Ties the result of a view primitive to its input. Says whether it came as a view of that memory."""
     buffer, strides = view.buffer, views.view_strides(parent, primitive, attrs)
     shared = buffer is not None and np.may_share_memory(buffer, parent.buffer)
     if strides is None:
         if shared:
             view.buffer = copied_array(buffer)
-        return
+        return False
+    group = None
     if shared or (buffer is not None and not buffer.size):
         view.storage = parent.storage
     elif buffer is not None:
-        _group_of(parent).copies.add(view.storage)
+        group = _group_of(parent)
+        group.copies.add(view.storage)
+        group.copies_made += 1
     if buffer is not None and primitive.keeps_values:  # `detach`: as a view it would keep the parent's tape alive
         _place(view, _placement_of(parent))
     else:
         views.attach(view, parent, primitive, attrs, strides)
+    if group is not None and group.copies_made >= _MOST_COPIES and not any(map(_is_owed, group.roots.values())):
+        lay_out(view)  # a loop that reshapes in each turn would copy the whole each time
+    return group is None and view.storage is parent.storage and view.origin is not None
+
+
+def _is_owed(root: Tensor) -> bool:
+    """Whether a lazy trace has yet to compute or to write it."""
+    return root.recorder is not None or root.storage.writer is not None
 
 
 def share(tensor: Tensor, source: Tensor) -> None:

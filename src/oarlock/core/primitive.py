@@ -166,8 +166,7 @@ class Primitive:
                 known = x.origin or x.placement
                 strides = prepared.view_strides.get(known and known.strides)  # type: ignore[arg-type]
                 if strides is None:
-                    aliases.link(out := new_tensor(results[0], specs), x, self, attrs)
-                    if out.storage is x.storage and out.origin is not None:
+                    if aliases.link(out := new_tensor(results[0], specs), x, self, attrs):
                         prepared.view_strides[known and known.strides] = out.origin.strides  # type: ignore[index]
                 else:
                     out = _allocate(Tensor)

@@ -17,9 +17,12 @@ from oarlock.core.state import backward_filters, grad_mode, outside_lazy_trace, 
 from oarlock.core.tape import Edge, Grads, Hook, Leaf, Node, PrimitiveNode
 from oarlock.core.tensor import Tensor, as_sequence, new_tensor
 from oarlock.ir.builder import Builder
+from oarlock.ops import prims
 from oarlock.ops.rows import RowGradient, Rows
+from oarlock.ops.shapes import inverse_order
 from oarlock.ops.transfer import device_of, transfer
 from oarlock.ops.writing import apply_in_place
+from oarlock.runtime.autograd import places
 from oarlock.runtime.autograd.leaves import takes_rows
 from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
 
@@ -27,6 +30,7 @@ _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that wo
 _MANY = 4  # uses of a tensor that are still to come
 _READS, _WRITES = {ops.slice, ops.gather}, {ops.update_slice, ops.scatter}  # of a part of their first input
 _ARRAY, _GATHER = np.ndarray, ops.gather
+_WHOLE_VIEWS = {prims.reshape, prims.transpose}
 _VIEWS = {"slice", "transpose", "reshape"}
 
 
@@ -107,7 +111,7 @@ class _Walk:
         for start, seed in starts:
             self.claimed.add(seed.storage)
             self._add(start, seed)
-        waiting, pending = self.waiting, self.grads
+        waiting, pending, unshared = self.waiting, self.grads, self.unshared
         is_plain = not self.create and state.route is None
         is_usual = is_plain and wanted is None
         ready = [(-node.sequence, at, node) for at, node in enumerate(waiting) if not waiting[node]]
@@ -124,7 +128,7 @@ class _Walk:
                     if saved is not None and not (call.primitive is _GATHER and _is_lookup(node)):
                         if call.on_arrays is not None:
                             results = _on_arrays(call.on_arrays, saved, grads)
-                        elif call.usual_shortcut is not None:
+                        elif call.usual_shortcut is not None and not (unshared and (node, 0) in unshared):
                             results = call.usual_shortcut.run(saved, _listed(grads, node))
                         if saved and results is not None and not self.retain:
                             node.saved = saved = None
@@ -192,6 +196,8 @@ class _Walk:
             results = self._add_part(node, grads, needs)
         elif node.call.primitive in _WRITES and needs[0] and _is_small_part(node, node.call.input_specs[-1]):
             results = self._take_part(node, grads, needs)
+        elif node.call.primitive in _WHOLE_VIEWS and self._is_own(node, grads[0]):
+            results = self._pass_on(node, grads[0])  # type: ignore[arg-type]
         else:
             results = backward_at_once(node, grads, needs)
         if not self.retain:
@@ -201,12 +207,17 @@ class _Walk:
     def _add_part(self, node: PrimitiveNode, grads: Any, needs: tuple[bool, ...]) -> Grads:
         """Adds the gradient of a slice or a gather where it belongs. Padding each with zeros would cost the whole."""
         edge: Any = node.edges[0]
-        if (total := self._total_through_views(edge, grads[0])) is None:
+        whole, calls = self._total_behind_views(edge, grads[0])
+        if whole is None:
             if edge not in self.unshared:
                 self.unshared.add(edge)  # the padded part is new memory, and so is every sum that `_add` makes of it
                 return node.backward(grads, needs)
-            total = self.grads[edge[0]][edge[1]]
-        assert total is not None
+            total: Any = self.grads[edge[0]][edge[1]]
+        elif (array := places.viewed(whole, calls)) is None:
+            _add_by_coordinates(whole, calls, node, grads[0].array())
+            return ()
+        else:
+            total = Tensor.wrap(array)
         if node.call.primitive is ops.slice and total.buffer.__class__ is grads[0].buffer.__class__ is _ARRAY:
             part = ops.slice.reference(total.buffer, **node.call.attrs)
             quiet().run(np.add, part, grads[0].array(), part)
@@ -225,22 +236,31 @@ class _Walk:
         is_seen = node.hooks or node.keepers or node in self.observed
         return is_view and not is_seen and self.waiting[node] == 1 and node not in self.grads
 
-    def _total_through_views(self, edge: Any, part: Tensor) -> Tensor | None:
-        """For `x.T[i]` in a loop, where each turn makes a view of its own: that view of the sum so far for `x`."""
+    def _total_behind_views(self, edge: Any, part: Tensor) -> tuple[np.ndarray | None, list[tape.Call]]:
+        """For `x.T[i]` in a loop, where each turn makes views of its own: the sum so far for `x`, and those views."""
         calls = []
         while self._is_private_view(edge[0]):
             calls.append(edge[0].call)
             edge = edge[0].edges[0]
         node, output = edge
         if not calls or devices.opened or self.waiting[node] < _MANY or node.specs[output] != calls[-1].input_specs[0]:
-            return None
+            return None, calls
         if edge not in self.unshared:
             self.unshared.add(edge)
             self._add(edge, Tensor.wrap(np.zeros(node.specs[output].dims, part.dtype.numpy)))
-        array = whole = self.grads[node][output].buffer  # type: ignore[union-attr]
-        for call in reversed(calls):
-            array = call.primitive.reference(array, **call.attrs)
-        return Tensor.wrap(array) if np.may_share_memory(array, whole) else None
+        return self.grads[node][output].resident(), calls
+
+    def _is_own(self, node: Node, grad: Any) -> bool:
+        is_unshared = (node, 0) in self.unshared and grad.__class__ is Tensor and grad.storage not in self.claimed
+        return is_unshared and not devices.opened
+
+    def _pass_on(self, node: PrimitiveNode, whole: Tensor) -> Grads:
+        """Takes a gradient that nothing else has seen through a reshape or a transposition. It stays so."""
+        array, call = whole.resident(), node.call
+        self.unshared.add(node.edges[0])  # type: ignore[arg-type]
+        if call.primitive is prims.reshape:
+            return (Tensor.wrap(array.reshape(call.input_specs[0].dims)),)
+        return (Tensor.wrap(array.transpose(inverse_order(call.attrs["order"]))),)
 
     def _take_part(self, node: PrimitiveNode, grads: Any, needs: tuple[bool, ...]) -> Grads:
         """Takes the gradient of a written part out of the whole, which goes on in the same memory."""
@@ -316,6 +336,16 @@ def _on_arrays(function: Callable[..., Any], saved: Sequence[tape.Saved], grads:
         arrays.append(each.buffer)
     grad = grads[0].buffer if grads.__class__ is list else grads
     return quiet().run(function, *arrays, grad) if grad.__class__ is _ARRAY else None
+
+
+def _add_by_coordinates(whole: np.ndarray, calls: Sequence[tape.Call], node: PrimitiveNode, grad: np.ndarray) -> None:
+    """Adds the gradient of a slice or a gather of what `calls` make of `whole`."""
+    if node.call.primitive is ops.slice:
+        axes, calls = [np.arange(size) for size in grad.shape], [node.call, *calls]
+    else:
+        index, axis = node.saved_value(1).array().ravel(), node.call.attrs["axis"]
+        axes = [index if at == axis else np.arange(size) for at, size in enumerate(node.call.input_specs[0].dims)]
+    quiet().run(np.add.at, whole, places.coordinates(axes, calls), grad.reshape(list(map(len, axes))))
 
 
 def _listed(grads: Any, node: Node) -> list[Any]:

@@ -185,6 +185,34 @@ def winograd(
                     _store_square(forms, x, sums + (number * tile.width + at), corner, column + at, mask, epilogue)
 
 
+def _repaired_taps(
+    taps: Line, x: Image, y: Image, part: tuple[Value, Value], channel: Value, column: Value, mask: Value | None
+) -> Line:
+    """A vector of filters' gradients, in which a NaN or an infinity has reached only the taps that meet it."""
+    k, values, total = x.k, [x.k.variable(tap) for tap in taps], sum(taps[1:], taps[0])
+
+    def anywhere(lanes: Value) -> Value:
+        return k.any(lanes if mask is None else lanes & mask)
+
+    with k.when(anywhere(total - total != 0.0)):
+        sums, (height, width), is_open = k.stack(_TAPS * k.lanes), k.integers("height width"), k.variable(True)
+        for tap in range(_TAPS):
+            sums.store(tap * k.lanes, k.zeros())
+        with squares(k, y.side, part[0], part[1] - part[0]) as (_, corner), k.when(is_open):
+            is_open.set(False)  # once every sum is NaN, nothing more can change it
+            with k.loop(_TAPS) as tap:
+                partial = k.variable(sums.load(tap * k.lanes))
+                rows, columns = k.min(height - corner.row, y.side), k.min(width - corner.column, y.side)
+                with k.loop(rows) as down, k.loop(columns) as across:
+                    factor = x.pixel(corner, down + tap // WINDOW, across + tap % WINDOW).broadcast(channel)
+                    partial.set(k.fma(factor, y.pixel(corner, down, across).load(column, mask), partial))
+                sums.store(tap * k.lanes, partial.get())
+                is_open.set(is_open | anywhere(partial == partial))
+        for tap, value in enumerate(values):
+            value.set(sums.load(tap * k.lanes))
+    return [value.get() for value in values]
+
+
 @kernel
 def winograd_weight_grad(k: Builder, tile: Tile, forms: Transforms, ragged: tuple[bool, bool]) -> None:
     """A unit sums one part of the squares for a band of channels and a panel, into (parts, channels, taps, columns)."""
@@ -222,7 +250,8 @@ def winograd_weight_grad(k: Builder, tile: Tile, forms: Transforms, ragged: tupl
                     forms.span,
                     lambda point: points.load(point * sums_pitch),  # noqa: B023
                 )
-                for tap, value in enumerate(taps):
+                repaired = _repaired_taps(list(taps), x, y, (start, stop), channel + row, column + at, mask)
+                for tap, value in enumerate(repaired):
                     out.store(tap * columns + at, value, mask)
 
 
@@ -367,7 +396,8 @@ def run_winograd_weight_grad(plan: Context, method: Method, x: Buffer, y: Buffer
     out = plan.empty((1, channels, _TAPS, columns))
     arguments = {
         "x": x, "x_layout": _layout(x, pads), "y": y, "y_layout": _layout(y, (0, 0)),
-        "zeros": plan.constant(zeros(max(band, tile.columns))), "height": y.dims[2], "width": y.dims[3],
+        "zeros": plan.constant(zeros(max(band, tile.columns, channels, columns))),
+        "height": y.dims[2], "width": y.dims[3],
         "squares": count, "parts": parts, "block": block, "panels": tile.panels(columns),
         "channels": channels, "band": band, "columns": columns,
         **_matrices(plan, "inputs", forms.points, block * band),
