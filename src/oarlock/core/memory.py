@@ -218,6 +218,13 @@ def aligned_bytes(nbytes: int) -> np.ndarray:
     return rest[:nbytes]
 
 
+def aligned_zeros(dims: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    """Zeros outside the pool. They start on a cache line, so that a table's short rows do not straddle two."""
+    nbytes = prod(dims) * dtype.itemsize
+    raw = np.zeros(nbytes + ALIGNMENT, np.uint8)
+    return np.ndarray(dims, dtype, raw.data, -raw.ctypes.data % ALIGNMENT)
+
+
 def _allocate(nbytes: int, alignment: int) -> np.ndarray:
     try:
         raw = np.empty(nbytes + alignment, np.uint8)

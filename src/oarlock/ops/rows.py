@@ -156,7 +156,7 @@ def rows_of(grad: Tensor) -> Rows | None:
 
 
 def as_table(rows: Rows, table: Spec) -> Tensor:
-    """The dense gradient of the rows that `sum_rows` lists."""
+    """The dense gradient. Rows at -1 are zeros, as `sum_rows` gives them."""
     index = where(rows.index < 0, 0, rows.index)
     return scatter(shapes.filled(table.dims, 0, table.dtype), index, rows.values, axis=0, add=True)
 
@@ -184,7 +184,10 @@ class sum_rows:
 
 @primitive
 class step_rows:
-    """An optimizer's elementwise `step` of the rows that `sum_rows` lists. `members` are a table and its state."""
+    """An optimizer's elementwise `step` of the rows at `index`, which may repeat or be -1.
+
+    `members` are a table and its state.
+    """
 
     differentiable = False
 
@@ -195,6 +198,7 @@ class step_rows:
     def decompose(
         rate: Tensor, index: Tensor, values: Tensor, *members: Tensor, step: Primitive, **attrs: Any
     ) -> tuple[Tensor, ...]:
+        index, values = sum_rows(index, values)
         places = where(index < 0, 0, iota(index.dims[0], dtypes.int64))  # the unused places repeat the first
         index, values = gather(index, places, axis=0), gather(values, places, axis=0)
         old = [gather(x, index, axis=0) if x.ndim == 2 else x for x in members]

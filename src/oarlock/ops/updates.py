@@ -27,7 +27,7 @@ def optimizer_step(formula: Callable[..., Sequence[Tensor]]) -> Callable[..., No
     """Defines a primitive from `formula(rate, parameter, *state, grad, **attrs) -> (parameter, *state)`.
 
     Gives a function `(rate, groups, **attrs)` that applies it in place to each group `(parameter, *state, grad)`.
-    For an elementwise formula, `grad` may be the `Rows` that `sum_rows` gives; the other rows then stay as they are.
+    For an elementwise formula, `grad` may be `Rows`; the other rows then stay as they are.
     """
     width = formula.__code__.co_argcount - 1
 

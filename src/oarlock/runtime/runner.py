@@ -7,10 +7,11 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.core import dims
-from oarlock.core.dims import Symbol
+from oarlock.core.dims import Dim, Symbol
+from oarlock.core.spec import Spec
 from oarlock.core.state import outside_lazy_trace, routed, state
 from oarlock.core.tensor import Tensor
-from oarlock.ir.builder import Replay, replay
+from oarlock.ir.builder import Replay, bind_symbols, replay
 from oarlock.ir.graph import Graph, Node, Value, memory_root
 from oarlock.ir.intrinsics import read_size, sizes
 from oarlock.ops.rows import step_rows
@@ -144,6 +145,8 @@ def _steps(graph: Graph, parts: list[Node | list[Node]]) -> list[tuple[Node | Se
 class Runner:
     """A graph as a function of tensors. It is differentiable and safe across threads, and a builder inlines it."""
 
+    _last_call: tuple[list[Spec] | None, dict[Symbol, Dim]] = None, {}  # specs that fit, and the sizes that they give
+
     def __init__(self, graph: Graph, is_region: bool = False) -> None:
         self.graph = graph
         self._picked = {graph.inputs.index(node.inputs[0]) for node in _picks(graph)} if is_region else ()
@@ -166,7 +169,11 @@ class Runner:
 
     def on_stacks(self, inputs: Sequence[Any]) -> list[Any]:
         """The same call for a region, which may take and give a `LazyStack` in the place of a tensor."""
-        self._check(inputs)
+        specs, (last_specs, bindings) = [tensor.spec for tensor in inputs], self._last_call
+        if specs != last_specs:
+            self._check(inputs)
+            bind_symbols(self.graph.inputs, [spec[0] for spec in specs], bindings := {})
+            self._last_call = specs, bindings
         with outside_lazy_trace("a graph was called"), routed(state.recorder):
             if state.recorder is not None:
                 outputs = replay(self.graph, inputs)
@@ -175,9 +182,9 @@ class Runner:
                 return outputs
             trains_picked = bool(self._picked) and state.grad_enabled and any(inputs[at].tracked for at in self._picked)
             graph, whole, steps = self._prepared(trains_picked)
-            run = _Run(graph, inputs)
             if whole is not None and LazyStack not in map(type, inputs):
-                return whole.run(inputs, run.bindings)
+                return whole.run(inputs, dict(bindings))
+            run = _Run(graph, inputs)
             for step, dead in steps:
                 if isinstance(step, Node):
                     run.step(step)
@@ -194,7 +201,8 @@ class Runner:
     def essentials(self) -> dict[str, Any]:
         """Its state for storing, in which the prepared graph stands in for the larger one that it was given."""
         ready = self._ready.get(False)
-        return {**vars(self), "graph": ready[0]} if ready and not self._picked else vars(self)
+        kept = {name: value for name, value in vars(self).items() if name != "_last_call"}
+        return {**kept, "graph": ready[0]} if ready and not self._picked else kept
 
     def forget(self) -> None:
         """Lets go of all that was compiled."""

@@ -15,6 +15,7 @@ import paddle
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.dims import Dims
+from oarlock.core.memory import aligned_zeros
 from oarlock.core.spec import Spec
 from oarlock.core.state import grad_mode, routed, state
 from oarlock.core.tensor import Tensor
@@ -216,6 +217,7 @@ class Optimizer(FusionStorageSwitch):
                     clip = group.get("grad_clip", self._grad_clip)
                     listed = {p: rows for p, grad in pairs if p.has_sparse_gradient and (rows := self._rows(p, grad))}
                     if clip is not None:
+                        listed = {p: Rows(*sum_rows(*rows)) for p, rows in listed.items()}
                         pairs = clip([(p, listed[p].values if p in listed else grad) for p, grad in pairs])
                         listed = {p: listed[p]._replace(values=grad) for p, grad in pairs if p in listed}
                     self._update([(p, listed.get(p, grad)) for p, grad in pairs] if listed else pairs, rate, group)
@@ -225,11 +227,10 @@ class Optimizer(FusionStorageSwitch):
         return any(each and getattr(each, "_coeff", True) for each in (vars(parameter).get("regularizer"), shared))
 
     def _rows(self, table: Tensor, grad: Tensor) -> Rows | None:
-        """The distinct rows of a sparse gradient, if `_run` takes those. A regularizer gives every row a gradient."""
+        """The rows of a sparse gradient, if `_run` takes those. A regularizer gives every row a gradient."""
         if not self._takes_rows or hasattr(self, "_append_optimize_op") or self._is_regularized(table):
             return None
-        rows = rows_of(grad) if table.dtype in ROW_TYPES else None
-        return None if rows is None else Rows(*sum_rows(*rows))
+        return rows_of(grad) if table.dtype in ROW_TYPES else None
 
     def _update(self, pairs: Pairs, rate: Tensor, group: Group) -> None:
         shared = self._shared_regularizer(group)
@@ -324,7 +325,7 @@ class Optimizer(FusionStorageSwitch):
         if owner not in self._accumulators[name]:
             spec = Spec(param.dims if shape is None else tuple(shape), as_dtype(dtype or dtypes.widened(param.dtype)))
             if param.has_sparse_gradient and not fill_value:  # its pages take no memory until they are written
-                array = np.zeros(spec.dims, spec.dtype.numpy)
+                array = aligned_zeros(spec.dims, spec.dtype.numpy)
             else:
                 array = np.full_like(param.array(), fill_value, spec.dtype.numpy, shape=spec.dims)
             if (full_name := f"{owner}_{name}_0") in self._accumulators_holder:

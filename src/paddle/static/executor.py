@@ -12,6 +12,7 @@ from oarlock import ops
 from oarlock.capture import trees
 from oarlock.core import devices
 from oarlock.core.dims import symbols_in
+from oarlock.core.memory import aligned_zeros
 from oarlock.core.state import grad_mode, routed
 from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ir.graph import Graph, Node, Value, needed_nodes
@@ -98,7 +99,7 @@ def _lengths(name: str, given: Any) -> Tensor:
 
 def _with_loaded(program: Program, feed: Mapping[str, Any]) -> Mapping[str, Any]:
     """The feed, and the next batch of each loader that has an input which the feed lacks."""
-    for name, variable in program.feeds.items():
+    for name, variable in () if feed.keys() >= program.feeds.keys() else program.feeds.items():
         if name not in feed and (loader := vars(variable).get("loader")) is not None:
             feed = {**loader.next_feed(), **feed}
     return feed
@@ -147,11 +148,19 @@ def current_value(variable: Tensor, feed: Mapping[str, Any], scope: Scope) -> Te
     return variable if provider is None else Tensor.wrap(np.array(provider(), variable.dtype.numpy))
 
 
+def _aligned_copy(array: np.ndarray) -> np.ndarray:
+    if not array.flags.c_contiguous:
+        return array.copy("K")
+    copy = aligned_zeros(array.shape, array.dtype)
+    copy[...] = array
+    return copy
+
+
 def _start(program: Program, scope: Scope) -> None:
     if program.random_seed:
         paddle.seed(program.random_seed)
     for name, variable in program.initial.items():
-        first = Tensor.wrap(variable.array().copy("K"))
+        first = Tensor.wrap(_aligned_copy(variable.array()))
         if program.random_seed and vars(variable).get("_initializer") is not None:
             variable._initializer(first, None)
         scope.store(name, first.array())
@@ -227,14 +236,14 @@ class Executor:
             raise RuntimeError("this Executor has been closed")
         program, scope = as_program(program), scope or global_scope()
         feed = feed[0] if isinstance(feed, list | tuple) and len(feed) == 1 else feed or {}
-        if not isinstance(feed, Mapping):
+        if not isinstance(feed, (dict, Mapping)):
             raise TypeError(f"the feed must be a dict from names to data, not a {type(feed).__name__}")
         wanted = fetch_list if isinstance(fetch_list, list | tuple) else [] if fetch_list is None else [fetch_list]
-        steps = [each for each in wanted if any(isinstance(leaf, Operation) for leaf in trees.leaves(each))]
-        wanted = [each for each in wanted if not any(each is step for step in steps)]
-        fetches = [as_variable(program, each) for each in trees.leaves(wanted)]
+        parts = [[each] if isinstance(each, Tensor | str) else trees.leaves(each) for each in wanted]
+        fetched = [leaves for leaves in parts if not any(isinstance(leaf, Operation) for leaf in leaves)]
+        fetches = [as_variable(program, leaf) for leaves in fetched for leaf in leaves]
         with routed(None), grad_mode(False):
-            runner, variables = self._plan(program, fetches, trains=bool(steps) or not use_prune)
+            runner, variables = self._plan(program, fetches, trains=len(fetched) < len(parts) or not use_prune)
             if program.initial:
                 _start(program, scope)
             feed = _with_loaded(program, feed)

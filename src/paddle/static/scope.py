@@ -94,10 +94,10 @@ class Scope:
         return self._variables.get(name) or (self._parent.find_var(name) if self._parent else None)
 
     def initialised(self, name: str) -> DenseTensor:
-        variable = self.find_var(name)
-        if variable is None or not variable.get_tensor()._is_initialized():
+        variable = self._variables.get(name) or self.find_var(name)
+        if variable is None or not variable._tensor._is_set:
             raise UninitialisedError(f"the variable {name!r} has no value in this scope; run the startup program first")
-        return variable.get_tensor()
+        return variable._tensor
 
     def store(self, name: str, array: np.ndarray) -> None:
         """Takes the array for the value of the variable that `find_var` finds, or of a new one."""

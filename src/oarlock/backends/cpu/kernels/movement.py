@@ -78,8 +78,11 @@ def join_rows(k: Builder, element: Type, piece: int) -> None:
                     column = k.min(start, columns - piece)
                     target.store(column, source.load(column, lanes=piece))
             else:
-                for column, mask in k.vectors(columns, lanes=k.lanes_of(element)):
-                    target.store(column, source.load(column, mask), mask)
+                with k.when(columns == 1):  # a masked store of one element takes many times as long
+                    target[0] = source[0]
+                with k.when(columns != 1):
+                    for column, mask in k.vectors(columns, lanes=k.lanes_of(element)):
+                        target.store(column, source.load(column, mask), mask)
 
 
 def _join(plan: Context, parts: list[Buffer], out: Buffer, rows: int) -> None:

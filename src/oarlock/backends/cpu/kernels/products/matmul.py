@@ -18,7 +18,7 @@ from oarlock.core.symbolic.integers import Integer, minimum, varies
 
 FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _FEW_ROWS = 64
-_FAR_APART, _MANY_PANELS = 256, 16  # steps of a depth that crowd a few cache sets, and readers that repay a copy
+_FAR_APART, _MANY_PANELS = 256, 8  # steps of a depth that crowd a few cache sets, and readers that repay a copy
 
 
 def right_operand(plan: Context, y: Buffer, tile: Tile, rows: int) -> tuple[Right, tuple[int, ...]]:
