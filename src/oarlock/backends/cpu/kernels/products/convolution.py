@@ -14,10 +14,11 @@ import numpy as np
 from oarlock.backends.cpu.buffers import Buffer, Dims
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
-from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, right_operand, swapped, worth_fusing
+from oarlock.backends.cpu.kernels.products.matmul import FLOATS, multiply_into, swapped, worth_fusing
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.readers import zeros
 from oarlock.backends.cpu.kernels.products.tiles import choose_tile
+from oarlock.backends.cpu.kernels.products.transposed import run_transposed
 from oarlock.backends.cpu.kernels.products.winograd import Method, methods, run_winograd, run_winograd_weight_grad
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.strides import channels_last, dense_strides
@@ -337,19 +338,19 @@ def _weight_grad_directly(
     x, geometry, run = _as_runs(plan, x, geometry, groups)
     # Channels outside taps make the last copy a plain transposition, but a run of several taps has them inside.
     turned = plan.empty((groups, inputs, taps, columns), x.dtype, (0, 1, 2, 3) if run == inputs else (0, 2, 1, 3))
-    tile, depth = choose_tile(plan.isa, out.element, columns), pixels.dims[0]
-    grouped = pixels.view((groups, depth, columns), (columns, pixels.strides[0], 1))
-    right, (group_stride,) = right_operand(plan, grouped, tile, inputs * taps)
-    loops = [Loop(groups, inputs, group_stride, turned.strides[0])]
-    run_product(
+    run_transposed(
         plan,
-        Product("Taps", tile, run, depth, columns, prod(geometry.window), x.ndim - 2, outer=loops),
+        choose_tile(plan.isa, out.element, columns),
         x,
-        right,
+        pixels,
         FusedOutput(turned),
+        run,
+        prod(geometry.window),
+        groups,
+        x.ndim - 2,
         label=label,
-        flops=2 * out.size * depth,
-        depth_stride=x.size // depth,
+        flops=2 * out.size * pixels.dims[0],
+        left_step=x.size // pixels.dims[0],
         out_stride=turned.strides[1],
         out_tap_stride=turned.strides[2] * (run // inputs),
         **grid_arguments(plan, x, geometry.strides, forward_phases(geometry), y, (1,) * (x.ndim - 2), run),

@@ -148,7 +148,7 @@ class Loop(NamedTuple):
 
 
 class Product(NamedTuple):
-    """What to multiply. For `Windows` the depth, and for `Taps` the rows, come once for each of the `taps`."""
+    """What to multiply. For `Windows` the depth comes once for each of the `taps`."""
 
     reader: str
     tile: Tile
@@ -239,7 +239,7 @@ def _launch_product(
     depth //= tile.stride
     parts = ceil_div(depth, part_depth)
 
-    is_transposed = reader in ("Columns", "Taps")
+    is_transposed = reader == "Columns"
     longest = _LONGEST_TRANSPOSED_CHUNK if is_transposed else l2 // 8 // (tile.width * max(tile.burst, 1) * itemsize)
     chunk_depth, chunk_taps = even_piece(part_depth, longest), even_piece(taps, longest // depth)
 
@@ -248,7 +248,7 @@ def _launch_product(
         columns <= rows
     )
     tallest = select(stays, ceil_div(_SHORT_BLOCK, tile.rows), ceil_div(_TALL_BLOCK, tile.rows))
-    tiles, others = ceil_div(rows, tile.rows) * (taps if reader == "Taps" else 1), product.matrices * parts * panels
+    tiles, others = ceil_div(rows, tile.rows), product.matrices * parts * panels
     blocks, tasks = _blocks_and_tasks(plan, tiles, tallest, others, cycles)
     block_tiles = ceil_div(tiles, blocks)
 
@@ -257,8 +257,8 @@ def _launch_product(
     waiting = plan.thread_scratch(block_tiles * tile.size, tile.element.dtype)
     offered = {"left_ahead": chunk_depth * arguments.get("depth_stride", 0), **arguments}
     offered.update(rows=rows, part_depth=part_depth, chunk_taps=chunk_taps)
-    if reader in ("Windows", "Taps"):
-        pitch = (chunk_depth if reader == "Taps" else block_tiles * tile.rows) + SPARE_ADDRESSES
+    if reader == "Windows":
+        pitch = block_tiles * tile.rows + SPARE_ADDRESSES
         addresses = plan.thread_scratch((taps + 1) * pitch, np.int64)
         offered.update(pitch=pitch, addresses=addresses, addresses_stride=addresses.strides[0])
     is_ragged = tile.fold > 1 or not fills_panels(tile, columns)

@@ -11,10 +11,11 @@ from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
 from oarlock.backends.cpu.kernels.products.gemm import Loop, Product, Right, run_product
 from oarlock.backends.cpu.kernels.products.packing import pack
 from oarlock.backends.cpu.kernels.products.tiles import Tile, choose_tile, fills_panels
+from oarlock.backends.cpu.kernels.products.transposed import run_transposed
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.spec import broadcast_dims
 from oarlock.core.strides import broadcast_strides, collapse, dense_strides
-from oarlock.core.symbolic.integers import Integer, minimum, varies
+from oarlock.core.symbolic.integers import Integer, minimum, same, varies
 
 FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _FEW_ROWS = 64
@@ -48,10 +49,20 @@ def _tiling(plan: Context, y: Buffer) -> tuple[Integer, Tile, bool]:
     return columns, widest if is_layer else choose_tile(plan.isa, y.element, 2 * lanes), False
 
 
+def _is_weight_gradient(x: Buffer, y: Buffer) -> bool:
+    """Whether it is one product, whose operands both change and have a row in memory for each step of the depth."""
+    has_rows = same((x.strides[-2], y.strides[-1]), (1, 1)) and not same(x.strides[-1], 1)
+    return has_rows and same(prod(x.dims[:-2]), 1) and not y.is_constant
+
+
 def multiply_into(plan: Context, x: Buffer, y: Buffer, result: FusedOutput, label: str) -> None:
     """`result` gets the matrices of `x @ y`, whose batch axes are alike, and has their columns as its channels."""
     out = result.buffer
     columns, plain_tile, may_fold = _tiling(plan, y)
+    if _is_weight_gradient(x, y):
+        left, right = (each.view(each.dims[-2:], each.strides[-2:]) for each in (swapped(x), y))
+        run_transposed(plan, plain_tile, left, right, result, x.dims[-2], label=label, flops=2 * out.size * x.dims[-1])
+        return
     is_far_apart = (minimum(abs(x.strides[-1]), x.dims[-2]) >= _FAR_APART) & (
         columns >= _MANY_PANELS * plain_tile.columns
     )

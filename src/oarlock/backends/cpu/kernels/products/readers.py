@@ -223,34 +223,4 @@ class Windows(Matrix):
         return Rows(self.count - first, lambda row: grid.offsets[first + row], run)
 
 
-class Taps(Columns):
-    """The transpose of `Windows`, for a weight's gradient: `rows` channels for each tap, and the places as depth."""
-
-    def count_tiles(self) -> Value:
-        self.grid = Grid(self.k, self.left, self.block.phase, self.rank)
-        self.tiles_of_tap = super().count_tiles()
-        return self.tiles_of_tap * self.grid.taps
-
-    @contextmanager
-    def chunks(self) -> Iterator[Chunk]:
-        first_tap, stop_tap = self.first // self.tiles_of_tap, self.k.ceil_div(self.stop, self.tiles_of_tap)
-        with self._depth_chunks() as chunk:
-            self.grid.fill(chunk.start, chunk.length, first_tap, stop_tap)
-            yield chunk
-
-    def rows(self, number: Value) -> Rows:
-        k, (tap, within) = self.k, divmod(number, self.tiles_of_tap)
-        rows, out_stride, tap_stride = k.integers("rows out_stride out_tap_stride")
-        first, addresses = within * self.tile.rows, self.grid.addresses + tap * self.grid.pitch
-
-        def run(height: int, step: Callable[[list[Pointer]], None], is_whole: bool) -> None:
-            channels = [first + row if is_whole else k.min(first + row, rows - 1) for row in range(height)]
-            with k.loop(self.chunk.length) as at:
-                pixel = k.pointer_at(addresses[at], self.tile.element)
-                self.fetch(pixel + channels[0])
-                step([pixel + channel for channel in channels])
-
-        return Rows(rows - first, lambda row: tap * tap_stride + (first + row) * out_stride, run)
-
-
-READERS = {reader.__name__: reader for reader in (Matrix, Columns, Windows, Taps)}
+READERS = {reader.__name__: reader for reader in (Matrix, Columns, Windows)}

@@ -38,6 +38,8 @@ _TAPS = WINDOW**2
 _FEWEST_CYCLES = 100_000  # a convolution that takes less stays direct, which is more exact
 _NEAREST_FETCH = 8192  # elements between the filters in use and those being fetched
 _CHANNELS_AT_ONCE, _SQUARES_AT_ONCE = 64, 32
+_SPAN = 64  # columns of a weight's gradient that share the transforms of its inputs
+_FILTER_RUN = 128  # elements; no tile is wider
 _STAGGER = 16  # elements between the matrices of two points, which would otherwise fall in the same cache sets
 
 
@@ -86,12 +88,17 @@ def _transform_filters(
 def winograd_filters(k: Builder, forms: Transforms) -> None:
     """From panels of (channels, taps, width) to panels of (points, channels, width)."""
     channels, width = k.integers("channels width")
-    with k.loop(*k.share(k.integer("panels") * channels)) as unit:
-        panel, channel = divmod(unit, channels)
+    # The points of one filter lie in one set of the cache, so a few channels wait here and leave in long runs.
+    waiting, pitch = k.stack(forms.points * (_FILTER_RUN + _STAGGER)), k.value(_FILTER_RUN + _STAGGER)
+    together = _FILTER_RUN // width
+    groups = k.ceil_div(channels, together)
+    with k.loop(*k.share(k.integer("panels") * groups)) as unit:
+        panel, channel = unit // groups, unit % groups * together
+        source = k.pointer("source") + (panel * channels + channel) * _TAPS * width
         target = k.pointer("target") + (panel * forms.points * channels + channel) * width
-        _transform_filters(
-            forms, width, k.pointer("source") + unit * _TAPS * width, k.value(1), target, channels * width
-        )
+        _transform_filters(forms, width, source, count := k.min(together, channels - channel), waiting, pitch)
+        with k.loop(forms.points) as point, k.loop(0, count * width, k.lanes) as at:
+            target.store(point * channels * width + at, waiting.load(point * pitch + at))
 
 
 def _direct_sum(x: Image, corner: Corner, row: Value, column: Value, channel: Value) -> Value:
@@ -213,46 +220,69 @@ def _repaired_taps(
     return [value.get() for value in values]
 
 
+def _store_taps(
+    tile: Tile,
+    forms: Transforms,
+    x: Image,
+    y: Image,
+    sums: Pointer,
+    bounds: tuple[Value, Value],
+    part: Value,
+    channel: Value,
+    rows: Value,
+    column: Value,
+    width: Value,
+) -> None:
+    """Transforms one panel's sums over the squares within `bounds` back into filters."""
+    k, (channels, columns, pitch) = x.k, x.k.integers("channels columns sums_pitch")
+    with k.loop(rows) as row:
+        out = k.pointer("out") + ((part * channels + channel + row) * _TAPS * columns + column)
+        for at, mask in channel_vectors(k, width, y.ragged):
+            points = sums + (row * tile.columns + at)
+            taps = along_both(
+                lambda line: forms.collect(forms.scale(line), WINDOW),
+                forms.span,
+                lambda point: points.load(point * pitch),  # noqa: B023
+            )
+            for tap, value in enumerate(_repaired_taps(list(taps), x, y, bounds, channel + row, column + at, mask)):
+                out.store(tap * columns + at, value, mask)
+
+
 @kernel
 def winograd_weight_grad(k: Builder, tile: Tile, forms: Transforms, ragged: tuple[bool, bool]) -> None:
-    """A unit sums one part of the squares for a band of channels and a panel, into (parts, channels, taps, columns)."""
-    total, parts, block, panels, channels, band, columns = k.integers(
-        "squares parts block panels channels band columns"
-    )
+    """A unit sums one part of the squares for a band of channels and a `span` of columns.
+
+    The result is (parts, channels, taps, columns).
+    """
+    total, parts, block, span, channels, band, columns = k.integers("squares parts block span channels band columns")
     inputs_pitch, grads_pitch, sums_pitch = k.integers("inputs_pitch grads_pitch sums_pitch")
     inputs, grads, sums = (_scratch(k, name) for name in ("inputs", "grads", "sums"))
     x, y = (
         Image(k, "x", forms.side, forms.span, forms.spread, ragged[0]),
         Image(k, "y", forms.side, forms.side, forms.evaluate, ragged[1]),
     )
-    bands = k.ceil_div(channels, band)
-    with k.loop(*k.share(parts * bands * panels)) as unit:
-        rest, panel = divmod(unit, panels)
-        part, channel, column = rest // bands, rest % bands * band, panel * tile.columns
-        rows, width = k.min(channels - channel, band), k.min(columns - column, tile.columns)
+    bands, spans = k.ceil_div(channels, band), k.ceil_div(columns, span)
+    with k.loop(*k.share(parts * bands * spans)) as unit:
+        rest, leftmost = unit // spans, unit % spans * span
+        part, channel = rest // bands, rest % bands * band
+        rows = k.min(channels - channel, band)
         start, stop = (total * at // parts for at in (part, part + 1))
-        with k.when(width <= tile.columns - k.lanes), k.loop(0, forms.points * grads_pitch, k.lanes) as at:
-            grads.store(at, k.zeros())  # columns past the last could hold denormals, which are slow
         with k.loop(start, stop, block) as first:
             count = k.min(stop - first, block)
             with squares(k, forms.side, first, count) as (number, corner):
                 x.transform_square(corner, channel, rows, inputs + number * band, inputs_pitch)
-                y.transform_square(corner, column, width, grads + number * tile.columns, grads_pitch)
-            with k.loop(forms.points) as point:
-                left, right = inputs + point * inputs_pitch, grads + point * grads_pitch
-                _multiply(tile, left, (1, band), right, sums + point * sums_pitch, rows, count, first > start)
-        with k.loop(rows) as row:
-            out = k.pointer("out") + ((part * channels + channel + row) * _TAPS * columns + column)
-            for at, mask in channel_vectors(k, width, ragged[1]):
-                points = sums + (row * tile.columns + at)
-                taps = along_both(
-                    lambda line: forms.collect(forms.scale(line), WINDOW),
-                    forms.span,
-                    lambda point: points.load(point * sums_pitch),  # noqa: B023
-                )
-                repaired = _repaired_taps(list(taps), x, y, (start, stop), channel + row, column + at, mask)
-                for tap, value in enumerate(repaired):
-                    out.store(tap * columns + at, value, mask)
+            with k.loop(leftmost, k.min(leftmost + span, columns), tile.columns) as column:
+                width = k.min(columns - column, tile.columns)
+                own = sums + (column - leftmost) // tile.columns * forms.points * sums_pitch
+                with k.when(width <= tile.columns - k.lanes), k.loop(0, forms.points * grads_pitch, k.lanes) as at:
+                    grads.store(at, k.zeros())  # columns past the last could hold denormals, which are slow
+                with squares(k, forms.side, first, count) as (number, corner):
+                    y.transform_square(corner, column, width, grads + number * tile.columns, grads_pitch)
+                with k.loop(forms.points) as point:
+                    left, right = inputs + point * inputs_pitch, grads + point * grads_pitch
+                    _multiply(tile, left, (1, band), right, own + point * sums_pitch, rows, count, first > start)
+                with k.when(first + block >= stop):
+                    _store_taps(tile, forms, x, y, own, (start, stop), part, channel, rows, column, width)
 
 
 class Method(NamedTuple):
@@ -294,7 +324,7 @@ def _transformed_filters(plan: Context, panels: Buffer, forms: Transforms) -> Bu
     def build(plan: Context, panels: Buffer) -> Buffer:
         count, channels, width = panels.dims[-3], panels.dims[-2] // _TAPS, panels.dims[-1]
         target = plan.empty((count, forms.points, channels, width))
-        tasks = plan.tasks(target.size, count * channels)
+        tasks = plan.tasks(target.size, count * ceil_div(channels, _FILTER_RUN // width))
         plan.launch(
             winograd_filters(forms), tasks, source=panels, target=target, panels=count, channels=channels, width=width
         )
@@ -389,7 +419,8 @@ def run_winograd_weight_grad(plan: Context, method: Method, x: Buffer, y: Buffer
     forms, tile, count, cycles = method
     channels, columns = x.dims[1], y.dims[1]
     band = ceil_div(even_piece(channels, _CHANNELS_AT_ONCE), tile.lanes) * tile.lanes
-    pieces = ceil_div(channels, band) * tile.panels(columns)
+    panels = even_piece(tile.panels(columns), _SPAN // tile.columns)
+    pieces = ceil_div(channels, band) * ceil_div(tile.panels(columns), panels)
     threads = minimum(plan.tasks(cycles), plan.threads)
     parts = shared_evenly(1, pieces, threads, minimum(ceil_div(8 * threads, pieces), count // 16))
     block = even_piece(ceil_div(count, parts), _SQUARES_AT_ONCE)
@@ -398,11 +429,11 @@ def run_winograd_weight_grad(plan: Context, method: Method, x: Buffer, y: Buffer
         "x": x, "x_layout": _layout(x, pads), "y": y, "y_layout": _layout(y, (0, 0)),
         "zeros": plan.constant(zeros(max(band, tile.columns, channels, columns))),
         "height": y.dims[2], "width": y.dims[3],
-        "squares": count, "parts": parts, "block": block, "panels": tile.panels(columns),
+        "squares": count, "parts": parts, "block": block, "span": panels * tile.columns,
         "channels": channels, "band": band, "columns": columns,
         **_matrices(plan, "inputs", forms.points, block * band),
         **_matrices(plan, "grads", forms.points, block * tile.columns),
-        **_matrices(plan, "sums", forms.points, round_up(band, tile.rows) * tile.columns),
+        **_matrices(plan, "sums", panels * forms.points, round_up(band, tile.rows) * tile.columns),
     }  # fmt: skip
     code = winograd_weight_grad(tile, forms, (channels % tile.lanes > 0, columns % tile.lanes > 0))
     for is_split in plan.branches(parts > 1):
