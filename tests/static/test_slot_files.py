@@ -99,6 +99,8 @@ def test_compressed_files_and_commands(tmp_path):
     (path := tmp_path / "part.gz").write_bytes(gzip.compress(GOOD.encode() * 9000))
     command = f'"{sys.executable}" -S -c "import sys; sys.stdout.write(sys.stdin.read()[:%d]); sys.exit(%d)"'
     assert dataset_of([path], pipe_command=command % (2 * len(GOOD), 0)).get_memory_data_size() == 2
+    first_line = f'"{sys.executable}" -S -c "print(input())"'
+    assert dataset_of([path], pipe_command=first_line).get_memory_data_size() == 1
     with pytest.raises(RuntimeError, match=r"status 3 on .*part.gz"):
         dataset_of([path], pipe_command=command % (len(GOOD) + 3, 3))
     path.write_bytes(path.read_bytes()[:-20])

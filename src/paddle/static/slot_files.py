@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import codecs
 import contextlib
+import errno
 import gzip
 import math
 import re
@@ -178,8 +179,13 @@ def _likely_cause(line: bytes) -> str:
 
 
 def _hand_over(file: IO[bytes], pipe: IO[bytes]) -> None:
-    with contextlib.suppress(BrokenPipeError), pipe:  # a command need not read all of its input
-        shutil.copyfileobj(file, pipe)
+    try:
+        with pipe:
+            shutil.copyfileobj(file, pipe)
+    except OSError as error:
+        # A command need not read all of its input. Windows reports the closed pipe as an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
 
 
 @contextlib.contextmanager
