@@ -41,6 +41,7 @@ REFUSED = {
         """auto
         init_server run_server server_endpoints server_index server_num""",
     ),
+    f"{_FLEET}.base.topology": ("expert parallelism", "EPHybridCommunicateGroup"),
     f"{_FLEET}.meta_optimizers.dygraph_optimizer": _SHARDERS,
     f"{_FLEET}.meta_optimizers.dygraph_optimizer.dygraph_sharding_optimizer": _SHARDERS,
     f"{_FLEET}.meta_parallel": _SCHEDULES,
