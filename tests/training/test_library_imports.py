@@ -251,6 +251,7 @@ def test_what_language_toolkits_ask():
     wrapped = types.SimpleNamespace(_inner_opt=optimizer)
     assert hybrid_parallel_util.unwrap_optimizer(wrapped, types.SimpleNamespace) is optimizer
     assert hybrid_parallel_util.obtain_optimizer_parameters_list(optimizer)[0] is weight
+    assert not hasattr(paddle.distributed.fleet.base.topology.EPHybridCommunicateGroup, "get_context_parallel_rank")
     assert not sequence_parallel_utils.is_sequence_parallel_parameter(weight)
     assert paddle.nn.clip._squared_l2_norm(weight).tolist() == [18]
     with pytest.raises(AssertionError):

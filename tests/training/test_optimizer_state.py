@@ -204,3 +204,14 @@ def test_lbfgs_stops_when_it_no_longer_moves_even_with_no_tolerance():
 
     optimizer.step(closure)
     assert optimizer.state["n_iter"] == 1 and point.tolist() == [0, 0]
+
+
+def test_a_state_that_lacks_a_trained_parameter_warns_once():
+    net, optimizer = build()
+    train(net, optimizer, range(1))
+    state = stored(optimizer.state_dict())
+    optimizer = paddle.optimizer.Adam(optimizer._learning_rate, parameters=net.parameters())
+    optimizer.set_state_dict({key: x for key, x in state.items() if not key.startswith(net[3].weight.name)})
+    with pytest.warns(UserWarning, match=f"nothing for 1 parameters, such as {net[3].weight.name}") as caught:
+        train(net, optimizer, range(2))
+    assert len(caught) == 1

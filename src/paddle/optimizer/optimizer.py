@@ -6,6 +6,7 @@ import collections
 import dataclasses
 import numbers
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -68,6 +69,7 @@ class Optimizer(FusionStorageSwitch):
     _takes_rows = False  # `_run` gets a sparse table's gradient as the rows that were looked up
     _multi_precision = False  # narrow parameters are updated through a float32 copy
     _groups_regularize = True  # in a group, its weight decay replaces a parameter's own regularizer
+    _has_just_loaded = False  # until the first step after `set_state_dict`
     _learning_rate: Any
 
     def __init__(
@@ -207,6 +209,8 @@ class Optimizer(FusionStorageSwitch):
         """One update. It reads no data and changes tensors only through the engine, so it can be recorded."""
         groups: dict[int, tuple[Group, list[Any]]] = {id(group): (group, []) for group in self._group_of.values()}
         ungrouped: list[Any] = []
+        if self._has_just_loaded:
+            self._warn_of_lost_state(params_and_grads)
         for pair in params_and_grads:
             if pair[1] is not None:
                 group = self._group_of.get(pair[0])
@@ -221,6 +225,12 @@ class Optimizer(FusionStorageSwitch):
                         pairs = clip([(p, listed[p].values if p in listed else grad) for p, grad in pairs])
                         listed = {p: listed[p]._replace(values=grad) for p, grad in pairs if p in listed}
                     self._update([(p, listed.get(p, grad)) for p, grad in pairs] if listed else pairs, rate, group)
+
+    def _warn_of_lost_state(self, pairs: Pairs) -> None:
+        self._has_just_loaded = False
+        if lost := [p.name for p, grad in pairs if grad is not None and p not in self._members]:
+            message = f"the optimizer's loaded state has nothing for {len(lost)} parameters, such as {lost[0]}"
+            warnings.warn(f"{message}, so they start afresh. Was only one shard of a checkpoint read?", stacklevel=4)
 
     def _is_regularized(self, parameter: Tensor) -> bool:
         shared = self._shared_regularizer(self._group_of.get(parameter, {}))
@@ -405,7 +415,8 @@ class Optimizer(FusionStorageSwitch):
         if not parameters or hasattr(self, "_append_optimize_op") or not hasattr(self, "_step"):
             self._hold(entries)
         else:
-            self._load(self._by_owner(entries), masters, parameters)
+            self._load(owners := self._by_owner(entries), masters, parameters)
+            self._has_just_loaded = bool(owners)
         if schedule is not None and isinstance(self._learning_rate, LRScheduler):
             self._learning_rate.set_state_dict(schedule)
 
@@ -429,7 +440,8 @@ class Optimizer(FusionStorageSwitch):
         whole = all(len(pieces) == len(self._state_names) for pieces in owners.values())
         if entries and not (owners and whole):
             raise ValueError(
-                f"this is not the state of {type(self).__name__}, which has {', '.join(self._state_names)}"
+                f"this is not the state of {type(self).__name__}, which has {', '.join(self._state_names)} for each "
+                "parameter; or it is only one shard of that"
             )
         return owners
 
