@@ -59,15 +59,15 @@ def multiply_into(plan: Context, x: Buffer, y: Buffer, result: FusedOutput, labe
     """`result` gets the matrices of `x @ y`, whose batch axes are alike, and has their columns as its channels."""
     out = result.buffer
     columns, plain_tile, may_fold = _tiling(plan, y)
-    if _is_weight_gradient(x, y):
-        left, right = (each.view(each.dims[-2:], each.strides[-2:]) for each in (swapped(x), y))
-        run_transposed(plan, plain_tile, left, right, result, x.dims[-2], label=label, flops=2 * out.size * x.dims[-1])
-        return
     is_far_apart = (minimum(abs(x.strides[-1]), x.dims[-2]) >= _FAR_APART) & (
         columns >= _MANY_PANELS * plain_tile.columns
     )
     if is_far_apart and 0 not in x.strides:
         x = plan.arrange(x)
+    elif _is_weight_gradient(x, y):
+        left, right = (each.view(each.dims[-2:], each.strides[-2:]) for each in (swapped(x), y))
+        run_transposed(plan, plain_tile, left, right, result, x.dims[-2], label=label, flops=2 * out.size * x.dims[-1])
+        return
     *batch, rows, depth = x.dims
     lengths, (x_strides, y_strides, out_strides) = collapse(
         batch, [x.strides[:-2], y.strides[:-2], dense_strides((*batch, rows, columns))[:-2]]

@@ -6,7 +6,7 @@ tiles of its block use it. A convolution's left rows are gathered from the taps 
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,18 @@ from oarlock.backends.cpu.kernels.products.gemm import even_piece, shared_evenly
 from oarlock.backends.cpu.kernels.products.readers import SPARE_ADDRESSES, Grid
 from oarlock.backends.cpu.kernels.products.tiles import LINE, Output, Sums, Tile, fills_panels
 from oarlock.backends.cpu.lowering import Context
-from oarlock.core.symbolic.integers import Integer, ceil_div, maximum, minimum, select
+from oarlock.core.symbolic.integers import Integer, ceil_div, maximum, minimum, select, varies
 
-_CHUNK = 64  # steps of the depth
+_CHUNK = 192  # steps of the depth
 _TALLEST, _WIDEST = 288, 256  # of a block
 _SHORTEST_PART = 256
+_COMPACT = 256  # bytes from row to row
+
+
+class _Panels(NamedTuple):
+    start: Pointer
+    pitch: Value | int
+    step: Value | int
 
 
 def _scratch(k: Builder, name: str, tile: Tile) -> Pointer:
@@ -81,24 +88,21 @@ def _copy_right(k: Builder, tile: Tile, right: Pointer, width: Value, length: Va
                 target.store(whole * pitch + lane, source.load(column, k.mask(width - column, tile.lanes)))
 
 
-def _lines_to_fetch(
-    k: Builder, left: Pointer, right: Pointer, height: Value, width: Value, number: Value
-) -> tuple[Pointer, Value]:
-    """The tile of that number prefetches one line in each row of the next chunk. Gives the first, and their step."""
-    line, (left_step, right_step) = LINE // left.element.itemsize, k.integers("left_step right_step")
-    at, beyond = number * line, (number - k.ceil_div(height, line)) * line
-    is_left = beyond < 0
-    address = k.select(is_left, (left + at).address, (right + k.min(beyond, width - 1)).address)
-    return k.pointer_at(address, left.element), k.select(is_left, left_step, k.select(beyond < width, right_step, 0))
+def _prefetch_rows(start: Pointer, step: Value, width: Value, count: Value) -> None:
+    k = start.k
+    together = k.select(width >= step, count, 1)  # rows with no gaps between them are one run
+    with k.loop(0, count, together) as row, k.loop(0, together * width, LINE // start.element.itemsize) as at:
+        start.prefetch(row * step + at, level=2)
 
 
 @kernel
-def multiply_transposed(k: Builder, tile: Tile, rank: int, ragged: bool, epilogue: EpilogueCode) -> None:
+def multiply_transposed(
+    k: Builder, tile: Tile, rank: int, copies: tuple[bool, bool], ragged: bool, epilogue: EpilogueCode
+) -> None:
     """A unit is a block of rows and a band of panels, for one part of one group's depth."""
     rows, columns, depth, run = k.integers("rows columns depth run")
     blocks, bands, parts, part_depth, chunk = k.integers("blocks bands parts part_depth chunk")
-    copy, panels, waiting = (_scratch(k, name, tile) for name in ("copy", "panels", "waiting"))
-    copy_pitch, panel_pitch = k.integers("copy_pitch panel_pitch")
+    (left_step, right_step), waiting = k.integers("left_step right_step"), _scratch(k, "waiting", tile)
     with k.loop(*k.share(k.integer("groups") * parts * blocks * bands)) as unit:
         rest, band = divmod(unit, bands)
         rest, block = divmod(rest, blocks)
@@ -106,39 +110,53 @@ def multiply_transposed(k: Builder, tile: Tile, rank: int, ragged: bool, epilogu
         top, bottom = (k.min(k.ceil_div(rows, tile.rows) * at // blocks * tile.rows, rows) for at in (block, block + 1))
         first, last = (k.ceil_div(columns, tile.columns) * at // bands * tile.columns for at in (band, band + 1))
         width, stop = k.min(last, columns) - first, k.min((part + 1) * part_depth, depth)
-        corner = (part * k.integer("groups") + group) * rows * columns
+        corner, panels = (part * k.integer("groups") + group) * rows * columns, k.ceil_div(width, tile.columns)
+        share = k.ceil_div(chunk, k.max(k.ceil_div(bottom - top, tile.rows) * panels, 1))
         with k.loop(part * part_depth, stop, chunk) as start:
-            length = k.min(chunk, stop - start)
-            left = k.pointer("left", tile.element) + group * run
-            _copy_left(k, left, rank, top, bottom, start, length, copy)
-            right = k.pointer("right", tile.element) + (start * k.integer("right_step") + group * columns + first)
-            _copy_right(k, tile, right, width, length, panels)
-            left_step, right_step = k.integers("left_step right_step")
-            coming = left + ((start + chunk) * left_step + (0 if rank else top)), right + chunk * right_step
+            length, image = k.min(chunk, stop - start), k.pointer("left", tile.element) + group * run
+            left = image + (start * left_step + (0 if rank else top))
+            right = k.pointer("right", tile.element) + (start * right_step + group * columns + first)
+            lines, line_pitch = left, left_step
+            if copies[0]:
+                lines, line_pitch = _scratch(k, "copy", tile), k.integer("copy_pitch")
+                _copy_left(k, image, rank, top, bottom, start, length, lines)
+            packed = _Panels(right, tile.columns, right_step)
+            if copies[1]:
+                packed = _Panels(_scratch(k, "panels", tile), k.integer("panel_pitch"), tile.columns)
+                _copy_right(k, tile, right, width, length, packed.start)
             number = k.variable(0)
-            with k.loop(top, bottom, tile.rows) as row, k.loop(k.ceil_div(width, tile.columns)) as panel:
+            with k.loop(top, bottom, tile.rows) as row, k.loop(panels) as panel:
                 sums, count, column = Sums(k, tile), k.min(bottom - row, tile.rows), first + panel * tile.columns
 
                 def offset_of(within: Value | int) -> Value:
                     tap, channel = divmod(row + within, run) if rank else (0, row + within)
                     return corner + column + tap * k.integer("out_tap_stride") + channel * k.integer("out_stride")
 
-                place = number * tile.size
-                ahead, ahead_step = _lines_to_fetch(k, *coming, left_step if rank else bottom - top, width, number)
+                with k.when(number * share < chunk):  # each tile prefetches its share of the next chunk
+                    ahead, reach = chunk + number * share, left_step if rank else bottom - top
+                    _prefetch_rows(left + ahead * left_step, left_step, reach, share)
+                    _prefetch_rows(right + ahead * right_step, right_step, width, share)
                 with k.when(start > part * part_depth):
-                    sums.read(waiting + place)
+                    sums.read(waiting + number * tile.size)
                 for height in sums.heights(count):
                     with k.loop(length) as at:
-                        ahead.prefetch(at * ahead_step, level=2)
-                        line = copy + (at * copy_pitch + row - top)
-                        sums.add([line + n for n in range(height)], panels + (panel * panel_pitch + at * tile.columns))
+                        line = lines + (at * line_pitch + row - top)
+                        sums.add(
+                            [line + n for n in range(height)], packed.start + (panel * packed.pitch + at * packed.step)
+                        )
                 for is_last in k.branches(start + chunk >= stop):
                     if is_last:
                         present = k.min(columns - column, tile.columns) if ragged else None
                         Output(k, tile, epilogue, column, present).store(sums, count, offset_of)
                     else:
-                        sums.write(waiting + place)
+                        sums.write(waiting + number * tile.size)
                 number += 1
+
+
+def _is_compact(matrix: Buffer) -> bool:
+    """Whether a chunk of its rows lies so close together that it can be read where it is."""
+    step = matrix.strides[0]
+    return not varies(step) and 0 < step * matrix.dtype.itemsize <= _COMPACT
 
 
 def run_transposed(
@@ -160,9 +178,10 @@ def run_transposed(
     tiles, cycles = ceil_div(rows, tile.rows), tile.cycles(groups * rows, depth, columns)
     bands = ceil_div(tile.panels(columns), (_WIDEST if plan.threads <= 4 else _WIDEST // 2) // tile.columns)
     fewest = ceil_div(rows, _TALLEST)
+    pieces = groups * fewest * bands
     # Where the result is small beside the operands, threads share the depth: each then reads only its part.
-    most = minimum(depth // _SHORTEST_PART, depth * (rows + columns) // (8 * rows * columns))
-    wanted = select(groups * fewest * bands < plan.threads, plan.tasks(cycles, most), 1)
+    most = minimum(depth // _SHORTEST_PART, depth * (rows + columns) // (4 * rows * columns))
+    wanted = select(pieces < 2 * plan.threads, ceil_div(plan.tasks(cycles, most * pieces), pieces), 1)
     part_depth = ceil_div(depth, wanted)
     parts = ceil_div(depth, part_depth)
     others, chunk = groups * parts * bands, even_piece(part_depth, _CHUNK)
@@ -184,9 +203,12 @@ def run_transposed(
     )
     offered.update(groups=groups, blocks=blocks, bands=bands, parts=parts, part_depth=part_depth, chunk=chunk)
     offered.update(copy_pitch=copy_pitch, panel_pitch=panel_pitch)
+    is_ragged = not fills_panels(tile, columns)
+    fills_tiles = not varies(rows) and rows % tile.rows in (0, 2, 4)  # the heights that `Sums` has
+    copies = bool(rank) or not (fills_tiles and _is_compact(left)), is_ragged or not _is_compact(right)
     for is_split in plan.branches(parts > 1):
         target = FusedOutput(plan.empty((parts, out.size), dtype)) if is_split else result
-        code = multiply_transposed(tile, rank, not fills_panels(tile, columns), target.code)
+        code = multiply_transposed(tile, rank, copies, is_ragged, target.code)
         plan.launch(code, plan.tasks(cycles, blocks * others), offered, **target.arguments)
         if is_split:
             sum_parts(plan, target.buffer, result, columns)
