@@ -30,10 +30,10 @@ Task = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64,
 
 
 def task_times(workload: str, count: int) -> tuple[list[str], list[np.ndarray]]:
-    """Each step's label, and the least time of each of its tasks, in a plan for `count` threads."""
+    """The label of each step or group of them, and the least time of its tasks, in a plan for `count` threads."""
     kind, _, rest = workload.partition(":")
     name, _, sizes = rest.partition("@")
-    shape, labels, runs = shapes_of(sizes)[0] if sizes else TRAINING[name], [], [[] for _ in range(REPEATS + 1)]
+    shape, described, runs = shapes_of(sizes)[0] if sizes else TRAINING[name], [], [[] for _ in range(REPEATS + 1)]
 
     def drive(address: int, slots: Sequence[np.ndarray], *_: Any) -> int:
         """Runs the one step that an observed plan gives it."""
@@ -47,7 +47,7 @@ def task_times(workload: str, count: int) -> tuple[list[str], list[np.ndarray]]:
         return 0
 
     def observe(step: plan.Step, start: float, end: float) -> None:
-        labels.append(step.label)
+        described.append(step)
         run.extend([np.array([end - start])] * step.host)
 
     threads.set_num_threads(count)
@@ -64,9 +64,14 @@ def task_times(workload: str, count: int) -> tuple[list[str], list[np.ndarray]]:
         with mock.patch.object(pool, "driver", lambda: drive), plan.observed(observe):
             step(), step()
             for run in runs:  # noqa: B007
-                labels.clear()
+                described.clear()
                 step()
-    return labels, [np.maximum(np.min(each, 0) - call_seconds(), 0) for each in zip(*runs[1:], strict=True)]
+    labels, times = [], []
+    for step, *each in zip(described, *runs[1:], strict=True):
+        own = np.maximum(np.min(each, 0) - call_seconds(), 0)
+        labels.append(f"{labels.pop()} | {step.label}" if step.joins else step.label)
+        times.append(np.concatenate([times.pop(), own]) if step.joins else own)
+    return labels, times
 
 
 @functools.cache

@@ -20,6 +20,7 @@ from oarlock.runtime.runner import Runner
 
 RNG = np.random.default_rng(0)
 SAME = {"strides": (1, 1), "pads": ((1, 1), (1, 1)), "dilations": (1, 1)}
+WIDE_SAME = {**SAME, "pads": ((2, 2), (3, 3))}
 HALVING = {**SAME, "strides": (2, 2)}
 WIDE, NARROW, SPLIT, LAYER = (
     floats(RNG, 64, 48, 3, 3),
@@ -42,6 +43,12 @@ def with_gradients(function):
 def doubled(mode):
     options = {"factors": (None, None), "mode": mode, "align": "centres", "antialias": False}
     return lambda x: resize(x, size=(2 * x.dims[2], x.dims[3] + 3), **options)
+
+
+def segmented(x):
+    scores = ops.conv(x, ops.constant(NARROW), groups=1, **SAME)
+    options = {"factors": (None, None), "mode": "linear", "align": "centres", "antialias": False}
+    return resize(scores, size=(5 * x.dims[2], 2 * x.dims[3] + 3), **options)
 
 
 def unfused_attention(query, key):
@@ -69,9 +76,11 @@ CASES = {
     "few channels": (lambda x, w: ops.conv(x, w, groups=1, **HALVING), [("b", 3, "n", "m"), NARROW.shape]),
     "depthwise": (lambda x, w: ops.conv(x, w, groups=19, **HALVING), [("b", 19, "n", "m"), SPLIT.shape]),
     "max pool": (lambda x: ops.max_pool(x, window=(3, 3), **HALVING), [("b", 5, "n", "m")]),
+    "wide max pool": (lambda x: ops.max_pool(x, window=(5, 7), **WIDE_SAME), [("b", 5, "n", "m")]),
     "sum pool": (lambda x: ops.sum_pool(x, window=(3, 3), scale=0.5, **HALVING), [("b", 5, "n", "m")]),
     "nearest": (doubled("nearest"), [(1, 5, "n", "m")]),
     "linear": (doubled("linear"), [(1, 5, "n", "m")]),
+    "segmenter's head": (segmented, [("b", 3, "n", "m")]),
     "mean": (lambda x: x * ops.reduce_mean(x, (2, 3), True) + ops.reduce_max(x), [("b", 6, "n", "m")]),
     "long sum": (lambda x: ops.reduce_sum(x * x, 0), [("long", 33)]),
     "batch norm": (lambda x, w: ops.batch_norm(x, w, w, epsilon=0.1), [(2, 7, "n", "m"), (7,)]),

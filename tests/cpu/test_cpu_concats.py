@@ -85,3 +85,14 @@ def test_a_pointwise_layer_runs_before_its_upsampling(mode):
         "conv 1x1 2x3x4 40>24",
         "conv 1x1 2x7x10 9>24",
     ]
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+def test_an_upsampled_result_is_made_row_major(level, mode):
+    def head(x, weight):
+        scores = ops.conv(x, weight, strides=(1, 1), pads=((0, 0), (0, 0)), dilations=(1, 1), groups=1)
+        return resize(scores, size=(29, 35), factors=(None, None), mode=mode, align="corners", antialias=False)
+
+    rng = np.random.default_rng(0)
+    arrays = floats(rng, 2, 6, 7, 5), floats(rng, 19, 6, 1, 1)
+    assert check(head, *arrays)(*arrays)[0].flags.c_contiguous

@@ -129,12 +129,13 @@ def test_cross_entropy_of_many_short_rows(level, classes):
     check("cross_entropy_grad", floats(rng, 1027), x, labels)
 
 
+@pytest.mark.parametrize("batch", [1, 2, 40])
 @pytest.mark.parametrize("mode", recurrent.GATES)
-def test_one_sequence_is_one_step(mode):
+def test_a_small_recurrent_layer_is_one_step(mode, batch):
     rng, hidden = np.random.default_rng(0), 131 if recurrent.GATES[mode] == 1 else 45
-    width = recurrent.GATES[mode] * hidden
-    arrays = [floats(rng, 5, 1, width), floats(rng, 1 + (mode == "LSTM"), 1, hidden), floats(rng, width, hidden) / 9]
-    for live in ([], [np.array([1, 1, 1, 0, 0], bool).reshape(5, 1, 1)]):
+    width, parts = recurrent.GATES[mode] * hidden, 1 + (mode == "LSTM")
+    arrays = [floats(rng, 5, batch, width), floats(rng, parts, batch, hidden), floats(rng, width, hidden) / 9]
+    for live in ([], [np.arange(5).reshape(5, 1, 1) < rng.integers(1, 5, (batch, 1))]):
         launch = check("recurrent_outputs", *arrays, floats(rng, width), *live, mode=mode, reverse=bool(live))
         assert launch.steps[-1].label == mode.lower()
 

@@ -10,8 +10,9 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.backends.cpu.narrow_products import in_bfloat16
+from oarlock.backends.cpu.recurrence import with_compiled_recurrence
+from oarlock.core import devices, dtypes
 from oarlock.core import dims as sym
-from oarlock.core import dtypes
 from oarlock.core.spec import Spec, same_dims
 from oarlock.core.state import grad_mode, state
 from oarlock.core.tensor import Tensor
@@ -139,7 +140,11 @@ class Model:
         if self.state or self.live_weights:
             return None
         variant = self._variant(inputs)
-        return None if variant.rest else (variant.runner, [*map(list(variant.handed_over).index, self.results)])
+        if variant.rest:
+            return None
+        graph = variant.runner.graph if devices.opened else with_compiled_recurrence(variant.runner.graph)
+        runner = variant.runner if graph is variant.runner.graph else Runner(graph)
+        return runner, [*map(list(variant.handed_over).index, self.results)]
 
     def graph(self, freed: Freed = frozenset()) -> Graph:
         """A frozen model as one graph from its inputs to its outputs, in which the `freed` sizes are unknown too."""

@@ -13,9 +13,10 @@ from oarlock.core.spec import Spec
 from oarlock.core.state import state
 from oarlock.core.tensor import Tensor, new_tensor
 from oarlock.ir.builder import Builder
-from oarlock.ops import prims
+from oarlock.ops import elementwise, prims
 
 _LARGE = 1 << 20  # bytes; new pages and NumPy's slow transposing matter from about here
+_HUGE = 8 << 20  # from here several threads copy faster than one
 
 
 def _copied(array: Any, device: Backend) -> Any:
@@ -54,6 +55,8 @@ def row_major_copy(x: Tensor) -> np.ndarray:
         flat = prims.reshape.run((new_tensor(array, x.spec),), {"dims": (array.size,)}).array()
         if not np.may_share_memory(flat, array):
             return flat.reshape(array.shape)
+    elif array.nbytes >= _HUGE:
+        return elementwise.copy.run((new_tensor(array, x.spec),), {}).array()  # type: ignore[no-any-return]
     copy = memory.empty(array.shape, array.dtype)
     np.copyto(copy, array)
     return copy

@@ -86,7 +86,9 @@ class recurrent_outputs:
         return Spec((fed.dims[0], *state.dims[1:]), same_dtype(fed, state, weight, bias)), state
 
     def decompose(*operands: Tensor, **attrs: Any) -> tuple[Tensor, Tensor]:
-        history, _ = _unrolled(*operands, **attrs)
+        (fed, state, *_), (history, _) = operands, _unrolled(*operands, **attrs)
+        if not history:
+            return ops.full((0, *state.dims[1:]), 0, fed.dtype), ops.copy(state)
         last = list(history.values())[-1]
         return _in_time_order({time: parts[0] for time, parts in history.items()}), ops.stack(last, 0)
 
@@ -208,6 +210,15 @@ class rnn:
             outputs.append(output)
         out = ops.cast(ops.concat(outputs[::-1] if reverse else outputs, 0), x.dtype)
         return ops.where(masks[0], out, 0) if masks else out, ops.cast(state, x.dtype)
+
+
+def in_one_run(*operands: Tensor, mode: str, reverse: bool) -> tuple[Tensor, Tensor]:
+    """What `rnn` gives, with no gradient, for a backend that has the loop over time in a kernel."""
+    x, state, weight_ih, weight_hh, bias_ih, bias_hh = operands[:6]
+    masks = [ops.unsqueeze(live_steps(lengths, x.dims[0]), 2) for lengths in operands[6:]]
+    fed = ops.linear(x, ops.swap_last(weight_ih), bias_ih)
+    out, state = recurrent_outputs(fed, state, weight_hh, bias_hh, *masks, mode=mode, reverse=reverse)
+    return ops.where(masks[0], out, 0) if masks else out, state
 
 
 def live_steps(lengths: Tensor, length: Any) -> Tensor:

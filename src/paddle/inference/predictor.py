@@ -36,8 +36,11 @@ class NameNotFoundError(ValueError, RuntimeError):
 class Tensor:
     """One input or output of a predictor. It keeps its data from run to run."""
 
-    def __init__(self, name: str, declared: Variable | None, is_input: bool, exchange: Exchange) -> None:
+    def __init__(
+        self, name: str, declared: Variable | None, is_input: bool, exchange: Exchange, threads: int | None
+    ) -> None:
         self._name, self._declared, self._is_input, self._exchange = name, declared, is_input, exchange
+        self._threads = threads
         self._announced: list[int] | None = None
 
     @property
@@ -78,7 +81,8 @@ class Tensor:
         if (data := self._data) is None:
             advice = "call copy_from_cpu first" if self._is_input else "call run first"
             raise RuntimeError(f"{self._name!r} holds no data yet; {advice}")
-        return row_major_copy(data)
+        with threads.limited(self._threads):
+            return row_major_copy(data)
 
     def shape(self) -> list[int]:
         if self._announced is not None:
@@ -133,8 +137,9 @@ class Predictor:
         self._hooks: tuple[list[Any], list[Any]] = [], []
         self._name, inputs, outputs = model.signature
         self._model, self._device, self._exchange = model, device, Exchange()
-        self._inputs = {variable.name: Tensor(variable.name, variable, True, self._exchange) for variable in inputs}
-        self._outputs = {name: Tensor(name, variable, False, self._exchange) for name, variable in outputs}
+        shared = self._exchange, self._threads
+        self._inputs = {variable.name: Tensor(variable.name, variable, True, *shared) for variable in inputs}
+        self._outputs = {name: Tensor(name, variable, False, *shared) for name, variable in outputs}
         self._output_names = [name for name, _ in outputs]
 
     def clone(self) -> Predictor:
@@ -173,7 +178,7 @@ class Predictor:
         if missing := [name for name, data in given.items() if data is None]:
             raise ValueError(f"the inputs {missing} of {self._name} have no data; call copy_from_cpu first")
         try:
-            with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False), threads.limited(self._threads):
+            with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False), threads.request(self._threads):
                 placed = [transfer(data, self._device) for data in given.values()]  # type: ignore[arg-type]
                 outputs = self._run_watched(placed) if any(self._hooks) else self._model(placed)
             run.outputs.update(zip(self._output_names, outputs))

@@ -1,4 +1,4 @@
-"""Other ways to do convolutions with large windows, on which the direct kernels would spend far more work."""
+"""Other ways to do convolutions and pooling with large windows, on which direct kernels would work far more."""
 
 from __future__ import annotations
 
@@ -81,3 +81,18 @@ def as_folded_product(node: Node) -> Graph | None:
         return image + ops.reshape(bias[0], (outputs, *[1] * len(window))) if bias else image
 
     return inlining.traced(node, spread)
+
+
+def as_two_poolings(node: Node) -> Graph | None:
+    """The largest of a wide window that moves by one, as that of its rows' largest."""
+    if node.primitive is not ops.max_pool or varies(tuple(node.attrs.values())):
+        return None
+    window, strides, pads, dilations = fixed([node.attrs[name] for name in ("window", "strides", "pads", "dilations")])
+    if strides != (1, 1) or min(window) < 5:
+        return None
+
+    def pool(x: Tensor) -> Tensor:
+        x = ops.max_pool(x, window=(1, window[1]), strides=strides, pads=((0, 0), pads[1]), dilations=dilations)
+        return ops.max_pool(x, window=(window[0], 1), strides=strides, pads=(pads[0], (0, 0)), dilations=dilations)  # type: ignore[no-any-return]
+
+    return inlining.traced(node, pool)

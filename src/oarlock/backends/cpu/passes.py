@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from oarlock import ops
 from oarlock.backends.cpu.kernels.decoding import has_few_queries
-from oarlock.backends.cpu.large_windows import as_folded_product, as_small_windows
+from oarlock.backends.cpu.large_windows import as_folded_product, as_small_windows, as_two_poolings
 from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.backends.cpu.narrow_products import narrow_conv, narrow_product, with_float32_sums
 from oarlock.compiler import inlining
@@ -18,8 +18,10 @@ from oarlock.core import dtypes
 from oarlock.core.primitive import Primitive
 from oarlock.ir.builder import decomposition, with_fresh_outputs
 from oarlock.ir.graph import Graph, Node, Value, aliases_input
+from oarlock.ir.verifier import graph_pass
 from oarlock.ops import prims
 from oarlock.ops.quantized import quantized_linear
+from oarlock.ops.resize import resize
 from oarlock.passes.simplify import INERT, simplify
 
 # Any optimizer's step, so that one lowering serves them all.
@@ -28,6 +30,7 @@ update = Primitive(
     infer=lambda *specs, step, **attrs: step.infer(*specs, **attrs),
     decompose=lambda *inputs, step, **attrs: step.decompose(*inputs, **attrs),
 )
+planar_resize = Primitive("cpu_planar_resize", infer=resize.infer, decompose=resize.decompose)
 _TAKE_HALVES = (prims.concat, ops.update_slice, ops.gather, update, narrow_conv, narrow_product, quantized_linear)
 
 
@@ -59,6 +62,8 @@ def _expansion(node: Node) -> Graph | None:
         return products
     if _computes_on_halves(node):
         return inlining.widened(node)
+    if (poolings := as_two_poolings(node)) is not None:
+        return poolings
     if node.primitive.name in LOWERINGS or node.primitive.reduces or is_expressible(node):
         return None
     if (counted := inlining.from_positions(node)) or not prefers_decomposition(node):
@@ -68,8 +73,22 @@ def _expansion(node: Node) -> Graph | None:
     return with_fresh_outputs(simplify(parts)) if any(part.primitive in INERT for part in parts.nodes) else parts
 
 
+@graph_pass
+def _with_planar_results(graph: Graph) -> Graph:
+    """An image that is upsampled only to be handed out, or searched along its channels, is better made row-major."""
+    if not any(node.primitive is ops.conv for node in graph.nodes):  # a lone call can't tell what follows it
+        return graph
+    users, nodes = graph.users(), list(graph.nodes)
+    for at, node in enumerate(nodes):
+        if node.primitive is resize and (x := node.inputs[0].spec).ndim == 4 and x.dtype is dtypes.float32:
+            is_last = all(user is None or user.primitive is prims.argmax for user in users[node.outputs[0]])
+            if is_last and x.dims[1] > 1 and node.attrs["size"][0] >= 4 * x.dims[2]:
+                nodes[at] = Node(planar_resize, node.inputs, node.attrs, node.outputs)
+    return Graph(graph.inputs, nodes, graph.outputs, graph.writes)
+
+
 def optimize(graph: Graph) -> Graph:
     """Fusion comes last, since its nodes hide what is inside them."""
     target = Target(takes_epilogue=lambda primitive: primitive.name in TAKES_EPILOGUE)
     graph = activate_before_views(convolve_before_upsampling(drop_centred_sums(graph)), target.takes_epilogue)
-    return fuse(join_slice_sums(inlining.inline(graph, _expansion)), target)
+    return fuse(join_slice_sums(inlining.inline(_with_planar_results(graph), _expansion)), target)

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends.cpu import pool
+from oarlock.backends.cpu import isa, pool
+from oarlock.backends.cpu.threads import own
 from oarlock.core import memory, settings
 
 Slots = tuple[np.ndarray, ...]
@@ -25,10 +26,12 @@ class Step(NamedTuple):
     traffic: int  # bytes read and written
     tasks: int
     host: bool = False
+    joins: bool = False  # unless it is observed, it runs at the same time as the step before it
 
 
 Observer = Callable[[Step, float, float], None]  # gets a step with its start and end, from `time.perf_counter`
 _observer: Observer | None = None
+_BRIEF_CYCLES = 15_000_000  # about 5 ms of one core
 _NO_ARENA = np.empty(0, np.uint8)
 _ARRAY_TYPE = id(np.ndarray)
 
@@ -56,16 +59,19 @@ class Plan:
         words: word_array[int],
         starts: dict[int, int],
         stages: Sequence[Any],
+        is_shared: bool,
         arena_bytes: int,
         allocators: Sequence[Callable[[], np.ndarray]],
         results: Callable[[Slots], Sequence[np.ndarray]],
     ) -> None:
-        """A stage is a function of the slots, or the place in `words` at which a run of launches starts."""
+        """A stage is a function of the slots, or the place in `words` at which a run of launches starts.
+
+        It `is_shared` between threads if any step has several tasks.
+        """
         self.template, self.arena_bytes = template, arena_bytes  # the template keeps the constants alive
         self.renew: Callable[[Slots], Callable[..., Any]] | None = None  # plans again, for when a setting has changed
         self._words, self._starts, self._allocators, self._results = words, starts, allocators, results
         self._input_count = template.input_count
-        is_shared = template.threads > 1 and any(words[start + pool.HEADER] > 1 for start in starts.values())
         self._threads = template.threads if is_shared else 1
         self._generation = settings.generation
         self._successor: tuple[int, Any] = (-1, None)
@@ -87,7 +93,8 @@ class Plan:
             raise TypeError(f"this plan takes {self._input_count} arrays, not {len(arrays)}")
         arena = memory.take_arena(self.arena_bytes) if self.arena_bytes else None
         slots = (*arrays, arena.array if arena else _NO_ARENA, *[allocate() for allocate in self._allocators])
-        workers = pool.request(self._threads) if self._threads > 1 else 0
+        is_shared = self._threads > 1 and not (own.has_rested and self._stays_alone())
+        workers = pool.request(self._threads) if is_shared else 0
         for stage in self._stages if _observer is None else self._observed_stages(_observer):
             if stage.__class__ is not int:
                 stage(slots)
@@ -100,6 +107,11 @@ class Plan:
         if arena:
             memory.free_arenas.append(arena)
         return self._results(slots)
+
+    def _stays_alone(self) -> bool:
+        """After a rest, caches are cold and workers asleep. A brief plan would cost them far more than it gained."""
+        own.has_rested, words, per_cycle = False, self._words, 4 * isa.current().lanes
+        return sum([words[at + 2] // per_cycle + words[at + 3] // 16 for at in self._starts.values()]) < _BRIEF_CYCLES
 
     @property
     def is_one_call(self) -> bool:
@@ -116,7 +128,7 @@ class Plan:
         """This plan with `out` for its result, if it is one kernel that fills one array of that layout."""
         if self._generation != settings.generation or len(self._starts) != 1 or len(self._stages) != 1:
             return None
-        if [(own.shape, own.strides) for own in [each() for each in self._allocators]] != [(out.shape, out.strides)]:
+        if [(x.shape, x.strides) for x in [each() for each in self._allocators]] != [(out.shape, out.strides)]:
             return None
         other = copy.copy(self)
         other._allocators, other.renew = [lambda: out], None

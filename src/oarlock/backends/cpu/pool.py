@@ -272,6 +272,16 @@ def drive(k: Builder, type_offset: int, data_offset: int, items_offset: int) -> 
     k.leave(k.select(k.words[position] != 0, (k.words + position).address, 0))
 
 
+@kernel
+def run_group(k: Builder) -> None:
+    """A step made of the steps that follow its own words, with all their tasks. The driver skips over those."""
+    step, task = k.variable(1), k.variable(k.task)
+    with k.loop_while(lambda: task >= k.words[step + HEADER]):
+        task -= k.words[step + HEADER]
+        step += k.words[step + 1]
+    invoke(k.words[step], (k.words + (step + HEADER)).address, k.bases.address, task.get(), k.thread)
+
+
 @functools.cache
 def driver() -> Driver:
     """The compiled `drive`, which releases the interpreter's lock while it runs."""

@@ -11,6 +11,7 @@ import numpy as np
 from oarlock.backends.cpu import arena, isa
 from oarlock.backends.cpu.buffers import Buffer, MemoryBlock, describe
 from oarlock.backends.cpu.codegen.jit import Kernel
+from oarlock.backends.cpu.groups import buffers_of, side_by_side
 from oarlock.backends.cpu.steps import Address, HostCall, HostTable, Launch, TableFunction, table_of
 from oarlock.backends.cpu.template import Allocation, Template
 from oarlock.backends.cpu.threads import get_num_threads
@@ -40,7 +41,7 @@ _TASKS_PER_THREAD = 4  # so that a thread that falls behind can be helped
 
 
 class Schedule:
-    """Steps run in the order in which they are added, each after all tasks of the one before.
+    """Each step runs after all tasks of the earlier ones with which it shares memory.
 
     Sizes may be symbolic, in `trace`. A decision in Python then guards the whole template, so leave those that change
     with the sizes to arithmetic, or to `variants`.
@@ -192,9 +193,21 @@ class Schedule:
         block.slot, home.last = home.slot, len(self.steps)
         return True
 
+    def _regroup(self) -> None:
+        """Lets narrow steps run beside others. A block then lives from its first group to its last."""
+        groups = side_by_side(self.steps, self.threads)
+        self.steps, self._blocks = [], []
+        for block in {buffer.block for group in groups for step in group for buffer in buffers_of(step)}:
+            block.first = -1
+        for group in groups:
+            self._use([buffer for step in group for buffer in buffers_of(step)])
+            self.steps += [group[0], *[step._replace(joins=True) for step in group[1:]]]  # type: ignore[call-arg]
+
     def finish(self, outputs: Sequence[Buffer]) -> Template:
         """The template of the plans that return `outputs`."""
         slots: list[Allocation | HostTable] = []
+        if self.threads > 1 and len(self.steps) > 2:
+            self._regroup()
 
         def add_slot(block: MemoryBlock, slot: Allocation | HostTable) -> int:
             block.slot = self._input_count + 1 + len(slots)

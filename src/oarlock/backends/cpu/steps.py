@@ -37,6 +37,7 @@ class Launch(NamedTuple):
     label: str
     flops: int
     traffic: int  # bytes read and written
+    joins: bool = False  # it runs at the same time as the step before it
 
 
 def encode(launch: Launch, words: list[int]) -> list[tuple[int, int]]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock.backends.cpu import isa, threads
+from oarlock.backends.cpu import isa, pool, threads
 from oarlock.backends.cpu.buffers import Buffer, MemoryBlock
 from oarlock.backends.cpu.codegen.jit import Kernel
 from oarlock.backends.cpu.interpreter import run_tape
@@ -44,6 +44,7 @@ class _Assembly(NamedTuple):
     words: word_array[int]
     instructions: word_array[int]
     starts: dict[int, int]  # where each launch that the table holds begins, by its number among the steps
+    heads: list[int]  # where each step of the driver begins: a launch, or a group of them
     stages: list[int | HostCall]  # the start of each run of launches, and the host's calls between them
     missing: list[int]  # the registers that say whether a call needs launches that the table lacks
 
@@ -89,7 +90,7 @@ class Template:
         """The plan for these values of the tape's inputs, or None if they fail a guard."""
         assembly = self._assembly
         if assembly is None:
-            assembly = _Assembly(word_array("q", self.tape.registers), _flat(self.tape.instructions), {}, [], [])
+            assembly = _Assembly(word_array("q", self.tape.registers), _flat(self.tape.instructions), {}, [], [], [])
         words = assembly.words[:]
         words[: len(numbers)] = word_array("q", numbers)
         if not run_tape(assembly.instructions, words):
@@ -106,7 +107,9 @@ class Template:
             allocators.append(allocator)
         stages = [stage if stage.__class__ is int else filled(stage, words).bound() for stage in assembly.stages]
         results = _picker(filled(self.results, words))
-        return Plan(self, words, assembly.starts, stages, filled(self.arena_bytes, words), allocators, results)
+        is_shared = self.threads > 1 and any(words[head + pool.HEADER] > 1 for head in assembly.heads)
+        arena_bytes = filled(self.arena_bytes, words)
+        return Plan(self, words, assembly.starts, stages, is_shared, arena_bytes, allocators, results)
 
     def _assemble(self, registers: Sequence[int], present: dict[int, int]) -> _Assembly:
         """A table of the launches that are `present` in the last one, and those that these registers need."""
@@ -114,19 +117,32 @@ class Template:
         additions: list[tuple[int, int, int, int]] = []
         stages: list[int | HostCall] = []
         starts, missing = {}, set()
-        for number, step in enumerate(self.steps):
-            if isinstance(step, HostCall):
+        heads: list[int] = []
+        for group in _groups(self.steps):
+            if isinstance(host_call := self.steps[group[0]], HostCall):
                 words.append(0)
-                stages.append(step)
-            elif step.condition.__class__ is Register and not (registers[step.condition] or number in present):
-                missing.add(int(step.condition))
-            elif step.tasks.__class__ is Register or step.tasks > 0:
-                stages += [len(words)] if not stages or isinstance(stages[-1], HostCall) else []
-                starts[number] = len(words)
-                for at, register in encode(step, words):
-                    additions.append((ADD, at, at, register))
+                stages.append(host_call)
+                continue
+            launches = {}
+            for number in group:
+                step: Any = self.steps[number]
+                if step.condition.__class__ is Register and not (registers[step.condition] or number in present):
+                    missing.add(int(step.condition))
+                elif step.tasks.__class__ is Register or step.tasks > 0:
+                    launches[number] = step
+            if not launches:
+                continue
+            heads.append(head := len(words))
+            stages += [head] if not stages or isinstance(stages[-1], HostCall) else []
+            words += [pool.run_group().load().address, *[0] * pool.HEADER] if len(launches) > 1 else []
+            for number, step in launches.items():
+                start = starts[number] = len(words)
+                additions += [(ADD, at, at, register) for at, register in encode(step, words)]
+                if start > head:  # the group has the sums of their flops, traffic and tasks
+                    additions += [(ADD, head + at, head + at, start + at) for at in range(2, pool.HEADER + 1)]
+            words[head + 1] = len(words) - head
         instructions = _flat([*self.tape.instructions, *additions])
-        return _Assembly(word_array("q", [*words, 0]), instructions, starts, stages, list(missing))
+        return _Assembly(word_array("q", [*words, 0]), instructions, starts, heads, stages, list(missing))
 
     def described(self, words: Sequence[int], starts: dict[int, int]) -> list[tuple[Step, int | None]]:
         """The steps that a plan runs, each with its place in the table, or None for one of the host's."""
@@ -136,8 +152,15 @@ class Template:
                 found.append((Step(step.primitive.name, 0, filled(step.traffic, words), 1, True), None))
             elif (tasks := filled(step.tasks, words)) > 0:
                 flops, traffic = filled((step.flops, step.traffic), words)
-                found.append((Step(filled_text(step.label, words), flops, traffic, tasks), starts[number]))
+                label = filled_text(step.label, words)
+                found.append((Step(label, flops, traffic, tasks, joins=step.joins), starts[number]))
         return found
+
+
+def _groups(steps: Sequence[Launch | HostCall]) -> list[range]:
+    """The numbers of the steps that run at once."""
+    firsts = [number for number, step in enumerate(steps) if isinstance(step, HostCall) or not step.joins]
+    return list(map(range, firsts, [*firsts[1:], len(steps)]))
 
 
 def _listed(argument: Any) -> Sequence[Any]:

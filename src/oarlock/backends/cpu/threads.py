@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import os
 import threading
+import time
 
 from oarlock import system
 from oarlock.core import settings
 
 MAX_THREADS = 1024
 
+_REST_SECONDS = 0.008
+
 _count = 0
+_last_request = [math.inf]  # when it ended, by `_idle_seconds`
 
 
 class _OfThread(threading.local):
     limit: int | None = None  # in the place of the process's number
     granted = 0  # the most that the pool has made room for
+    has_rested = False  # its request has come to an idle process, and has run no plan yet
 
 
 own = _OfThread()
@@ -33,6 +39,23 @@ class limited:
 
     def __exit__(self, *_: object) -> None:
         own.limit = self.previous
+
+
+class request(limited):
+    """The same for one request to a model. If the process was idle before it, a brief plan wakes no worker."""
+
+    def __enter__(self) -> None:
+        super().__enter__()
+        own.has_rested = _idle_seconds() - _last_request[0] > _REST_SECONDS
+
+    def __exit__(self, *_: object) -> None:
+        super().__exit__()
+        own.has_rested, _last_request[0] = False, _idle_seconds()
+
+
+def _idle_seconds() -> float:
+    """A clock that runs only while the process does not."""
+    return time.perf_counter() - time.process_time()
 
 
 def get_num_threads() -> int:

@@ -171,7 +171,7 @@ def _max_tables(plan: Context, x: Buffer, axes: tuple[Axis, ...]) -> list[Table]
     return tables if tables and all(table.form is not None for table in tables) else None
 
 
-def _sum_tables(plan: Context, axes: tuple[Axis, ...], transposed: bool, scale: float) -> list[Table]:
+def sum_tables(plan: Context, axes: tuple[Axis, ...], transposed: bool, scale: float) -> list[Table]:
     return [
         Table(*plan.table(sum_table, part, transposed, share)) for part, share in ((axes[:-1], scale), (axes[-1:], 1))
     ]
@@ -207,7 +207,7 @@ def lower_integer_sum_pool(
     if not x.size:
         return None
     places = output_size(x.dims[2:], **geometry)
-    tables = _sum_tables(plan, axes_of(x.dims[2:], places, **geometry), False, 1.0)
+    tables = sum_tables(plan, axes_of(x.dims[2:], places, **geometry), False, 1.0)
     return combine(plan, "int8 sum_pool", x, places, tables, prod(geometry["window"]), epilogue, zero=float(int(zero)))
 
 
@@ -245,7 +245,7 @@ def lower_sum_pool(
     if not is_work(x):
         return None
     places = output_size(x.dims[2:], **geometry)
-    tables = _sum_tables(plan, axes_of(x.dims[2:], places, **geometry), False, scale)
+    tables = sum_tables(plan, axes_of(x.dims[2:], places, **geometry), False, scale)
     return combine(plan, "sum_pool", x, places, tables, prod(geometry["window"]), epilogue)
 
 
@@ -257,4 +257,4 @@ def lower_sum_pool_grad(
         return None
     axes = axes_of(size, y.dims[2:], **geometry)
     taps = prod([ceil_div(axis.window, axis.stride) for axis in axes])
-    return combine(plan, "sum_pool_grad", y, size, _sum_tables(plan, axes, True, scale), taps, epilogue)
+    return combine(plan, "sum_pool_grad", y, size, sum_tables(plan, axes, True, scale), taps, epilogue)
