@@ -19,6 +19,7 @@ from oarlock.backends.cpu.codegen.jit import kernel
 from oarlock.backends.cpu.codegen.operations import elements, evaluate
 from oarlock.backends.cpu.codegen.values import Pointer, Value, f64
 from oarlock.backends.cpu.epilogue import Epilogue, FusedOutput
+from oarlock.backends.cpu.kernels.products.tiles import finish_first
 from oarlock.backends.cpu.lowering import Context
 from oarlock.compiler.programs import ElementwiseProgram
 from oarlock.core.strides import channels_last
@@ -65,7 +66,7 @@ def _sum_chunk(
     Going down columns defeats the processor's prefetching, so the next chunk of the arguments `ahead` is asked for.
     """
     channels = k.integer("channels")
-    totals = [[k.variable(k.zeros()) for _ in range(2)] for _ in range(_UNROLLED)]
+    totals = [[k.variable(k.zeros()) for _ in range(2)] for _ in range(2)]
     wanted = k.variable(first * channels + k.max(_CHUNK * channels, _LEAD) + at * _CHUNK)
 
     def add(row: Value, plain: Any, product: Any) -> None:
@@ -75,15 +76,16 @@ def _sum_chunk(
 
     whole = last - ((last - first) & (_UNROLLED - 1))
     with k.loop(first, whole, _UNROLLED) as row:
-        for number, own in enumerate(totals):
-            add(row + number, *own)
+        for number in range(_UNROLLED):
+            add(row + number, *totals[number % 2])
+            finish_first(k, totals[number % 2])
         for source in k.pointers(ahead):
             for line in range(0, _UNROLLED * k.lanes, 16):
                 source.prefetch(wanted + line)
         wanted += _UNROLLED * k.lanes
     with k.loop(whole, last) as row:
         add(row, *totals[0])
-    return [((a + b) + (c + d)).to(f64) for a, b, c, d in zip(*totals)]
+    return [(a + b).to(f64) for a, b in zip(*totals)]
 
 
 def _keep(k: Builder, at: Value, terms: Sequence[Value]) -> None:
