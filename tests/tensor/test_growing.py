@@ -121,3 +121,16 @@ def test_parts_that_do_not_fit_are_refused():
     for shape in [1, 1, 1, 64], [1, 2, 1, 1], [2, 1, 64]:
         with pytest.raises(ValueError, match="other axes"):
             join(cache, paddle.zeros(shape))
+
+
+@pytest.mark.parametrize("mode", ["eager", "lazy"])
+def test_a_cache_that_has_filled_its_room_gets_much_more(mode):
+    rng, step = np.random.default_rng(0), joining(mode)
+    cache = random(rng, 2, 3, 80, 64)
+    wanted, moves = values(cache), 0
+    for _ in range(80):
+        part, before = random(rng, 2, 3, 5, 64), cache
+        cache, wanted = step(cache, part), np.concatenate([wanted, values(part) * 2], 2)
+        moves += not np.shares_memory(cache.buffer, before.buffer)
+    np.testing.assert_array_equal(values(cache), wanted)
+    assert moves <= 3

@@ -45,7 +45,8 @@ class Call:
         self.sizes: list[int] = []  # those among the attributes
         key = primitive, state.grad_enabled, len(inputs), *split_attrs(attrs, self.sizes)
         self.form = _forms.get(key) or _forms.setdefault(key, Form(primitive, attrs, state.grad_enabled, len(inputs)))
-        self.view_strides: dict[Any, Any] = {}  # of a view, by those of its parent
+        # Of a view, by those of its parent.
+        self.view_strides: dict[Any, Any] | None = None if primitive.restride is None else {}
 
 
 _calls: BoundedCache[tuple[Any, ...], Call] = BoundedCache(4096)

@@ -149,24 +149,29 @@ class Trace:
                 return self._run_now(primitive, inputs, attrs, f"{primitive.name} runs in Python")
         if self.count >= self.next_pause:
             self._pause()
-        tag = attrs if attrs.__class__ is KeptAttrs else tuple(attrs.items()) if attrs else None
+        tag = attrs if type(attrs) is KeptAttrs else tuple(attrs.items()) if attrs else None
+        grad_enabled, arity = state.grad_enabled, len(inputs)
         key: tuple[Any, ...]
         try:
-            if len(inputs) == 1:
+            if arity == 1:
                 (x,) = inputs
-                key = primitive, tag, state.grad_enabled, x.spec, x.tracked
+                key = primitive, tag, grad_enabled, x.spec, x.tracked
                 call = known_call(key) or call_for(key, inputs, attrs)
                 step: Any = call.form, x.ssa if x.recorder is self else self._operand(x)
-            elif len(inputs) == 2:
+            elif arity == 2:
                 x, y = inputs
-                key = primitive, tag, state.grad_enabled, x.spec, x.tracked, y.spec, y.tracked
+                key = primitive, tag, grad_enabled, x.spec, x.tracked, y.spec, y.tracked
                 call = known_call(key) or call_for(key, inputs, attrs)
                 first = x.ssa if x.recorder is self else self._operand(x)
                 step = call.form, first, y.ssa if y.recorder is self else self._operand(y)
             else:
-                key = primitive, tag, state.grad_enabled, *[part for x in inputs for part in (x.spec, x.tracked)]
+                key = primitive, tag, grad_enabled
+                for x in inputs:
+                    key += x.spec, x.tracked
                 call = known_call(key) or call_for(key, inputs, attrs)
-                step = call.form, *[x.ssa if x.recorder is self else self._operand(x) for x in inputs]
+                step = [call.form]
+                for x in inputs:
+                    step.append(x.ssa if x.recorder is self else self._operand(x))
         except _NotReadyError:
             step = None
         if step is None:
@@ -185,13 +190,13 @@ class Trace:
         out.ssa = self.count
         self.count += 1
         self.promises.append(_reference(out))
-        if primitive.restride is not None:
-            known = inputs[0].origin or inputs[0].placement
+        if call.view_strides is not None:
+            known = x.origin or x.placement
             strides = call.view_strides.get(known and known.strides)
             if strides is not None:
-                views.attach(out, inputs[0], primitive, attrs, strides)
+                views.attach(out, x, primitive, attrs, strides, grad_enabled)
             else:
-                aliases.link(out, inputs[0], primitive, attrs)
+                aliases.link(out, x, primitive, attrs)
                 call.view_strides[known and known.strides] = out.origin and out.origin.strides
         return out
 
@@ -429,4 +434,4 @@ def _take_view_again(view: Tensor) -> None:
         if result.origin is None:  # as after `detach`, so the views below this one get another root
             aliases.share(view, result)
         elif result.origin.root is not root:
-            views.attach(view, parent, primitive, attrs, result.origin.strides)
+            views.attach(view, parent, primitive, attrs, result.origin.strides, origin.grad_enabled)

@@ -38,8 +38,7 @@ def _fetch_again(source: tape.Saved, attrs: Attrs, spec: Any, offset: int, strid
 def _drop_saved_weights() -> None:
     """Wherever the tape has saved a fetched weight or a view of one, leaves the way to fetch it again instead."""
     for storage, (start, source, attrs) in list(_fetched.items()):
-        readers, storage.saved = tuple(storage.saved or ()), None
-        for saved in filter(None, [reference() for reference in readers]):
+        for saved in tape.take_saved(storage):
             place = saved.spec, _start_of(saved.buffer) - start, saved.buffer.strides
             saved.unpack = functools.cache(functools.partial(_fetch_again, source, attrs, *place))
             saved.buffer, saved.storage = None, Storage()

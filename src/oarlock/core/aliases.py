@@ -17,7 +17,7 @@ from oarlock.core import tape, views
 from oarlock.core.dims import Dims
 from oarlock.core.dtypes import DType
 from oarlock.core.spec import Spec
-from oarlock.core.state import Attrs, outside_lazy_trace
+from oarlock.core.state import Attrs, outside_lazy_trace, state
 from oarlock.core.strides import dense_strides
 from oarlock.core.tensor import Placement, Storage, Tensor, copied_array, new_tensor
 
@@ -86,7 +86,7 @@ def link(view: Tensor, parent: Tensor, primitive: Primitive, attrs: Attrs) -> bo
     if buffer is not None and primitive.keeps_values:  # `detach`: as a view it would keep the parent's tape alive
         _place(view, _placement_of(parent))
     else:
-        views.attach(view, parent, primitive, attrs, strides)
+        views.attach(view, parent, primitive, attrs, strides, state.grad_enabled)
     if group is not None and group.copies_made >= _MOST_COPIES and not any(map(_is_owed, group.roots.values())):
         lay_out(view)  # a loop that reshapes in each turn would copy the whole each time
     return group is None and view.storage is parent.storage and view.origin is not None

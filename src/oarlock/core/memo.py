@@ -18,6 +18,7 @@ Step = tuple[Primitive, KeptAttrs, int]  # the last is how many times the call t
 _MAX_CALLS = 4096  # that one function remembers; a loop over pairs of fields takes thousands of different slices
 _ATOMS = frozenset({int, float, bool, str, type(None), type(...), type, DType})
 _LISTS = (list, tuple)
+_FILTERED = functools.partial  # the type of a route through filters
 _NO_TENSOR: Any = object()
 
 
@@ -77,9 +78,14 @@ def memoized(function: Function) -> Function:
     def call(x: Any = _NO_TENSOR, /, *args: Any, **kwargs: Any) -> Any:
         route, steps = state.route, None
         # A subclass may have other operators, and a filter may change a result's type.
-        if x.__class__ is Tensor and (route is None or not state.filters):
+        if type(x) is Tensor and type(route) is not _FILTERED:
             try:
-                if not args and len(kwargs) == 1:
+                if not kwargs:
+                    if len(args) == 1 and isinstance(args[0], _LISTS):
+                        steps = for_list(x.spec, None, *args[0])
+                    else:
+                        steps = for_atoms(x.spec, *args)
+                elif not args and len(kwargs) == 1:
                     ((name, value),) = kwargs.items()
                     is_list = isinstance(value, _LISTS)
                     steps = for_list(x.spec, name, *value) if is_list else for_atoms(x.spec, **kwargs)
@@ -92,7 +98,8 @@ def memoized(function: Function) -> Function:
         if steps is None:
             return function(*args, **kwargs) if x is _NO_TENSOR else function(x, *args, **kwargs)
         for primitive, attrs, count in steps:
-            x = primitive.run((x,) * count, attrs) if route is None else route(primitive, (x,) * count, attrs)
+            inputs = (x,) if count == 1 else (x,) * count
+            x = primitive.run(inputs, attrs) if route is None else route(primitive, inputs, attrs)
         return x
 
     return cast(Function, call)

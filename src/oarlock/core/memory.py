@@ -213,7 +213,8 @@ def aligned_bytes(nbytes: int) -> np.ndarray:
     except IndexError:
         rest = None
     if rest is None or len(rest) < nbytes:
-        rest = _allocate(_SLAB_BYTES, _HUGE_PAGE)
+        sizes = range(_SLAB_BYTES, 2 * _SLAB_BYTES, _HUGE_PAGE)  # what blocks of this size leave over is resident too
+        rest = _allocate(min(sizes, key=lambda size: size % nbytes // (size // 64)), _HUGE_PAGE)
     _slabs.append(rest[-(-nbytes // ALIGNMENT) * ALIGNMENT :])
     return rest[:nbytes]
 

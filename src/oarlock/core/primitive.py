@@ -52,6 +52,8 @@ class Primitive:
     left broadcast, or in another dtype. Without a `vjp` the decomposition is differentiated.
     """
 
+    __slots__ = ("__dict__", "__weakref__", "is_pure", "is_ufunc")  # each call reads these, and slots are quicker
+
     infer: Callable[..., Any]
     reference: Callable[..., Any] | None = None
     decompose: Callable[..., Any] | None = None
@@ -118,6 +120,11 @@ class Primitive:
         route = state.route
         return self.run(inputs, attrs) if route is None else route(self, inputs, attrs)
 
+    def apply(self, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
+        """The same call, for code that has its arguments ready."""
+        route = state.route
+        return self.run(inputs, attrs) if route is None else route(self, inputs, attrs)
+
     def output_specs(self, specs: Sequence[Spec], attrs: Attrs) -> Any:
         """The shape rule, with the operator and its inputs named in any error."""
         try:
@@ -133,12 +140,17 @@ class Primitive:
     def run(self, inputs: tuple[Tensor, ...], attrs: Attrs) -> Any:
         """Computes now. The checks and the choice of kernel are cached for these shapes and strides."""
         if self.is_ufunc:  # tiny arithmetic, where everything below would cost more than the work
-            x, y = inputs[0], inputs[-1]
-            a, b = x.buffer, y.buffer
-            entry = _find_ufunc((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__))
+            x = y = inputs[0]
+            a = x.buffer
+            if is_binary := len(inputs) == 2:
+                y = inputs[1]
+                b = y.buffer
+                entry = _find_ufunc((self, x.spec, x.tracked, type(a), y.spec, y.tracked, type(b)))
+            else:
+                entry = _find_ufunc((self, x.spec, x.tracked, type(a)))
             if entry is not None and x.storage.writer is None and y.storage.writer is None:
                 ufunc, spec, call = entry
-                out = new_tensor(quiet().run(ufunc, a, b) if len(inputs) == 2 else quiet().run(ufunc, a), spec)
+                out = new_tensor(quiet().run(ufunc, a, b) if is_binary else quiet().run(ufunc, a), spec)
                 if call is not None and state.grad_enabled:
                     call.record(inputs, out)
                 return out
@@ -150,7 +162,7 @@ class Primitive:
             if array is None or x.storage.writer is not None:
                 array = x.resident()
             arrays.append(array)
-            key += (x.spec, array.strides, array.__class__, x.tracked)
+            key += (x.spec, array.strides, type(array), x.tracked)
         prepared = _find_launcher(key)
         if prepared is None:
             if self.interpreted:
@@ -174,7 +186,7 @@ class Primitive:
                     out.spec = specs
                     out.storage = x.storage
                     out.tracked = False
-                    views.attach(out, x, self, attrs, strides)
+                    views.attach(out, x, self, attrs, strides, state.grad_enabled)
             if call is not None and state.grad_enabled:
                 call.record(inputs, out)
             return out
@@ -198,8 +210,8 @@ class Primitive:
         for wrap in _wrappers:
             launch = wrap(self, launch)
         if ufunc := getattr(launch, "ufunc", None):
-            x, y, a, b = inputs[0], inputs[-1], arrays[0], arrays[-1]
-            _ufuncs.put((self, x.spec, y.spec, x.tracked, y.tracked, a.__class__, b.__class__), (ufunc, specs, call))
+            kinds = [part for x, array in zip(inputs, arrays) for part in (x.spec, x.tracked, type(array))]
+            _ufuncs.put((self, *kinds), (ufunc, specs, call))
         return _launchers.put(key, _Prepared(launch, specs, call))
 
 

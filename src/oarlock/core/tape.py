@@ -115,8 +115,9 @@ _reference = weakref.ref
 
 def save(tensor: Tensor) -> Saved:
     buffer, storage, pack = tensor.buffer, tensor.storage, packing.pack
-    readers = storage.saved
-    if readers and pack is None and (last := storage.last_saved()) is not None and last.buffer is buffer:
+    newest = storage.saved
+    last = newest and newest()
+    if last is not None and last.buffer is buffer and pack is None:
         return last  # a weight, or a result that its own step has saved
     saved = Saved()
     saved.spec = tensor.spec
@@ -129,24 +130,35 @@ def save(tensor: Tensor) -> Saved:
     elif storage.exposed:
         saved.buffer, saved.storage = copied_array(buffer), Storage()
     else:
-        if readers is None:
-            readers = storage.saved = set()
-        storage.last_saved = reference = _reference(saved, readers.discard)
-        readers.add(reference)
+        if newest is None:
+            storage.saved_before = None
+        elif last is not None:
+            before = storage.saved_before = storage.saved_before or set()
+            before.add(_reference(last, before.discard))
+        storage.saved = _reference(saved)
     return saved
+
+
+def take_saved(storage: Storage) -> list[Saved]:
+    """What live tapes have saved of this memory, which then forgets them."""
+    last, storage.saved = storage.saved, None
+    references = () if last is None else (*(storage.saved_before or ()), last)
+    return [saved for reference in references if (saved := reference()) is not None]
 
 
 def keep_old_values(storage: Storage) -> None:
     """Gives live tapes copies of what they saved of this memory, which is about to change."""
-    readers, storage.saved = storage.saved or (), None
+    last = storage.saved
+    if last is None or (last() is None and not storage.saved_before):  # as for each weight after a backward pass
+        storage.saved = None
+        return
     copies: dict[Any, tuple[Any, Storage]] = {}
-    for saved in [reference() for reference in tuple(readers)]:
-        if saved is not None:
-            array = saved.buffer
-            start = array.ctypes.data if isinstance(array, np.ndarray) else array.offset
-            if (key := (start, array.strides, saved.spec)) not in copies:
-                copies[key] = copied_array(array), Storage()
-            saved.buffer, saved.storage = copies[key]
+    for saved in take_saved(storage):
+        array = saved.buffer
+        start = array.ctypes.data if isinstance(array, np.ndarray) else array.offset
+        if (key := (start, array.strides, saved.spec)) not in copies:
+            copies[key] = copied_array(array), Storage()
+        saved.buffer, saved.storage = copies[key]
 
 
 def saved_array(saved: Saved, user: str) -> Any:
@@ -222,6 +234,11 @@ class Recipe:
 class Call:
     """What all calls of a primitive have in common when its attributes, its inputs' specs and their needs agree."""
 
+    __slots__ = (
+        *("attrs", "input_specs", "is_repeatable", "kept", "needs", "on_arrays", "outlets", "primitive", "recipe"),
+        *("shortcuts", "specs", "usual_shortcut"),
+    )
+
     def __init__(self, primitive: Primitive, inputs: Sequence[Tensor], attrs: Attrs, is_repeatable: bool) -> None:
         self.primitive, self.attrs = primitive, attrs
         self.input_specs = [tensor.spec for tensor in inputs]
@@ -231,30 +248,42 @@ class Call:
         self.shortcuts: dict[Any, Any] = {}  # see oarlock.runtime.autograd.shortcuts
         self.usual_shortcut: Any = None  # the one for a single output and all of `needs`
         self.on_arrays: Callable[..., Sequence[Any]] | None = None  # the same for bare arrays, if they are tiny
-        self.edge_specs = [(spec,) for spec in self.input_specs]  # as nodes with one output have them
+        # The place of each input that needs a gradient, with its spec as a node with one output has it.
+        self.outlets = [(at, (spec,)) for at, spec in enumerate(self.input_specs) if needs[at]]
+        self.kept = self.recipe.kept
+        self.specs: tuple[Spec, ...] | None = None  # of its only output, once known, if that carries a gradient
 
     def record(self, inputs: tuple[Tensor, ...], out: Tensor, others: tuple[Tensor, ...] = ()) -> None:
         """Puts one such call on the tape, given its first output and any others."""
         node = PrimitiveNode()
         node.call = self
         node.hooks = node.keepers = None
+        node.opaque = False
         node.edges = edges = []
         for tensor in inputs:
             edges.append((tensor.edge or edge_of(tensor)) if tensor.tracked else None)
-        if not others or self.primitive.auxiliary:
+        if self.specs is not None:
             node.sequence = next_sequence()
-            node.specs = [each.spec for each in (out, *others)] if others else (out.spec,)
-            if out.spec[1].is_inexact:
-                out.tracked = True
-                out.edge = (node, 0)
+            node.specs = self.specs
+            out.tracked = True
+            out.edge = (node, 0)
         else:
             node.attach((out, *others))
-        node.saved = ()
-        if kept := self.recipe.kept:
-            node.saved = saved = []
-            values = inputs + (out,) + others
-            for slot in kept:
-                saved.append(save(values[slot]))
+            for other in others if self.primitive.auxiliary else ():
+                other.tracked, other.edge = False, None
+            if self.is_repeatable and out.tracked and not others:
+                self.specs = tuple(node.specs)
+        kept = self.kept
+        if not kept:
+            node.saved = ()
+            return
+        values = inputs + (out,) + others
+        if len(kept) == 1:  # the usual counts are written out, which saves a tenth of a tiny call
+            node.saved = (save(values[kept[0]]),)
+        elif len(kept) == 2:
+            node.saved = save(values[kept[0]]), save(values[kept[1]])
+        else:
+            node.saved = [save(values[slot]) for slot in kept]
 
 
 # Gives the gradients of a function's inputs from those of its outputs, for the inputs that need one.

@@ -28,11 +28,11 @@ class NoDataError(RuntimeError):
 class Storage:
     """What the tensors over one piece of memory share."""
 
-    __slots__ = ("__weakref__", "exposed", "last_saved", "saved", "version", "writer")
+    __slots__ = ("__weakref__", "exposed", "saved", "saved_before", "version", "writer")
     version: int  # counts the writes
     writer: Recorder | None  # a lazy trace that holds a write that it has not made yet
-    saved: set[weakref.ref[Saved]] | None  # what live tapes need of this memory
-    last_saved: weakref.ref[Saved]  # the newest of those, once there has been one
+    saved: weakref.ref[Saved] | None  # the last thing that a tape kept of this memory
+    saved_before: set[weakref.ref[Saved]] | None  # the others that live; it counts only while `saved` is set
     exposed: bool  # other code can change the memory unseen, so whatever reads it later must take a copy now
     has_room = False  # tensors that are no aliases share the memory: see `oarlock.ops.growing`
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from oarlock.core.dims import Dim, Dims, all_known
-from oarlock.core.state import Attrs, state
+from oarlock.core.state import Attrs
 from oarlock.core.strides import dense_strides
 from oarlock.core.tensor import Origin, Tensor
 
@@ -110,7 +110,7 @@ class Views(list[weakref.ref[Tensor]]):
                         yield reference
 
 
-def attach(view: Tensor, parent: Tensor, primitive: Any, attrs: Attrs, strides: Dims) -> None:
+def attach(view: Tensor, parent: Tensor, primitive: Any, attrs: Attrs, strides: Dims, grad_enabled: bool) -> None:
     """Makes `view` one of the views of the parent's root."""
     view.origin = origin = Origin()
     origin.root = root = parent if parent.origin is None else parent.origin.root
@@ -118,7 +118,7 @@ def attach(view: Tensor, parent: Tensor, primitive: Any, attrs: Attrs, strides: 
     origin.primitive = primitive
     origin.attrs = attrs
     origin.strides = strides
-    origin.grad_enabled = state.grad_enabled
+    origin.grad_enabled = grad_enabled
     views = root.views
     if views is None:
         root.views = [weakref.ref(view)]  # a plain list is sooner made, and most are never searched

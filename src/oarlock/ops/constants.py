@@ -44,8 +44,9 @@ devices.on_change.append(_kept_scalar.cache_clear)
 
 def scalar(value: Any, dtype: DType) -> Tensor:
     """A number or a symbolic size as a 0-d operand. It may be shared, so it must not be handed to a user."""
-    if value.__class__ is float and value and state.recorder is None:
-        return _kept_scalar(value, dtype)
+    if (type(value) is float and value) or type(value) is int:
+        tensor, recorder = _kept_scalar(value, dtype), state.recorder
+        return tensor if recorder is None else recorder.constant(tensor)
     if value.__class__ is SymInt:
         value = plain_if_fixed(value)
     if value.__class__ is Expr or value.__class__ is SymInt:

@@ -7,11 +7,14 @@ room; a second starts its own array. Before a write, `oarlock.core.aliases` move
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import math
 from typing import Any
 
 import numpy as np
 
+from oarlock import system
 from oarlock.core import devices, memory
 from oarlock.core.primitive import primitive
 from oarlock.core.spec import Spec, replaced, require, same_dims, same_dtype
@@ -24,6 +27,8 @@ _SMALLEST_BYTES = 16 << 10  # that an eager call gives room to; less is sooner c
 # A tensor starts to grow in place if it is this many times as long as the part, or if that is one short row.
 _SMALL_PART = 8
 _SHORT_ROW = 1 << 14  # elements
+# A tensor of this many bytes that has filled its room gets much more, in pages that cost nothing until they are used.
+_LARGE_BYTES, _MOST_ROOM_BYTES = 64 << 10, 16 << 20
 
 
 class _Front(Storage):
@@ -94,14 +99,24 @@ def _with_more_rows(x: Tensor, axis: int, length: int) -> Tensor:
     """A tensor of that length along `axis` that starts with `x`. Its other rows are the caller's to fill."""
     storage: Any = x.storage
     (dims, dtype), before = x.spec, (slice(None),) * axis
+    has_claim = storage.has_room and storage.axis == axis and storage.unclaimed.pop(id(x.buffer), None) is not None
     # One row is always left, so that the strides never become dense, which would take other plans.
-    fits = storage.has_room and storage.axis == axis and length < storage.whole.shape[axis]
-    if fits and storage.unclaimed.pop(id(x.buffer), None) is not None:
+    if has_claim and length < storage.whole.shape[axis]:
         whole = storage.whole
     else:
-        whole = memory.empty(replaced(dims, axis, length + length // 4 + 8), dtype.numpy)  # type: ignore[arg-type]
+        whole = _with_room(replaced(dims, axis, length), dtype.numpy, axis, has_claim)
         whole[(*before, slice(dims[axis]))] = x.buffer
     front = whole[(*before, slice(length))]
     longer = new_tensor(front, Spec(front.shape, dtype))
     longer.storage = _Front(whole, front, axis)
     return longer
+
+
+def _with_room(dims: Any, dtype: np.dtype, axis: int, has_grown: bool) -> np.ndarray:
+    length, nbytes = dims[axis], math.prod(dims) * dtype.itemsize
+    room = length // 4 + 8
+    if has_grown and nbytes >= _LARGE_BYTES:
+        rows = length + max(room, min(3 * length, _MOST_ROOM_BYTES * length // nbytes))
+        with contextlib.suppress(OSError):  # the pool may still have enough, or else raises the usual error
+            return np.ndarray(replaced(dims, axis, rows), dtype, system.untouched_bytes(nbytes // length * rows))
+    return memory.empty(replaced(dims, axis, length + room), dtype)

@@ -121,7 +121,7 @@ def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) 
         if isinstance(y, Tensor):
             if y.spec[1] is not dtype or not dtype.is_float:
                 return mixed(x, y)
-        elif dtype is dtypes.float32 and (y.__class__ is float or y.__class__ is int):
+        elif dtype is dtypes.float32 and (type(y) is float or type(y) is int):
             y = scalar(y, dtype)
         else:
             return mixed(x, y)

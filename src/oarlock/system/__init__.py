@@ -19,6 +19,7 @@ from oarlock.system.pages import (
     peak_memory,
     prefer_huge_pages,
     release_pages,
+    untouched_bytes,
 )
 from oarlock.system.processes import (
     around_fork,

@@ -30,6 +30,15 @@ def guarded_bytes(nbytes: int, *, at_end: bool) -> memoryview:
     return memoryview(region)[start : start + nbytes]
 
 
+def untouched_bytes(nbytes: int) -> mmap.mmap:
+    """Private memory of which each small page is resident only once it has been written."""
+    region = mmap.mmap(-1, nbytes, access=mmap.ACCESS_WRITE if sys.platform == "win32" else mmap.ACCESS_COPY)
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # a kernel without huge pages
+            region.madvise(mmap.MADV_NOHUGEPAGE)
+    return region
+
+
 def map_pages_now(mapping: mmap.mmap, start: int, stop: int) -> None:
     """Fault in a range of shared memory with one call instead of one trap a page, where the system can."""
     if sys.platform == "linux":

@@ -6,7 +6,7 @@ import ctypes
 import functools
 from array import array as word_array
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,11 +73,15 @@ def await_jobs(k: Builder) -> None:
         _sleep(k.words, _DONE_BELL)
 
 
+class _Entries(NamedTuple):
+    add: Callable[..., None]  # keeps the GIL, as it never waits
+    wait: Callable[..., None]
+
+
 @functools.cache
-def _entries() -> tuple[Callable[..., None], Callable[..., None]]:
-    """The first keeps the GIL, as it never waits."""
+def _entries() -> _Entries:
     add = ctypes.PYFUNCTYPE(None, *[ctypes.c_void_p] * 4)(add_job().load().address)
-    return add, ctypes.CFUNCTYPE(None, ctypes.c_void_p)(await_jobs().load().address)
+    return _Entries(add, ctypes.CFUNCTYPE(None, ctypes.c_void_p)(await_jobs().load().address))
 
 
 class Queue:
@@ -87,18 +91,21 @@ class Queue:
     """
 
     def __init__(self) -> None:
-        api = ctypes.pythonapi
-        functions = [pool.address_of(x) for x in (pool.driver(), api.PyThread_acquire_lock, api.PyThread_release_lock)]
-        words = [functions[0], id(np.ndarray), *functions[1:], pool.held_lock(), pool.held_lock(), 0, 0]
-        self._words = word_array("q", words + [0] * _MOST_JOBS * _JOB_WORDS)
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))  # the thread outlives the interpreter's modules
-        self._address = self._words.buffer_info()[0]
         self._kept: list[Any] = []  # for each job, what must live until it has run
         self._arenas: list[memory.Arena] = []
-        self._add, self._await = _entries()
-        self._has_thread = pool.start_thread(work_off().load().address, self._address)
         self.is_lost = False  # in a forked child, which has no thread to finish the work
         _all.append(self)
+
+    @functools.cached_property
+    def _address(self) -> int | None:
+        """Starts the thread, and gives the address of the words, or None if the system refuses."""
+        api = ctypes.pythonapi
+        functions = [pool.address_of(x) for x in (pool.driver(), api.PyThread_acquire_lock, api.PyThread_release_lock)]
+        head = [functions[0], id(np.ndarray), *functions[1:], pool.held_lock(), pool.held_lock(), 0, 0]
+        self._words = word_array("q", head + [0] * _MOST_JOBS * _JOB_WORDS)
+        api.Py_IncRef(ctypes.py_object(self))  # the thread outlives the interpreter's modules
+        address = self._words.buffer_info()[0]
+        return address if pool.start_thread(work_off().load().address, address) else None
 
     @staticmethod
     def take() -> Queue:
@@ -114,7 +121,7 @@ class Queue:
 
     def add(self, plan: Launcher, arrays: Sequence[Any]) -> Sequence[Any]:
         """The plan's results. One that needs Python is run at once, after those before it."""
-        if not (isinstance(plan, Plan) and plan.is_one_call and self._has_thread and len(self._kept) < _MOST_JOBS):
+        if not (isinstance(plan, Plan) and plan.is_one_call and self._address and len(self._kept) < _MOST_JOBS):
             self.wait()
             return plan(*arrays)
         if not self._arenas or self._arenas[-1].nbytes < plan.arena_bytes:
@@ -123,13 +130,13 @@ class Queue:
         self._kept.append((plan, slots))
         request = pool.request(plan.template.threads)
         pool.spare_a_core(True)
-        self._add(self._address, step, id(slots), request)
+        _entries().add(self._address, step, id(slots), request)
         return results
 
     def wait(self) -> None:
         if self._kept and not self.is_lost:
             pool.spare_a_core(False)
-            self._await(self._address)
+            _entries().wait(self._address)
             self._kept.clear()
             while self._arenas:
                 memory.free_arenas.append(self._arenas.pop())

@@ -60,7 +60,7 @@ class _View:
         if view.buffer is not None:
             view.buffer = aliases.array_at(parent, offset, view.spec, self.strides)
             view.storage, view.placement = parent.storage, None
-        views.attach(view, parent, self, {}, self.strides)
+        views.attach(view, parent, self, {}, self.strides, state.grad_enabled)
         return view
 
 

@@ -204,7 +204,9 @@ def _shortcut(node: PrimitiveNode, present: Sequence[bool], needs: tuple[bool, .
 
 
 def _is_tiny(node: PrimitiveNode) -> bool:
-    return all(spec.size < _TINY for spec in (*node.specs, *node.call.input_specs))
+    """Whether the step suits the walk's path for bare arrays. The gradient of a gather may have to be rows."""
+    is_simple = node.call.primitive is not ops.gather and len(node.call.kept) <= 2
+    return is_simple and all(spec.size < _TINY for spec in (*node.specs, *node.call.input_specs))
 
 
 def backward_at_once(node: PrimitiveNode, grads: Grads, needs: tuple[bool, ...]) -> Grads:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from heapq import heapify, heappop, heappush
@@ -25,6 +26,7 @@ from oarlock.ops.writing import apply_in_place
 from oarlock.runtime.autograd import places
 from oarlock.runtime.autograd.leaves import takes_rows
 from oarlock.runtime.autograd.shortcuts import backward_at_once, fitted
+from oarlock.runtime.autograd.tiny import tiny_steps
 
 _LONG = 1 << 15  # elements; a pass over fewer costs less than the calls that would avoid it
 _MANY = 4  # uses of a tensor that are still to come
@@ -43,6 +45,8 @@ class _Walk:
         # A list with a tensor or None for each output. Between tiny steps, the bare array of a node's only output.
         self.grads: dict[Node, Any] = {}
         self.waiting: dict[Node, int] = {}  # the number of edges into each node that have yet to be followed
+        self.ready: list[tuple[float, int, Node]] = []  # a heap, with the latest node on top
+        self.arrival = itertools.count().__next__  # decides between equals
         self.found: dict[Edge, Tensor] = {}
         self.claimed: set[Any] = set()  # memory that a user can reach, which a leaf's gradient must not share
         self.unshared: set[Edge] = set()  # where the sum so far is in memory that nothing else has seen
@@ -110,56 +114,54 @@ class _Walk:
         self.observed = {node for node, _ in (*(wanted or ()), *blocked)}
         for start, seed in starts:
             self.claimed.add(seed.storage)
-            self._add(start, seed)
+            self.add(start, seed)
         waiting, pending, unshared = self.waiting, self.grads, self.unshared
         is_plain = not self.create and state.route is None
         is_usual = is_plain and wanted is None
-        ready = [(-node.sequence, at, node) for at, node in enumerate(waiting) if not waiting[node]]
+        ready, arrival = self.ready, self.arrival
+        ready += [(-node.sequence, arrival(), node) for node in waiting if not waiting[node]]
         heapify(ready)
-        arrivals = len(waiting)
         next_node: Any = None  # along a chain only one node is ever ready, and it need not pass through the heap
         while next_node is not None or ready:
             node, next_node = next_node or heappop(ready)[2], None
+            is_step = is_usual and node.__class__ is PrimitiveNode
+            if is_step and node.call.on_arrays is not None:
+                if (node := quiet().run(tiny_steps, self, node)) is None:
+                    return
+                is_step = node.__class__ is PrimitiveNode
             grads, results = pending.pop(node, None), None
             if grads is not None:
                 # Most steps are a primitive's that nobody watches, and need nothing but its shortcut.
-                if is_usual and node.__class__ is PrimitiveNode and not (node.hooks or node.keepers):
+                if is_step and not (node.hooks or node.keepers):
                     call, saved = node.call, node.saved
-                    if saved is not None and not (call.primitive is _GATHER and _is_lookup(node)):
-                        if call.on_arrays is not None:
-                            results = _on_arrays(call.on_arrays, saved, grads)
-                        elif call.usual_shortcut is not None and not (unshared and (node, 0) in unshared):
-                            results = call.usual_shortcut.run(saved, _listed(grads, node))
+                    is_special = (call.primitive is _GATHER and _is_lookup(node)) or (
+                        unshared and (node, 0) in unshared
+                    )
+                    if saved is not None and call.usual_shortcut is not None and not is_special:
+                        results = call.usual_shortcut.run(saved, _listed(grads, node))
                         if saved and results is not None and not self.retain:
-                            node.saved = saved = None
+                            node.saved = None
                 if results is None:
                     results = self._visit(node, _listed(grads, node), wanted, blocked, is_plain)
             at = 0
             for edge in node.edges:
                 if edge is not None and (count := waiting.get(below := edge[0])) is not None:
                     if results and (grad := results[at]) is not None:
-                        earlier = pending.get(below)
-                        if grad.__class__ is not _ARRAY:
-                            if earlier is None and below.specs == (grad.spec,):
-                                pending[below] = [grad]
-                            else:
-                                self._add(edge, grad)
-                        elif earlier.__class__ is list or below.specs != call.edge_specs[at]:
-                            self._add(edge, new_tensor(grad.copy(), call.input_specs[at]))
+                        if below not in pending and below.specs == (grad.spec,):
+                            pending[below] = [grad]
                         else:
-                            pending[below] = grad if earlier is None else np.asarray(quiet().run(np.add, earlier, grad))
+                            self.add(edge, grad)
                     waiting[below] = count - 1
                     if count == 1 and next_node is None and not ready:
                         next_node = below
                     elif count == 1:
                         for each in (below,) if next_node is None else (next_node, below):
-                            arrivals += 1
-                            heappush(ready, (-each.sequence, arrivals, each))
+                            heappush(ready, (-each.sequence, arrival(), each))
                         next_node = None
                 at += 1  # noqa: SIM113
-            grad = saved = earlier = None  # memory goes as soon as it has been used
+            grad = saved = None  # memory goes as soon as it has been used
 
-    def _add(self, edge: Edge, grad: Tensor) -> None:
+    def add(self, edge: Edge, grad: Tensor) -> None:
         node, output = edge
         specs = node.specs
         if grad.spec != specs[output]:
@@ -210,7 +212,7 @@ class _Walk:
         whole, calls = self._total_behind_views(edge, grads[0])
         if whole is None:
             if edge not in self.unshared:
-                self.unshared.add(edge)  # the padded part is new memory, and so is every sum that `_add` makes of it
+                self.unshared.add(edge)  # the padded part is new memory, and so is every sum that `add` makes of it
                 return node.backward(grads, needs)
             total: Any = self.grads[edge[0]][edge[1]]
         elif (array := places.viewed(whole, calls)) is None:
@@ -247,7 +249,7 @@ class _Walk:
             return None, calls
         if edge not in self.unshared:
             self.unshared.add(edge)
-            self._add(edge, Tensor.wrap(np.zeros(node.specs[output].dims, part.dtype.numpy)))
+            self.add(edge, Tensor.wrap(np.zeros(node.specs[output].dims, part.dtype.numpy)))
         return self.grads[node][output].resident(), calls
 
     def _is_own(self, node: Node, grad: Any) -> bool:
@@ -325,17 +327,6 @@ class _Walk:
             grad.tracked, grad.edge = edge is not None, edge
         self.claimed.add(grad.storage)
         return grad
-
-
-def _on_arrays(function: Callable[..., Any], saved: Sequence[tape.Saved], grads: Any) -> Any:
-    """A tiny step's gradients as bare arrays, or None if something that it needs is no plain array."""
-    arrays = []
-    for each in saved:
-        if each.buffer is None:
-            return None
-        arrays.append(each.buffer)
-    grad = grads[0].buffer if grads.__class__ is list else grads
-    return quiet().run(function, *arrays, grad) if grad.__class__ is _ARRAY else None
 
 
 def _add_by_coordinates(whole: np.ndarray, calls: Sequence[tape.Call], node: PrimitiveNode, grad: np.ndarray) -> None:

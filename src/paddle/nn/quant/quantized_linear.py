@@ -6,12 +6,18 @@ from typing import Any
 
 from oarlock import ops
 from oarlock.core import dtypes
+from oarlock.core.state import KeptAttrs
 from oarlock.core.tensor import Tensor
 from oarlock.ops import quantized
 from oarlock.ops.group_norms import widen
 from paddle._arguments import as_dtype, checked_choice, checked_tensor
 
 BITS = {"weight_only_int8": 8, "weight_only_int4": 4, "llm.int8": 8}
+# By the weight_dtype and group_size: a decoder makes hundreds of such products for each token.
+_FORMATS = {
+    (f"int{bits}", group or -1): KeptAttrs(bits=bits, group=group) for bits in (8, 4) for group in (None, 64, 128)
+}
+_is_tensor = Tensor.__instancecheck__
 
 
 def checked_format(function: str, algo: str, group_size: int) -> tuple[int, int | None]:
@@ -109,6 +115,10 @@ def weight_only_linear(
     Returns:
         A tensor of shape (..., outputs), in the type of `x`.
     """
+    attrs = _FORMATS.get((weight_dtype, group_size)) if type(weight_dtype) is str and type(group_size) is int else None
+    inputs = (x, weight, weight_scale) if bias is None else (x, weight, weight_scale, bias)
+    if attrs and arch is None and all(map(_is_tensor, inputs)) and len(x.spec[0]) > 1 and x.spec[1].is_float:
+        return quantized.quantized_linear.apply(inputs, attrs)  # type: ignore[no-any-return]
     name = "int8" if weight_dtype is dtypes.int8 else weight_dtype
     checked_choice("weight_only_linear", "weight_dtype", name, ("int8", "int4"))
     bits, group = checked_format("weight_only_linear", f"weight_only_{name}", group_size)
