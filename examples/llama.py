@@ -14,7 +14,7 @@ from paddle.nn.functional.flash_attention import flash_attention
 
 FAMILIES = ("llama", "qwen2", "qwen3")
 PRECISIONS = ("stored", "float32", "bfloat16", "int8", "int4")
-PROMPT_PIECE = 1024  # a long prompt is read in pieces of so many tokens, which bounds its memory
+PROMPT_PIECE = 256  # a long prompt is read in pieces of so many tokens, which bounds its memory
 
 
 def rotary_rates(config, size):

@@ -92,7 +92,8 @@ def _can_grow(x: Tensor, part: Tensor, axis: int) -> bool:
     # A trace takes every size, so that one graph serves all lengths.
     is_large = array.nbytes >= (_SMALLEST_BYTES if recorder is None else 1)
     is_small_part = _SMALL_PART * added[axis] <= dims[axis] or (added[axis] == 1 and part.spec.size <= _SHORT_ROW)
-    return bool(is_large and is_small_part and array.strides[-1] == array.itemsize)
+    is_next_piece = part.buffer is None and added[axis] <= dims[axis]  # of a long prompt: a trace adds to its input
+    return bool(is_large and (is_small_part or is_next_piece) and array.strides[-1] == array.itemsize)
 
 
 def _with_more_rows(x: Tensor, axis: int, length: int) -> Tensor:
@@ -116,7 +117,7 @@ def _with_room(dims: Any, dtype: np.dtype, axis: int, has_grown: bool) -> np.nda
     length, nbytes = dims[axis], math.prod(dims) * dtype.itemsize
     room = length // 4 + 8
     if has_grown and nbytes >= _LARGE_BYTES:
-        rows = length + max(room, min(3 * length, _MOST_ROOM_BYTES * length // nbytes))
+        rows = length + max(room, min(7 * length, _MOST_ROOM_BYTES * length // nbytes))
         with contextlib.suppress(OSError):  # the pool may still have enough, or else raises the usual error
             return np.ndarray(replaced(dims, axis, rows), dtype, system.untouched_bytes(nbytes // length * rows))
     return memory.empty(replaced(dims, axis, length + room), dtype)

@@ -134,9 +134,8 @@ class _Walk:
                 # Most steps are a primitive's that nobody watches, and need nothing but its shortcut.
                 if is_step and not (node.hooks or node.keepers):
                     call, saved = node.call, node.saved
-                    is_special = (call.primitive is _GATHER and _is_lookup(node)) or (
-                        unshared and (node, 0) in unshared
-                    )
+                    is_lookup = call.primitive is _GATHER and _is_lookup(node)
+                    is_special = is_lookup or (unshared and (node, 0) in unshared)
                     if saved is not None and call.usual_shortcut is not None and not is_special:
                         results = call.usual_shortcut.run(saved, _listed(grads, node))
                         if saved and results is not None and not self.retain:
