@@ -71,9 +71,9 @@ def prepare(job: Job, model: str, whole_files: bool, changes: dict[str, object])
     return config
 
 
-def run(job: Job, model: str, whole_files: bool = False, **changes: object) -> str:
+def run(job: Job, model: str, whole_files: bool = False, is_eager_only: bool = False, **changes: object) -> str:
     config = prepare(job, model, whole_files, changes)
-    for prefix in ("", "static_"):
+    for prefix in ("",) if is_eager_only else ("", "static_"):
         start, trainer, infer = job.theirs.folder / f"{prefix}start", f"{prefix}trainer.py", f"{prefix}infer.py"
         run_tool(job, job.theirs, f"{prefix}start", trainer, model_save_path=start)
         settings = {"model_init_path": start / "0", "model_save_path": f"{prefix}out"}
@@ -84,6 +84,8 @@ def run(job: Job, model: str, whole_files: bool = False, **changes: object) -> s
         require_same(infer, ours, theirs)
     if "use_inference: True" in config and not (job.ours.folder / "static_out/0/rec_inference.json").exists():
         raise Failure("static_trainer.py exported nothing")
+    if is_eager_only:
+        return "`trainer.py` (losses and metrics), `infer.py` on checkpoints from here (metrics)"
     return "both trainers (losses and metrics), both `infer`s on checkpoints from here (metrics), export (predictions)"
 
 
@@ -102,5 +104,11 @@ JOBS = {
     **jobs("contentunderstanding", "tagspace"),
     **jobs("contentunderstanding", "textcnn", has_unlisted_layers=True),
     **jobs("rank", "din"),
-    **jobs("rank", "naml", whole_files=True),
+    **jobs("rank", "naml bst dmr dsin", whole_files=True),
+    **jobs("rank", "dien", has_unlisted_layers=True),
+    **jobs("rank", "deepfefm ffm"),
+    **jobs("match", "multiview-simnet match-pyramid"),
+    **jobs("rank", "dcn_v2 fat_deepffm flen", is_eager_only=True),
+    **jobs("rank", "iprec dpin bert4rec", is_eager_only=True, whole_files=True),
+    **jobs("multitask", "aitm", is_eager_only=True, whole_files=True),
 }

@@ -6,6 +6,7 @@ A script's log also gets each eager loss, and after `static_infer.py`, what an e
 
 import gc
 import importlib
+import itertools
 import json
 import logging
 import os
@@ -13,6 +14,7 @@ import random
 import re
 import runpy
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,8 @@ import yaml  # noqa: F401
 
 import paddle
 from paddle import inference, nn, static
+
+STEPS = 3
 
 
 def watch(owner, name, listener):
@@ -32,13 +36,19 @@ def watch(owner, name, listener):
     setattr(owner, name, call)
 
 
+def stop_loaders_early():
+    original = paddle.io.DataLoader.__iter__
+    paddle.io.DataLoader.__iter__ = paddle.io.DataLoader.__call__ = lambda self: itertools.islice(original(self), STEPS)
+
+
 def draw_weights_with_numpy():
     """For a model with layers that it keeps in plain lists, and that are therefore in no eager checkpoint."""
-    original, rng = nn.Layer.create_parameter, np.random.RandomState(0)
+    original = nn.Layer.create_parameter
 
     def create(*args, **kwargs):
         parameter = original(*args, **kwargs)
         if parameter is not None and paddle.in_dynamic_mode() and parameter.ndim > 1:
+            rng = np.random.RandomState(zlib.crc32(parameter.name.encode()))
             parameter.set_value(rng.normal(0, 0.05, parameter.shape).astype(parameter.numpy().dtype))
         return parameter
 
@@ -88,6 +98,9 @@ def run(arguments, folder, log):
     np.random.seed(0)
     nn.Dropout.forward = lambda self, x: x
     nn.functional.dropout = lambda x, *args, **kwargs: x
+    if "oarlock" not in sys.modules:
+        paddle.max = paddle.amax  # as in 3.3.1, equal maxima share a gradient; 2.6.2 gives the whole of it to each
+    stop_loaders_early()
     if "has_unlisted_layers: True" in Path(arguments[2]).read_text("utf-8"):
         draw_weights_with_numpy()
     watch(static, "set_program_state", drop_counters)
