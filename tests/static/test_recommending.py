@@ -107,6 +107,40 @@ def test_sequences():
         static.nn.sequence_pool(pooled[0], "sum")
 
 
+def test_a_model_of_sequences_is_exported_with_their_lengths(tmp_path):
+    x, feed = sequences()
+    pooled, wanted, prefix = static.nn.sequence_pool(x, "sum"), [[3, 8], [0, 0], [4, 0]], str(tmp_path / "model")
+    assert pooled.name == "sequence_pool_0.tmp_0"
+    static.save_inference_model(prefix, [x], [pooled], executor := started())
+    program, names, fetches = static.load_inference_model(prefix, executor)
+    assert names == ["x"] and executor.run(program, feed, fetches)[0].tolist() == wanted
+    predictor = paddle.inference.create_predictor(paddle.inference.Config(f"{prefix}.json", f"{prefix}.pdiparams"))
+    (handle,) = map(predictor.get_input_handle, predictor.get_input_names())
+    handle.copy_from_cpu(np.array(feed["x"]))
+    with pytest.raises(ValueError, match="call set_lod"):
+        predictor.run()
+    with pytest.raises(ValueError, match="never fall"):
+        handle.set_lod([[0, 3, 2]])
+    handle.set_lod([[0, 2, 4]])
+    with pytest.raises(ValueError, match="4 rows by its offsets"):
+        predictor.run()
+    handle.set_lod(feed["x"].lod())
+    predictor.run()
+    assert handle.lod() == [[0, 2, 2, 3]]
+    assert predictor.get_output_handle(predictor.get_output_names()[0]).copy_to_cpu().tolist() == wanted
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_checkpoint_has_a_recurrent_layers_packed_weights(tmp_path):
+    nn.LSTM(3, 2, 2, "bidirect"), started()
+    static.save(program := static.default_main_program(), tmp_path / "own")
+    state = static.load_program_state(tmp_path / "own")
+    for name, start in {"0.w_1": 24, "1.w_0": 40, "3.w_1": 160, "0.b_0": 176, "3.b_1": 232}.items():  # as in Paddle
+        part = state[f"lstm_cell_{name}"].ravel()
+        assert (state["lstm_0.w_0"][start : start + part.size] == part).all()
+    static.set_program_state(program, state)
+
+
 def test_loaders_from_generators():
     x = static.data("x", [None, 1])
     total, executor = x.sum(), static.Executor()

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from systems import not_on_windows
 
 import paddle
 from paddle import static
@@ -108,6 +109,22 @@ def test_compressed_files_and_commands(tmp_path):
         dataset_of([path])
     with pytest.raises(NotImplementedError, match="parse_ins_id"):
         dataset_of([path], parse_ins_id=True)
+
+
+@not_on_windows("its shell gives the status of a pipeline's last command")
+def test_a_failure_inside_a_pipeline_is_reported(tmp_path):
+    (path := tmp_path / "part").write_text(GOOD * 90000)
+    assert dataset_of([path], pipe_command="cat | head -n 2").get_memory_data_size() == 2
+    with pytest.raises(RuntimeError, match=r"status 3 on .*part"):
+        dataset_of([path], pipe_command="(head -n 2; exit 3) | cat")
+
+
+def test_settings_that_are_off_are_taken():
+    dataset = fleet.InMemoryDataset()
+    dataset.set_queue_num(2), dataset.set_fleet_send_batch_size(9), dataset.set_fleet_send_sleep_seconds(1)
+    dataset.set_hdfs_config("", ""), dataset.set_download_cmd("cat"), dataset.set_parse_content(False)
+    with pytest.raises(NotImplementedError, match="parse_ins_id"):
+        dataset.set_parse_ins_id(True)
 
 
 def test_a_data_generator(monkeypatch, capsys):

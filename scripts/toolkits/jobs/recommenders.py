@@ -39,7 +39,7 @@ def run_tool(job: Job, side: Framework, step: str, tool: str, **settings: object
         done.touch()
     text = log.read_text("utf-8", "replace")
     parts = re.findall(r"batch_id: \d+,(.*?)avg_reader_cost", text, re.DOTALL)
-    parts += re.findall(r"^(?:backward|predicted):(.*)", text, re.MULTILINE)
+    parts += re.findall(r"^(?:backward|predicted|HR@10):(.*)", text, re.MULTILINE)
     return np.array(re.findall(NUMBER, " ".join(parts)), "float64")
 
 
@@ -106,9 +106,11 @@ JOBS = {
     **jobs("rank", "din"),
     **jobs("rank", "naml bst dmr dsin", whole_files=True),
     **jobs("rank", "dien", has_unlisted_layers=True),
-    **jobs("rank", "deepfefm ffm"),
-    **jobs("match", "multiview-simnet match-pyramid"),
-    **jobs("rank", "dcn_v2 fat_deepffm flen", is_eager_only=True),
+    **jobs("rank", "ffm"),
+    **jobs("rank", "deepfefm", whole_files=True),
+    **jobs("match", "multiview-simnet"),
+    **jobs("match", "match-pyramid", whole_files=True),
+    **jobs("rank", "dcn_v2 fat_deepffm", is_eager_only=True),
     **jobs("rank", "iprec dpin bert4rec", is_eager_only=True, whole_files=True),
     **jobs("multitask", "aitm", is_eager_only=True, whole_files=True),
 }

@@ -4,6 +4,7 @@ A request is a line of JSON with `arguments`, `folder` and `log`. The answer is 
 A script's log also gets each eager loss, and after `static_infer.py`, what an export of its Program predicts.
 """
 
+import functools
 import gc
 import importlib
 import itertools
@@ -36,9 +37,11 @@ def watch(owner, name, listener):
     setattr(owner, name, call)
 
 
-def stop_loaders_early():
+def read_first_batches_once():
+    """The trainers leave one iterator half read. Its thread would go on drawing a reader's random numbers."""
     original = paddle.io.DataLoader.__iter__
-    paddle.io.DataLoader.__iter__ = paddle.io.DataLoader.__call__ = lambda self: itertools.islice(original(self), STEPS)
+    first = functools.cache(lambda loader: list(itertools.islice(original(loader), STEPS)))
+    paddle.io.DataLoader.__iter__ = paddle.io.DataLoader.__call__ = lambda loader: iter(first(loader))
 
 
 def draw_weights_with_numpy():
@@ -94,13 +97,12 @@ def run(arguments, folder, log):
         os.dup2(file.fileno(), 2)
     logging.getLogger().setLevel(logging.INFO)
     random.seed(0)
-    random.shuffle = lambda items: None  # the loaders read ahead by different amounts
     np.random.seed(0)
     nn.Dropout.forward = lambda self, x: x
     nn.functional.dropout = lambda x, *args, **kwargs: x
     if "oarlock" not in sys.modules:
         paddle.max = paddle.amax  # as in 3.3.1, equal maxima share a gradient; 2.6.2 gives the whole of it to each
-    stop_loaders_early()
+    read_first_batches_once()
     if "has_unlisted_layers: True" in Path(arguments[2]).read_text("utf-8"):
         draw_weights_with_numpy()
     watch(static, "set_program_state", drop_counters)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from oarlock import ops
@@ -12,6 +12,12 @@ from oarlock.core.tensor import Tensor
 from oarlock.formats.program import StoredProgram, Variable
 
 Freed = frozenset[tuple[int, int]]  # the (input or state, axis) pairs at which a declared size does not hold
+LENGTHS = ".lengths"  # ends the name of the input that has the lengths of another's sequences
+
+
+def lengths_among(names: Collection[str]) -> dict[str, str]:
+    """The inputs that hold lengths, each with the input whose sequences those are."""
+    return {name + LENGTHS: name for name in names if name + LENGTHS in names}
 
 
 class Signature(NamedTuple):

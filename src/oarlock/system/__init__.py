@@ -31,6 +31,7 @@ from oarlock.system.processes import (
     receive_with_descriptor,
     replace_process,
     send_with_descriptor,
+    shell_arguments,
     socket_pair,
 )
 from oarlock.system.processor import allowed_cores, arm_features, data_cache_sizes, usable_cores, yield_function

@@ -5,7 +5,7 @@ import errno
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     import socket
@@ -121,3 +121,12 @@ def replace_process(command: list[str]) -> NoReturn:
 def exit_at_once(status: int) -> NoReturn:
     """`os._exit` for the status of a child, which on Windows is an unsigned number of 32 bits."""
     os._exit(status - (1 << 32) * (status >= 1 << 31))
+
+
+def shell_arguments(command: str) -> dict[str, Any]:
+    """The arguments of `Popen` for a user's shell command. With bash, a pipeline fails if any of its commands does."""
+    import shutil
+
+    if sys.platform != "win32" and (bash := shutil.which("bash")):
+        return {"args": [bash, "-o", "pipefail", "-c", command]}
+    return {"args": command, "shell": True}

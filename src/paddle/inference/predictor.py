@@ -20,7 +20,7 @@ from oarlock.formats.frozen import FrozenModel
 from oarlock.formats.model_files import ExportFiles
 from oarlock.formats.program import Variable
 from oarlock.formats.recorded_inputs import InputRecorder
-from oarlock.formats.signature import checked_input
+from oarlock.formats.signature import checked_input, lengths_among
 from oarlock.ops.transfer import row_major_copy, transfer
 from oarlock.runtime.pausing import collector_paused
 from paddle.base.places import backend_at
@@ -42,6 +42,7 @@ class Tensor:
         self._name, self._declared, self._is_input, self._exchange = name, declared, is_input, exchange
         self._threads = threads
         self._announced: list[int] | None = None
+        self._lengths: Tensor | None = None  # the input that `set_lod` sets
 
     @property
     def _data(self) -> EngineTensor | None:
@@ -95,12 +96,24 @@ class Tensor:
         return DataType[dtype.name.upper()]
 
     def lod(self) -> list[list[int]]:
-        """Tensors have no sequence levels here."""
-        return []
+        """The offsets of an input's sequences. Outputs have none."""
+        lengths = self._lengths and self._lengths._data
+        return [] if lengths is None else [[0, *np.cumsum(lengths.array()).tolist()]]
 
     def set_lod(self, lod: Sequence[Sequence[int]], /) -> None:
-        if len(lod):
-            raise NotImplementedError("inputs with sequence levels (LoD) are not supported; pad the batch")
+        """Set where an input's sequences start, and where the last one ends: `[[0, 2, 3]]` for two rows and one."""
+        if self._lengths is not None:
+            offsets = np.array(lod[-1] if len(lod) else (), np.int64)
+            if offsets.ndim != 1 or not len(offsets) or offsets[0] or (np.diff(offsets) < 0).any():
+                raise ValueError(f"the offsets of {self._name!r} must start at 0 and never fall, unlike {lod}")
+            self._lengths.copy_from_cpu(np.diff(offsets))
+        elif len(lod):
+            raise NotImplementedError(f"the model takes no sequence levels (LoD) for {self._name!r}; pad the batch")
+
+
+def _check_lengths(name: str, rows: Any, lengths: Any) -> None:
+    if (total := lengths.array().sum()) != rows.dims[0]:
+        raise ValueError(f"the sequences of {name!r} have {total} rows by its offsets, and its data has {rows.dims[0]}")
 
 
 def _open_model(config: Config) -> FrozenModel:
@@ -141,6 +154,9 @@ class Predictor:
         self._inputs = {variable.name: Tensor(variable.name, variable, True, *shared) for variable in inputs}
         self._outputs = {name: Tensor(name, variable, False, *shared) for name, variable in outputs}
         self._output_names = [name for name, _ in outputs]
+        self._lengths = lengths_among(self._inputs)
+        for name, source in self._lengths.items():
+            self._inputs[source]._lengths = self._inputs[name]
 
     def clone(self) -> Predictor:
         """Return a predictor with inputs and outputs of its own, which shares the weights and the compiled model."""
@@ -150,7 +166,7 @@ class Predictor:
         return other
 
     def get_input_names(self) -> list[str]:
-        return list(self._inputs)
+        return [name for name in self._inputs if name not in self._lengths]
 
     def get_output_names(self) -> list[str]:
         return list(self._output_names)
@@ -176,8 +192,11 @@ class Predictor:
                 (handle.copy_from_cpu if isinstance(tensor, np.ndarray) else handle.share_external_data)(tensor)
         run, given = self._exchange.begin(self._inputs)
         if missing := [name for name, data in given.items() if data is None]:
-            raise ValueError(f"the inputs {missing} of {self._name} have no data; call copy_from_cpu first")
+            advice = "set_lod" if missing[0] in self._lengths else "copy_from_cpu"
+            raise ValueError(f"the inputs {missing} of {self._name} have no data; call {advice} first")
         try:
+            for name, source in self._lengths.items():
+                _check_lengths(source, given[source], given[name])
             with outside_lazy_trace("a predictor ran"), routed(None), grad_mode(False), threads.request(self._threads):
                 placed = [transfer(data, self._device) for data in given.values()]  # type: ignore[arg-type]
                 outputs = self._run_watched(placed) if any(self._hooks) else self._model(placed)

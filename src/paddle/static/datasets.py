@@ -80,6 +80,35 @@ class DatasetBase:
     _set_batch_size, _set_thread, _set_use_var = set_batch_size, set_thread, set_use_var
     _set_pipe_command = set_pipe_command
 
+    def set_queue_num(self, queue_num: int) -> None:
+        """Has no effect."""
+
+    def set_fleet_send_batch_size(self, fleet_send_batch_size: int = 1024) -> None:
+        """Has no effect."""
+
+    def set_fleet_send_sleep_seconds(self, fleet_send_sleep_seconds: int = 0) -> None:
+        """Has no effect."""
+
+    def set_hdfs_config(self, fs_name: str, fs_ugi: str) -> None:
+        """Both must be empty, since files are local."""
+        self.init(fs_name=fs_name, fs_ugi=fs_ugi)
+
+    def set_download_cmd(self, download_cmd: str) -> None:
+        """It must be "cat", since files are local."""
+        self.init(download_cmd=download_cmd)
+
+    def set_parse_ins_id(self, parse_ins_id: bool) -> None:
+        """It must be off."""
+        self.init(parse_ins_id=parse_ins_id)
+
+    def set_parse_content(self, parse_content: bool) -> None:
+        """It must be off."""
+        self.init(parse_content=parse_content)
+
+    _set_queue_num, _set_hdfs_config, _set_download_cmd = set_queue_num, set_hdfs_config, set_download_cmd
+    _set_fleet_send_batch_size, _set_fleet_send_sleep_seconds = set_fleet_send_batch_size, set_fleet_send_sleep_seconds
+    _set_parse_ins_id, _set_parse_content = set_parse_ins_id, set_parse_content
+
     def _set_use_ps_gpu(self, use_ps_gpu: Any) -> None:
         self.init(use_ps_gpu=use_ps_gpu)
 

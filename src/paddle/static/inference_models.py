@@ -20,6 +20,7 @@ from oarlock.formats.export.state import original, with_state
 from oarlock.formats.interpreter import NEEDS_DATA
 from oarlock.formats.model import Model, supported_program
 from oarlock.formats.model_files import ExportFiles, Source, read_weights
+from oarlock.formats.signature import lengths_among
 from oarlock.formats.tensor_records import write_record
 from oarlock.ir.graph import Graph, memory_root, needed_nodes
 from oarlock.ops.group_norms import running_statistics
@@ -81,8 +82,15 @@ def _pruned(program: Program, feeds: Sequence[Tensor], fetches: Sequence[Tensor]
     return with_state(graph, graph.outputs[:count], dict(zip(latest, graph.outputs[count:])), names), weights
 
 
+def _feeds(program: Program, feed_vars: Any) -> list[Tensor]:
+    """The variables, and then the lengths of those that hold sequences."""
+    feeds = _variables(feed_vars, "feed_vars")
+    names = {x.name for x in feeds}
+    return feeds + [x for name, x in program.feeds.items() if name not in names and vars(x).get("lengths_of") in names]
+
+
 def _exported(feed_vars: Any, fetch_vars: Any, program: Any, *, from_scope: bool) -> Export:
-    feeds, fetches = _variables(feed_vars, "feed_vars"), _variables(fetch_vars, "fetch_vars")
+    feeds, fetches = _feeds(as_program(program), feed_vars), _variables(fetch_vars, "fetch_vars")
     with routed(None):
         graph, weights = _pruned(as_program(program), feeds, fetches)
         read = graph.users()
@@ -124,7 +132,7 @@ def normalize_program(program: Program, feed_vars: Any, fetch_vars: Any, **kwarg
     _check_options("normalize_program", kwargs, *_WITHOUT_EFFECT)
     if not isinstance(program, Program):
         raise TypeError(f"normalize_program takes a Program, not a {type(program).__name__}")
-    feeds, fetches = _variables(feed_vars, "feed_vars"), _variables(fetch_vars, "fetch_vars")
+    feeds, fetches = _feeds(program, feed_vars), _variables(fetch_vars, "fetch_vars")
     with routed(None):
         graph, weights = _pruned(program, feeds, fetches)
     read, copied = graph.users(), program.clone(for_test=True)
@@ -143,7 +151,9 @@ class LoadedProgram(Program):
     def __init__(self, source: Source, is_export: bool = True) -> None:
         super().__init__()
         self.source_name, self.stored = source.name, supported_program(source, is_export)
-        self.feed_names = [variable.name for variable in self.stored.inputs]
+        names = [variable.name for variable in self.stored.inputs]
+        self._lengths = lengths_among(names)
+        self.feed_names = [name for name in names if name not in self._lengths]
 
     def build(self, arrays: dict[str, np.ndarray]) -> None:
         """`arrays` give the weights their shapes. Their values are the scope's."""
@@ -158,6 +168,8 @@ class LoadedProgram(Program):
             model = Model(self.source_name, self.stored, weights, frozen=False)
         with routed(self.builder), grad_mode(True):
             inputs = [self.add_feed(variable.name, _spec(variable)) for variable in self.stored.inputs]
+            for name, source in self._lengths.items():
+                self.feeds[name].lengths_of = source
             for weight in weights.values():
                 self.builder.lift(weight)
             try:

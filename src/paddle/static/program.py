@@ -163,6 +163,12 @@ class Program:
         program._traced_outputs = {x.ssa: own for x, own in zip(traced.outputs, outputs)}
         return program
 
+    def packed_weights(self) -> dict[str, list[str]]:
+        """Paddle's checkpoints have a recurrent layer's weights once more, end to end. Gives that name, and theirs."""
+        held = {x.name: x for x in self.all_parameters()}
+        listed = [x.packed_as for x in held.values() if "packed_as" in vars(x)]
+        return {name: parts for name, parts in listed if held.keys() >= set(parts)}
+
     def add_feed(self, name: str, spec: Any, tracked: bool = False) -> Tensor:
         if name in self.feeds:
             if self.feeds[name].shape == [n if isinstance(n, int) else -1 for n in spec.dims]:
@@ -382,7 +388,7 @@ def assign_state(program: Program, state: Mapping[str, Any], scope: Scope) -> No
                 f"{name!r} is {spec} in the program, and {array.dtype}{list(array.shape)} in the state"
             )
         arrays[name] = array
-    if unused := state.keys() - variables.keys() - {"StructuredToParameterName@@"}:
+    if unused := state.keys() - variables.keys() - program.packed_weights().keys() - {"StructuredToParameterName@@"}:
         warnings.warn(f"the program has no variables named {', '.join(sorted(unused))}", stacklevel=3)
     for name, array in arrays.items():
         scope.store(name, array)

@@ -20,6 +20,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from oarlock import system
 from oarlock.backends.cpu.kernels import numerals
 from oarlock.core.tensor import Tensor
 from paddle.static.columns import Column, Samples, offsets_of, spans
@@ -27,6 +28,7 @@ from paddle.static.columns import Column, Samples, offsets_of, spans
 _BLOCK_BYTES = 1 << 19
 _SPACES = bytes.maketrans(b"\t\v\f\r", b"   \n")
 _COUNT_DIGITS = 9
+_CUT_SHORT = 128 + 13  # a shell's status for a command whose reader, such as `head`, has had enough
 _DECOMPRESSES = re.compile(r"\s*\S*\b(g?zcat|gunzip|gzip|unpigz|pigz)\b")
 
 
@@ -199,17 +201,20 @@ def _opened(path: str, command: str) -> Iterator[Any]:
             return
         process: Any
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE if unpacks else file, "stdout": subprocess.PIPE}
-        with ThreadPoolExecutor(1) as pool, subprocess.Popen(command, shell=True, **pipes) as process:
+        with ThreadPoolExecutor(1) as pool, subprocess.Popen(**system.shell_arguments(command), **pipes) as process:
             feeding = pool.submit(_hand_over, file, process.stdin) if unpacks else None
             process.stdin = None  # the thread closes it
             try:
                 yield process.stdout
             except ValueError:
-                if process.stdout.read(1) or not process.wait():  # or else its failure has cut the last line short
+                if process.stdout.read(1) or process.wait() in (
+                    0,
+                    _CUT_SHORT,
+                ):  # or else its failure has cut the last line short
                     raise
         if feeding is not None:
             feeding.result()
-        if process.returncode:
+        if process.returncode not in (0, _CUT_SHORT):
             raise RuntimeError(f"the pipe_command ended with status {process.returncode} on {path}")
 
 

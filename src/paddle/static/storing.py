@@ -33,6 +33,8 @@ def save(program: Program, model_path: Any, protocol: int = 4, **configs: Any) -
         raise ValueError(f"static.save takes no {', '.join(configs.keys() - {'pickle_protocol'})}")
     program, prefix = as_program(program), _prefix(model_path)
     states = [{name: np.array(held) for name, held in program.state_dict(kind).items()} for kind in _SUFFIXES]
+    for name, parts in program.packed_weights().items():
+        states[0][name] = np.concatenate([states[0][part] for part in parts], axis=None)
     rate_type = np.float64 if paddle.get_default_dtype() == "float64" else np.float32
     states[1] |= {name: np.array(each.get_lr(), rate_type) for name, each in program.optimizers.items()}
     os.makedirs(os.path.dirname(prefix) or ".", exist_ok=True)

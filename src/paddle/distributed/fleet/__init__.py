@@ -27,7 +27,7 @@ from paddle.distributed.topology import (
     lay_out,
 )
 
-__getattr__ = lazy_names(__name__, {})
+__getattr__ = lazy_names(__name__, {"static.datasets": "DatasetBase InMemoryDataset QueueDataset"})
 
 fleet, util = sys.modules[__name__], UtilBase()
 worker_index = rank = get_rank

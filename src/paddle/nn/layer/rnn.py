@@ -308,6 +308,9 @@ class RNNBase(LayerList):
                 for name, attr in zip(_WEIGHTS, attrs):
                     if attr is not False:
                         setattr(self, f"{name}_l{layer}{suffix}", getattr(cell, name))
+        if self.could_use_cudnn and (weights := self.parameters(include_sublayers=False)):
+            weights.sort(key=lambda x: -x.ndim)
+            weights[0].packed_as = f"{self.full_name()}.w_0", [x.name for x in weights]  # which `static.save` writes
 
     def _new_cell(self, width: int, attrs: tuple[Any, Any, Any, Any]) -> RNNCellBase:
         if checked_choice(type(self).__name__, "mode", self.mode, recurrent.GATES) == "LSTM":

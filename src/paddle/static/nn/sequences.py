@@ -13,6 +13,7 @@ from oarlock import ops
 from oarlock.core import dims, dtypes
 from oarlock.core.spec import Spec
 from oarlock.core.tensor import Tensor
+from oarlock.formats.signature import LENGTHS
 from oarlock.ops.gathering import scatter_combine
 from oarlock.ops.sorting import searchsorted
 from paddle._arguments import checked_choice, refuse_given
@@ -34,7 +35,7 @@ class _Sequences:
     def __init__(self, user: str, x: Tensor) -> None:
         if (source := _source(user, x)) is None:
             raise ValueError(f"{user} needs a variable with a row for each of an input that has a lod_level")
-        self.lengths = require_static(user).add_feed(f"{source.name}.lengths", Spec((dims.unknown(),), dtypes.int64))
+        self.lengths = require_static(user).add_feed(source.name + LENGTHS, Spec((dims.unknown(),), dtypes.int64))
         self.lengths.lengths_of = source.name
         self.count, self.ends = self.lengths.dims[0], paddle.cumsum(self.lengths, 0)
         self.places = ops.iota(x.dims[0], dtypes.int64)
@@ -72,9 +73,11 @@ def sequence_pool(input: Tensor, pool_type: str, is_test: bool = False, pad_valu
     elif kind in ("first", "last"):
         chosen = sequences.spread(sequences.ends - (sequences.lengths if kind == "first" else 1))
         pooled = sequences.sums(ops.where(_column(chosen == sequences.places, input), input, 0))
+    elif kind == "sum":
+        pooled = sequences.sums(input)
     else:
-        pooled, divisor = sequences.sums(input), ops.cast(ops.where(lengths > 0, lengths, 1), input.dtype)
-        pooled = pooled if kind == "sum" else pooled / (ops.sqrt(divisor) if kind == "sqrt" else divisor)
+        divisor = ops.cast(ops.where(lengths > 0, lengths, 1), input.dtype)
+        pooled = sequences.sums(input) / (ops.sqrt(divisor) if kind == "sqrt" else divisor)
     return ops.where(lengths > 0, pooled, pad_value) if pad_value else pooled
 
 
