@@ -6,6 +6,7 @@ a call first needs them.
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
 from array import array as word_array
@@ -21,7 +22,7 @@ from oarlock.backends.cpu.interpreter import run_tape
 from oarlock.backends.cpu.plan import Plan, Slots, Step
 from oarlock.backends.cpu.steps import Address, HostCall, HostTable, Launch, encode, view_in
 from oarlock.core import memory
-from oarlock.core.symbolic.integers import ADD
+from oarlock.core.symbolic.integers import ADD, mapped
 from oarlock.core.symbolic.tapes import Register, Tape, filled, filled_text
 
 
@@ -86,6 +87,14 @@ class Template:
     def kernels(self) -> list[Kernel]:
         return list(dict.fromkeys([step.kernel for step in self.steps if isinstance(step, Launch)]))
 
+    @functools.cached_property
+    def _slot_kinds(self) -> tuple[list[Allocation | HostTable], list[int]]:
+        """The slots that differ, and each slot's place among them. Alike layers have alike results."""
+        keys = [mapped(x, str, Register) if isinstance(x, Allocation) else id(x) for x in self.slots]
+        kinds = dict(zip(keys, self.slots))
+        places = {key: at for at, key in enumerate(kinds)}
+        return list(kinds.values()), [places[key] for key in keys]
+
     def bind(self, numbers: Sequence[int] = ()) -> Plan | None:
         """The plan for these values of the tape's inputs, or None if they fail a guard."""
         assembly = self._assembly
@@ -98,13 +107,14 @@ class Template:
         if self._assembly is None or any(words[place] for place in assembly.missing):
             self._assembly = self._assemble(words, assembly.starts)
             return self.bind(numbers)
-        allocators = []
-        for slot in self.slots:
+        allocators, (kinds, places) = [], self._slot_kinds
+        for slot in kinds:
             slot = filled(slot, words)
             allocator = memory.allocator(*slot) if slot.__class__ is Allocation else slot.allocator()
             if allocator is None:
                 return None
             allocators.append(allocator)
+        allocators = [allocators[at] for at in places]
         stages = [stage if stage.__class__ is int else filled(stage, words).bound() for stage in assembly.stages]
         results = _picker(filled(self.results, words))
         is_shared = self.threads > 1 and any(words[head + pool.HEADER] > 1 for head in assembly.heads)
