@@ -82,6 +82,7 @@ class Primitive:
     # copy, and `write_back(parent, view, **attrs)` gives the parent as it is after a write to the view.
     restride: Callable[..., Dims | None] | None = None
     write_back: Callable[..., Tensor] | None = None
+    bound: Callable[..., Callable[[Any], Any]] | None = None  # from the attributes: a quicker `reference` for them
     whole_view = False  # the view shows each of its input's elements once
     shift = 0  # bytes from the input's first element to the view's, apart from an attribute `starts`
     group_size = 0  # for an optimizer's step: the inputs that each parameter brings, after the rate
@@ -154,22 +155,25 @@ class Primitive:
                 if call is not None and state.grad_enabled:
                     call.record(inputs, out)
                 return out
-        tag = attrs if attrs.__class__ is KeptAttrs else tuple(attrs.items()) if attrs else None
-        key: tuple[Any, ...] = self, tag
-        arrays = []
-        for x in inputs:
-            array = x.buffer
-            if array is None or x.storage.writer is not None:
-                array = x.resident()
-            arrays.append(array)
-            key += (x.spec, array.strides, type(array), x.tracked)
+        tag = attrs if type(attrs) is KeptAttrs else tuple(attrs.items()) if attrs else None
+        key: tuple[Any, ...]
+        if len(inputs) == 1 and (array := (x := inputs[0]).buffer) is not None and x.storage.writer is None:
+            key, arrays = (self, tag, x.spec, array.strides, type(array), x.tracked), [array]
+        else:
+            key, arrays = (self, tag), []
+            for x in inputs:
+                array = x.buffer
+                if array is None or x.storage.writer is not None:
+                    array = x.resident()
+                arrays.append(array)
+                key += (x.spec, array.strides, type(array), x.tracked)
         prepared = _find_launcher(key)
         if prepared is None:
             if self.interpreted:
                 return self.decompose(*inputs, **attrs)  # type: ignore[misc]
             prepared = self._prepare(key, inputs, arrays, attrs)
         results, specs, call = prepared.launch(*arrays), prepared.specs, prepared.call
-        if specs.__class__ is Spec:
+        if type(specs) is Spec:
             if self.restride is None:
                 out = new_tensor(results[0], specs)
                 if self.repeats:

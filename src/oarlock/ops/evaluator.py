@@ -69,6 +69,9 @@ def _reference_step(node: Node) -> Launcher:
     aliasing = aliases_input(node)
     widen = [value.spec.dtype.is_narrow and not (primitive.exact_types or aliasing) for value in node.inputs]
     dtype, asarray = types[0] if types else None, np.asarray
+    if primitive.bound is not None:
+        view = primitive.bound(**attrs)
+        return lambda x: (asarray(view(x)),)
     if aliasing and len(widen) == 1:
         return lambda x: (asarray(reference(x, **attrs), dtype),)
     if isinstance(reference, np.ufunc) and not any(widen):

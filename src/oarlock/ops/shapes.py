@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import functools
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -62,6 +63,9 @@ class _reshape:
     def reference(x: np.ndarray, *, dims: Dims) -> np.ndarray:
         return x.reshape(dims)
 
+    def bound(*, dims: Dims) -> Any:
+        return lambda x: x.reshape(dims)
+
     def restride(old: Dims, strides: Dims, *, dims: Dims) -> Dims | None:
         return reshaped_strides(old, strides, dims)
 
@@ -106,6 +110,9 @@ class _transpose:
 
     def reference(x: np.ndarray, *, order: tuple[int, ...]) -> np.ndarray:
         return x.transpose(order)
+
+    def bound(*, order: tuple[int, ...]) -> Any:
+        return lambda x: x.transpose(order)
 
     def restride(dims: Dims, strides: Dims, *, order: tuple[int, ...]) -> Dims:
         return tuple([strides[axis] for axis in order])
@@ -162,6 +169,9 @@ class slice:
 
     def reference(x: np.ndarray, *, starts: Dims, sizes: Dims, steps: Dims) -> np.ndarray:
         return x[_region(starts, sizes, steps)]
+
+    def bound(*, starts: Dims, sizes: Dims, steps: Dims) -> Any:
+        return operator.itemgetter(_region(starts, sizes, steps))
 
     def restride(dims: Dims, strides: Dims, *, starts: Dims, sizes: Dims, steps: Dims) -> Dims:
         return tuple([stride * step for stride, step in zip(strides, steps)])

@@ -14,6 +14,8 @@ mode = _Mode()
 
 def in_dynamic_mode() -> bool:
     """False after `enable_static`, and while a whole function is being turned into a graph."""
+    if state.recorder is None:
+        return not mode.static
     from oarlock.ir.builder import Builder
 
     return not mode.static and not isinstance(state.recorder, Builder)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -193,9 +194,13 @@ def lay_out(configs: Mapping[str, Any]) -> HybridCommunicateGroup:
 
 def get_hybrid_communicate_group() -> HybridCommunicateGroup:
     """The job's layout. Before `fleet.init`, all ranks lie along the axis of data."""
-    return (
-        _current[0] if _current else HybridCommunicateGroup(CommunicateTopology(dims=(world_team().size, 1, 1, 1, 1)))
-    )
+    return _current[0] if _current else _plain_layout(world_team())
+
+
+@functools.lru_cache(maxsize=1)
+def _plain_layout(team: Any) -> HybridCommunicateGroup:
+    """Kept, as models ask for it in each forward pass."""
+    return HybridCommunicateGroup(CommunicateTopology(dims=(team.size, 1, 1, 1, 1)))
 
 
 def model_parallel_group(group: Group | None) -> Group:

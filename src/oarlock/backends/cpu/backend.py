@@ -25,14 +25,17 @@ from oarlock.ir.graph import Graph, Node, Value, aliases_input
 from oarlock.ir.planning import Planner, single_call
 from oarlock.ir.sizing import with_sizes
 from oarlock.ops import prims
+from oarlock.ops.activations import gelu, silu
 from oarlock.ops.evaluator import HostBackend, node_launcher
-from oarlock.ops.group_norms import running_statistics
-from oarlock.ops.softmaxes import cross_entropy, cross_entropy_grad
+from oarlock.ops.group_norms import rms_norm, running_statistics
+from oarlock.ops.softmaxes import cross_entropy, cross_entropy_grad, softmax
 
 # Work whose tensors all have fewer elements is left to NumPy: a kernel could never repay its compilation.
 _DEFAULT_THRESHOLD = 4096
 _smallest_compiled = int(os.environ.get("OARLOCK_KERNEL_THRESHOLD") or _DEFAULT_THRESHOLD)
 _IN_EVERY_STEP = (cross_entropy, cross_entropy_grad, running_statistics)
+# These take NumPy several calls, and a decoder has dozens for each token, so a share of that threshold is enough.
+_IN_EVERY_LAYER, _LAYER_SHARE = (prims.reduce_mean, softmax, rms_norm, silu, gelu), 16
 
 
 @contextmanager
@@ -67,7 +70,8 @@ def _is_tiny(graph: Graph) -> bool:
     if not _smallest_compiled or (len(graph.nodes) == 1 and _always_repays(graph.nodes[0])):
         return False
     shapes = dict.fromkeys([value.spec.dims for node in graph.nodes for value in (*node.inputs, *node.outputs)])
-    return bool(maximum(0, *map(prod, shapes)) < _smallest_compiled)
+    is_layer = len(graph.nodes) == 1 and graph.nodes[0].primitive in _IN_EVERY_LAYER
+    return bool(maximum(0, *map(prod, shapes)) < _smallest_compiled // (_LAYER_SHARE if is_layer else 1))
 
 
 class CpuPlanner(Planner):
