@@ -170,13 +170,14 @@ class Progress:
 
     def run_ahead(self, steps: Steps, inputs: Sequence[Tensor], numbers: Sequence[int]) -> None:
         """Starts the next part, if that is what has just been recorded."""
-        from oarlock.backends.cpu.background import Queue  # loads LLVM
-
         parts, self.next_cut = self.trace.parts, math.inf
         part = parts[self.started]
         if steps[part.start :] != part.steps or self.is_lost:
             return
-        self.queue = self.queue or Queue.take()
+        if self.queue is None:
+            from oarlock.backends.cpu.background import Queue  # loads LLVM
+
+            self.queue = Queue.take()
         try:
             with routed(None):
                 self._start(part, inputs, numbers, self.queue.add)
