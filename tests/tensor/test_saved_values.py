@@ -134,3 +134,16 @@ def test_a_hook_that_keeps_the_memory_of_a_changed_tensor_is_refused():
     x.set_value(np.array([10], "float32"))
     with pytest.raises(RuntimeError, match="after a hook packed it"):
         out.backward()
+
+
+@pytest.mark.parametrize("dropped", range(3))
+def test_each_view_that_a_live_tape_saved_survives_a_write(dropped):
+    x, scales = paddle.arange(6.0), [paddle.ones([2]) for _ in range(3)]
+    for scale in scales:
+        scale.stop_gradient = False
+    products = {at: (x[2 * at : 2 * at + 2] * scale).sum() for at, scale in enumerate(scales)}
+    del products[dropped]
+    x.zero_()
+    for at, product in products.items():
+        product.backward()
+        assert scales[at].grad.tolist() == [2 * at, 2 * at + 1]

@@ -318,7 +318,7 @@ class PrimitiveNode(Node):
         if state.grad_enabled:
             output = slot - len(self.edges)
             edge = self.edges[slot] if output < 0 else (self, output) if self._carries(output) else None
-        return restore(self.saved[self.call.recipe.kept.index(slot)], edge, self.name)
+        return restore(self.saved[self.call.kept.index(slot)], edge, self.call.primitive.name)
 
     def _carries(self, output: int) -> bool:
         return self.specs[output].dtype.is_inexact and not (output and self.call.primitive.auxiliary)

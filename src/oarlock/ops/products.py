@@ -39,13 +39,11 @@ def _left_rule(grad: Tensor, y: Tensor) -> Tensor:
 class matmul:
     """The product of the matrices in the last two axes; the axes before them broadcast."""
 
+    reference = np.matmul
     vjp = (_left_rule, _right_rule)
 
     def infer(x: Spec, y: Spec) -> Spec:
         return _product(x, y)
-
-    def reference(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return np.matmul(x, y)
 
 
 @primitive

@@ -178,7 +178,7 @@ class _Walk:
     def _visit(
         self, node: Node, grads: list[Tensor | None], wanted: set[Edge] | None, blocked: set[Edge], is_plain: bool
     ) -> Grads:
-        if node.hooks or node.keepers or wanted is not None:
+        if node.hooks or node.keepers or node in self.observed:
             for output, grad in enumerate(grads):
                 if grad is not None:
                     is_blocked = blocked and (node, output) in blocked
