@@ -116,7 +116,7 @@ _reference = weakref.ref
 def save(tensor: Tensor) -> Saved:
     buffer, storage, pack = tensor.buffer, tensor.storage, packing.pack
     newest = storage.saved
-    last = newest and newest()
+    last = None if newest is None else newest()
     if last is not None and last.buffer is buffer and pack is None:
         return last  # a weight, or a result that its own step has saved
     saved = Saved()
