@@ -1,6 +1,8 @@
 """In-place functions on tensors that are large enough to be computed where they lie, and cutting into parts."""
 
+import gc
 import itertools
+import weakref
 
 import numpy as np
 import pytest
@@ -61,6 +63,15 @@ def test_the_result_is_stored_once():
         x.add_(row)
     assert steps == [True]
     assert_array_equal(x, np.full((SIDE, SIDE), 2))
+
+
+def test_the_target_is_freed_without_the_collector():
+    gc.disable()
+    try:
+        reference = weakref.ref(paddle.ones([SIDE, SIDE]).exp_())
+        assert reference() is None
+    finally:
+        gc.enable()
 
 
 def test_a_leaf_is_refused_and_left_as_it_was():

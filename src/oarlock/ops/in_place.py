@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock.core import aliases, devices, tape
+from oarlock.core import aliases, devices, settings, tape
 from oarlock.core.caches import BoundedCache
 from oarlock.core.primitive import Primitive
 from oarlock.core.state import Attrs, Route, grad_mode, routed, state
@@ -16,8 +16,8 @@ from oarlock.ops import writing
 from oarlock.ops.elementwise import copy
 
 _SHORTEST = 1 << 16  # elements; fewer are sooner computed and then copied
-_launchers: BoundedCache[Any, Any] = BoundedCache(256)
-devices.on_change.append(_launchers.clear)
+_plans: BoundedCache[Any, Any] = BoundedCache(256)
+devices.on_change.append(_plans.clear)
 
 
 def before_update(target: Tensor) -> Tensor:
@@ -60,15 +60,17 @@ class _LastCall:
         memory, arrays = aliases.begin_write(target), arrays_of(inputs)
         if any(x is not target and np.may_share_memory(array, memory) for x, array in zip(inputs, arrays)):
             return False
-        key = self.primitive, *self.attrs.items(), *[(x.spec, array.strides) for x, array in zip(inputs, arrays)]
-        if (launch := _launchers.get(key)) is None:
-            launch = _launchers.put(key, devices.cpu_backend().launcher(self.primitive, arrays, self.attrs))
-        if not hasattr(launch, "into") or (launch := launch.into(memory)) is None:
+        layouts = [(x.spec, array.strides) for x, array in zip((target, *inputs), (memory, *arrays))]
+        key = self.primitive, settings.generation, *self.attrs.items(), *layouts
+        if (plan := _plans.get(key, False)) is False:
+            launch: Any = devices.cpu_backend().launcher(self.primitive, arrays, self.attrs)
+            plan = _plans.put(key, launch if hasattr(launch, "fills") and launch.fills(memory) else None)
+        if plan is None:
             return False
         old = target.alias()
         if call is not None and any(x is target and at in call.recipe.kept for at, x in enumerate(inputs)):
             old.buffer, old.storage = copy.run((old,), {}).resident(), Storage()
-        launch(*arrays)
+        plan.into(memory)(*arrays)
         if on_tape:
             new = target.alias()
             if call is not None:
@@ -88,12 +90,15 @@ def computed_into(target: Tensor, compute: Callable[[], Tensor]) -> Tensor:
     if not is_plain or buffer is None or buffer.size < _SHORTEST:
         return compute()
     last = _LastCall(target)
-    with routed(None, (last,)):
-        result = compute()
-    if result is last.result and last.run_in_place():
-        return target
-    last.flush()
-    return result
+    try:
+        with routed(None, (last,)):
+            result = compute()
+        if result is last.result and last.run_in_place():
+            return target
+        last.flush()
+        return result
+    finally:
+        last.result = None  # it refers to `last`, and that cycle would hold the target's memory
 
 
 def update(target: Tensor, function: Callable[..., Tensor], *operands: Any) -> Tensor:

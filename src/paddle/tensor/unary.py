@@ -140,13 +140,19 @@ def stanh(x: Tensor, scale_a: float = 0.67, scale_b: float = 1.7159) -> Tensor:
     return ops.tanh(floated(x) * scale_a) * scale_b
 
 
-@api()
-def logit(x: Tensor, eps: float | None = None) -> Tensor:
-    """The inverse of `sigmoid`, of `x` clipped to [eps, 1 - eps]."""
-    x = floated(x)
+def _log_odds(x: Tensor, *, eps: float) -> Tensor:
     if eps:
         x = ops.where(x < eps, eps, ops.where(x > 1 - eps, 1 - eps, x))
     return ops.log(x / (1 - x))
+
+
+_logit = fused(_log_odds, "log_odds")
+
+
+@api()
+def logit(x: Tensor, eps: float | None = None) -> Tensor:
+    """The inverse of `sigmoid`, of `x` clipped to [eps, 1 - eps]."""
+    return _logit(floated(x), eps=float(eps or 0))
 
 
 @api()

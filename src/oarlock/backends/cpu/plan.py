@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import time
 from array import array as word_array
 from collections.abc import Callable, Iterator, Sequence
@@ -124,14 +123,16 @@ class Plan:
         slots = (*map(np.asarray, arrays), arena, *[np.asarray(allocate()) for allocate in self._allocators])
         return self._stages[0], slots, self._results(slots)
 
-    def into(self, out: np.ndarray) -> Plan | None:
-        """This plan with `out` for its result, if it is one kernel that fills one array of that layout."""
-        if self._generation != settings.generation or len(self._starts) != 1 or len(self._stages) != 1:
-            return None
-        if [(x.shape, x.strides) for x in [each() for each in self._allocators]] != [(out.shape, out.strides)]:
-            return None
-        other = copy.copy(self)
-        other._allocators, other.renew = [lambda: out], None
+    def fills(self, out: np.ndarray) -> bool:
+        """Whether it is one kernel, whose one result is laid out as `out` is."""
+        if len(self._starts) != 1 or len(self._stages) != 1:
+            return False
+        return [(own.shape, own.strides) for own in [each() for each in self._allocators]] == [(out.shape, out.strides)]
+
+    def into(self, out: np.ndarray) -> Plan:
+        """This plan with an array that it `fills` for its result."""
+        other = object.__new__(Plan)
+        vars(other).update(vars(self), _allocators=[lambda: out], renew=None)
         return other
 
     def _observed_stages(self, observer: Observer) -> Iterator[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from oarlock.backends.cpu.buffers import Buffer
 from oarlock.backends.cpu.codegen.builder import Builder
 from oarlock.backends.cpu.codegen.jit import kernel
-from oarlock.backends.cpu.codegen.values import Type, Value, f64, i64, type_of
+from oarlock.backends.cpu.codegen.values import Type, Value, f64, i64, type_of, u64
 from oarlock.backends.cpu.lowering import Context, lowering
 from oarlock.core.symbolic.integers import ceil_div
 
@@ -59,23 +59,25 @@ def lower(plan: Context, rows: Buffer, values: Buffer, *, right: bool) -> Buffer
 
 @kernel
 def bin_counts(k: Builder, element: Type) -> None:
-    """Each task fills a row of `counts`. Arithmetic guesses an element's bin, and the edges settle it."""
+    """Each task fills a row of `counts`. Arithmetic guesses an element's bin, and near an edge the edges settle it."""
     bins, edges = k.integer("bins"), k.pointer("edges", f64)
     counts, low, high = k.pointer("counts", i64) + k.task * bins, edges[0], edges[bins]
     scale = bins.to(f64) / (high - low)
+    sure = 0.5 - 1e-14 * scale * k.max(abs(low), abs(high))  # this near the middle of a bin, rounding can't matter
     with k.loop(bins) as at:
         counts[at] = 0
     with k.loop(*k.share(k.integer("size"))) as at:
         value = k.pointer("x", element)[at].to(f64)
-        with k.when((value >= low) & (value <= high)):
-            place = k.variable(k.clamp(((value - low) * scale).to(i64), 0, bins - 1))
-            place += ((place < bins - 1) & (value >= edges[place + 1])).to(i64)  # the usual misses take no branch
-            place -= ((place > 0) & (value < edges[place])).to(i64)
-            with k.loop_while(lambda: (place > 0) & (value < edges[place])):
+        position = (value - low) * scale
+        place = k.variable(position.to(i64))
+        is_inside = (value >= low) & (value <= high)
+        with k.when(~(abs(position - place.to(f64) - 0.5) < sure) | (place.to(u64) >= bins.to(u64))):
+            place.set(k.clamp(place, 0, bins - 1))
+            with k.loop_while(lambda: is_inside & (place > 0) & (value < edges[place])):
                 place -= 1
-            with k.loop_while(lambda: (place < bins - 1) & (value >= edges[place + 1])):
+            with k.loop_while(lambda: is_inside & (place < bins - 1) & (value >= edges[place + 1])):
                 place += 1
-            counts[place] += 1
+        counts[place] += is_inside.to(i64)
 
 
 @lowering("bin_counts")
