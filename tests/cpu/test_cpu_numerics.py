@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from cpu_harness import check, compiled, floats, scrambled
+from cpu_harness import assert_close, check, compiled, floats, scrambled
 
 from oarlock import ops
 from oarlock.ops import distances, fourier, group_norms, lattices, matrices, special  # noqa: F401
@@ -185,3 +185,23 @@ def test_bin_counts(dtype):
     x[:2] = (np.nan, np.inf) if dtype != "q" else 0
     (counts,) = check("bin_counts", x, edges)(x, edges)
     np.testing.assert_array_equal(counts, np.histogram(x[np.isfinite(x)].astype("d"), edges)[0])
+
+
+@pytest.mark.parametrize("dims", [(49, 49), (3, 100, 100), (400, 400)])
+def test_large_determinants_and_inverses(dims, level):
+    x = (floats(np.random.default_rng(0), *dims) * (np.e / dims[-1]) ** 0.5).astype("f")
+    for name in ("det", "slogdet", "inverse"):
+        assert "apply_panel" in [step.label for step in check(name, x, host_steps=True, sides=["end"]).steps]
+    (cofactors,) = compiled("cofactors", x)(x)
+    assert_close(cofactors, (np.linalg.det(x)[..., None, None] * np.linalg.inv(x)).swapaxes(-1, -2))
+
+
+def test_large_matrices_that_are_singular_or_not_finite():
+    x = floats(np.random.default_rng(0), 3, 60, 60) / 4
+    x[0, :, 55], x[1, 7, 8] = 0, np.inf
+    for name in ("det", "slogdet"):
+        check(name, x)
+    check("inverse", x[1:], host_steps=True)
+    with pytest.raises(ValueError, match="singular"):
+        compiled("inverse", x)(x)
+    assert_close(compiled("cofactors", x)(x)[0], compiled("real_cofactors", x)(x)[0])

@@ -175,6 +175,21 @@ class real_cofactors:
 
 
 @primitive
+class mended_cofactors:
+    """The cofactors that a kernel has `found` from the inverse, and `real_cofactors` for each `singular` matrix."""
+
+    differentiable = False
+
+    def infer(x: Spec, found: Spec, singular: Spec) -> Spec:
+        return found
+
+    def reference(x: np.ndarray, found: np.ndarray, singular: np.ndarray) -> np.ndarray:
+        out = found.copy()
+        out[singular] = _real_cofactors(x[singular])
+        return out
+
+
+@primitive
 class det:
     reference = _guarded("det", np.linalg.det)
     vjp = (lambda grad, x: _per_matrix(grad) * cofactors(x),)

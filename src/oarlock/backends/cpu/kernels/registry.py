@@ -14,6 +14,7 @@ from oarlock.backends.cpu.kernels import (
     fused,
     grids,
     group_norm,
+    inverting,
     lattices,
     layer_norm,
     maxima,

@@ -1,4 +1,4 @@
-"""Batches of small linear systems, by elimination with partial pivoting in float64. LAPACK takes the larger ones."""
+"""Batches of small linear systems, by elimination with partial pivoting in float64. LAPACK solves the larger ones."""
 
 from __future__ import annotations
 
