@@ -114,7 +114,7 @@ def divided(whole: Ending, inputs: Sequence[Tensor], numbers: Sizes, seen: Sizes
         made = range(own[0].results.start, own[-1].results.stop)
         taken = list(dict.fromkeys([number for step in own for number in step.operands if number not in made]))
         local = {number: ~at for at, number in enumerate(taken)} | {number: at for at, number in enumerate(made)}
-        renumbered = tuple([x for step in own for x in (step.form, *[local[number] for number in step.operands])])
+        renumbered: Any = tuple([x for step in own for x in (step.form, *map(local.get, step.operands))])
         sources = [number if number < 0 else outputs.index(number) for number in taken]
 
         places = [at for at, number in enumerate(whole.wanted) if number in made]

@@ -183,7 +183,7 @@ class Primitive:
                 strides = prepared.view_strides.get(known and known.strides)  # type: ignore[arg-type]
                 if strides is None:
                     if aliases.link(out := new_tensor(results[0], specs), x, self, attrs):
-                        prepared.view_strides[known and known.strides] = out.origin.strides  # type: ignore[index]
+                        prepared.view_strides[known and known.strides] = out.origin.strides  # type: ignore[index,union-attr]
                 else:
                     out = _allocate(Tensor)
                     out.buffer = results[0]

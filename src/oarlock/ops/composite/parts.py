@@ -103,12 +103,6 @@ def unbind(x: Tensor, axis: int) -> list[Tensor]:
     parts = [new_tensor(array, spec) for array in _slices(x, axis)]
     for at, part in enumerate(parts):
         part.storage = x.storage
-        views.attach(
-            part,
-            x,
-            select,
-            {"starts": (*before, at, *after), "sizes": sizes, "steps": steps},
-            strides,
-            state.grad_enabled,
-        )
+        attrs = {"starts": (*before, at, *after), "sizes": sizes, "steps": steps}
+        views.attach(part, x, select, attrs, strides, state.grad_enabled)
     return _taped(x, axis, parts)

@@ -34,7 +34,8 @@ def tiny_steps(walk: Any, node: Any) -> Any:
             results = function(first, array) if len(saved) == 1 else function(first, last, array)
             if not retain:
                 node.saved = None
-        edges, node = node.edges, None
+        edges: Any = node.edges
+        node = None
         for at, specs in call.outlets:
             below, array = edges[at][0], results[at]
             count = waiting[below] = waiting[below] - 1

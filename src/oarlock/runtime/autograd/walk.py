@@ -121,6 +121,7 @@ class _Walk:
         ready, arrival = self.ready, self.arrival
         ready += [(-node.sequence, arrival(), node) for node in waiting if not waiting[node]]
         heapify(ready)
+        node: Any
         next_node: Any = None  # along a chain only one node is ever ready, and it need not pass through the heap
         while next_node is not None or ready:
             node, next_node = next_node or heappop(ready)[2], None
@@ -220,7 +221,7 @@ class _Walk:
         else:
             total = Tensor.wrap(array)
         if node.call.primitive is ops.slice and total.buffer.__class__ is grads[0].buffer.__class__ is _ARRAY:
-            part = ops.slice.reference(total.buffer, **node.call.attrs)
+            part = ops.slice.reference(total.buffer, **node.call.attrs)  # type: ignore[misc]
             quiet().run(np.add, part, grads[0].array(), part)
         elif node.call.primitive is ops.slice:
             region = ops.slice(total.alias(), **node.call.attrs)

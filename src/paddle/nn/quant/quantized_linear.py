@@ -116,7 +116,7 @@ def weight_only_linear(
         A tensor of shape (..., outputs), in the type of `x`.
     """
     attrs = _FORMATS.get((weight_dtype, group_size)) if type(weight_dtype) is str and type(group_size) is int else None
-    inputs = (x, weight, weight_scale) if bias is None else (x, weight, weight_scale, bias)
+    inputs: Any = (x, weight, weight_scale) if bias is None else (x, weight, weight_scale, bias)
     if attrs and arch is None and all(map(_is_tensor, inputs)) and len(x.spec[0]) > 1 and x.spec[1].is_float:
         return quantized.quantized_linear.apply(inputs, attrs)  # type: ignore[no-any-return]
     name = "int8" if weight_dtype is dtypes.int8 else weight_dtype
