@@ -259,9 +259,14 @@ class Call:
         node.call = self
         node.hooks = node.keepers = None
         node.opaque = False
-        node.edges = edges = []
-        for tensor in inputs:
-            edges.append((tensor.edge or edge_of(tensor)) if tensor.tracked else None)
+        if len(inputs) == 1:  # the usual counts are written out, which saves a tenth of a tiny call
+            (x,) = inputs
+            node.edges = ((x.edge or edge_of(x)) if x.tracked else None,)
+        elif len(inputs) == 2:
+            x, y = inputs
+            node.edges = (x.edge or edge_of(x)) if x.tracked else None, (y.edge or edge_of(y)) if y.tracked else None
+        else:
+            node.edges = edges_of(inputs)
         if self.specs is not None:
             node.sequence = next_sequence()
             node.specs = self.specs
@@ -277,8 +282,8 @@ class Call:
         if not kept:
             node.saved = ()
             return
-        values = inputs + (out,) + others
-        if len(kept) == 1:  # the usual counts are written out, which saves a tenth of a tiny call
+        values = inputs if kept[-1] < len(inputs) else inputs + (out,) + others
+        if len(kept) == 1:
             node.saved = (save(values[kept[0]]),)
         elif len(kept) == 2:
             node.saved = save(values[kept[0]]), save(values[kept[1]])

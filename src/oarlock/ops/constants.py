@@ -38,14 +38,14 @@ def _new_scalar(value: Any, dtype: DType) -> Tensor:
     return Tensor.wrap(devices.loose(array))
 
 
-_kept_scalar = functools.lru_cache(maxsize=1024, typed=True)(_new_scalar)
-devices.on_change.append(_kept_scalar.cache_clear)
+kept_scalar = functools.lru_cache(maxsize=1024, typed=True)(_new_scalar)
+devices.on_change.append(kept_scalar.cache_clear)
 
 
 def scalar(value: Any, dtype: DType) -> Tensor:
     """A number or a symbolic size as a 0-d operand. It may be shared, so it must not be handed to a user."""
     if (type(value) is float and value) or type(value) is int:
-        tensor, recorder = _kept_scalar(value, dtype), state.recorder
+        tensor, recorder = kept_scalar(value, dtype), state.recorder
         return tensor if recorder is None else recorder.constant(tensor)
     if value.__class__ is SymInt:
         value = plain_if_fixed(value)
@@ -54,7 +54,7 @@ def scalar(value: Any, dtype: DType) -> Tensor:
         return size if dtype is dtypes.int64 else PRIMITIVES["cast"](size, dtype=dtype)
     # The two zeros are equal as keys.
     negative_zero = not value and math.copysign(1, value.real) < 0
-    tensor = _new_scalar(value, dtype) if negative_zero else _kept_scalar(value, dtype)
+    tensor = _new_scalar(value, dtype) if negative_zero else kept_scalar(value, dtype)
     recorder = state.recorder
     return tensor if recorder is None else recorder.constant(tensor)
 

@@ -15,7 +15,7 @@ from oarlock.core.state import state
 from oarlock.core.symbolic.integers import SymInt
 from oarlock.core.tensor import Tensor, define_operators
 from oarlock.ops import elementwise as ew
-from oarlock.ops.constants import constant, scalar
+from oarlock.ops.constants import constant, kept_scalar, scalar
 from oarlock.ops.functions import power, sqrt
 from oarlock.ops.ranges import checked_divisor
 
@@ -117,15 +117,17 @@ def _operator(function: Any, reflected: bool = False, arithmetic: bool = False) 
         return function(y, x) if reflected else function(x, y)
 
     def method(x: Tensor, y: Any) -> Any:
-        dtype = x.spec[1]
+        dtype, route = x.spec[1], state.route
         if isinstance(y, Tensor):
             if y.spec[1] is not dtype or not dtype.is_float:
                 return mixed(x, y)
+        elif route is None and type(y) is float and y and dtype is dtypes.float32:
+            y = kept_scalar(y, dtype)
         elif dtype is dtypes.float32 and (type(y) is float or type(y) is int):
             y = scalar(y, dtype)
         else:
             return mixed(x, y)
-        inputs, route = (y, x) if reflected else (x, y), state.route
+        inputs = (y, x) if reflected else (x, y)
         return direct.run(inputs, {}) if route is None else route(direct, inputs, {})
 
     return method

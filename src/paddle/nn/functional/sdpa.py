@@ -8,6 +8,7 @@ from typing import Any
 from oarlock import ops
 from oarlock.core import dtypes
 from oarlock.core.dims import Dim, all_known, differ
+from oarlock.core.memo import memoized
 from oarlock.core.tensor import Tensor
 from oarlock.ops.decoding import causal_mask, repeated_heads
 from paddle._arguments import checked_tensor
@@ -16,6 +17,7 @@ from paddle.nn.functional.dropouts import dropout
 __all__ = ["scaled_dot_product_attention"]
 
 
+@memoized
 def swap_heads(x: Tensor) -> Tensor:
     """A view with the axes of heads and of length exchanged."""
     return ops.transpose(x, (0, 2, 1, 3))
