@@ -27,6 +27,12 @@ INERT: frozenset[Any] = frozenset({ops.copy, ops.detach, prims.overwrite})
 _MAX_FOLDED_GROWTH = 1024  # elements that a folded constant may have beyond those of its operands
 
 
+def _unrepeated(value: Value) -> Value:
+    """What a broadcast repeats, if the value is one. A repeated constant is never stored."""
+    node = value.producer
+    return node.inputs[0] if node is not None and node.primitive.repeats else value
+
+
 class Simplifier(Builder):
     """A builder that simplifies each node as it comes. Of the `INERT` primitives it drops those in `dropped`."""
 
@@ -104,15 +110,20 @@ class Simplifier(Builder):
         return None
 
     def _folded(self, primitive: Primitive, inputs: list[Value], attrs: Attrs, specs: Sequence[Spec]) -> Any:
-        if not specs or any(value.constant is None for value in inputs) or primitive.repeats or not primitive.foldable:
+        sources = [_unrepeated(value) for value in inputs] if primitive.elementwise else inputs
+        if not specs or any(value.constant is None for value in sources) or primitive.repeats or not primitive.foldable:
             return None
         sizes = (*attrs.values(), *[spec.dims for spec in specs])
         if next(dims.symbols_in(sizes), None) is not None or varies(sizes):
             return None
-        if sum(spec.size for spec in specs) > sum(value.spec.size for value in inputs) + _MAX_FOLDED_GROWTH:
+        if sum(spec.size for spec in specs) > sum(value.spec.size for value in sources) + _MAX_FOLDED_GROWTH:
             return None
+        given: list[Any] = [
+            x.constant if x is own else np.broadcast_to(x.constant, fixed(own.spec.dims))  # type: ignore[arg-type]
+            for x, own in zip(sources, inputs)
+        ]
         try:
-            arrays = evaluator.evaluate(primitive, [value.constant for value in inputs], fixed(attrs))  # type: ignore[misc]
+            arrays = evaluator.evaluate(primitive, given, fixed(attrs))
         except (IndexError, ValueError):
             return None  # bad data is an error only if the node ever runs
         return [self.array(array) for array in arrays]
