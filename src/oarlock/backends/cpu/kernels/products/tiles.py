@@ -75,11 +75,14 @@ def choose_tile(isa: Isa, element: Type, columns: int, run: int = 1, many_panels
     """A `run` of consecutive elements along the left operand's depth allows folding, by default into one panel."""
     lanes = isa.vector_bytes // element.itemsize
     times = {}
-    for fold in (1, 2, 4, 8) if masks_are_free(isa) else (1,):
+    for fold in [fold for fold in (1, 2, 4, 8) if fold <= lanes] if isa.vector_bytes >= 32 else (1,):
         for rows, vectors, time in _SHAPES[isa.registers, isa.fma] if run % fold == 0 else ():
             tile = Tile(element, rows, vectors, lanes, fold)
-            if fold == 1 or many_panels or tile.panels(columns) == 1:
-                times[tile] = tile.panels(columns) * vectors * time * (1 / fold + (fold > 1) * (0.03 + 2 / run))
+            panels, cost = tile.panels(columns), 1 / fold + (fold > 1) * (0.03 + 2 / run)
+            if fold > 1 and panels > 1 and tile.columns % lanes and not masks_are_free(isa):
+                cost += (32 if tile.columns < lanes else 8) / run  # for its stores
+            if fold == 1 or many_panels or panels == 1:
+                times[tile] = panels * vectors * time * cost
     return min(times, key=times.__getitem__)
 
 
@@ -177,7 +180,8 @@ class Output:
         if self.width is None or masks_are_free(k.isa):
             self._store_vectors(sums, count, offset_of)
             return
-        for is_whole in k.branches(self.width >= self.tile.columns):
+        is_even = self.tile.columns % self.tile.lanes == 0
+        for is_whole in k.branches(self.width >= self.tile.columns) if is_even else [False]:
             if is_whole:
                 self._store_vectors(sums, count, offset_of)
                 continue
