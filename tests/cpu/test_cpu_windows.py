@@ -140,3 +140,11 @@ def test_resize_and_its_gradient(mode, align, antialias, source, size):
     channels = int(rng.choice(CHANNELS)) if mode == "linear" else 3
     assert check("resize", image(rng, 2, channels, *source), **attrs).steps[-1].label == "resize"
     check("resize_grad", image(rng, 2, channels, *size), source=source, **attrs)
+
+
+@pytest.mark.parametrize(("channels", "times", "stride"), [(2, 2, 1), (5, 3, 2), (32, 4, 1)])
+def test_several_filters_for_each_channel(level, channels, times, stride):
+    rng, geometry = np.random.default_rng(0), {"pads": ((1, 1), (1, 0)), "dilations": (1, 1)}
+    arrays = floats(rng, 2, channels, 21, 19), floats(rng, channels * times, 1, 3, 3), floats(rng, channels * times)
+    launch = check("conv", *arrays, groups=channels, strides=(stride, stride), **geometry)
+    assert launch.steps[-1].label.startswith("depthwise")

@@ -34,7 +34,7 @@ _TILE = 8  # outputs; enough to hide the latency of two FMA pipes
 _BAND = 4  # output rows that are made together, while the inputs that they share are in the nearest cache
 _LINE = 64  # bytes in a line of the cache
 _PACE_BITS = 8  # a pace is a number of elements with a binary fraction
-_WIDEST = 64  # the window is unrolled along the last axis
+WIDEST = 64  # the window is unrolled along the last axis
 _LONGEST_UNROLLED_EPILOGUE = 16
 _MOST_BYTE_TAPS = 2**24 // (255 * 128)  # whose sum a float32 holds exactly
 
@@ -272,7 +272,7 @@ def sum_filters(k: Builder, lanes: int) -> None:
 
 
 def _is_depthwise(x: Buffer, other: Buffer, out_channels: int, window: Dims, groups: int) -> bool:
-    fits = x.dtype in (np.float32, np.uint8) and x.size > 0 and other.size > 0 and window[-1] <= _WIDEST
+    fits = x.dtype in (np.float32, np.uint8) and x.size > 0 and other.size > 0 and window[-1] <= WIDEST
     return fits and 1 < groups == x.dims[1] == out_channels
 
 

@@ -19,6 +19,7 @@ from oarlock.backends.cpu.kernels import (
     layer_norm,
     maxima,
     movement,
+    multipliers,
     optimizers,
     patches,
     planar_norm,
