@@ -96,3 +96,16 @@ def test_an_upsampled_result_is_made_row_major(level, mode):
     rng = np.random.default_rng(0)
     arrays = floats(rng, 2, 6, 7, 5), floats(rng, 19, 6, 1, 1)
     assert check(head, *arrays)(*arrays)[0].flags.c_contiguous
+
+
+@pytest.mark.parametrize("batch", [1, 3])
+def test_a_squeeze_reads_the_narrow_side_of_its_layer(batch):
+    def block(x, weight, bias):
+        wide = ops.conv(x, weight, bias, **geometry(0))
+        return wide * ops.sigmoid(ops.reduce_mean(wide, (2, 3), True))
+
+    rng = np.random.default_rng(0)
+    arrays = channels_last(floats(rng, batch, 12, 19, 21)), floats(rng, 40, 12, 1, 1), floats(rng, 40)
+    labels = [step.label for step in check(block, *arrays).steps]
+    assert f"conv 1x1 {batch}x1x1 12>40 +sigmoid" in labels
+    assert batch > 1 or labels[-1] == "conv 1x1 1x19x21 12>40 +multiply"

@@ -9,10 +9,10 @@ from oarlock.backends.cpu.lowering import LOWERINGS, TAKES_EPILOGUE
 from oarlock.backends.cpu.narrow_products import narrow_conv, narrow_product, with_float32_sums
 from oarlock.compiler import inlining
 from oarlock.compiler.centred_sums import drop_centred_sums
+from oarlock.compiler.commuting import average_before_widening, convolve_before_upsampling
 from oarlock.compiler.formulas import is_expressible
 from oarlock.compiler.fusion import Target, fuse
 from oarlock.compiler.slice_sums import join_slice_sums
-from oarlock.compiler.upsampling import convolve_before_upsampling
 from oarlock.compiler.views import activate_before_views
 from oarlock.core import dtypes
 from oarlock.core.primitive import Primitive
@@ -90,5 +90,6 @@ def _with_planar_results(graph: Graph) -> Graph:
 def optimize(graph: Graph) -> Graph:
     """Fusion comes last, since its nodes hide what is inside them."""
     target = Target(takes_epilogue=lambda primitive: primitive.name in TAKES_EPILOGUE)
-    graph = activate_before_views(convolve_before_upsampling(drop_centred_sums(graph)), target.takes_epilogue)
+    graph = average_before_widening(convolve_before_upsampling(drop_centred_sums(graph)))
+    graph = activate_before_views(graph, target.takes_epilogue)
     return fuse(join_slice_sums(inlining.inline(_with_planar_results(graph), _expansion)), target)

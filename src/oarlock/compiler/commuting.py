@@ -1,4 +1,7 @@
-"""Does a 1x1 convolution before the upsampling that feeds it, on fewer pixels. Both are linear, so they commute."""
+"""Swaps a 1x1 convolution with an upsampling or a mean over the pixels. All are linear, so they commute.
+
+The results are only fit to be copied by another pass, since values keep the producers that they had.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +57,7 @@ def _commuted(conv: Node, parts: list[Value], resizes: list[Node | None]) -> lis
 
 @graph_pass
 def convolve_before_upsampling(graph: Graph) -> Graph:
-    """The result is only fit to be copied by another pass, since values keep the producers that they had."""
+    """The convolution then has fewer pixels."""
     if not any(node.primitive is resize for node in graph.nodes):
         return graph
     makers, nodes = {value: node for node in graph.nodes for value in node.outputs}, []
@@ -64,4 +67,29 @@ def convolve_before_upsampling(graph: Graph) -> Graph:
         parts = list(maker.inputs if maker and is_joined else node.inputs[:1] if maker else ())
         resizes = [step if _is_upsampling(step := makers.get(part)) else None for part in parts]
         nodes += _commuted(node, parts, resizes) if any(resizes) and resizes.count(None) <= 2 else [node]
+    return Graph(graph.inputs, needed_nodes(nodes, graph.outputs), graph.outputs, graph.writes)
+
+
+def _mean_of_inputs(mean: Node, conv: Node) -> list[Node]:
+    def squeezed(x: Tensor, *weights: Tensor) -> Tensor:
+        return ops.conv(prims.reduce_mean(x, **mean.attrs), *weights, **conv.attrs)  # type: ignore[no-any-return]
+
+    return replaced_by(mean, squeezed, conv.inputs)[1]
+
+
+@graph_pass
+def average_before_widening(graph: Graph) -> Graph:
+    """The squeeze of a squeeze-excite block then reads fewer channels, and its gate can be the layer's epilogue."""
+    if not any(node.primitive is prims.reduce_mean for node in graph.nodes):
+        return graph
+    makers, nodes = {value: node for node in graph.nodes for value in node.outputs}, []
+    for node in graph.nodes:
+        conv = makers.get(node.inputs[0]) if node.primitive is prims.reduce_mean else None
+        if conv is not None and _is_pointwise(conv):
+            (outputs, inputs, *window), pixels = conv.inputs[1].spec.dims, conv.outputs[0].spec.dims[2:]
+            is_squeeze = node.attrs["keepdims"] and node.attrs["axes"] == tuple(range(2, 2 + len(window)))
+            if is_squeeze and outputs >= 2 * inputs > 0 and 0 not in pixels:
+                nodes += _mean_of_inputs(node, conv)
+                continue
+        nodes.append(node)
     return Graph(graph.inputs, needed_nodes(nodes, graph.outputs), graph.outputs, graph.writes)
