@@ -67,6 +67,17 @@ def test_training_goes_on_from_a_stored_checkpoint(writer, rate, expected):
         np.testing.assert_allclose([x.flat[0] for x in executor.run(feed=feed, fetch_list=fetches)], wanted, rtol=1e-5)
 
 
+def test_loops_and_branches_use_up_names_as_in_paddle():
+    x = static.data("x", [None, 5, 3])
+    nn.RNN(nn.GRUCell(3, 2))(x)
+    static.nn.while_loop(lambda n: n < 3, lambda n: [n + 1], [paddle.zeros([1])])
+    static.nn.cond(x.sum() > 0, lambda: x + 1, lambda: x - 1)
+    counter = static.create_global_var([1], 0, "int64", True)
+    assert counter.name == "_generated_var_7"
+    started(), static.set_program_state(static.default_main_program(), {"global_var_0": np.int64([4])})
+    assert np.array(counter.get_value()) == 4
+
+
 def test_a_checkpoint_has_paddles_names_and_shapes(tmp_path):
     auc_program(0.01), started()
     static.save(static.default_main_program(), tmp_path / "own")

@@ -46,16 +46,17 @@ def read_first_batches_once():
 
 def draw_weights_with_numpy():
     """For a model with layers that it keeps in plain lists, and that are therefore in no eager checkpoint."""
-    original = nn.Layer.create_parameter
 
-    def create(*args, **kwargs):
+    def create(original, *args, **kwargs):
         parameter = original(*args, **kwargs)
         if parameter is not None and paddle.in_dynamic_mode() and parameter.ndim > 1:
             rng = np.random.RandomState(zlib.crc32(parameter.name.encode()))
             parameter.set_value(rng.normal(0, 0.05, parameter.shape).astype(parameter.numpy().dtype))
         return parameter
 
-    nn.Layer.create_parameter = create
+    of_layer = nn.Layer.create_parameter
+    nn.Layer.create_parameter = lambda *args, **kwargs: create(of_layer, *args, **kwargs)
+    paddle.create_parameter = functools.partial(create, paddle.create_parameter)
 
 
 def drop_counters(program, state):

@@ -10,6 +10,7 @@ from oarlock.core.state import grad_mode
 from oarlock.core.tensor import Tensor
 from paddle._arguments import refuse_given
 from paddle.base.modes import mode
+from paddle.base.variable_names import skip_variable_names
 from paddle.static.mode import create_global_var, default_main_program
 
 
@@ -75,6 +76,8 @@ def ctr_metric_bundle(input: Tensor, label: Tensor, ins_tag_weight: Tensor | Non
     if input.shape != label.shape:
         raise AssertionError(f"ctr_metric_bundle: the input is {input.spec}, and the label {label.spec}")
     totals = [create_global_var([1], 0, "float32", True) for _ in range(6)]
+    totals[:2] = totals[1::-1]  # Paddle names the second one first
+    skip_variable_names(9)
     with grad_mode(False):
         input, label = input.astype("float32"), label.astype("float32")
         error, weight = input - label, 1.0 if ins_tag_weight is None else ins_tag_weight.flatten()[0].astype("float32")

@@ -119,6 +119,8 @@ def create_global_var(
     """
     variable = Tensor.wrap(np.full(tuple(shape), value, as_dtype(dtype).numpy))
     variable.name, variable.persistable = name or unique_name.generate("_generated_var"), bool(persistable)
+    if not name:
+        variable.former_name = unique_name.generate("global_var")  # in older checkpoints
     if mode.static:
         default_main_program().adopt(variable)
     return variable

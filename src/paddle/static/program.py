@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -362,10 +361,10 @@ def first_value(program: Program, variable: Tensor) -> Value:
 
 
 def under_own_names(state: Mapping[str, Any], variables: Mapping[str, Tensor]) -> dict[str, Any]:
-    """Older files have _generated_var_N as global_var_N, and the window of an AUC as its runs' rows, oldest first."""
+    """Older files have a variable under its `former_name`, and the window of an AUC as its runs' rows, oldest first."""
     found = dict(state)
     for name, variable in variables.items():
-        earlier = re.sub(r"_generated_var(?=_\d+$)", "global_var", name)
+        earlier = vars(variable).get("former_name", name)
         if name not in found and earlier in found and earlier not in variables:
             array = np.array(found.pop(earlier))
             if array.ndim == 2 and variable.dims == (array.size + array.shape[1] + 1,):

@@ -207,10 +207,8 @@ def _opened(path: str, command: str) -> Iterator[Any]:
             try:
                 yield process.stdout
             except ValueError:
-                if process.stdout.read(1) or process.wait() in (
-                    0,
-                    _CUT_SHORT,
-                ):  # or else its failure has cut the last line short
+                # A command's failure may have cut the last line short, and is then the error to report.
+                if process.stdout.read(1) or process.wait() in (0, _CUT_SHORT):
                     raise
         if feeding is not None:
             feeding.result()

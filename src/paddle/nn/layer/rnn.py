@@ -14,6 +14,7 @@ from oarlock.core.tensor import Tensor
 from oarlock.runtime import control, recurrent
 from paddle._arguments import as_dtype, checked_choice
 from paddle.base.param_attr import ParamAttr
+from paddle.base.variable_names import skip_variable_names
 from paddle.nn import functional as F
 from paddle.nn.initializer import Constant, Uniform
 from paddle.nn.layer._function_layer import settings
@@ -204,6 +205,7 @@ def rnn(
 
     if length == 0:
         raise ValueError("a recurrent cell needs at least one step")
+    skip_variable_names(1)
     out, states = step(0, states)
     if not sym.all_known(length):
         return _loop(step, length, out, states, axis, is_reverse)

@@ -22,6 +22,7 @@ from oarlock.ops.composite import arrays
 from oarlock.runtime.autograd.custom import CustomNode
 from oarlock.runtime.callbacks import call_python, python_effect
 from paddle.autograd import PyLayer
+from paddle.base.variable_names import skip_variable_names
 from paddle.static.scope import DenseTensor
 
 
@@ -50,7 +51,10 @@ def cond(
     branches = [(lambda: None) if function is None else function for function in (true_fn, false_fn)]
     _require_callables("cond", *branches)
     with _with_journals():
-        return runtime.choose(runtime.truth(pred), *branches)
+        result = runtime.choose(runtime.truth(pred), *branches)
+    tensors = [leaf for leaf in trees.leaves(result) if leaf is not None]
+    skip_variable_names((true_fn is not None) + (false_fn is not None) + 3 * len(tensors))
+    return result
 
 
 def case(pred_fn_pairs: Sequence[tuple[Any, Any]], default: Any = None, name: str | None = None) -> Any:
@@ -89,6 +93,7 @@ def while_loop(cond: Any, body: Any, loop_vars: Sequence[Any], is_test: bool = F
             if len(values) != len(loop_vars):
                 raise ValueError(f"while_loop: the body returned {len(values)} values for {len(loop_vars)} loop_vars")
         loop.finish()
+    skip_variable_names(1)
     return values
 
 
