@@ -169,6 +169,5 @@ JOBS = {
         (1, 1, 192, 672),
         _UNAUGMENTED | {"[192, 672]": "[160, 160]", "max_new_tokens: 1536": "max_new_tokens: 12"},
         {"Architecture.Head.decoder_ffn_dim": 64},
-        has_static_training=False,
     ),
 }

@@ -3,7 +3,8 @@
     same_start.py record|replay START LOSS SCRIPT [ARGUMENT ...]
 
 START keeps the weights of the first layer that is called, and the first batch of each DataLoader. The frameworks'
-random streams differ, so dropout is off and random tensors come from NumPy. All of that ends at the first `backward`.
+random streams differ, so dropout is off and random tensors come from NumPy, and PaddlePaddle's `topk` breaks ties as
+Oarlock's does. All of that ends at the first `backward`.
 """
 
 import pickle
@@ -77,6 +78,16 @@ def sizes(shape: Any) -> list[int]:
     return [int(size) for size in shape]
 
 
+def topk_by_first_place(
+    x: paddle.Tensor, k: Any, axis: int | None = None, largest: bool = True, sorted: bool = True
+) -> tuple[paddle.Tensor, paddle.Tensor]:
+    """Of equal values PaddlePaddle takes any, and Oarlock the first. Anchors are often equally far from a box."""
+    axis = -1 if axis is None else axis
+    order = np.argsort(-x.numpy() if largest else x.numpy(), axis, kind="stable")
+    indices = paddle.to_tensor(order.take(range(int(k)), axis))
+    return paddle.take_along_axis(x, indices, axis), indices
+
+
 REPLACEMENTS = [
     (paddle.nn.Layer, "__call__", call_with_shared_weights),
     (paddle.io.DataLoader, "__iter__", iterate_from_a_shared_batch),
@@ -92,6 +103,8 @@ REPLACEMENTS = [
     ),
     (paddle, "randperm", lambda n, dtype="int64": drawn(draws.permutation(int(n)), dtype)),
 ]
+if mode == "record":
+    REPLACEMENTS.append((paddle, "topk", topk_by_first_place))
 for replacement in REPLACEMENTS:
     first_step.enter_context(patch.object(*replacement))
 Path(loss_file).unlink(missing_ok=True)
