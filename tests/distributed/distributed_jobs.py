@@ -24,7 +24,7 @@ def skip_without_mpi():
     if sys.platform == "win32" and not shutil.which("mpiexec"):
         import pytest  # which the ranks can do without
 
-        pytest.skip("on Windows, MPI is installed apart from the extra")
+        pytest.skip("Windows needs Microsoft MPI, which is installed apart and does not start under Wine")
 
 
 def starter(kind, ranks):
