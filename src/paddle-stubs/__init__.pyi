@@ -48,6 +48,7 @@ import paddle as _paddle
 import paddle.device as _paddle_device
 import paddle.distributed as _paddle_distributed
 import paddle.nn as _paddle_nn
+import paddle.nn.layer.layers as _paddle_nn_layer_layers
 import paddle.static as _paddle_static
 import paddle.tensor.search as _paddle_tensor_search
 import typing as _t
@@ -1319,24 +1320,6 @@ class Tensor:
         """The distance between each row of `x` and each row of `y`."""
     def renorm(x, p: _b.float, axis: _b.int, max_norm: _b.float, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """Scales down each slice along `axis` whose p-norm is above `max_norm`."""
-    def bernoulli(x, p: _t.Any = None, name: _t.Any = None) -> _paddle.Tensor:
-        """Ones with the probabilities in `x`, or with `p`, and zeros otherwise."""
-    def uniform_(x, min: _t.Any = 0, max: _t.Any = ..., seed: _b.int = 0, name: _t.Any = None) -> _paddle.Tensor:
-        """Fills `x` with uniform draws from [min, max)."""
-    def normal_(x, mean: _t.Any = ..., std: _t.Any = ..., name: _t.Any = None) -> _paddle.Tensor:
-        """Fills `x` with normal draws."""
-    def log_normal_(x, mean: _b.float = ..., std: _b.float = ..., name: _t.Any = None) -> _paddle.Tensor:
-        """Fills `x` with draws whose logarithms are normal."""
-    def bernoulli_(x, p: _t.Any = ..., name: _t.Any = None) -> _paddle.Tensor:
-        """Fills `x` with ones, with probability `p`, and zeros."""
-    def exponential_(x, lam: _b.float = ..., name: _t.Any = None, *, lambd: _b.float | None = None) -> _paddle.Tensor:
-        """Fills `x` with exponential draws of rate `lam`."""
-    def cauchy_(x, loc: _t.Any = 0, scale: _t.Any = 1, name: _t.Any = None) -> _paddle.Tensor:
-        """Fills `x` with draws from a Cauchy distribution."""
-    def geometric_(x, probs: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
-        """Fills `x` with the number of trials up to a first success, as a real number."""
-    def random_(x, from_: _b.int = 0, to: _b.int | None = None, name: _t.Any = None, *, generator: _paddle.Generator | None = None) -> _paddle.Tensor:
-        """Fills this tensor with uniform integers from [from_, to); by default, up to the largest that its type holds."""
     def diagonal(x, offset: _b.int = 0, axis1: _b.int = 0, axis2: _b.int = 1, name: _t.Any = None) -> _paddle.Tensor:
         """A view of a diagonal of two axes, which give way to one at the end."""
     def trace(x, offset: _b.int = 0, axis1: _b.int = 0, axis2: _b.int = 1, name: _t.Any = None) -> _paddle.Tensor:
@@ -1422,6 +1405,24 @@ class Tensor:
         """Sums products over paired axes: the last `axes` of `x` with the first of `y`, or those listed for each."""
     def multi_dot(x, name: _t.Any = None) -> _paddle.Tensor:
         """The product of a chain of matrices, of which the ends may be vectors, taken in a cheap order."""
+    def bernoulli(x, p: _t.Any = None, name: _t.Any = None) -> _paddle.Tensor:
+        """Ones with the probabilities in `x`, or with `p`, and zeros otherwise."""
+    def uniform_(x, min: _t.Any = 0, max: _t.Any = ..., seed: _b.int = 0, name: _t.Any = None) -> _paddle.Tensor:
+        """Fills `x` with uniform draws from [min, max)."""
+    def normal_(x, mean: _t.Any = ..., std: _t.Any = ..., name: _t.Any = None) -> _paddle.Tensor:
+        """Fills `x` with normal draws."""
+    def log_normal_(x, mean: _b.float = ..., std: _b.float = ..., name: _t.Any = None) -> _paddle.Tensor:
+        """Fills `x` with draws whose logarithms are normal."""
+    def bernoulli_(x, p: _t.Any = ..., name: _t.Any = None) -> _paddle.Tensor:
+        """Fills `x` with ones, with probability `p`, and zeros."""
+    def exponential_(x, lam: _b.float = ..., name: _t.Any = None, *, lambd: _b.float | None = None) -> _paddle.Tensor:
+        """Fills `x` with exponential draws of rate `lam`."""
+    def cauchy_(x, loc: _t.Any = 0, scale: _t.Any = 1, name: _t.Any = None) -> _paddle.Tensor:
+        """Fills `x` with draws from a Cauchy distribution."""
+    def geometric_(x, probs: _t.Any, name: _t.Any = None) -> _paddle.Tensor:
+        """Fills `x` with the number of trials up to a first success, as a real number."""
+    def random_(x, from_: _b.int = 0, to: _b.int | None = None, name: _t.Any = None, *, generator: _paddle.Generator | None = None) -> _paddle.Tensor:
+        """Fills this tensor with uniform integers from [from_, to); by default, up to the largest that its type holds."""
     def sum(x, axis: _t.Any = None, dtype: _t.Any = None, keepdim: _b.bool = False, name: _t.Any = None, *, out: _t.Any = None, dim: _t.Any = ...) -> _paddle.Tensor:
         """The sum over the axes; over all of them by default.
 
@@ -1504,6 +1505,10 @@ class Tensor:
         """Indices drawn in proportion to a vector of weights, or to each row of them."""
     def top_p_sampling(x, ps: _paddle.Tensor, threshold: _paddle.Tensor | None = None, topp_seed: _paddle.Tensor | None = None, seed: _b.int = -1, k: _b.int = 0, mode: _b.str = 'truncated', return_top: _b.bool = False, name: _t.Any = None) -> _b.tuple[_paddle.Tensor, ...]:
         """From each row of probabilities, one of the likeliest that together reach `ps`: its probability and its index."""
+    def get_selected_rows(self) -> _t.Any:
+        """A copy of the gradient of a `sparse=True` embedding, as the rows that were looked up."""
+    def rows(self) -> _b.list[_b.int]:
+        """The rows that the gradient of a `sparse=True` embedding has."""
     def erfinv(x=None, name: _b.str | None = None, *, out: _paddle.Tensor | None = None, input: _t.Any = None) -> _paddle.Tensor:
         """The inverse of `erf`."""
     def lgamma(x=None, name: _b.str | None = None, *, out: _paddle.Tensor | None = None, input: _t.Any = None) -> _paddle.Tensor:
@@ -1580,6 +1585,12 @@ class Tensor:
         """The count, or weight, in equal bins from `min` to `max`; over the data's own range if they are equal."""
     def histogramdd(x, bins: _t.Any = 10, ranges: _t.Any = None, density: _b.bool = False, weights: _t.Any = None, name: _t.Any = None) -> _b.tuple[_paddle.Tensor, _b.list[_paddle.Tensor]]:
         """The histogram of points whose coordinates are in the last axis, and the edges of each axis."""
+    def set_string_list(self, value: _abc.Sequence[_b.str], /) -> None:
+        """Makes a new tensor hold strings."""
+    def set_vocab(self, value: _abc.Mapping[_b.str, _b.int], /) -> None:
+        """Makes a new tensor hold the number of each token."""
+    def get_map_tensor(self) -> _b.dict[_b.str, _b.int]:
+        """A copy of what `set_vocab` was given."""
     def index_add_(x, index: _t.Any, axis: _t.Any, value: _paddle.Tensor, alpha: _t.Any = 1, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
         """The in-place form of `index_add`."""
     def index_fill_(x, index: _paddle.Tensor, axis: _b.int, value: _t.Any, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
@@ -3040,6 +3051,7 @@ def prod(x: _paddle.Tensor, axis: _t.Any = None, keepdim: _b.bool = False, dtype
 
     >>> paddle.to_tensor([2, 3, 4]).prod().item()
     24"""
+pstring: _paddle_nn_layer_layers.TextType
 def put_along_axis(arr: _paddle.Tensor, indices: _paddle.Tensor, values: _t.Any, axis: _b.int, reduce: _b.str = 'assign', include_self: _b.bool = True, broadcast: _b.bool = True, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
     """`arr` with `values` where `take_along_axis` would read: assigned, or combined by add, mul, mean, amax or amin."""
 def put_along_axis_(arr: _paddle.Tensor, indices: _paddle.Tensor, values: _t.Any, axis: _b.int, reduce: _b.str = 'assign', include_self: _b.bool = True, broadcast: _b.bool = True, name: _t.Any = None, *, dim: _t.Any = ...) -> _paddle.Tensor:
@@ -3106,6 +3118,7 @@ def rank(input: _paddle.Tensor, name: _t.Any = None) -> _paddle.Tensor:
     """The number of axes, as a 0-d tensor."""
 def ravel(input: _paddle.Tensor, name: _t.Any = None) -> _paddle.Tensor:
     """The elements along one axis."""
+raw: _paddle_nn_layer_layers.TextType
 def real(x: _t.Any = None, name: _b.str | None = None, *, out: _paddle.Tensor | None = None, input: _t.Any = None) -> _paddle.Tensor:
     """A view of the real part."""
 def reciprocal(x: _t.Any = None, name: _b.str | None = None, *, out: _paddle.Tensor | None = None, input: _t.Any = None) -> _paddle.Tensor:

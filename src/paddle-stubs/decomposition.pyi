@@ -5,6 +5,7 @@ import collections.abc as _abc
 import paddle as _paddle
 import paddle.decomposition as _paddle_decomposition
 import paddle.framework as _paddle_framework
+import paddle.pir as _paddle_pir
 import paddle.static as _paddle_static
 import typing as _t
 
@@ -18,6 +19,8 @@ class Program:
     @_b.classmethod
     def from_trace(cls, traced: _t.Any) -> _paddle_decomposition.Program:
         """The graph of a function that `to_static` has traced whole."""
+    def packed_weights(self) -> _b.dict[_b.str, _b.list[_b.str]]:
+        """Paddle's checkpoints have a recurrent layer's weights once more, end to end. Gives that name, and theirs."""
     def add_feed(self, name: _b.str, spec: _t.Any, tracked: _b.bool = False) -> _paddle.Tensor: ...
     @_b.property
     def random_seed(self) -> _b.int:
@@ -38,6 +41,10 @@ class Program:
     def get_all_parameter_values(self) -> _b.dict[_b.str, _paddle.Tensor]: ...
     def get_parameter_value_by_name(self, name: _b.str, /) -> _paddle.Tensor: ...
     def get_output_value_by_name(self, name: _b.str, /) -> _paddle.Tensor: ...
+    def get_value_by_op_id(self, ids: _b.int | _abc.Sequence[_b.int], /) -> _b.list[_paddle.Tensor]:
+        """The results of the steps that have these ids, in the program's order."""
+    def copy_to_block(self, mapping: _paddle_pir.IrMapping, block: _paddle_framework.Block, /) -> None:
+        """Appends the steps to another program, and notes each variable's copy in `mapping`. Their state is shared."""
     def set_parameters_from(self, other: _paddle_decomposition.Program, /) -> None: ...
     def set_is_test_attr(self) -> None:
         """From here on dropout is off, batch norm uses its running statistics, and no optimizer steps."""
@@ -51,6 +58,7 @@ class Program:
     def to_string(self, throw_on_error: _b.bool = False, with_details: _b.bool = False) -> _b.str: ...
     builder: _t.Any
     captures: _t.Any
+    context: _t.Any
     fed_as: _t.Any
     feeds: _t.Any
     initial: _t.Any

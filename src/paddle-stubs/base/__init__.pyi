@@ -22,10 +22,12 @@ from paddle.base import param_attr as param_attr
 from paddle.base import parameters as parameters
 from paddle.base import places as places
 from paddle.base import prim as prim
+from paddle.base import proto as proto
 from paddle.base import random_states as random_states
 from paddle.base import trainer_desc as trainer_desc
 from paddle.base import trainer_factory as trainer_factory
 from paddle.base import var_types as var_types
+from paddle.base import variable_names as variable_names
 from paddle.base import wrapped_decorator as wrapped_decorator
 import builtins as _b
 import collections.abc as _abc
@@ -33,6 +35,7 @@ import numpy as _np
 import paddle as _paddle
 import paddle.base as _paddle_base
 import paddle.device as _paddle_device
+import paddle.distributed.fleet as _paddle_distributed_fleet
 import paddle.static as _paddle_static
 import typing as _t
 
@@ -60,7 +63,7 @@ class DataFeeder:
     place: _t.Any
 class DatasetFactory:
     ...
-    def create_dataset(self, datafeed_class: _b.str = 'QueueDataset') -> _t.Any: ...
+    def create_dataset(self, datafeed_class: _b.str = 'QueueDataset') -> _paddle_distributed_fleet.DatasetBase: ...
 class DenseTensor:
     """An array, with the offsets of its nested sequences if it is a batch of them."""
     def __init__(self, recursive_sequence_lengths: _abc.Sequence[_abc.Sequence[_b.int]] = ...) -> None: ...
@@ -81,7 +84,7 @@ class DenseTensorArray(_b.list):
     """A list of `DenseTensor`s."""
 class DistMultiTrainer(_paddle_base.TrainerDesc):
     """Each rank runs the whole program on its share of the samples, and each step uses their averaged gradients."""
-    def run(self, executor: _t.Any, dataset: _t.Any, scope: _paddle_static.Scope) -> None: ...
+    def run(self, executor: _t.Any, dataset: _paddle_distributed_fleet.DatasetBase, scope: _paddle_static.Scope) -> None: ...
 from paddle.static import ExecutionStrategy as ExecutionStrategy
 from paddle.static import Executor as Executor
 class HeterPipelineTrainer(_paddle_base.PipelineTrainer):
@@ -96,7 +99,7 @@ LoDTensor = _paddle_base.DenseTensor
 LoDTensorArray = _paddle_base.DenseTensorArray
 class MultiTrainer(_paddle_base.TrainerDesc):
     """Each thread runs the whole program on its share of the samples. The first error stops them all."""
-    def run(self, executor: _t.Any, dataset: _t.Any, scope: _paddle_static.Scope) -> None: ...
+    def run(self, executor: _t.Any, dataset: _paddle_distributed_fleet.DatasetBase, scope: _paddle_static.Scope) -> None: ...
 from paddle import ParamAttr as ParamAttr
 class PipelineTrainer(_paddle_base.DistMultiTrainer):
     """Cuts the program into a stage for each device that `device_guard` names. The ranks share out the stages."""
@@ -109,7 +112,7 @@ class TrainerDesc:
     def __init__(self) -> None: ...
     def report(self, batches: _b.int, values: _abc.Sequence[_np.ndarray], scope: _paddle_static.Scope) -> None: ...
     def handle(self, scope: _paddle_static.Scope) -> None: ...
-    def run(self, executor: _t.Any, dataset: _t.Any, scope: _paddle_static.Scope) -> None: ...
+    def run(self, executor: _t.Any, dataset: _paddle_distributed_fleet.DatasetBase, scope: _paddle_static.Scope) -> None: ...
     fetch_handler: _t.Any
     fetches: _t.Any
     labels: _t.Any

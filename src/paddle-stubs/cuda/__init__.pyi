@@ -39,6 +39,8 @@ def get_device_properties(device: _t.Any = None) -> _t.Any:
     """A device's `name`, `total_memory`, `major` and `minor` version and `multi_processor_count`."""
 def get_rng_state(device: _t.Any = None) -> _t.Any:
     """The state of the device's generator."""
+def get_stream_from_external(data_ptr: _b.int, device: _t.Any = None) -> _paddle.Stream:
+    """The CUDA stream that has this handle. The library that made it must keep it alive."""
 def ipc_collect() -> None:
     """Has no effect: a device's memory is never shared with another process."""
 def is_available() -> _b.bool:

@@ -79,6 +79,7 @@ def get_device_name(device: _t.Any = None) -> _b.str:
 def get_device_properties(device: _t.Any = None) -> _t.Any:
     """A device's `name`, `total_memory`, `major` and `minor` version and `multi_processor_count`."""
 from paddle.cuda import get_rng_state as get_rng_state
+from paddle.cuda import get_stream_from_external as get_stream_from_external
 from paddle.cuda import ipc_collect as ipc_collect
 def is_available() -> _b.bool:
     """Whether there is an accelerator."""

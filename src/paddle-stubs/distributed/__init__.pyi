@@ -14,6 +14,7 @@ import builtins as _b
 import collections.abc as _abc
 import paddle as _paddle
 import paddle.distributed as _paddle_distributed
+import paddle.distributed.fleet as _paddle_distributed_fleet
 import typing as _t
 
 from paddle import DataParallel as DataParallel
@@ -32,29 +33,12 @@ class Group:
     ranks: _t.Any
     team: _t.Any
     world_size: _t.Any
-class InMemoryDataset:
+class InMemoryDataset(_paddle_distributed_fleet.DatasetBase):
     """Holds all of its samples, so that they can be shuffled."""
     def __init__(self) -> None: ...
-    def set_batch_size(self, batch_size: _b.int) -> None: ...
-    def set_thread(self, thread_num: _b.int) -> None: ...
-    def set_filelist(self, filelist: _abc.Iterable[_t.Any]) -> None: ...
-    def set_use_var(self, var_list: _abc.Sequence[_paddle.Tensor]) -> None:
-        """The variables that the slots of a line are for, in order."""
-    def set_pipe_command(self, pipe_command: _b.str) -> None:
-        """A shell command that gets each file on its standard input, and prints the lines to read."""
-    def init(self, **settings: _t.Any) -> None:
-        """Sets any of batch_size, thread_num, use_var and pipe_command."""
-    def update_settings(self, **settings: _t.Any) -> None:
-        """Sets any of batch_size, thread_num, use_var and pipe_command."""
-    def desc(self) -> _b.str: ...
-    def read(self, paths: _abc.Sequence[_b.str]) -> _t.Any: ...
-    def prepare_to_run(self) -> None: ...
-    def samples(self, part: _b.int, parts: _b.int) -> _t.Any: ...
-    def pooled_samples(self, team: _t.Any) -> _t.Any: ...
-    def feed_of(self, batch: _t.Any) -> _b.dict[_b.str, _t.Any]: ...
-    def batches(self, part: _b.int, parts: _b.int) -> _abc.Iterator[_b.dict[_b.str, _t.Any]]: ...
     def load_into_memory(self, is_shuffle: _b.bool = False) -> None:
         """Reads this rank's share of the files."""
+    def prepare_to_run(self) -> None: ...
     def preload_into_memory(self, thread_num: _b.int | None = None) -> None:
         """Loads in the background, until `wait_preload_done`."""
     def wait_preload_done(self) -> None: ...
@@ -66,13 +50,9 @@ class InMemoryDataset:
         """The number of samples on this rank, or with `fleet`, on all."""
     def get_shuffle_data_size(self, fleet: _t.Any = None) -> _b.int:
         """The number of samples on this rank, or with `fleet`, on all."""
-    batch_size: _t.Any
-    filelist: _t.Any
+    def samples(self, part: _b.int, parts: _b.int) -> _t.Any: ...
+    def pooled_samples(self, team: _t.Any) -> _t.Any: ...
     memory: _t.Any
-    own_files: _t.Any
-    pipe_command: _t.Any
-    thread_num: _t.Any
-    use_var: _t.Any
 class P2POp(_b.tuple):
     """A call of `isend` or `irecv`, for `batch_isend_irecv`."""
     def __getnewargs__(self) -> _t.Any:
@@ -105,37 +85,10 @@ class ParallelMode:
     PIPELINE_PARALLEL: _t.Any
     SHARDING_PARALLEL: _t.Any
     SEGMENT_PARALLEL: _t.Any
-class QueueDataset:
+class QueueDataset(_paddle_distributed_fleet.DatasetBase):
     """Reads its files as it goes. Each thread takes whole files."""
-    def __init__(self) -> None: ...
-    def set_batch_size(self, batch_size: _b.int) -> None: ...
-    def set_thread(self, thread_num: _b.int) -> None: ...
-    def set_filelist(self, filelist: _abc.Iterable[_t.Any]) -> None: ...
-    def set_use_var(self, var_list: _abc.Sequence[_paddle.Tensor]) -> None:
-        """The variables that the slots of a line are for, in order."""
-    def set_pipe_command(self, pipe_command: _b.str) -> None:
-        """A shell command that gets each file on its standard input, and prints the lines to read."""
-    def init(self, **settings: _t.Any) -> None:
-        """Sets any of batch_size, thread_num, use_var and pipe_command."""
-    def update_settings(self, **settings: _t.Any) -> None:
-        """Sets any of batch_size, thread_num, use_var and pipe_command."""
-    def desc(self) -> _b.str: ...
-    def read(self, paths: _abc.Sequence[_b.str]) -> _t.Any: ...
-    def prepare_to_run(self) -> None: ...
-    def samples(self, part: _b.int, parts: _b.int) -> _t.Any:
-        """One thread's share."""
-    def pooled_samples(self, team: _t.Any) -> _t.Any:
-        """On the team's first rank, the shares of all its ranks."""
-    def feed_of(self, batch: _t.Any) -> _b.dict[_b.str, _t.Any]: ...
-    def batches(self, part: _b.int, parts: _b.int) -> _abc.Iterator[_b.dict[_b.str, _t.Any]]: ...
     def local_shuffle(self) -> None: ...
     def global_shuffle(self, fleet: _t.Any = None) -> None: ...
-    batch_size: _t.Any
-    filelist: _t.Any
-    own_files: _t.Any
-    pipe_command: _t.Any
-    thread_num: _t.Any
-    use_var: _t.Any
 class ReduceOp:
     """The ways to combine the ranks' values."""
     SUM: _t.Any

@@ -23,6 +23,8 @@ class Block:
     def vars(self) -> _b.dict[_b.str, _paddle.Tensor]: ...
     def has_var(self, name: _b.str) -> _b.bool: ...
     def var(self, name: _b.str) -> _paddle.Tensor: ...
+    def create_var(self, *args: _t.Any, **kwargs: _t.Any) -> _paddle.Tensor:
+        """`static.Variable` in this block."""
     def all_parameters(self) -> _b.list[_paddle.Tensor]: ...
     def __len__(self) -> _b.int: ...
     program: _t.Any
@@ -68,7 +70,9 @@ from paddle import ParamAttr as ParamAttr
 Parameter = _paddle_framework.EagerParamBase
 from paddle.decomposition import Program as Program
 class Variable:
-    """What `isinstance` calls a tensor of a program."""
+    """A tensor of a program. Calling this declares one that is fed or written, or if `persistable`, lives in the scope.
+
+    What is fed is always checked, whatever `need_check_feed` says."""
 from paddle import XPUPinnedPlace as XPUPinnedPlace
 from paddle import XPUPlace as XPUPlace
 from paddle import async_save as async_save

@@ -210,7 +210,7 @@ class PredictorPool:
     def retrive(self, index: _b.int, /) -> _paddle_inference.Predictor: ...
 class Tensor:
     """One input or output of a predictor. It keeps its data from run to run."""
-    def __init__(self, name: _b.str, declared: _t.Any, is_input: _b.bool, exchange: _t.Any) -> None: ...
+    def __init__(self, name: _b.str, declared: _t.Any, is_input: _b.bool, exchange: _t.Any, threads: _b.int | None) -> None: ...
     def reshape(self, shape: _abc.Sequence[_b.int], /) -> None:
         """Announce the next input's shape. That is optional, since `copy_from_cpu` takes the array's own."""
     def copy_from_cpu(self, data: _np.ndarray) -> None:
@@ -222,8 +222,9 @@ class Tensor:
     def shape(self) -> _b.list[_b.int]: ...
     def type(self) -> _paddle_inference.DataType: ...
     def lod(self) -> _b.list[_b.list[_b.int]]:
-        """Tensors have no sequence levels here."""
-    def set_lod(self, lod: _abc.Sequence[_abc.Sequence[_b.int]], /) -> None: ...
+        """The offsets of an input's sequences. Outputs have none."""
+    def set_lod(self, lod: _abc.Sequence[_abc.Sequence[_b.int]], /) -> None:
+        """Set where an input's sequences start, and where the last one ends: `[[0, 2, 3]]` for two rows and one."""
 class XpuConfig:
     """The `device_id` of an XPU. Any other attribute can be set, and has no effect."""
     device_id: _t.Any

@@ -762,6 +762,7 @@ class Layer(_paddle_nn_layer_layers.LayerTree):
         """Move to a GPU, given by its number or its place, or else to the current one."""
     def xpu(self, device: _t.Any = None) -> _t.Any:
         """Move to an XPU, given by its number or its place, or else to the current one."""
+    content: _t.Any
     name: _t.Any
     persistable: _t.Any
     stop_gradient: _t.Any

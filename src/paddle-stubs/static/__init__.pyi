@@ -151,6 +151,10 @@ def create_global_var(shape: _abc.Sequence[_b.int], value: _b.float, dtype: _t.A
 
     Only a `persistable` one lives in the scope, is set by the startup program, and is saved."""
 from paddle import create_parameter as create_parameter
+def ctr_metric_bundle(input: _paddle.Tensor, label: _paddle.Tensor, ins_tag_weight: _paddle.Tensor | None = None) -> _b.tuple[_paddle.Tensor, ...]:
+    """Six sums over all runs so far: of squared and absolute errors, `input`, its sigmoid, `label`, and the rows.
+
+    The first element of `ins_tag_weight` multiplies what a run adds to the fourth and the last."""
 def cuda_places(device_ids: _t.Any = None) -> _b.list[_paddle_device.Place]:
     """The GPUs of the given numbers; by default those in FLAGS_selected_gpus, or all."""
 def data(name: _b.str, shape: _abc.Sequence[_b.int | None], dtype: _t.Any = None, lod_level: _b.int = 0) -> _paddle.Tensor:

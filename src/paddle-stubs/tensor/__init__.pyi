@@ -20,14 +20,17 @@ from paddle.tensor import random as random
 from paddle.tensor import reduction as reduction
 from paddle.tensor import sampling as sampling
 from paddle.tensor import search as search
+from paddle.tensor import selected_rows as selected_rows
 from paddle.tensor import sparsity as sparsity
 from paddle.tensor import special as special
 from paddle.tensor import stat as stat
+from paddle.tensor import texts as texts
 from paddle.tensor import to_string as to_string
 from paddle.tensor import unary as unary
 from paddle.tensor import windows as windows
 import builtins as _b
 import paddle as _paddle
+import paddle.nn.layer.layers as _paddle_nn_layer_layers
 import typing as _t
 
 from paddle import BFloat16Tensor as BFloat16Tensor
@@ -400,6 +403,7 @@ from paddle import positive as positive
 from paddle import pow as pow
 from paddle import pow_ as pow_
 from paddle import prod as prod
+pstring: _paddle_nn_layer_layers.TextType
 from paddle import put_along_axis as put_along_axis
 from paddle import put_along_axis_ as put_along_axis_
 from paddle import quantile as quantile
@@ -414,6 +418,7 @@ from paddle import randperm as randperm
 from paddle import range as range
 from paddle import rank as rank
 from paddle import ravel as ravel
+raw: _paddle_nn_layer_layers.TextType
 from paddle import real as real
 from paddle import reciprocal as reciprocal
 from paddle import reciprocal_ as reciprocal_

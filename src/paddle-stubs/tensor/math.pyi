@@ -1,6 +1,7 @@
 # Written by scripts/stubs.py.
 # mypy: ignore-errors
 import builtins as _b
+import paddle as _paddle
 import typing as _t
 
 from paddle import add as add
@@ -11,6 +12,8 @@ from paddle import divide as divide
 from paddle.fft import floated as floated
 from paddle import iinfo as iinfo
 from paddle import increment as increment
+def is_negative(x: _paddle.Tensor) -> _paddle.Tensor:
+    """Minus zero counts too."""
 from paddle import ldexp as ldexp
 from paddle import lerp as lerp
 from paddle import multiply as multiply

@@ -97,7 +97,7 @@ class Tensor:
 
     def lod(self) -> list[list[int]]:
         """The offsets of an input's sequences. Outputs have none."""
-        lengths = self._lengths and self._lengths._data
+        lengths = None if self._lengths is None else self._lengths._data
         return [] if lengths is None else [[0, *np.cumsum(lengths.array()).tolist()]]
 
     def set_lod(self, lod: Sequence[Sequence[int]], /) -> None:

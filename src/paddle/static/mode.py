@@ -206,20 +206,23 @@ class _VariableType(type):
         refuse_given("Variable", type=type != VarDesc.VarType.DENSE_TENSOR, **given)
         program, name = block.program, name or unique_name.generate("_generated_var")
         known = program.find(name)
-        if known is None and shape is None:
-            raise ValueError(f"the new variable {name!r} needs a shape")
-        spec = InputSpec(known.shape if shape is None else shape, dtype or getattr(known, "dtype", "float32"))
+        if shape is None:
+            if known is None:
+                raise ValueError(f"the new variable {name!r} needs a shape")
+            shape = known.shape
+        element = as_dtype(dtype or getattr(known, "dtype", "float32"))
+        spec = InputSpec(shape, element)
         if known is not None:
             if (known.shape, known.dtype) != (list(spec.shape), spec.dtype):
                 raise ValueError(f"the program has a {known.spec} variable named {name!r} already")
             return known
         if persistable:
-            variable = Tensor.wrap(np.zeros(spec.shape, spec.dtype.numpy))
+            variable = Tensor.wrap(np.zeros(spec.shape, element.numpy))
             variable.name, variable.persistable, variable.stop_gradient = name, True, stop_gradient
             variable.is_loaded, variable.made_by_optimizer = True, belong_to_optimizer  # no startup program sets it
             program.adopt(variable)
         else:
-            variable = program.add_feed(name, spec.symbolic(), not stop_gradient and spec.dtype.is_inexact)
+            variable = program.add_feed(name, spec.symbolic(), not stop_gradient and element.is_inexact)
             if variable.tracked:  # a leaf could not be written
                 with routed(program.builder):
                     record_write(variable, ops.copy(variable))

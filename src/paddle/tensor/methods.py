@@ -54,8 +54,9 @@ def _adopt(self: Tensor, source: Tensor) -> None:
 def __init__(self: Tensor, *args: Any, **kwargs: Any) -> None:
     """A tensor of the given data, or of zeros of the given sizes. Lists become floats; arrays keep their type."""
     if len(args) == 5 and isinstance(args[2], str):  # Paddle's inner form: type, sizes, name, kind, persistable
-        kind = args[0] if isinstance(args[0], DType) else None
-        args, kwargs = (), {"dtype": kind, "dims": args[1], "name": args[2], "persistable": args[4], **kwargs}
+        kind, dims, name, _, persistable = args
+        given = {"dtype": kind if isinstance(kind, DType) else None, "dims": dims, "name": name}
+        args, kwargs = (), {**given, "persistable": persistable, **kwargs}
     place, dtype = kwargs.pop("place", kwargs.pop("device", None)), kwargs.pop("dtype", None)
     data = kwargs.pop("value", kwargs.pop("data", args[0] if args else None))
     kwargs.pop("zero_copy", None)

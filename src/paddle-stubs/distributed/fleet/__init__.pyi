@@ -38,6 +38,49 @@ class CommunicateTopology:
     def get_rank_from_stage(self, global_rank: _b.int, **kwargs: _b.int) -> _b.int:
         """The rank whose coordinates differ from those of `global_rank` in the given ones."""
 from paddle import DataParallel as DataParallel
+class DatasetBase:
+    ...
+    def __init__(self) -> None: ...
+    def set_batch_size(self, batch_size: _b.int) -> None: ...
+    def set_thread(self, thread_num: _b.int) -> None: ...
+    def set_filelist(self, filelist: _abc.Iterable[_t.Any]) -> None: ...
+    def set_use_var(self, var_list: _abc.Sequence[_paddle.Tensor]) -> None:
+        """The variables that the slots of a line are for, in order."""
+    def set_pipe_command(self, pipe_command: _b.str) -> None:
+        """A shell command that gets each file on its standard input, and prints the lines to read."""
+    def init(self, **settings: _t.Any) -> None:
+        """Sets any of batch_size, thread_num, use_var and pipe_command."""
+    def update_settings(self, **settings: _t.Any) -> None:
+        """Sets any of batch_size, thread_num, use_var and pipe_command."""
+    def set_queue_num(self, queue_num: _b.int) -> None:
+        """Has no effect."""
+    def set_fleet_send_batch_size(self, fleet_send_batch_size: _b.int = 1024) -> None:
+        """Has no effect."""
+    def set_fleet_send_sleep_seconds(self, fleet_send_sleep_seconds: _b.int = 0) -> None:
+        """Has no effect."""
+    def set_hdfs_config(self, fs_name: _b.str, fs_ugi: _b.str) -> None:
+        """Both must be empty, since files are local."""
+    def set_download_cmd(self, download_cmd: _b.str) -> None:
+        """It must be "cat", since files are local."""
+    def set_parse_ins_id(self, parse_ins_id: _b.bool) -> None:
+        """It must be off."""
+    def set_parse_content(self, parse_content: _b.bool) -> None:
+        """It must be off."""
+    def desc(self) -> _b.str: ...
+    def read(self, paths: _abc.Sequence[_b.str]) -> _t.Any: ...
+    def prepare_to_run(self) -> None: ...
+    def samples(self, part: _b.int, parts: _b.int) -> _t.Any:
+        """One thread's share."""
+    def pooled_samples(self, team: _t.Any) -> _t.Any:
+        """On the team's first rank, the shares of all its ranks."""
+    def feed_of(self, batch: _t.Any) -> _b.dict[_b.str, _t.Any]: ...
+    def batches(self, part: _b.int, parts: _b.int) -> _abc.Iterator[_b.dict[_b.str, _t.Any]]: ...
+    batch_size: _t.Any
+    filelist: _t.Any
+    own_files: _t.Any
+    pipe_command: _t.Any
+    thread_num: _t.Any
+    use_var: _t.Any
 class DistributedStrategy:
     """Settings for collective training. Assigning a dict of settings changes only the keys that it has."""
     def __init__(self) -> None: ...
@@ -95,6 +138,7 @@ class HybridParallelOptimizer:
         """Continue from this rank's `state_dict`, or from that of a whole model."""
     def sharded_state_dict(self, model_sharded_state_dict: _abc.Mapping[_b.str, _t.Any]) -> _b.dict[_b.str, _t.Any]:
         """This rank's state for `distributed.save_state_dict` and `load_state_dict`."""
+from paddle.distributed import InMemoryDataset as InMemoryDataset
 class MultiSlotDataGenerator(_paddle_distributed_fleet.MultiSlotStringDataGenerator):
     """Writes numbers, and checks that every sample has the slots of the first."""
 class MultiSlotStringDataGenerator:
@@ -131,6 +175,7 @@ class PipelineParallel(_paddle_distributed_fleet.ShardingParallel):
     micro_batch_size: _t.Any
     num_stages: _t.Any
     stage_id: _t.Any
+from paddle.distributed import QueueDataset as QueueDataset
 class Role:
     """The kinds of process, by number."""
     WORKER: _t.Any

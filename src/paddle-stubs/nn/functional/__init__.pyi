@@ -6,6 +6,7 @@ from paddle.nn.functional import common as common
 from paddle.nn.functional import conv as conv
 from paddle.nn.functional import distance as distance
 from paddle.nn.functional import dropouts as dropouts
+from paddle.nn.functional import experts as experts
 from paddle.nn.functional import extension as extension
 from paddle.nn.functional import flash_attention as flash_attention
 from paddle.nn.functional import input as input
@@ -390,6 +391,22 @@ def maxout(x: _paddle.Tensor, groups: _b.int, axis: _b.int = 1, name: _b.str | N
     """The maximum of each run of `groups` channels of an image."""
 def mish(x: _paddle.Tensor, name: _b.str | None = None) -> _paddle.Tensor:
     """`x * tanh(softplus(x))`."""
+def moe_permute(hidden_states: _paddle.Tensor, scale: _paddle.Tensor | None, expert_routemap_topk: _paddle.Tensor, expert_prob_topk: _paddle.Tensor, num_experts: _b.int, tokens_per_expert: _abc.Sequence[_b.int], padding_alignment: _b.int, do_gather: _b.bool = True, using_ue8m0_scale: _b.bool = False, return_expert_indices: _b.bool = False, override_buffer_size: _b.int = -1, name: _b.str | None = None) -> _b.tuple[_paddle.Tensor, _paddle.Tensor, _paddle.Tensor, _paddle.Tensor]:
+    """Copies each token to a row of each of its experts. An expert's rows are in the tokens' order.
+
+    Args:
+        hidden_states: [tokens, width].
+        scale: A row for each token that moves with it, such as the scales of float8; or None.
+        expert_routemap_topk: [tokens, k] distinct experts of each token, with -1 for none.
+        expert_prob_topk: Their weights.
+        tokens_per_expert: How many tokens each expert has. Zeros fill its rows to a multiple of `padding_alignment`.
+
+    Returns:
+        The rows; [tokens, num_experts] with the row of each pair, or -1; the rows' weights; and their scales, if any."""
+def moe_unpermute(hidden_states_unzipped: _paddle.Tensor, zipped_expertwise_rowmap: _paddle.Tensor, expert_routemap_topk: _paddle.Tensor, token_prob_unzipped: _paddle.Tensor, total_zipped_tokens: _b.int, num_experts: _b.int, using_mix_precision: _b.bool = True, using_weighted_combine: _b.bool = False, name: _b.str | None = None) -> _b.tuple[_paddle.Tensor, _paddle.Tensor]:
+    """The sum of each token's rows, and their [tokens, k] weights. The first four arguments are as in `moe_permute`.
+
+    With `using_weighted_combine` each row is multiplied by its weight. Narrow floats are always summed in float32."""
 def mse_loss(input: _paddle.Tensor, label: _paddle.Tensor, reduction: _b.str = 'mean', name: _b.str | None = None) -> _paddle.Tensor:
     """The squared difference.
 

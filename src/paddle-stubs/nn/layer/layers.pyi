@@ -74,6 +74,25 @@ class LayerTree:
     def set_submodule(self, target: _b.str, layer: _t.Any, strict: _b.bool = False) -> None:
         """Put `layer` at a dotted name. With `strict` it must replace one."""
 from paddle.device import Place as Place
+class TextTensor(_paddle.Tensor):
+    """What a tensor turns into when it is given text."""
+    @_b.property
+    def buffer(self) -> _t.Any: ...
+    @_b.property
+    def shape(self) -> _paddle.Size: ...
+    @_b.property
+    def type(self) -> _b.int: ...
+    def __deepcopy__(self, memo: _b.dict[_b.int, _t.Any]) -> _paddle.Tensor: ...
+    content: _t.Any
+class TextType:
+    """What a `TextTensor` has for a type. No other tensor can be made of it."""
+    is_float: _t.Any
+    is_complex: _t.Any
+    is_integer: _t.Any
+    is_inexact: _t.Any
+    is_narrow: _t.Any
+    def __init__(self, label: _b.str) -> None: ...
+    label: _t.Any
 from paddle.device import as_place as as_place
 def batch_norm_types() -> _t.Any: ...
 def convert_in_place(tensor: _paddle.Tensor, dtype: _paddle.dtype) -> None:
@@ -84,3 +103,5 @@ def make_parameter(owner: _b.str, shape: _t.Any, attr: _t.Any, dtype: _t.Any, is
     """A new parameter named after `owner`, or None if `attr` is False."""
 def move_in_place(x: _paddle.Tensor, device: _t.Any) -> None:
     """Moves a tensor and its gradient. It stays the object that layers and optimizers know."""
+def text_tensor(content: _t.Any, **settings: _t.Any) -> _paddle.Tensor:
+    """A new tensor that holds a copy of a vocabulary, or of a list of strings."""

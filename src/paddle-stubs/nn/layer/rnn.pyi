@@ -29,6 +29,7 @@ class RNNBase(_paddle_nn.LayerList):
     mode: _t.Any
     num_directions: _t.Any
     num_layers: _t.Any
+    packed_as: _t.Any
     proj_size: _t.Any
     state_components: _t.Any
     time_major: _t.Any
@@ -45,3 +46,5 @@ from paddle.utils import map_structure as map_structure
 from paddle.utils import pack_sequence_as as pack_sequence_as
 def rnn(cell: _paddle_nn.RNNCellBase, inputs: _t.Any, initial_states: _t.Any = None, sequence_length: _paddle.Tensor | None = None, time_major: _b.bool = False, is_reverse: _b.bool = False, **kwargs: _t.Any) -> _b.tuple[_t.Any, _t.Any]:
     """Runs a cell over sequences, and gives its outputs and last states. States stop changing at a sequence's end."""
+def skip_variable_names(count: _t.Any) -> _t.Any:
+    """Passes over the names that Paddle gives to variables of its own, as for a loop or a branch in a Program."""

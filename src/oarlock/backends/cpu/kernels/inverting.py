@@ -73,8 +73,8 @@ def eliminate_panel(k: Builder, tile: Tile) -> None:
                 candidate = abs(matrix[row * pitch + step])
                 chosen.set(k.select(candidate > peak, row, chosen))
                 peak.set(k.max(peak, candidate))
-            with k.loop(top, pitch, tile.lanes) as at:
-                _swap(own + at, matrix + (chosen * pitch + at), tile.lanes)
+            with k.loop(top, pitch, tile.lanes) as column:
+                _swap(own + column, matrix + (chosen * pitch + column), tile.lanes)
             _swap(order + step, order + chosen, 1)
             logarithm[0] += vmath.log(peak.get())
             sign[0] = k.select(peak == 0.0, 0.0, k.select((own[step] < 0.0) ^ (chosen != step), -sign[0], sign[0]))

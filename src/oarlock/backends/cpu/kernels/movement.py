@@ -133,7 +133,8 @@ def lower_update_slice(plan: Context, x: Buffer, update: Buffer, *, starts: Dims
 
 
 def _diagonal(x: Buffer, **which: Any) -> Buffer:
-    return x.view(diagonal_dims(x.dims, **which), *diagonal_strides(x.strides, **which))
+    placement: tuple[Dims, Any] = diagonal_strides(x.strides, **which)
+    return x.view(diagonal_dims(x.dims, **which), *placement)
 
 
 @lowering("take_diagonal")

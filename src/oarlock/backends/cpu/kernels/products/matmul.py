@@ -65,8 +65,10 @@ def multiply_into(plan: Context, x: Buffer, y: Buffer, result: FusedOutput, labe
     if is_far_apart and 0 not in x.strides:
         x = plan.arrange(x)
     elif _is_weight_gradient(x, y):
-        left, right = (each.view(each.dims[-2:], each.strides[-2:]) for each in (swapped(x), y))
-        run_transposed(plan, plain_tile, left, right, result, x.dims[-2], label=label, flops=2 * out.size * x.dims[-1])
+        inputs, grads = (each.view(each.dims[-2:], each.strides[-2:]) for each in (swapped(x), y))
+        run_transposed(
+            plan, plain_tile, inputs, grads, result, x.dims[-2], label=label, flops=2 * out.size * x.dims[-1]
+        )
         return
     *batch, rows, depth = x.dims
     lengths, (x_strides, y_strides, out_strides) = collapse(

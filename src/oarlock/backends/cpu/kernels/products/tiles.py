@@ -117,7 +117,7 @@ class Sums:
             if len(heights) == 1:
                 yield heights[0]
                 return
-            for taken in self.k.branches(count > heights[1]):
+            for taken in self.k.branches(self.k.value(count) > heights[1]):
                 yield from heights[:1] if taken else choose(heights[1:])
 
         if isinstance(count, int):

@@ -203,8 +203,8 @@ def _repaired_taps(
 
     with k.when(anywhere(total - total != 0.0)):
         sums, (height, width), is_open = k.stack(_TAPS * k.lanes), k.integers("height width"), k.variable(True)
-        for tap in range(_TAPS):
-            sums.store(tap * k.lanes, k.zeros())
+        for number in range(_TAPS):
+            sums.store(number * k.lanes, k.zeros())
         with squares(k, y.side, part[0], part[1] - part[0]) as (_, corner), k.when(is_open):
             is_open.set(False)  # once every sum is NaN, nothing more can change it
             with k.loop(_TAPS) as tap:
@@ -215,8 +215,8 @@ def _repaired_taps(
                     partial.set(k.fma(factor, y.pixel(corner, down, across).load(column, mask), partial))
                 sums.store(tap * k.lanes, partial.get())
                 is_open.set(is_open | anywhere(partial == partial))
-        for tap, value in enumerate(values):
-            value.set(sums.load(tap * k.lanes))
+        for number, value in enumerate(values):
+            value.set(sums.load(number * k.lanes))
     return [value.get() for value in values]
 
 
