@@ -54,6 +54,7 @@ HARMLESS = {
         sparse.nn.functional.subm_conv3d key
         sparse.nn.layers.SubmConv2D.__init__ key
         sparse.nn.layers.SubmConv3D.__init__ key
+        static.datasets.DatasetBase.set_queue_num queue_num
         static.datasets.InMemoryDataset.global_shuffle thread_num
         static.datasets.InMemoryDataset.preload_into_memory thread_num
         static.executor.CompiledProgram.__init__ build_strategy
@@ -174,6 +175,8 @@ HARMLESS = {
         distributed.fleet.role_makers.UserDefinedRoleMaker.__init__ init_gloo
         distributed.parallel.DataParallel.__init__ strategy
         distributed.parallel.init_parallel_env nccl_config
+        static.datasets.DatasetBase.set_fleet_send_batch_size fleet_send_batch_size
+        static.datasets.DatasetBase.set_fleet_send_sleep_seconds fleet_send_sleep_seconds
         static.datasets.InMemoryDataset.global_shuffle fleet
         static.datasets.QueueDataset.global_shuffle fleet
     """,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -65,8 +66,8 @@ def vector_to_parameters(vec: Tensor, parameters: Iterable[Tensor], name: str | 
     if vec.dims != (sum(sizes),):
         raise ValueError(f"the parameters have {sum(sizes)} elements, which a {vec.spec} tensor does not fit")
     with grad_mode(False):
-        for parameter, part in zip(parameters, paddle.split(vec, sizes)):
-            ops.write(parameter, ops.reshape(part, parameter.dims))
+        for parameter, start, size in zip(parameters, itertools.accumulate(sizes, initial=0), sizes):
+            ops.write(parameter, ops.reshape(ops.narrow(vec, 0, start, size), parameter.dims))
 
 
 class _Reparametrisation:

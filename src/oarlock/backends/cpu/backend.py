@@ -71,7 +71,7 @@ def _is_tiny(graph: Graph) -> bool:
         return False
     shapes = dict.fromkeys([value.spec.dims for node in graph.nodes for value in (*node.inputs, *node.outputs)])
     is_layer = len(graph.nodes) == 1 and graph.nodes[0].primitive in _IN_EVERY_LAYER
-    return bool(maximum(0, *map(prod, shapes)) < _smallest_compiled // (_LAYER_SHARE if is_layer else 1))
+    return bool(maximum(0, *map(prod, shapes)) * (_LAYER_SHARE if is_layer else 1) < _smallest_compiled)
 
 
 class CpuPlanner(Planner):

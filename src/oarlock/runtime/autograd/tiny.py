@@ -22,8 +22,9 @@ def tiny_steps(walk: Any, node: Any) -> Any:
     grad = pending.pop(node, None)  # that of the next node stays out of `pending`
     while type(node) is PrimitiveNode and not (node.hooks or node.keepers):
         call, saved = node.call, node.saved
-        function, array = call.on_arrays, grad[0].buffer if type(grad) is list else grad
-        if function is None or saved is None or type(array) is not _ARRAY:
+        if (function := call.on_arrays) is None or saved is None:
+            break
+        if type(array := grad[0].buffer if type(grad) is list else grad) is not _ARRAY:
             break
         if not saved:
             results = function(array)
