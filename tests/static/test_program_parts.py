@@ -59,3 +59,12 @@ def test_the_sums_of_a_click_model():
         columns = {"x": [0.2, 0.7, 0.9], "label": [0, 1, 1], "weight": [weight, 1, 1]}
         found = executor.run(feed={name: np.float32(x)[:, None] for name, x in columns.items()}, fetch_list=totals)
     np.testing.assert_allclose(np.concatenate(found), [0.42, 1.8, 5.4, 5.786913, 6, 9], rtol=1e-6)
+
+
+def test_a_program_of_mixed_types_is_promoted():
+    total = static.data("x", [1], "float32") + static.data("y", [1], "float64")
+    program = paddle.base.process_type_promotion(static.default_main_program())
+    (found,) = static.Executor().run(program, {"x": np.float32([1]), "y": np.float64([1e-12])}, [total])
+    assert found.dtype == np.float64 and found[0] == 1 + 1e-12
+    with pytest.raises(TypeError, match="needs a Program"):
+        paddle.base.process_type_promotion(total)

@@ -210,3 +210,10 @@ def test_dlpack_carries_every_type(dtype, code):
     with pytest.raises(ValueError, match="used already"):
         paddle.from_dlpack(capsule)
     assert paddle.from_dlpack(x[:0]).shape == [0, 2] and paddle.from_dlpack(x, copy=True).data_ptr() != x.data_ptr()
+
+
+@pytest.mark.parametrize("restore", ["monkey_patch_tensor", "monkey_patch_variable"])
+def test_replaced_methods_can_be_put_back(restore, monkeypatch):
+    monkeypatch.setattr(paddle.Tensor, "item", lambda self: "replaced")
+    getattr(paddle.base, restore)()
+    assert paddle.to_tensor(3).item() == 3

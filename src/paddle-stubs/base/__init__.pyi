@@ -20,6 +20,7 @@ from paddle.base import modes as modes
 from paddle.base import multiprocess_utils as multiprocess_utils
 from paddle.base import param_attr as param_attr
 from paddle.base import parameters as parameters
+from paddle.base import patching as patching
 from paddle.base import places as places
 from paddle.base import prim as prim
 from paddle.base import proto as proto
@@ -34,6 +35,7 @@ import collections.abc as _abc
 import numpy as _np
 import paddle as _paddle
 import paddle.base as _paddle_base
+import paddle.decomposition as _paddle_decomposition
 import paddle.device as _paddle_device
 import paddle.distributed.fleet as _paddle_distributed_fleet
 import paddle.static as _paddle_static
@@ -150,7 +152,13 @@ from paddle import is_compiled_with_cinn as is_compiled_with_cinn
 from paddle import is_compiled_with_cuda as is_compiled_with_cuda
 from paddle import is_compiled_with_rocm as is_compiled_with_rocm
 from paddle import is_compiled_with_xpu as is_compiled_with_xpu
+def monkey_patch_tensor() -> None:
+    """Put back the methods that only tensors have, such as `backward` and `to`, where other code has replaced them."""
+def monkey_patch_variable() -> None:
+    """The same as `monkey_patch_tensor`, since a Program's variables are tensors."""
 from paddle.static import name_scope as name_scope
+def process_type_promotion(program: _paddle_decomposition.Program) -> _paddle_decomposition.Program:
+    """The program itself: each operator got its casts when it was added."""
 from paddle.static import program_guard as program_guard
 from paddle.utils import require_version as require_version
 from paddle.static import scope_guard as scope_guard

@@ -10,6 +10,7 @@ __getattr__ = lazy_names(
         "base.flags": "get_flags set_flags",
         "base.modes": "in_dygraph_mode=in_dynamic_mode in_dynamic_or_pir_mode in_pir_mode",
         "base.param_attr": "ParamAttr",
+        "base.patching": "monkey_patch_tensor monkey_patch_variable process_type_promotion",
         "base.places": "CPUPlace CUDAPinnedPlace CUDAPlace CustomPlace IPUPlace XPUPinnedPlace XPUPlace "
         "cpu_places cuda_pinned_places cuda_places xpu_places",
         "static": "BuildStrategy CompiledProgram ExecutionStrategy Executor Program Scope Variable WeightNormParamAttr "

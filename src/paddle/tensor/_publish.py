@@ -21,6 +21,7 @@ from paddle._arguments import ArgumentError, checked_tensor, deliver_all
 Function = Callable[..., Any]
 
 FUNCTIONS: dict[str, Function] = {}  # what `paddle.tensor` exports
+METHODS: dict[str, Function] = {}  # those that `method` has installed
 
 # PyTorch's keywords, which Paddle takes too, and the parameters that each may stand for.
 _ALIASES = {
@@ -173,6 +174,7 @@ def named(name: str, doc: str, function: Function) -> Function:
 
 def method(function: Any) -> Any:
     """Installs a function on `Tensor`."""
+    METHODS[function.__name__] = function
     setattr(Tensor, function.__name__, function)
     return function
 
