@@ -183,7 +183,7 @@ class Writer:
     def module(self, module: types.ModuleType) -> str:
         self.imports, lines, path = {"import builtins as _b", "import typing as _t"}, [], module.__name__
         for name, thing in self.modules[module].items():
-            if not callable(thing):
+            if not callable(thing) or isinstance(thing, types.GenericAlias):
                 kind = self.path(type(thing)) if id(type(thing)) in self.homes else "_t.Any"
                 lines.append(f"{name}: {'_b.' + type(thing).__name__ if type(thing) in (int, float, str) else kind}")
             elif (home := self.homes[id(thing)]) != (path, name):

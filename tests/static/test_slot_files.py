@@ -111,7 +111,7 @@ def test_compressed_files_and_commands(tmp_path):
         dataset_of([path], parse_ins_id=True)
 
 
-@not_on_windows("its shell gives the status of a pipeline's last command")
+@not_on_windows("has a shell that gives the status of a pipeline's last command")
 def test_a_failure_inside_a_pipeline_is_reported(tmp_path):
     (path := tmp_path / "part").write_text(GOOD * 90000)
     assert dataset_of([path], pipe_command="cat | head -n 2").get_memory_data_size() == 2

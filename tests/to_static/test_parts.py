@@ -165,7 +165,7 @@ def test_threads_have_their_own_queues(queued):
     assert queued
 
 
-@not_on_windows("it forks")
+@not_on_windows("has no fork")
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_child_that_was_forked_in_the_middle_finishes_the_trace(pair):
     children, code = [], 1

@@ -96,7 +96,7 @@ class ReduceOp:
     MIN: _t.Any
     PROD: _t.Any
     AVG: _t.Any
-def ShardedStateDict(*args: _t.Any, **kwargs: _t.Any) -> _t.Any: ...
+ShardedStateDict: _t.Any
 class ShardedWeight:
     """`local_tensor`, as the part at `global_offset` of the tensor named `key`. If flattened, a run of that part."""
     is_flattened: _t.Any
