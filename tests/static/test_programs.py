@@ -225,3 +225,11 @@ def test_squeeze_drops_a_named_axis_of_unknown_size():
     assert executor.run(feed={"x": np.ones((2, 1, 3), "float32")}, fetch_list=[y])[0].shape == (2, 3)
     with pytest.raises(ValueError, match="number of elements"):
         executor.run(feed={"x": np.ones((2, 2, 3), "float32")}, fetch_list=[y])
+
+
+def test_an_in_place_function_changes_an_input_for_later_steps_alone():
+    x = static.data("x", [None])
+    before = x + 0
+    x.unsqueeze_(-1).scale_(2.0)
+    found = static.Executor().run(feed={"x": np.float32([1, 2])}, fetch_list=[before, x + 0])
+    assert [each.tolist() for each in found] == [[1, 2], [[2], [4]]]

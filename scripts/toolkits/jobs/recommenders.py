@@ -107,7 +107,7 @@ JOBS = {
     **jobs("rank", "naml bst dmr dsin", whole_files=True),
     **jobs("rank", "dien", has_unlisted_layers=True),
     **jobs("rank", "ffm"),
-    **jobs("rank", "deepfefm", whole_files=True, has_unlisted_layers=True),
+    **jobs("rank", "deepfefm", is_eager_only=True, whole_files=True, has_unlisted_layers=True),
     **jobs("match", "multiview-simnet"),
     **jobs("match", "match-pyramid", whole_files=True),
     **jobs("rank", "dcn_v2 fat_deepffm", is_eager_only=True),

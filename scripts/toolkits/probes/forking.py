@@ -25,6 +25,7 @@ import paddle
 from paddle import inference, nn, static
 
 STEPS = 3
+ranks = {}  # of the inputs, as they were declared
 
 
 def watch(owner, name, listener):
@@ -84,7 +85,7 @@ def export_and_predict(scores, executor, feed, fetch_list):
     config.switch_ir_optim(False)
     predictor = inference.create_predictor(config)
     for name in predictor.get_input_names():
-        is_vector = arrays[name].ndim < len(variables[name].shape)  # which a Program takes for a column
+        is_vector = arrays[name].ndim < ranks[name]  # which a Program takes for a column
         predictor.get_input_handle(name).copy_from_cpu(arrays[name][:, None] if is_vector else arrays[name])
     predictor.run()
     for name in predictor.get_output_names():
@@ -108,6 +109,7 @@ def run(arguments, folder, log):
         draw_weights_with_numpy()
     watch(static, "set_program_state", drop_counters)
     scores, runs = [], []
+    watch(static, "data", lambda name, shape, *args, **kwargs: ranks.update({name: len(shape)}))
     watch(paddle.Tensor, "backward", lambda loss: print("backward:", float(loss.mean()), flush=True))
     watch(static, "auc", lambda input, *args, **kwargs: scores.append(input))
     watch(
