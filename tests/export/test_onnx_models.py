@@ -45,7 +45,8 @@ def agrees(function, specs, *feeds, tolerance=2e-5, **options):
         wanted = wanted if isinstance(wanted, list | tuple) else [wanted]
         found = session.run(None, {x.name: array for x, array in zip(session.get_inputs(), feed, strict=True)})
         for got, want in zip(found, wanted, strict=True):
-            np.testing.assert_allclose(got, want.numpy(), rtol=tolerance, atol=tolerance, strict=True)
+            assert (got.shape, got.dtype) == (tuple(want.shape), want.numpy().dtype)
+            np.testing.assert_allclose(got, want.numpy(), rtol=tolerance, atol=tolerance)
     return session
 
 

@@ -30,7 +30,8 @@ def test_tokens_go_to_their_experts_and_come_back(convert):
     with always_compiling():
         found = convert(there_and_back)(tokens, paddle.to_tensor(ROUTES), paddle.to_tensor(WEIGHTS))
     for x, expected in zip(found, (rows, rowmap, weights, rows[:, :1], TOKENS * used.sum(1, keepdims=True), used)):
-        np.testing.assert_allclose(x.numpy(), expected, rtol=1e-6, strict=True)
+        assert (x.numpy().shape, x.numpy().dtype) == (expected.shape, expected.dtype)
+        np.testing.assert_allclose(x.numpy(), expected, rtol=1e-6)
     found[4].sum().backward()
     np.testing.assert_allclose(tokens.grad.numpy(), used.sum(1, keepdims=True).repeat(6, 1), rtol=1e-6)
     with pytest.raises((ValueError, IndexError)):

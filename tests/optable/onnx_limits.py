@@ -80,3 +80,17 @@ UNEXPORTABLE = {
 }
 # The rows that mean something else when sizes are unknown: `squeeze` then takes a named axis to have size one.
 NEED_FIXED_SIZES = ("squeeze-call2-2",)
+# The rows that ONNX Runtime 1.26 fails: it has fewer kernels in float64, and no opset 26. Its erf loses a NaN.
+NEED_RUNTIME_1_32 = (
+    *(
+        "acos-double",
+        "asin-double",
+        "atan-double",
+        "atan2-int",
+        "cos-double",
+        "tan-double",
+        "erf-edges",
+        "view-call0-2",
+    ),
+    *("nn.functional.silu-scalar-default", "nn.functional.swish-scalar-default", "view-call0-2"),
+)

@@ -21,7 +21,7 @@ from oarlock.core.spec import Spec
 from oarlock.formats.export import Port, onnx
 from oarlock.ir.builder import Builder
 from optable import cases
-from optable.onnx_limits import NEED_FIXED_SIZES, UNEXPORTABLE
+from optable.onnx_limits import NEED_FIXED_SIZES, NEED_RUNTIME_1_32, UNEXPORTABLE
 from optable.reloading import is_fed
 from optable.test_table import FAMILIES, TOLERANCES, expected_outcome, recorded
 
@@ -106,6 +106,8 @@ def model_of(case, opset, is_open):
 
 @pytest.mark.parametrize(("family", "case"), ROWS)
 def test_matches_paddle_in_onnx_runtime(family, case):
+    if case.name in NEED_RUNTIME_1_32:
+        pytest.importorskip("onnxruntime", "1.32")
     opset, is_open = FORMS[(zlib.crc32(case.name.encode()) + TURN) % len(FORMS)]
     if case.name in UNEXPORTABLE:
         with pytest.raises(onnx.OpsetError, match=r"\(in no opset\)") as caught:

@@ -47,7 +47,7 @@ def add_by_optimizer(x):
 
 
 def add_by_dlpack(x):
-    np.from_dlpack(x)[...] += 1
+    paddle.from_dlpack(paddle.to_dlpack(x)).add_(paddle.ones([1]))
 
 
 WRITES = [
