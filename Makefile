@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Name an interpreter that has the packages of the cuda extra, and nothing is installed.
 CUDA_PYTHON ?= .venv-cuda/bin/python
 
-.PHONY: demo test bench test-oldest test-windows test-cuda bench-cuda lint lock
+.PHONY: demo test bench test-avx512 test-oldest test-windows test-cuda bench-cuda lint lock
 
 # Byte-compiling matters where PYTHONDONTWRITEBYTECODE is set: without it each import compiles the source again.
 .venv/installed: pyproject.toml requirements.lock
@@ -17,6 +17,10 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q --numprocesses auto
+
+# On a processor with AVX2 alone. For example: STAND_IN_ISA=avx512 make test-avx512 TESTS=tests/cpu
+test-avx512: .venv/installed
+	$(BIN)/pytest -q --numprocesses auto -p avx512_stand_in $(TESTS)
 
 # The oldest version that pyproject.toml allows of each dependency, and the newest test tools that go with them.
 .venv-oldest/installed: pyproject.toml

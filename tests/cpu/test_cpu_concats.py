@@ -37,7 +37,7 @@ KINDS = ["pointwise", "window", "depthwise", "pool", "resize", "scale", "slice"]
 def test_no_step_is_left_for_the_concat(kind):
     def block(x):
         rng = np.random.default_rng(0)
-        first = layer(rng, "pointwise", x, 40)
+        first = layer(rng, "pointwise", x, 72)  # half of it is still two of the widest vectors
         second = layer(rng, kind, first, 35)
         return ops.concat([ops.concat([first, second], 1), layer(rng, "pointwise", second, 7)], 1)
 
