@@ -31,7 +31,7 @@ IMPORTS = {
     **dict.fromkeys(("Callable", "Iterable", "Iterator", "Mapping", "Sequence"), "import collections.abc as _abc"),
     "np.ndarray": "import numpy as _np",
 }
-SPECIAL = re.compile(r"__(?!class|subclass|init_sub|new|del__|hash|reduce|dir|repr|str|format)\w+__")
+SPECIAL = re.compile(r"__(?!class|subclass|init_sub|new|del__|hash|reduce|dir|repr|str|format|replace|annotate)\w+__")
 OF_THE_ENGINE = ("dtype", "ndim")  # the members of the engine's Tensor that are Paddle's too
 Parameter = inspect.Parameter
 

@@ -179,12 +179,6 @@ gammaincc = binary(
 )
 
 
-def _positive_digamma(x: np.ndarray) -> np.ndarray:
-    z = x + _SHIFT
-    tail = sum(b / (2 * k) * z ** (-2 * k) for k, b in enumerate(_BERNOULLI, 1))
-    return np.log(z) - 0.5 / z - tail - sum(1 / (x + step) for step in range(_SHIFT))  # type: ignore[no-any-return]
-
-
 def _erfinv(x: Tensor) -> Tensor:
     """For other types than float32: Winitzki's approximation, refined by Halley's method."""
     if x.dtype is dtypes.float32:
