@@ -75,11 +75,11 @@ def share() -> None:
 
 def _trim() -> None:
     """Delete what is beyond the size limit: the oldest models, and then the oldest kernels."""
-    total = 0
-    for path in sorted(entries(), key=lambda path: (path.suffix == MODEL, -path.stat().st_mtime)):
-        total += path.stat().st_size
+    total, found = 0, [entry for entry in os.scandir(folder()) if entry.name.endswith(KINDS)]
+    for entry in sorted(found, key=lambda entry: (entry.name.endswith(MODEL), -entry.stat().st_mtime)):
+        total += entry.stat().st_size
         if total > MAX_BYTES:
-            path.unlink()
+            os.unlink(entry)
 
 
 def _path(key: str, kind: str) -> Path:
