@@ -30,8 +30,16 @@ def folder() -> Path:
     return Path(chosen or Path(system.user_cache_folder(), "oarlock").expanduser(), "kernels")
 
 
+def _listing() -> list[os.DirEntry[str]]:
+    """Each of these asks the system for its status only once."""
+    try:
+        return [entry for entry in os.scandir(folder()) if entry.name.endswith(KINDS)]
+    except OSError:  # there is no folder yet, or it can't be read
+        return []
+
+
 def entries() -> list[Path]:
-    return [path for kind in KINDS for path in folder().glob(f"*{kind}")]
+    return [Path(entry) for entry in _listing()]
 
 
 def read(key: str, kind: str = KERNEL) -> np.ndarray | None:
@@ -75,8 +83,8 @@ def share() -> None:
 
 def _trim() -> None:
     """Delete what is beyond the size limit: the oldest models, and then the oldest kernels."""
-    total, found = 0, [entry for entry in os.scandir(folder()) if entry.name.endswith(KINDS)]
-    for entry in sorted(found, key=lambda entry: (entry.name.endswith(MODEL), -entry.stat().st_mtime)):
+    total = 0
+    for entry in sorted(_listing(), key=lambda entry: (entry.name.endswith(MODEL), -entry.stat().st_mtime)):
         total += entry.stat().st_size
         if total > MAX_BYTES:
             os.unlink(entry)

@@ -68,8 +68,7 @@ def extended(x: Tensor, part: Tensor, axis: int) -> Tensor:
     """`concat([x, part], axis)`, for two tensors of one type."""
     attrs = _along(axis)
     if axis >= len(x.spec[0]) - 1 or not _can_grow(x, part, axis):
-        route = state.route
-        return prims.concat.run((x, part), attrs) if route is None else route(prims.concat, (x, part), attrs)  # type: ignore[no-any-return]
+        return prims.concat.apply((x, part), attrs)  # type: ignore[no-any-return]
     length, recorder = x.spec[0][axis], state.recorder
     longer = _with_more_rows(x, axis, length + part.spec[0][axis])
     if recorder is not None:

@@ -111,13 +111,19 @@ def scattered_rows(value: Value) -> list[Sequence[Value]] | None:
     return found
 
 
+def before_reshapes(value: Value) -> Node | None:
+    """The node that makes a value's elements."""
+    node = value.producer
+    while node is not None and node.primitive is prims.reshape:
+        node = node.inputs[0].producer
+    return node
+
+
 def _side_by_side(parts: Sequence[Rows]) -> Rows | None:
     """Joins parts that are neighbouring columns of one matrix, as a concat of slots gives, without a copy of each."""
     found = []
     for part in parts:
-        node = part.values.ssa.producer
-        while node is not None and node.primitive is prims.reshape:
-            node = node.inputs[0].producer
+        node = before_reshapes(part.values.ssa)
         own: Any = node and node.outputs[0].spec.dims
         if node is not None and node.primitive is prims.sum_to:  # the slots' batch sizes are different symbols
             node = node.inputs[0].producer

@@ -12,6 +12,7 @@ from oarlock.core.dims import all_known
 from oarlock.core.tensor import Tensor
 from oarlock.ir.graph import Graph, Node, Value
 from oarlock.ops import prims
+from oarlock.ops.rows import before_reshapes
 from oarlock.passes.simplify import Rewrite
 
 _MANY = 4  # fewer lookups do not repay the copy of their ids
@@ -27,13 +28,6 @@ def _groups(graph: Graph) -> list[list[Node]]:
             if check is not None and check.primitive is ops.wrap_index and check.inputs[0] in inputs:
                 groups[node.inputs[0], check.inputs[0].spec.dtype, *check.attrs.items()].append(node)
     return [group for group in groups.values() if len(group) >= _MANY]
-
-
-def _before_reshapes(value: Value) -> Node | None:
-    node = value.producer
-    while node is not None and node.primitive is prims.reshape:
-        node = node.inputs[0].producer
-    return node
 
 
 class _Joiner(Rewrite):
@@ -69,7 +63,7 @@ class _Joiner(Rewrite):
 
     def _table_of(self, part: Value) -> Value | None:
         """The table, if a matrix holds whole rows of a joined lookup."""
-        node, width = _before_reshapes(part), part.spec.dims[1]
+        node, width = before_reshapes(part), part.spec.dims[1]
         if node is None or node.primitive is not ops.gather or node not in self._joined:
             return None
         row = node.inputs[0].spec.dims[1:]
@@ -85,7 +79,7 @@ class _Joiner(Rewrite):
             index = ops.concat(columns, 1)
             return ops.reshape(ops.gather(table, index, axis=0), (index.dims[0], index.dims[1] * row))
 
-        indices = [_before_reshapes(part).inputs[1] for part in parts]  # type: ignore[union-attr]
+        indices = [before_reshapes(part).inputs[1] for part in parts]  # type: ignore[union-attr]
         return self.builder.compose(look_up, *map(self.new, [table, *indices]))
 
 

@@ -16,6 +16,7 @@ from oarlock.collectives.waiting import CommunicationError
 from oarlock.core.spec import same_dims
 from oarlock.core.state import grad_mode
 from oarlock.core.tensor import Tensor
+from oarlock.ops.composite.parts import unbind
 from paddle._arguments import checked_tensor
 from paddle.distributed.collective import Group
 from paddle.distributed.communication.membership import for_members, rank_in, team_of
@@ -58,10 +59,6 @@ def _results(function: str, given: Any, models: Sequence[Tensor]) -> list[Tensor
         with grad_mode(False):
             given[:] = [ops.copy(model) for model in models]
     return list(given)
-
-
-def _unstacked(x: Tensor, count: int) -> list[Tensor]:
-    return [ops.reshape(ops.narrow(x, 0, row, 1), x.dims[1:]) for row in range(count)]
 
 
 @for_members
@@ -116,7 +113,7 @@ def all_gather(tensor_list: list[Tensor], tensor: Tensor, group: Group | None = 
     team = team_of(group)
     results = _results("all_gather", tensor_list, [checked_tensor("all_gather", tensor, "tensor")] * team.size)
     if takes_primitive(tensor, sync_op):
-        return assign(results, lambda: _unstacked(primitives.all_gather(tensor, team=team), team.size))
+        return assign(results, lambda: unbind(primitives.all_gather(tensor, team=team), 0))
 
     def work(own: Arrays, parts: Arrays) -> None:
         team.deliver(dict.fromkeys(range(team.size), own[0]), dict(enumerate(parts)))

@@ -43,6 +43,10 @@ class Builder:
     def pointers(self, names: str, element: Type = f32) -> list[Pointer]:
         return [self.pointer(name, element) for name in names.split()]
 
+    def scratch(self, name: str, element: Type = f32) -> Pointer:
+        """This thread's row of the buffer `name`, whose rows are the argument `name_stride` apart."""
+        return self.pointer(name, element) + self.thread * self.integer(f"{name}_stride")
+
     def integer(self, name: str) -> Value:
         return self._argument(name, "integer", lambda words: words[0])
 

@@ -54,7 +54,7 @@ def _carry(k: Builder, gates: int, rooms: Sequence[Pointer]) -> None:
 def run_sequences(k: Builder, mode: str, is_masked: bool, together: int) -> None:
     """`weight` has a row for each element of h. A sequence's room has the gates that h contributes, then the state."""
     length, batch, hidden, reverse, room = k.integers("length batch hidden reverse room")
-    width, scratch = GATES[mode] * hidden, k.pointer("scratch") + k.thread * k.integer("scratch_stride")
+    width, scratch = GATES[mode] * hidden, k.scratch("scratch")
     with k.loop(*k.share(batch, together), together) as first:
         count = k.min(batch - first, together)
 

@@ -43,7 +43,7 @@ def _fetching(k: Builder, tile: Tile, chunk: Chunk, tiles: Value) -> tuple[Calla
 def multiply(k: Builder, tile: Tile, reader: str, rank: int, ragged: bool, epilogue: EpilogueCode) -> None:
     """A unit of work is one block of rows times one panel. Tiles wait in `waiting` between chunks of the depth."""
     panels = k.integer("panels")
-    waiting = k.pointer("waiting", tile.element) + k.thread * k.integer("waiting_stride")
+    waiting = k.scratch("waiting", tile.element)
     start, stop = k.share(k.integer("units"))
     with k.loop(start // panels, k.ceil_div(stop, panels)) as index:
         block = RowBlock(*locate(k.table("nest"), index, len(RowBlock._fields)))

@@ -133,7 +133,7 @@ class Grid:
         entry = k.table("phases") + phase * (rank + 4)
         self.first_tap, self.taps, self.out_start, *self.places = (entry[at] for at in range(rank + 4))
         self.pitch = k.integer("pitch")
-        self.offsets = k.pointer("addresses", i64) + k.thread * k.integer("addresses_stride")
+        self.offsets = k.scratch("addresses", i64)
         self.addresses = self.offsets + self.pitch
 
     def fill(self, first: Value, count: Value, first_tap: Value | int, stop_tap: Value) -> None:

@@ -34,10 +34,6 @@ class _Panels(NamedTuple):
     step: Value | int
 
 
-def _scratch(k: Builder, name: str, tile: Tile) -> Pointer:
-    return k.pointer(name, tile.element) + k.thread * k.integer(f"{name}_stride")
-
-
 def _copy_run(source: Pointer, count: Value, target: Pointer) -> None:
     """It may write up to a vector beyond `count`."""
     for at, mask in source.k.vectors(count, lanes=source.k.lanes_of(source.element)):
@@ -102,7 +98,7 @@ def multiply_transposed(
     """A unit is a block of rows and a band of panels, for one part of one group's depth."""
     rows, columns, depth, run = k.integers("rows columns depth run")
     blocks, bands, parts, part_depth, chunk = k.integers("blocks bands parts part_depth chunk")
-    (left_step, right_step), waiting = k.integers("left_step right_step"), _scratch(k, "waiting", tile)
+    (left_step, right_step), waiting = k.integers("left_step right_step"), k.scratch("waiting", tile.element)
     with k.loop(*k.share(k.integer("groups") * parts * blocks * bands)) as unit:
         rest, band = divmod(unit, bands)
         rest, block = divmod(rest, blocks)
@@ -118,11 +114,11 @@ def multiply_transposed(
             right = k.pointer("right", tile.element) + (start * right_step + group * columns + first)
             lines, line_pitch = left, left_step
             if copies[0]:
-                lines, line_pitch = _scratch(k, "copy", tile), k.integer("copy_pitch")
+                lines, line_pitch = k.scratch("copy", tile.element), k.integer("copy_pitch")
                 _copy_left(k, image, rank, top, bottom, start, length, lines)
             packed = _Panels(right, tile.columns, right_step)
             if copies[1]:
-                packed = _Panels(_scratch(k, "panels", tile), k.integer("panel_pitch"), tile.columns)
+                packed = _Panels(k.scratch("panels", tile.element), k.integer("panel_pitch"), tile.columns)
                 _copy_right(k, tile, right, width, length, packed.start)
             number = k.variable(0)
             with k.loop(top, bottom, tile.rows) as row, k.loop(panels) as panel:

@@ -103,7 +103,7 @@ class _Prefetcher:
 def multiply_widened(k: Builder, tile: Tile, storage: Storage, epilogue: EpilogueCode) -> None:
     """A unit of work is one block of rows times one panel. Tiles wait in `waiting` between chunks of the depth."""
     rows, columns, depth, block, chunk = k.integers("rows columns depth block chunk")
-    piece, waiting = (k.pointer(name) + k.thread * k.integer(f"{name}_stride") for name in ("piece", "waiting"))
+    piece, waiting = k.scratch("piece"), k.scratch("waiting")
     right, panels = WeightReader(k, storage), k.ceil_div(columns, tile.columns)
     first_unit, last_unit = k.share(k.ceil_div(rows, block) * panels)
     with k.loop(first_unit // panels, k.ceil_div(last_unit, panels)) as number:

@@ -43,10 +43,6 @@ _FILTER_RUN = 128  # elements; no tile is wider
 _STAGGER = 16  # elements between the matrices of two points, which would otherwise fall in the same cache sets
 
 
-def _scratch(k: Builder, name: str) -> Pointer:
-    return k.pointer(name) + k.thread * k.integer(f"{name}_stride")
-
-
 def _multiply(
     tile: Tile,
     left: Pointer,
@@ -161,7 +157,7 @@ def winograd(
     """A unit is a block of squares times a panel. Filters that are not `ready` are transformed chunk by chunk."""
     total, grain, blocks, panels, channels, chunk = k.integers("squares grain blocks panels channels chunk")
     inputs_pitch, sums_pitch, row_stride = k.integers("inputs_pitch sums_pitch row_stride")
-    inputs, sums = _scratch(k, "inputs"), _scratch(k, "sums")
+    inputs, sums = k.scratch("inputs"), k.scratch("sums")
     x, stored_taps = Image(k, "x", forms.side, forms.span, forms.spread, ragged[0]), forms.points if ready else _TAPS
     start, stop = k.share(blocks * panels)
     with k.loop(start // panels, k.ceil_div(stop, panels)) as block:
@@ -178,7 +174,7 @@ def winograd(
                     right, pitch = filters, channels * tile.columns
                     upcoming = filters + k.max(pitch, _NEAREST_FETCH), k.variable(0), pace
                 else:
-                    right, pitch = _scratch(k, "transformed"), chunk * tile.columns + _STAGGER
+                    right, pitch = k.scratch("transformed"), chunk * tile.columns + _STAGGER
                     upcoming = filters + depth * (_TAPS * tile.columns), k.variable(0), pace
                     _transform_filters(forms, tile.columns, filters, depth, right, pitch)
                 with k.loop(forms.points) as point:
@@ -256,7 +252,7 @@ def winograd_weight_grad(k: Builder, tile: Tile, forms: Transforms, ragged: tupl
     """
     total, parts, block, span, channels, band, columns = k.integers("squares parts block span channels band columns")
     inputs_pitch, grads_pitch, sums_pitch = k.integers("inputs_pitch grads_pitch sums_pitch")
-    inputs, grads, sums = (_scratch(k, name) for name in ("inputs", "grads", "sums"))
+    inputs, grads, sums = (k.scratch(name) for name in ("inputs", "grads", "sums"))
     x, y = (
         Image(k, "x", forms.side, forms.span, forms.spread, ragged[0]),
         Image(k, "y", forms.side, forms.side, forms.evaluate, ragged[1]),
